@@ -1,0 +1,37 @@
+import { AgentDocsError } from "./errors.ts";
+
+export interface Limits {
+  /** UTF-8 bytes in a document's body. */
+  documentBytes: number;
+  /** UTF-8 bytes in a memory's body, and in a document's summary, tags and metadata together. */
+  memoryBytes: number;
+  titleLength: number;
+  /** Levels of Markdown nesting, and of the document tree. */
+  depth: number;
+  editsPerBatch: number;
+  pageSize: number;
+}
+
+export const defaultLimits: Readonly<Limits> = {
+  documentBytes: 10 * 1024 * 1024,
+  memoryBytes: 100 * 1024,
+  titleLength: 1000,
+  depth: 100,
+  editsPerBatch: 1000,
+  pageSize: 200,
+};
+
+/** Throws `limit_exceeded` if `actual` is past the limit. `advice` says how to get under it. */
+export function checkLimit(limits: Limits, limit: keyof Limits, actual: number, advice: string): void {
+  const allowed = limits[limit];
+  if (actual <= allowed) return;
+  throw new AgentDocsError(
+    "limit_exceeded",
+    `The ${limit} limit is ${allowed}, and this needs ${actual}. ${advice}`,
+    {
+      limit,
+      allowed,
+      actual,
+    },
+  );
+}

@@ -1,0 +1,79 @@
+import type { TableName } from "./tables.ts";
+
+export type Value = string | number | Uint8Array | null;
+export type StoredRow = Record<string, Value>;
+/** Values for the leading columns of a key or an index. Text compares by code point, never by locale. */
+export type Key = readonly (string | number)[];
+
+interface Source {
+  table: TableName;
+  /** The primary key when left out. */
+  index?: string;
+  /** The columns that the caller needs; all when left out. A storage may return more. */
+  columns?: readonly string[];
+}
+
+/** The rows that start with any of `keys`, in any order. The keys are distinct, and of one length above zero. */
+export interface Lookup extends Source {
+  keys: readonly Key[];
+}
+
+/** The rows that start with `prefix`, in order. */
+export interface Range extends Source {
+  prefix: Key;
+  /** Inclusive bounds on the column after the prefix. */
+  from?: string | number;
+  to?: string | number;
+  /** Keeps the rows whose column holds `text` in any letter case, as `caseVariants` defines it. */
+  contains?: { column: string; text: string };
+  reverse?: boolean;
+  offset?: number;
+  limit?: number;
+  /** Gives the one row `{ count }` instead. Never set with `offset` or `limit`. */
+  count?: boolean;
+}
+
+export type Query = Lookup | Range;
+
+export type Write =
+  /** Inserts whole rows, replacing those with the same key. The rows' keys are distinct. */
+  | { op: "put"; table: TableName; rows: readonly StoredRow[] }
+  /** Sets columns outside the key. Does nothing if there is no such row. */
+  | { op: "update"; table: TableName; key: Key; set: StoredRow }
+  /** Deletes the rows that start with any of `keys`, which are of one length. `[[]]` is all the user's rows. */
+  | { op: "delete"; table: TableName; keys: readonly Key[] };
+
+export interface Writes {
+  /** Applied in order. */
+  operations: readonly Write[];
+  /**
+   * `content` must survive power loss once the commit resolves. `derived` can be rebuilt, so it need only be
+   * atomic. `erasure` is durable too, and should leave as little of what it deletes on disk as the engine allows.
+   */
+  kind: "content" | "derived" | "erasure";
+}
+
+export interface ReadResult {
+  /** The user's sequence number: 0 at first, and one more with each commit. */
+  seq: number;
+  /** One list for each query. Callers never change the rows. */
+  results: StoredRow[][];
+}
+
+/**
+ * Ordered tables, apart for each user. A storage holds no rules, and migrates on first use.
+ * It may throw anything: core reports that as `storage_failed`.
+ */
+export interface Storage {
+  /** Answers all the queries from one snapshot. */
+  read(userId: string, queries: readonly Query[]): Promise<ReadResult>;
+  /** One transaction. Writes nothing unless the user's sequence number is still `expectedSeq`. */
+  commit(userId: string, expectedSeq: number, writes: Writes): Promise<"committed" | "stale">;
+  /**
+   * Calls `wake` soon after any other connection, process or tab commits for the user, until the returned
+   * function is called. A needless call is harmless. Watching never keeps a finished script alive.
+   */
+  watch(userId: string, wake: () => void): () => void;
+  /** Releases what the storage opened itself. A handle or pool from the host stays open. */
+  close(): Promise<void>;
+}

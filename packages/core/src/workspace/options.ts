@@ -1,0 +1,15 @@
+import type { EmbeddingModel } from "ai";
+import type { Limits } from "../limits.ts";
+import type { Storage } from "../storage/contract.ts";
+import type { SharedDocument } from "./results.ts";
+
+export interface AgentDocsOptions {
+  storage: Storage;
+  /** Adds meaning to search. Without one, search is lexical and needs no network. */
+  embedder?: EmbeddingModel;
+  limits?: Partial<Limits>;
+  /** Replaces the built-in token estimate. */
+  countTokens?: (text: string) => number;
+  /** Writes a summary when one is asked for and the document has none of its own. */
+  summarize?: (document: SharedDocument) => string | Promise<string>;
+}

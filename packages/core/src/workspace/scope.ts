@@ -1,0 +1,16 @@
+import type { Limits } from "../limits.ts";
+import type { AgentDocsOptions } from "./options.ts";
+import type { Snapshot, Transaction } from "./transaction.ts";
+
+/** What each part of a workspace works with: one user, and the settings of the `createAgentDocs` call. */
+export interface Scope {
+  readonly userId: string;
+  readonly actor: string;
+  readonly limits: Limits;
+  /** One object for each `createAgentDocs` call, so it can key a cache. */
+  readonly options: AgentDocsOptions;
+  /** Runs `work` on one state of the user's data, again if that moves meanwhile. Never nest it in `write`. */
+  read<Result>(work: (snapshot: Snapshot) => Promise<Result>): Promise<Result>;
+  /** Runs `work` after the user's earlier writes and commits what it gathered, again if it loses a race. */
+  write<Result>(work: (transaction: Transaction) => Promise<Result>): Promise<Result>;
+}

@@ -1,0 +1,11 @@
+import { base } from "../../tsup.base.ts";
+
+export default {
+  ...base,
+  entry: {
+    index: "src/index.ts",
+    markdown: "src/markdown/index.ts",
+    adapter: "src/storage/index.ts",
+    testing: "src/testing/index.ts",
+  },
+};

@@ -1,0 +1,107 @@
+import {
+  containsPattern,
+  type Lookup,
+  type Query,
+  type Range,
+  type StoredRow,
+  tables,
+} from "@agent-docs/core/adapter";
+import type { IDBPIndex, IDBPObjectStore } from "idb";
+import type { Transaction } from "./connection.ts";
+import { between, keysOf, placeOf, startingWith, storedKey } from "./keys.ts";
+import type { StoredRecord } from "./schema.ts";
+
+type Source = IDBPObjectStore<unknown, string[], string> | IDBPIndex<unknown, string[], string, string>;
+
+/** Rows that a `contains` scan holds at a time. */
+const scanBatch = 256;
+
+/** Answers one query. It awaits nothing but IndexedDB, which would otherwise end the transaction. */
+export async function answer(
+  transaction: Transaction<"readonly">,
+  userId: string,
+  query: Query,
+): Promise<StoredRow[]> {
+  const store = transaction.objectStore<string>(query.table);
+  const source = query.index === undefined ? store : store.index(query.index);
+  if ("keys" in query) return lookUp(source, userId, query);
+  const keys = keysOf(userId, query);
+  if (query.contains) return scan(source, keys, userId, query, query.contains);
+  if (query.count) return [{ count: keys ? await source.count(keys) : 0 }];
+  return page(source, keys, query);
+}
+
+async function lookUp(source: Source, userId: string, { table, index, keys }: Lookup): Promise<StoredRow[]> {
+  const whole = index === undefined && keys[0]?.length === tables[table].key.length;
+  const found: (StoredRecord | StoredRecord[] | undefined)[] = await Promise.all(
+    keys.map((key) =>
+      whole ? source.get(storedKey(userId, key)) : source.getAll(startingWith(userId, key)),
+    ),
+  );
+  return found.flat().flatMap((record) => (record ? [record.row] : []));
+}
+
+/** The key that lies `steps` from one end of the range. It walks over keys alone, inside the browser. */
+async function keyAt(
+  source: Source,
+  keys: IDBKeyRange,
+  reverse: boolean,
+  steps: number,
+): Promise<IDBValidKey | undefined> {
+  const cursor = await source.openKeyCursor(keys, reverse ? "prev" : "next");
+  return (steps > 0 ? await cursor?.advance(Math.min(steps, 2 ** 32 - 1)) : cursor)?.key;
+}
+
+/** The part of the range that comes after `key`, in the direction of reading. */
+function past(keys: IDBKeyRange, key: IDBValidKey, reverse: boolean): IDBKeyRange | null {
+  return reverse
+    ? between(keys.lower, key, keys.lowerOpen, true)
+    : between(key, keys.upper, true, keys.upperOpen);
+}
+
+/** Narrows the range to the page, then fetches it in one request: a cursor would take one for each row. */
+async function page(
+  source: Source,
+  range: IDBKeyRange | null,
+  { reverse = false, offset = 0, limit }: Pick<Range, "reverse" | "offset" | "limit">,
+): Promise<StoredRow[]> {
+  let keys = limit === 0 ? null : range;
+  if (keys && offset > 0) {
+    const skipped = await keyAt(source, keys, reverse, offset - 1);
+    keys = skipped === undefined ? null : past(keys, skipped, reverse);
+  }
+  if (keys && reverse && limit !== undefined) {
+    const last = await keyAt(source, keys, true, limit - 1);
+    if (last !== undefined) keys = between(last, keys.upper, false, keys.upperOpen);
+  }
+  if (!keys) return [];
+  const records: StoredRecord[] = await source.getAll(keys, limit && Math.min(limit, 2 ** 32 - 1));
+  const rows = records.map((record) => record.row);
+  return reverse ? rows.reverse() : rows;
+}
+
+async function scan(
+  source: Source,
+  range: IDBKeyRange | null,
+  userId: string,
+  { table, index, columns, count, reverse = false, offset = 0, limit = Number.POSITIVE_INFINITY }: Range,
+  { column, text }: NonNullable<Range["contains"]>,
+): Promise<StoredRow[]> {
+  const pattern = containsPattern(text);
+  // Keeping only what was asked for lets go of the text that was searched.
+  const trim = (row: StoredRow): StoredRow =>
+    columns ? Object.fromEntries(columns.map((name) => [name, row[name] ?? null])) : row;
+  const kept: StoredRow[] = [];
+  let matches = 0;
+  for (let keys = range; keys && kept.length < limit; ) {
+    const rows = await page(source, keys, { reverse, limit: scanBatch });
+    for (const row of rows) {
+      const value = row[column];
+      if (typeof value !== "string" || !pattern.test(value)) continue;
+      if (matches++ >= offset && !count && kept.length < limit) kept.push(trim(row));
+    }
+    const last = rows[scanBatch - 1];
+    keys = last ? past(keys, placeOf(userId, tables[table], last, index), reverse) : null;
+  }
+  return count ? [{ count: matches }] : kept;
+}

@@ -1,0 +1,119 @@
+import MarkdownIt, { type StateBlock, type Token } from "markdown-it";
+import type { RuleBlock } from "markdown-it/lib/parser_block.mjs";
+import cjkFriendly from "markdown-it-cjk-friendly";
+import {
+  admonition,
+  container,
+  footnoteDefinition,
+  frontMatter,
+  mathBlock,
+  withCallouts,
+  withDefinitionTokens,
+  withWholeElements,
+} from "./block-rules.ts";
+import { opaqueInline } from "./inline-rules.ts";
+import { indentOf, interrupts, lineText } from "./lines.ts";
+
+/** Link destinations by normalised label. */
+export type LinkDefinitions = Record<string, { href: string; title: string }>;
+
+export interface Environment {
+  startOfFile?: boolean;
+  /** Whether the quote that has just opened is a callout. */
+  opensCallout?: boolean;
+  references?: LinkDefinitions;
+  /** How many cells markdown-it may add to fill short table rows. */
+  tableCellBudget?: number;
+  /** Set while splitting. A table then reports its rows here and makes no cells, so it has no cap on them. */
+  onTableRow?: (line: number) => void;
+}
+
+/** The checkbox that starts the first line of a task item. */
+export const checkbox = /^\[([ xX])\](?:[ \t\n]+|$)/;
+
+function withRowsOnly(table: RuleBlock): RuleBlock {
+  return (state, start, end, silent) => {
+    const { onTableRow }: Environment = state.env;
+    if (silent || !onTableRow) return table(state, start, end, silent);
+    if (!table(state, start, end, true)) return false;
+    const { parentType } = state;
+    state.parentType = "table" as StateBlock["parentType"];
+    onTableRow(start);
+    let line = start + 2;
+    for (; line < end && indentOf(state, line) >= 0 && indentOf(state, line) < 4; line++) {
+      if (lineText(state, line).trim() === "" || interrupts(state, "blockquote", line, end)) break;
+      onTableRow(line);
+    }
+    state.parentType = parentType;
+    state.line = line;
+    state.push("table_close", "table", 0);
+    return true;
+  };
+}
+
+function addBlockRules({ block: { ruler } }: MarkdownIt): void {
+  const wrap = (name: string, wrapper: (rule: RuleBlock) => RuleBlock, alt: string[]): void => {
+    const all = ruler.getRules("");
+    ruler.disable(name);
+    const builtIn = all.find((rule) => !ruler.getRules("").includes(rule)) as RuleBlock;
+    ruler.enable(name);
+    ruler.at(name, wrapper(builtIn), { alt });
+  };
+  const alt = ["paragraph", "reference", "blockquote"];
+  wrap("table", withRowsOnly, ["paragraph", "reference"]);
+  wrap("blockquote", withCallouts, [...alt, "list"]);
+  wrap("reference", withDefinitionTokens, []);
+  wrap("html_block", withWholeElements, alt);
+  for (const [name, rule] of Object.entries({ mathBlock, container, footnoteDefinition, admonition })) {
+    ruler.before("table", name, rule, { alt });
+  }
+  ruler.before("mathBlock", "frontMatter", frontMatter);
+}
+
+/** GFM links `www.example.com` and addresses with a scheme, but not `README.md`. */
+function useGfmAutolinks({ linkify }: MarkdownIt): void {
+  linkify.set({ fuzzyLink: false }).add("//", null);
+  linkify.add("www.", {
+    validate: (text, position) => {
+      const address = `http://${text.slice(position, position + 2048)}`;
+      return (linkify.matchAtStart(address)?.lastIndex ?? 7) - 7;
+    },
+    normalize: (match) => {
+      match.url = `http://${match.url}`;
+    },
+  });
+}
+
+function createDialect(): MarkdownIt {
+  const markdownIt = new MarkdownIt({ html: true, linkify: true }).use(cjkFriendly).use(addBlockRules);
+  markdownIt.use(useGfmAutolinks).inline.ruler.before("link", "opaqueInline", opaqueInline);
+  // Past `maxNesting`, inline rules keep the text but block rules drop it. Splitting enforces the depth limit instead.
+  const forBlocks: MarkdownIt = Object.create(markdownIt, {
+    options: { value: { ...markdownIt.options, maxNesting: Number.POSITIVE_INFINITY } },
+  });
+  markdownIt.core.ruler.at("block", (state) =>
+    markdownIt.block.parse(state.src, forBlocks, state.env, state.tokens),
+  );
+  markdownIt.core.ruler.after("block", "checkboxes", ({ tokens }) => liftCheckboxes(tokens));
+  return markdownIt;
+}
+
+/** Moves each task's checkbox from its text to the item's `meta`, as a boolean. */
+function liftCheckboxes(tokens: Token[]): void {
+  tokens.forEach((item, index) => {
+    if (item.type !== "list_item_open" || tokens[index + 1]?.type !== "paragraph_open") return;
+    const inline = tokens[index + 2] as Token;
+    const match = inline.map?.[0] === item.map?.[0] ? checkbox.exec(inline.content) : null;
+    if (!match) return;
+    item.meta = match[1] !== " ";
+    inline.content = inline.content.slice(match[0].length);
+  });
+}
+
+let instance: MarkdownIt | undefined;
+
+/** The one markdown-it: CommonMark, GFM, CJK-friendly emphasis and the opaque syntax. Made on first use. */
+export function dialect(): MarkdownIt {
+  instance ??= createDialect();
+  return instance;
+}

@@ -1,0 +1,141 @@
+import type { StateBlock } from "markdown-it";
+import { checkLimit, defaultLimits } from "../limits.ts";
+import type { InnerNode } from "./block.ts";
+import { checkbox, dialect, type Environment } from "./dialect.ts";
+import { indentOf, lastFilledLine, lineText, textStart } from "./lines.ts";
+
+/** Where a top-level block lies in the text. Its inner nodes have offsets into the text too, and no ids yet. */
+export interface BlockOutline {
+  type: string;
+  start: number;
+  end: number;
+  inner: InnerNode[];
+  /** The lines that the block lacks to be closed, if it is a fence or the like that runs on. */
+  closer: string;
+}
+
+const blockTypes: Record<string, string> = {
+  paragraph_close: "paragraph",
+  heading_close: "heading",
+  blockquote_close: "blockquote",
+  bullet_list_close: "bulletList",
+  ordered_list_close: "orderedList",
+  table_close: "table",
+  code_block: "codeBlock",
+  fence: "codeBlock",
+  hr: "horizontalRule",
+};
+
+/** markdown-it's tables of lines, built faster than it builds them and outside the heap. */
+function indexLines(state: StateBlock, text: string): void {
+  let count = 1;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
+  const size = count + 1;
+  const cells = new Int32Array(size * 5);
+  const column = (index: number): number[] =>
+    cells.subarray(index * size, (index + 1) * size) as unknown as number[];
+  state.src = text;
+  state.lineMax = count;
+  state.bMarks = column(0);
+  state.eMarks = column(1);
+  state.tShift = column(2);
+  state.sCount = column(3);
+  state.bsCount = column(4);
+  for (let line = 0, start = 0; line < count; line++) {
+    let at = start;
+    let width = 0;
+    for (let unit = text.charCodeAt(at); unit === 32 || unit === 9; unit = text.charCodeAt(++at)) {
+      width += unit === 9 ? 4 - (width % 4) : 1;
+    }
+    const end = line + 1 < count ? text.indexOf("\n", at) : text.length;
+    state.bMarks[line] = start;
+    state.eMarks[line] = end;
+    state.tShift[line] = at - start;
+    state.sCount[line] = width;
+    start = end + 1;
+  }
+  state.bMarks[count] = state.eMarks[count] = text.length;
+}
+
+/** What the fenced code on these lines lacks. */
+function fenceCloser(state: StateBlock, first: number, last: number, fence: string): string {
+  const text = lineText(state, last).trimEnd();
+  const isClosed =
+    last > first && indentOf(state, last) < 4 && text.startsWith(fence) && /^(`+|~+)$/.test(text);
+  return isClosed ? "" : fence;
+}
+
+/**
+ * Runs markdown-it's block rules over text with LF line endings, and reports each top-level block. It keeps no
+ * tokens and copies no text, so its memory is a few numbers a line.
+ */
+export function outlineBlocks(
+  text: string,
+  { maxDepth, startOfFile }: { maxDepth: number; startOfFile: boolean },
+  onBlock: (block: BlockOutline) => void,
+): void {
+  let inner: InnerNode[] = [];
+  const addInner = (type: string, line: number): void => {
+    inner.push({ id: 0, type, start: textStart(state, line), end: state.eMarks[line] as number });
+  };
+  const environment: Environment = { startOfFile, onTableRow: (line) => addInner("tableRow", line) };
+  const state = new (dialect().block.State)("", dialect(), environment, []);
+  indexLines(state, text);
+
+  /** The open quotes and items: the line of each, and how many inner nodes came before it. */
+  const open: { line: number; index: number; isCallout: boolean }[] = [];
+  const token = new state.Token("", "", 0);
+  let onlyTasks = true;
+  state.getLines = () => "";
+  state.push = (type) => {
+    if (type === "list_item_open" || type === "blockquote_open") {
+      open.push({
+        line: state.line,
+        index: inner.length,
+        isCallout: type === "blockquote_open" && environment.opensCallout === true,
+      });
+      if (open.length > maxDepth) {
+        checkLimit(
+          { ...defaultLimits, depth: maxDepth },
+          "depth",
+          open.length,
+          "Nest lists and quotes less deeply.",
+        );
+      }
+      if (type === "list_item_open") addInner("listItem", state.line);
+    } else if (type === "paragraph_open" && token.type === "list_item_open") {
+      const { line, index } = open.at(-1) as (typeof open)[number];
+      if (checkbox.test(lineText(state, line))) (inner[index] as InnerNode).type = "taskItem";
+    } else if (type === "list_item_close") {
+      const { line, index } = open.pop() as (typeof open)[number];
+      const item = inner[index] as InnerNode;
+      item.end = state.eMarks[lastFilledLine(state, line, state.line)] as number;
+      if (open.length === 0 && item.type !== "taskItem") onlyTasks = false;
+    } else if (type === "blockquote_close") {
+      const { index, isCallout } = open.pop() as (typeof open)[number];
+      if (isCallout) inner.length = index;
+    }
+    token.type = type;
+    return token;
+  };
+
+  const rules = dialect().block.ruler.getRules("");
+  for (let first = state.skipEmptyLines(0); first < state.lineMax; first = state.skipEmptyLines(state.line)) {
+    state.line = first;
+    for (const rule of rules) if (rule(state, first, state.lineMax, false)) break;
+    const last = lastFilledLine(state, first, state.line);
+    const type = token.type === "bullet_list_close" && onlyTasks ? "taskList" : blockTypes[token.type];
+    const closer =
+      token.type === "fence" ? fenceCloser(state, first, last, token.markup) : type ? "" : token.info;
+    onBlock({
+      type: type ?? token.type,
+      start: state.bMarks[first] as number,
+      end: state.eMarks[last] as number,
+      inner,
+      closer,
+    });
+    if (inner.length > 0) inner = [];
+    onlyTasks = true;
+    token.type = "";
+  }
+}

@@ -6,6 +6,7 @@ export default {
     index: "src/index.ts",
     markdown: "src/markdown/index.ts",
     adapter: "src/storage/index.ts",
+    sql: "src/storage/sql/index.ts",
     testing: "src/testing/index.ts",
   },
 };

@@ -1,0 +1,24 @@
+// `@agent-docs/core/sql`: what the SQLite and Postgres storages share.
+export {
+  columnList,
+  formatsTable,
+  named,
+  type SqlColumn,
+  type SqlTable,
+  type SqlType,
+  sqlTables,
+  usersTable,
+} from "./names.ts";
+export { Poller } from "./poller.ts";
+export { createFormatsTable, createSchema, refuseNewerFormat, selectFormat } from "./schema.ts";
+export {
+  isPaged,
+  onConflictReplace,
+  type Placeholder,
+  rangeValues,
+  resultColumns,
+  rowMaker,
+  type SelectDialect,
+  select,
+  startsWith,
+} from "./statements.ts";

@@ -1,0 +1,101 @@
+import type { Query, Range, StoredRow, Value } from "../contract.ts";
+import { columnList, named, type SqlColumn, type SqlTable, type SqlType, sqlTables } from "./names.ts";
+
+/** Gives the SQL for the statement's next value. */
+export type Placeholder = (type: SqlType) => string;
+
+export interface SelectDialect {
+  /** The SQL for the user's id. */
+  user: string;
+  placeholder: Placeholder;
+  /** The select list. */
+  project(columns: readonly SqlColumn[]): string;
+  /** The operator that matches a `contains` pattern. */
+  matches: string;
+  /** As in the schema. */
+  indexGuards: readonly string[];
+  /** What follows the table's name to ask for an index. */
+  useIndex(name: string): string;
+}
+
+const countColumn: SqlColumn = { field: "count", name: "count(*)", type: "integer", nullable: false };
+
+/** The columns of a query's rows, in the order in which `select` gives them. */
+export function resultColumns(query: Query): readonly SqlColumn[] {
+  if ("prefix" in query && query.count) return [countColumn];
+  const table = named(sqlTables, query.table);
+  if (!query.columns) return [...table.columns.values()];
+  return query.columns.length > 0 ? query.columns.map((field) => named(table.columns, field)) : table.key;
+}
+
+/** Turns arrays of values into rows. Copying one blank row gives them all one fast shape. */
+export function rowMaker(columns: readonly SqlColumn[]): (values: readonly Value[]) => StoredRow {
+  const fields = columns.map((column) => column.field);
+  const blank: StoredRow = Object.fromEntries(fields.map((field) => [field, null]));
+  return (values) => {
+    const row = { ...blank };
+    for (let at = 0; at < fields.length; at++) {
+      const value = values[at] as Value;
+      if (value !== null) row[fields[at] as string] = value;
+    }
+    return row;
+  };
+}
+
+/** The condition that a row is the user's, and has the next values in `columns`. */
+export function startsWith(user: string, columns: readonly SqlColumn[], placeholder: Placeholder): string {
+  const equalities = columns.map(({ name, type }) => `${name} = ${placeholder(type)}`);
+  return [`user_id = ${user}`, ...equalities].join(" and ");
+}
+
+/** What follows an insert to make it replace the row with the same key. */
+export function onConflictReplace({ key, rest }: SqlTable): string {
+  const assignments = rest.map(({ name }) => `${name} = excluded.${name}`).join(", ");
+  const action = rest.length > 0 ? `update set ${assignments}` : "nothing";
+  return `on conflict (user_id, ${columnList(key)}) do ${action}`;
+}
+
+export const isPaged = (range: Range): boolean => range.limit !== undefined || range.offset !== undefined;
+
+/** A range's values, in the order of its placeholders. `pattern` writes the dialect's `contains` pattern. */
+export function rangeValues(range: Range, pattern: (text: string) => string): (string | number)[] {
+  const values = [...range.prefix];
+  if (range.from !== undefined) values.push(range.from);
+  if (range.to !== undefined) values.push(range.to);
+  if (range.contains) values.push(pattern(range.contains.text));
+  if (isPaged(range)) values.push(range.limit ?? Number.MAX_SAFE_INTEGER, range.offset ?? 0);
+  return values;
+}
+
+/** The statement for a range, or for one key of a lookup. */
+export function select(query: Query, dialect: SelectDialect): string {
+  const { placeholder } = dialect;
+  const table = named(sqlTables, query.table);
+  const index = query.index === undefined ? undefined : named(table.indexes, query.index);
+  const order = index?.order ?? table.key;
+  const fixed = "keys" in query ? (query.keys[0]?.length ?? 0) : query.prefix.length;
+  const conditions = [
+    ...(index ? [...index.conditions, ...dialect.indexGuards] : []),
+    startsWith(dialect.user, order.slice(0, fixed), placeholder),
+  ];
+  const source = `${table.name}${index ? dialect.useIndex(index.name) : ""}`;
+  const head = `select ${dialect.project(resultColumns(query))} from ${source} where`;
+  if ("keys" in query) return `${head} ${conditions.join(" and ")}`;
+
+  const free = order.slice(fixed);
+  const [next] = free;
+  if (next && query.from !== undefined) conditions.push(`${next.name} >= ${placeholder(next.type)}`);
+  if (next && query.to !== undefined) conditions.push(`${next.name} <= ${placeholder(next.type)}`);
+  if (query.contains) {
+    const column = named(table.columns, query.contains.column);
+    conditions.push(`${column.name} ${dialect.matches} ${placeholder("text")}`);
+  }
+  const clauses = [head, conditions.join(" and ")];
+  if (next && !query.count)
+    clauses.push(`order by ${free.map(({ name }) => (query.reverse ? `${name} desc` : name)).join(", ")}`);
+  // Subqueries hide the numbers from the planner. SQLite would compile the statement anew for each, and
+  // Postgres, if it expected few rows, would sort the whole range instead of walking the index.
+  if (isPaged(query))
+    clauses.push(`limit (select ${placeholder("integer")}) offset (select ${placeholder("integer")})`);
+  return clauses.join(" ");
+}

@@ -1,0 +1,2 @@
+export type { SqliteHandle } from "./handle.ts";
+export { type SqliteOptions, sqliteStorage } from "./storage.ts";

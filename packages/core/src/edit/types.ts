@@ -18,6 +18,19 @@ export interface DocumentNode {
   children?: DocumentNode[];
 }
 
+/** Where an insertion goes. With no `nodeId` it is the start of the body, or the end of the document. */
+export interface Target {
+  kind: "insertBefore" | "insertAfter";
+  nodeId: number | null;
+}
+
+/** What a change does to its neighbours, shown by the lines on each side of it. */
+export interface Seam {
+  kind: "joined" | "separated" | "closed";
+  before: string;
+  after: string;
+}
+
 /** One independent part of an edit. It is plain JSON, stored as it is in a proposal. */
 export interface Change {
   /** `c1`, `c2`, … in document order. */
@@ -31,6 +44,16 @@ export interface Change {
   after: string;
   /** How many matches a `replaceText` replaced here. */
   replaced?: number;
+  /** Where a move puts the node. */
+  target?: Target;
+  /** The last block overwritten, if `before` runs over several. */
+  lastId?: number;
+  /** The exact whitespace to leave above and below a top-level change, where it must be exact. */
+  gaps?: { above?: string; below?: string };
+  /** A digest of `after` as compiled. Until `after` is amended, it is written just as it is. */
+  seal?: string;
+  /** For people to review. Applying a change works them out anew. */
+  seams?: Seam[];
 }
 
 export interface AppliedChange extends Change {

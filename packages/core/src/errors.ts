@@ -7,6 +7,8 @@ export const errorCodes = [
   "already_decided",
   "limit_exceeded",
   "storage_failed",
+  /** Over HTTP only: the request had no user. */
+  "unauthorized",
 ] as const;
 
 export type ErrorCode = (typeof errorCodes)[number];

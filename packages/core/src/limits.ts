@@ -3,8 +3,10 @@ import { AgentDocsError } from "./errors.ts";
 export interface Limits {
   /** UTF-8 bytes in a document's body. */
   documentBytes: number;
-  /** UTF-8 bytes in a memory's body, and in a document's summary, tags and metadata together. */
+  /** UTF-8 bytes in a memory's body. */
   memoryBytes: number;
+  /** UTF-8 bytes in a document's summary, tags and metadata together. */
+  fieldBytes: number;
   titleLength: number;
   /** Levels of Markdown nesting, and of the document tree. */
   depth: number;
@@ -15,6 +17,7 @@ export interface Limits {
 export const defaultLimits: Readonly<Limits> = {
   documentBytes: 10 * 1024 * 1024,
   memoryBytes: 100 * 1024,
+  fieldBytes: 100 * 1024,
   titleLength: 1000,
   depth: 100,
   editsPerBatch: 1000,

@@ -19,6 +19,9 @@ export const tables = {
       version: "integer",
       /** The last change, deletion or restoring. A move leaves it. */
       seq: "integer",
+      /** Orders the documents that one commit changed. */
+      ordinal: "integer",
+      /** Rises with each document that arrives, also within one commit. */
       createdSeq: "integer",
       createdAt: "integer",
       updatedAt: "integer",
@@ -36,6 +39,7 @@ export const tables = {
       /** These five are null unless the document is a memory. */
       key: "text?",
       category: "text?",
+      /** 1 or null. */
       pinned: "integer?",
       expiresAt: "integer?",
       digest: "text?",
@@ -48,10 +52,13 @@ export const tables = {
     },
     key: ["id"],
     indexes: {
-      recent: ["deleted", "type", "seq", "updatedAt"],
+      recent: ["deleted", "type", "seq", "ordinal"],
       children: ["parentId", "position"],
       key: ["key"],
       digest: ["digest"],
+      pinned: ["pinned", "deleted", "seq"],
+      category: ["category", "deleted", "seq"],
+      expiry: ["deleted", "expiresAt"],
     },
   },
   /** A body in pieces of about 8 KB. Joining `text` by `position` gives the Markdown. */

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Edit } from "../edit/types.ts";
 import { AgentDocsError } from "../errors.ts";
+import { defaultLimits } from "../limits.ts";
 
 /** Returns the input as the schema reads it, or throws `invalid_input` naming the field at fault. */
 export function parseInput<Output>(schema: z.ZodType<Output>, input: unknown, name: string): Output {
@@ -18,7 +19,10 @@ const unstorable = "holds a NUL or a lone surrogate";
 export const text = z.string().refine(isStorable, unstorable);
 /** An id, tag, key or the like: short enough for any storage's index. */
 export const identifier = text.min(1).max(256);
-const moment = z.union([z.iso.datetime({ offset: true }), z.iso.date()], "expected an ISO date or time");
+export const moment = z.union(
+  [z.iso.datetime({ offset: true }), z.iso.date()],
+  "expected an ISO date or time",
+);
 export const versionNumber = z.int().min(1);
 export const documentType = z.enum(["document", "memory"]);
 const title = text.refine((value) => value.trim() !== "", "is blank");
@@ -36,13 +40,15 @@ function isStorableJson(value: unknown, depth: number): boolean {
   );
 }
 
-const metadata = z
+export const metadata = z
   .record(z.string(), z.unknown())
   .refine((value) => isStorableJson(value, 100), `is not plain JSON within 100 levels, or ${unstorable}`);
 
-export const nodeRef = z.union([text, z.int()]);
+export const keyword = text.max(1000);
+const nodeRef = z.union([text, z.int()]);
+export const nodeRefs = z.array(nodeRef);
 
-export const edit: z.ZodType<Edit> = z.discriminatedUnion("op", [
+const edit: z.ZodType<Edit> = z.discriminatedUnion("op", [
   z.strictObject({
     op: z.enum(["update", "replace", "insertBefore", "insertAfter"]),
     ref: nodeRef,
@@ -63,6 +69,8 @@ export const edit: z.ZodType<Edit> = z.discriminatedUnion("op", [
     ref: nodeRef.optional(),
   }),
 ]);
+
+export const edits = z.array(edit);
 
 export const createInput = z.strictObject({
   title,
@@ -102,7 +110,7 @@ export const writeOptions = origin.extend({ baseVersion: versionNumber.optional(
 export const listInput = z.strictObject({
   type: documentType.optional(),
   /** A substring of the title or content, in any letter case. */
-  keyword: text.max(1000).optional(),
+  keyword: keyword.optional(),
   tag: identifier.optional(),
   /** Lists deleted documents instead of live ones. */
   deleted: z.boolean().optional(),
@@ -180,12 +188,16 @@ export const rejectInput = z.strictObject({ reason: text.max(10_000).optional() 
 export const previewInput = z.strictObject({
   toolCallId: identifier,
   documentId: identifier,
-  edits: z.array(edit),
+  edits,
   /** The call has finished or failed: stop showing its preview. */
   done: z.boolean(),
 });
 
 export const shareInput = z.strictObject({ expiresAt: moment.nullish() });
+
+export const afterSeq = z.int().min(0).optional();
+
+export const limitOverrides = z.partialRecord(z.enum(Object.keys(defaultLimits)), z.int().min(1).optional());
 
 export type CreateInput = z.input<typeof createInput>;
 export type DocumentPatch = z.input<typeof documentPatch>;

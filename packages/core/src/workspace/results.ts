@@ -150,6 +150,8 @@ export interface DocumentEvent {
   documentId: string;
   documentType: DocumentType;
   version: number;
+  /** On `document.updated`: the fields that changed, as in history. */
+  changed?: string[];
 }
 
 export interface ProposalEvent {

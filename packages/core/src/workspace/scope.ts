@@ -13,4 +13,6 @@ export interface Scope {
   read<Result>(work: (snapshot: Snapshot) => Promise<Result>): Promise<Result>;
   /** Runs `work` after the user's earlier writes and commits what it gathered, again if it loses a race. */
   write<Result>(work: (transaction: Transaction) => Promise<Result>): Promise<Result>;
+  /** Like `write`, on the rows that belong to no user: the owners of share links. */
+  writeDirectory<Result>(work: (transaction: Transaction) => Promise<Result>): Promise<Result>;
 }

@@ -87,6 +87,12 @@ export class Transaction extends Snapshot {
     this.events.push(event);
   }
 
+  /** Drops the writes and events gathered so far. */
+  discard(): void {
+    this.operations.length = 0;
+    this.events.length = 0;
+  }
+
   /** Resolves to false if another writer came first. */
   async commit(): Promise<boolean> {
     const writes = { operations: this.operations, kind: this.kind };

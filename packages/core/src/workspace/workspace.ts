@@ -37,7 +37,7 @@ import type {
   WorkspaceEvent,
 } from "./results.ts";
 import type { SearchHit } from "./search/types.ts";
-import type { WorkspaceExport } from "./transfer.ts";
+import type { WorkspaceExport } from "./transfer/format.ts";
 
 /** A deleted document is `not_found` to all but `list({ deleted: true })`, `restore` and `purge`. */
 export interface Documents {

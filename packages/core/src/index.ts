@@ -1,0 +1,63 @@
+export type { AppliedChange, Change, DocumentNode, Edit, NodeRef, Span } from "./edit/types.ts";
+export { AgentDocsError, type ErrorCode, errorCodes } from "./errors.ts";
+export { defaultLimits, type Limits } from "./limits.ts";
+export type { Block, InnerNode } from "./markdown/block.ts";
+export type { Storage } from "./storage/contract.ts";
+export { inMemoryStorage } from "./storage/in-memory.ts";
+export { type AgentDocs, createAgentDocs } from "./workspace/agent-docs.ts";
+export type {
+  AcceptInput,
+  ContextInput,
+  CreateInput,
+  DocumentPatch,
+  DocumentType,
+  FindInput,
+  HistoryInput,
+  ListInput,
+  MoveInput,
+  Origin,
+  Preview,
+  ProposalListInput,
+  ProposalOptions,
+  ProposalRequest,
+  ProposalStatus,
+  ReadInput,
+  RejectInput,
+  RememberInput,
+  SearchInput,
+  ShareInput,
+  WriteOptions,
+} from "./workspace/inputs.ts";
+export type { Memory, MemoryContext, MemoryReview, Remembered } from "./workspace/memory/types.ts";
+export type { AgentDocsOptions } from "./workspace/options.ts";
+export type {
+  DocumentBlocks,
+  DocumentEvent,
+  DocumentInfo,
+  DocumentWithContent,
+  EditResult,
+  Heading,
+  NodePage,
+  Page,
+  Proposal,
+  ProposalChange,
+  ProposalEvent,
+  Share,
+  SharedDocument,
+  TitleMatch,
+  TreeNode,
+  Version,
+  VersionDiff,
+  VersionInfo,
+  WorkspaceEvent,
+} from "./workspace/results.ts";
+export type { SearchHit } from "./workspace/search/types.ts";
+export type { WorkspaceExport } from "./workspace/transfer/format.ts";
+export type {
+  Documents,
+  History,
+  Proposals,
+  Shares,
+  SubscribeOptions,
+  Workspace,
+} from "./workspace/workspace.ts";

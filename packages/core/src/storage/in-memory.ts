@@ -1,0 +1,102 @@
+import { containsPattern } from "./contains.ts";
+import type { Key, Query, Range, Storage, StoredRow, Write } from "./contract.ts";
+import { OrderedRows } from "./ordered-rows.ts";
+import type { Table } from "./table.ts";
+import { type TableName, tables } from "./tables.ts";
+
+function readRange(rows: OrderedRows, range: Range): StoredRow[] {
+  const { prefix, from, to, contains, offset = 0, limit = Number.POSITIVE_INFINITY } = range;
+  const bound = (value: string | number | undefined): Key =>
+    value === undefined ? prefix : [...prefix, value];
+  const pattern = contains && containsPattern(contains.text);
+  const found: StoredRow[] = [];
+  for (const row of rows.between(bound(from), bound(to), range.reverse)) {
+    if (found.length >= offset + limit) break;
+    if (!contains || pattern?.test(String(row[contains.column] ?? ""))) found.push(row);
+  }
+  return range.count ? [{ count: found.length }] : found.slice(offset);
+}
+
+class MemoryTable {
+  readonly #primary: OrderedRows;
+  readonly #indexes = new Map<string | undefined, OrderedRows>();
+
+  constructor({ key, indexes }: Table) {
+    this.#primary = new OrderedRows(key);
+    this.#indexes.set(undefined, this.#primary);
+    for (const [name, columns] of Object.entries(indexes)) {
+      this.#indexes.set(name, new OrderedRows([...columns, ...key]));
+    }
+  }
+
+  read(query: Query): StoredRow[] {
+    const rows = this.#indexes.get(query.index);
+    if (!rows) throw new Error(`The table ${query.table} has no index ${query.index}`);
+    return "keys" in query
+      ? query.keys.flatMap((key) => [...rows.between(key, key)])
+      : readRange(rows, query);
+  }
+
+  write(write: Write): void {
+    const { table } = write;
+    if (write.op === "put") for (const row of write.rows) this.#put({ ...row });
+    else if (write.op === "delete")
+      for (const row of this.read({ table, keys: write.keys })) this.#remove(row);
+    else for (const row of this.read({ table, keys: [write.key] })) this.#put({ ...row, ...write.set });
+  }
+
+  #put(row: StoredRow): void {
+    const old = this.#primary.twinOf(row);
+    if (old) this.#remove(old);
+    for (const rows of this.#indexes.values()) rows.add(row);
+  }
+
+  #remove(row: StoredRow): void {
+    for (const rows of this.#indexes.values()) rows.remove(row);
+  }
+}
+
+class UserData {
+  seq = 0;
+  readonly watchers = new Set<() => void>();
+  readonly #tables: Partial<Record<TableName, MemoryTable>> = {};
+
+  table(name: TableName): MemoryTable {
+    this.#tables[name] ??= new MemoryTable(tables[name]);
+    return this.#tables[name];
+  }
+}
+
+/** A storage that lasts as long as the object does. It suits tests and prototypes. */
+export function inMemoryStorage(): Storage {
+  const users = new Map<string, UserData>();
+  const dataOf = (userId: string): UserData => {
+    const data = users.get(userId) ?? new UserData();
+    users.set(userId, data);
+    return data;
+  };
+
+  return {
+    async read(userId, queries) {
+      const data = users.get(userId) ?? new UserData();
+      return { seq: data.seq, results: queries.map((query) => data.table(query.table).read(query)) };
+    },
+    async commit(userId, expectedSeq, { operations }) {
+      const data = dataOf(userId);
+      if (data.seq !== expectedSeq) return "stale";
+      for (const write of operations) data.table(write.table).write(write);
+      data.seq++;
+      for (const wake of data.watchers) queueMicrotask(wake);
+      return "committed";
+    },
+    watch(userId, wake) {
+      const { watchers } = dataOf(userId);
+      const watcher = (): void => {
+        if (watchers.has(watcher)) wake();
+      };
+      watchers.add(watcher);
+      return () => void watchers.delete(watcher);
+    },
+    async close() {},
+  };
+}

@@ -1,0 +1,68 @@
+import { OrderedMap } from "@js-sdsl/ordered-map";
+import type { Key, StoredRow } from "./contract.ts";
+
+/** A key, or a bound: null sorts after every value, and a prefix before all that start with it. */
+type Bound = readonly (string | number | null)[];
+
+/** Moves surrogates above the rest of UTF-16, which gives code point order. */
+const rankOfUnit = (unit: number): number => (unit >= 0xd800 && unit < 0xe000 ? unit + 0x10000 : unit);
+
+function compareText(a: string, b: string): number {
+  let index = 0;
+  while (index < a.length && a.charCodeAt(index) === b.charCodeAt(index)) index++;
+  if (index === a.length || index === b.length) return a.length - b.length;
+  return rankOfUnit(a.charCodeAt(index)) - rankOfUnit(b.charCodeAt(index));
+}
+
+function compareBounds(a: Bound, b: Bound): number {
+  for (let index = 0; index < a.length && index < b.length; index++) {
+    const left = a[index];
+    const right = b[index];
+    if (left === right) continue;
+    if (left === null || right === null) return left === null ? 1 : -1;
+    return typeof left === "string" ? compareText(left, String(right)) : Number(left) - Number(right);
+  }
+  return a.length - b.length;
+}
+
+/** Rows in the order of some of their columns. It leaves out a row with a null in one of them. */
+export class OrderedRows {
+  readonly #columns: readonly string[];
+  readonly #rows = new OrderedMap<Bound, StoredRow>([], compareBounds);
+
+  constructor(columns: readonly string[]) {
+    this.#columns = columns;
+  }
+
+  #keyOf(row: StoredRow): Bound {
+    return this.#columns.map((column) => row[column] ?? null) as Bound;
+  }
+
+  /** The stored row with the same key as `row`. */
+  twinOf(row: StoredRow): StoredRow | undefined {
+    return this.#rows.getElementByKey(this.#keyOf(row));
+  }
+
+  add(row: StoredRow): void {
+    const key = this.#keyOf(row);
+    if (!key.includes(null)) this.#rows.setElement(key, row);
+  }
+
+  remove(row: StoredRow): void {
+    this.#rows.eraseElementByKey(this.#keyOf(row));
+  }
+
+  /** The rows from those that start with `low` to those that start with `high`. */
+  *between(low: Key, high: Key, reverse = false): Generator<StoredRow> {
+    const top = [...high, null];
+    const cursor = reverse ? this.#rows.reverseLowerBound(top) : this.#rows.lowerBound(low);
+    while (cursor.isAccessible()) {
+      const key = cursor.pointer[0];
+      if (reverse ? compareBounds(key, low) < 0 : compareBounds(key, top) > 0) return;
+      yield cursor.pointer[1];
+      if (!reverse) cursor.next();
+      else if (cursor.equals(this.#rows.begin())) return;
+      else cursor.pre();
+    }
+  }
+}

@@ -1,0 +1,68 @@
+import type { Block } from "../../markdown/block.ts";
+
+export interface ChunkEntry {
+  position: string;
+  /** The document version that last wrote the chunk. */
+  stamp: number;
+  blockCount: number;
+  /** Characters in its blocks. */
+  length: number;
+  /** The node ids that it holds, as runs: first, last, first, last, … */
+  ids: number[];
+}
+
+/** A body's table of contents: enough to find any node's chunk without reading the others. */
+export interface Layout {
+  nextId: number;
+  lead: string;
+  chunks: ChunkEntry[];
+}
+
+type StoredLayout = [number, string, [string, number, number, number, number[]][]];
+
+export function parseLayout(stored: string): Layout {
+  const [nextId, lead, entries] = JSON.parse(stored) as StoredLayout;
+  const chunks = entries.map(([position, stamp, blockCount, length, ids]) => ({
+    position,
+    stamp,
+    blockCount,
+    length,
+    ids,
+  }));
+  return { nextId, lead, chunks };
+}
+
+export function encodeLayout({ nextId, lead, chunks }: Layout): string {
+  const stored: StoredLayout = [
+    nextId,
+    lead,
+    chunks.map(({ position, stamp, blockCount, length, ids }) => [position, stamp, blockCount, length, ids]),
+  ];
+  return JSON.stringify(stored);
+}
+
+/** The ids of the blocks and their inner nodes, in document order. */
+export function nodeIdsOf(blocks: readonly Block[]): number[] {
+  const ids: number[] = [];
+  for (const block of blocks) {
+    ids.push(block.id);
+    if (block.inner) for (const node of block.inner) ids.push(node.id);
+  }
+  return ids;
+}
+
+export function idRunsOf(blocks: readonly Block[]): number[] {
+  const runs: number[] = [];
+  for (const id of nodeIdsOf(blocks)) {
+    if (runs.at(-1) === id - 1) runs[runs.length - 1] = id;
+    else runs.push(id, id);
+  }
+  return runs;
+}
+
+export function holdsNode({ ids }: ChunkEntry, id: number): boolean {
+  for (let index = 0; index < ids.length; index += 2) {
+    if (id >= (ids[index] as number) && id <= (ids[index + 1] as number)) return true;
+  }
+  return false;
+}

@@ -1,0 +1,155 @@
+import type { BlockReader } from "../../edit/types.ts";
+import type { Block } from "../../markdown/block.ts";
+import type { Snapshot } from "../transaction.ts";
+import { type ChunkRow, decodeChunk } from "./chunk.ts";
+import { type ChunkEntry, holdsNode, type Layout, nodeIdsOf, parseLayout } from "./layout.ts";
+
+/** Thrown through a pure function that needs a chunk which is not loaded; with no `chunk`, all of them. */
+class NotLoaded {
+  readonly chunk: number | undefined;
+
+  constructor(chunk?: number) {
+    this.chunk = chunk;
+  }
+}
+
+/** A stored document's blocks, read a chunk at a time. Use it as a reader only inside `run`. */
+export class StoredBody implements BlockReader {
+  readonly documentId: string;
+  readonly layout: Layout;
+  readonly length: number;
+  /** The index of each chunk's first block. */
+  readonly starts: number[] = [];
+  readonly #snapshot: Snapshot;
+  readonly #rows = new Map<string, ChunkRow>();
+  readonly #blocks: Block[][] = [];
+  /** For the nodes of long blocks and crowded chunks, which a batch may ask for a thousand times. */
+  readonly #indexById = new Map<number, number>();
+  #all: Block[] | undefined;
+
+  constructor(
+    snapshot: Snapshot,
+    document: { id: string; layout: string },
+    loaded: readonly ChunkRow[] = [],
+  ) {
+    this.#snapshot = snapshot;
+    this.documentId = document.id;
+    this.layout = parseLayout(document.layout);
+    let length = 0;
+    for (const chunk of this.layout.chunks) {
+      this.starts.push(length);
+      length += chunk.blockCount;
+    }
+    this.length = length;
+    for (const row of loaded) this.#rows.set(row.position, row);
+  }
+
+  get lead(): string {
+    return this.layout.lead;
+  }
+
+  get nextId(): number {
+    return this.layout.nextId;
+  }
+
+  /** Runs a pure function, loading what it turns out to need. Naming the nodes it will touch saves reruns. */
+  async run<Result>(work: () => Result, nodeIds: readonly number[] | "all" = []): Promise<Result> {
+    const { chunks } = this.layout;
+    let wanted =
+      nodeIds === "all" ? chunks : chunks.filter((chunk) => nodeIds.some((id) => holdsNode(chunk, id)));
+    // Each miss loads a wider stretch, so even a walk over the whole document takes few reads.
+    for (let reach = 0; ; reach = reach * 4 + 1) {
+      const missing = wanted.filter((chunk) => !this.#rows.has(chunk.position));
+      if (missing.length > 0) await this.#load(missing);
+      try {
+        return work();
+      } catch (error) {
+        if (!(error instanceof NotLoaded)) throw error;
+        const { chunk } = error;
+        wanted = chunk === undefined ? chunks : chunks.slice(Math.max(0, chunk - reach), chunk + reach + 1);
+      }
+    }
+  }
+
+  async #load(chunks: readonly ChunkEntry[]): Promise<void> {
+    const keys = chunks.map(({ position }) => [this.documentId, position]);
+    const rows = await this.#snapshot.rows(
+      chunks.length > this.layout.chunks.length / 2
+        ? { table: "chunks", prefix: [this.documentId] }
+        : { table: "chunks", keys },
+    );
+    if (rows.length < chunks.length)
+      throw new Error(`The storage has lost part of document ${this.documentId}.`);
+    for (const row of rows) this.#rows.set(row.position, row);
+  }
+
+  /** The chunk that holds the block at `index`. */
+  chunkOf(index: number): number {
+    let low = 0;
+    let high = this.starts.length - 1;
+    while (low < high) {
+      const middle = (low + high + 1) >> 1;
+      if ((this.starts[middle] as number) <= index) low = middle;
+      else high = middle - 1;
+    }
+    return low;
+  }
+
+  blocksIn(chunk: number): readonly Block[] {
+    this.#blocks[chunk] ??= decodeChunk(this.#row(chunk));
+    return this.#blocks[chunk];
+  }
+
+  #row(chunk: number): ChunkRow {
+    const entry = this.layout.chunks[chunk];
+    if (!entry) throw new RangeError(`There is no chunk ${chunk}.`);
+    const row = this.#rows.get(entry.position);
+    if (!row) throw new NotLoaded(chunk);
+    return row;
+  }
+
+  #needAll(): void {
+    if (this.#rows.size < this.layout.chunks.length) throw new NotLoaded();
+  }
+
+  at(index: number): Block {
+    const chunk = this.chunkOf(index);
+    const block = this.blocksIn(chunk)[index - (this.starts[chunk] as number)];
+    if (!block) throw new RangeError(`There is no block ${index}.`);
+    return block;
+  }
+
+  indexOf(nodeId: number): number {
+    if (!this.#indexById.has(nodeId)) {
+      const chunk = this.layout.chunks.findIndex((entry) => holdsNode(entry, nodeId));
+      if (chunk < 0) return -1;
+      let index = this.starts[chunk] as number;
+      for (const block of this.blocksIn(chunk)) {
+        for (const id of nodeIdsOf([block])) this.#indexById.set(id, index);
+        index++;
+      }
+    }
+    return this.#indexById.get(nodeId) ?? -1;
+  }
+
+  indexesContaining(text: string): number[] {
+    this.#needAll();
+    return this.starts.flatMap((start, chunk) => {
+      if (!this.#row(chunk).text.includes(text)) return [];
+      return this.blocksIn(chunk).flatMap((block, offset) =>
+        block.source.includes(text) ? [start + offset] : [],
+      );
+    });
+  }
+
+  all(): readonly Block[] {
+    this.#needAll();
+    this.#all ??= this.starts.flatMap((_, chunk) => this.blocksIn(chunk));
+    return this.#all;
+  }
+
+  text(): string {
+    this.#needAll();
+    return this.starts.map((_, chunk) => this.#row(chunk).text).join("");
+  }
+}

@@ -1,0 +1,129 @@
+import type { z } from "zod";
+import { AgentDocsError } from "../../errors.ts";
+import { digestOf } from "../../hash.ts";
+import type { Body } from "../../markdown/block.ts";
+import { splitMarkdown } from "../../markdown/split.ts";
+import { layOut } from "../body/rewrite.ts";
+import { type Author, versionRow } from "../history/log.ts";
+import { randomId } from "../ids.ts";
+import type { createInput } from "../inputs.ts";
+import type { Scope } from "../scope.ts";
+import type { Transaction } from "../transaction.ts";
+import { excerptOf } from "./excerpt.ts";
+import { byteLength, checkBodySize, checkFields, writeTags } from "./fields.ts";
+import { checkDepth, lastChild, positionAfter } from "./places.ts";
+import { type DocumentRow, eventOf } from "./rows.ts";
+
+/** `create`'s input, and what only `remember` sets. Times are in milliseconds. */
+export interface NewDocument extends z.output<typeof createInput> {
+  key?: string | null;
+  category?: string | null;
+  pinned?: boolean;
+  expiresAt?: number | null;
+  at?: number;
+}
+
+/** A document that is checked and split, and not yet placed or stored. */
+export interface Draft {
+  /** With no layout, position or sequence numbers yet. */
+  row: DocumentRow;
+  body: Body;
+}
+
+export function draftDocument({ limits }: Scope, input: NewDocument, now: number): Draft {
+  const { id = randomId(), type = "document", title, content = "", at = now } = input;
+  const isMemory = type === "memory";
+  if (isMemory && input.parentId) {
+    throw new AgentDocsError("invalid_input", "A memory is not part of the tree. Leave out parentId.");
+  }
+  const size = byteLength(content);
+  checkBodySize(limits, type, size);
+  const fields = {
+    title,
+    summary: input.summary ?? null,
+    tags: JSON.stringify(input.tags ?? []),
+    metadata: JSON.stringify(input.metadata ?? {}),
+    category: input.category ?? null,
+    pinned: isMemory && input.pinned ? 1 : null,
+    expiresAt: input.expiresAt ?? null,
+  };
+  checkFields(limits, fields);
+  const body = splitMarkdown(content, { maxDepth: limits.depth });
+  const row: DocumentRow = {
+    id,
+    type,
+    parentId: input.parentId ?? "",
+    position: null,
+    version: 1,
+    seq: 0,
+    ordinal: 0,
+    createdSeq: 0,
+    createdAt: at,
+    updatedAt: at,
+    deleted: 0,
+    deletedAt: null,
+    sessionId: input.sessionId ?? null,
+    generatedSummary: null,
+    excerpt: excerptOf(body.blocks),
+    key: input.key ?? null,
+    digest: isMemory ? digestOf(content) : null,
+    size,
+    deltaCost: 0,
+    layout: "",
+    ...fields,
+  };
+  return { row, body };
+}
+
+const mostArrivalsPerCommit = 2 ** 20;
+
+/** Writes a draft's row, chunks and tags. `arrival` counts the commit's new documents. */
+export function storeDraft(transaction: Transaction, draft: Draft, arrival = 0): DocumentRow {
+  const seq = transaction.nextSeq;
+  const { layout, put } = layOut(draft.row.id, draft.body, draft.row.version);
+  const row = { ...draft.row, layout, seq, createdSeq: seq * mostArrivalsPerCommit + arrival };
+  transaction.put("documents", [row]);
+  transaction.put("chunks", put);
+  writeTags(transaction, row.id, "[]", row.tags);
+  return row;
+}
+
+export function idTaken(id: string): AgentDocsError {
+  const message = `A document with the id ${JSON.stringify(id)} exists, perhaps deleted. Use another id, or purge that one.`;
+  return new AgentDocsError("conflict", message, { id });
+}
+
+/** Stores a draft as version 1. The caller has made sure that its id is free. */
+export function addDraft(scope: Scope, transaction: Transaction, draft: Draft, author: Author): DocumentRow {
+  const row = storeDraft(transaction, draft);
+  transaction.put("versions", [
+    versionRow(scope, row, {}, { ...author, sessionId: author.sessionId ?? row.sessionId ?? undefined }),
+  ]);
+  transaction.emit(eventOf("document.created", row));
+  return row;
+}
+
+export async function createDocument(
+  scope: Scope,
+  transaction: Transaction,
+  input: NewDocument,
+  author: Author,
+): Promise<DocumentRow> {
+  const draft = draftDocument(
+    scope,
+    { ...input, sessionId: input.sessionId ?? author.sessionId },
+    transaction.now,
+  );
+  const { row } = draft;
+  const [[taken], [last]] = await transaction.read([
+    { table: "documents", keys: [[row.id]], columns: ["id"] },
+    lastChild(row.parentId),
+  ]);
+  if (taken && input.id) throw idTaken(input.id);
+  if (taken) return createDocument(scope, transaction, input, author);
+  if (row.type === "document") {
+    await checkDepth(scope, transaction, row.parentId, { id: row.id, height: 1 });
+    row.position = positionAfter(last);
+  }
+  return addDraft(scope, transaction, draft, author);
+}

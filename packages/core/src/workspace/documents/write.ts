@@ -1,0 +1,198 @@
+import type { z } from "zod";
+import { applyEdits, renameTitle, replaceContent } from "../../edit/apply.ts";
+import type { Edit, EditOptions, Patch } from "../../edit/types.ts";
+import { digestOf } from "../../hash.ts";
+import { checkLimit } from "../../limits.ts";
+import { joinBlocks } from "../../markdown/block.ts";
+import { rewrite, splicedBlocks } from "../body/rewrite.ts";
+import { type Replacement, replacementsOf, undoOf } from "../history/delta.ts";
+import { type Author, checkpointIsDue, costOf, type Undo, versionRow } from "../history/log.ts";
+import { type documentPatch, edits as editList, parseInput } from "../inputs.ts";
+import type { Scope } from "../scope.ts";
+import type { Transaction } from "../transaction.ts";
+import { excerptBlocks, excerptOf, titleFromContent } from "./excerpt.ts";
+import {
+  byteLength,
+  changedFields,
+  checkBodySize,
+  checkFields,
+  type Fields,
+  pickFields,
+  storedFields,
+  writeTags,
+} from "./fields.ts";
+import { type DocumentRow, eventOf, type OpenDocument } from "./rows.ts";
+
+/** What a new version changes. */
+export interface Revision {
+  patch?: Patch;
+  fields?: Partial<Fields>;
+}
+
+interface SavedBody {
+  columns: Partial<DocumentRow>;
+  undo: Undo;
+  /** A memory's new title, if the old one followed its content. */
+  title?: string;
+}
+
+export function editOptions({ limits }: Scope, { agent }: Author = {}): EditOptions {
+  return { maxDepth: limits.depth, agent };
+}
+
+export function parseEdits({ limits }: Scope, edits: unknown): Edit[] {
+  if (Array.isArray(edits))
+    checkLimit(limits, "editsPerBatch", edits.length, "Send them in several batches.");
+  const parsed = parseInput(editList, edits, "edits");
+  const longest = parsed.reduce(
+    (length, edit) => Math.max(length, "content" in edit ? edit.content.length : 0),
+    0,
+  );
+  checkBodySize(limits, "document", longest);
+  return parsed;
+}
+
+/** The node ids that refs seem to name. It is only a hint of which chunks to load. */
+export function idsIn(refs: readonly unknown[]): number[] {
+  return refs.map((ref) => Number(/\d+/.exec(String(ref))?.[0])).filter(Number.isFinite);
+}
+
+export function idsInEdits(edits: readonly Edit[]): number[] {
+  return idsIn(
+    edits.flatMap((edit) => (edit.op === "move" ? [edit.ref, edit.before, edit.after] : [edit.ref])),
+  );
+}
+
+export function editsPatch(
+  scope: Scope,
+  { body }: OpenDocument,
+  edits: Edit[],
+  author: Author,
+): Promise<Patch> {
+  return body.run(() => applyEdits(body, edits, editOptions(scope, author)), idsInEdits(edits));
+}
+
+export function contentPatch(scope: Scope, { row, body }: OpenDocument, content: string): Promise<Patch> {
+  checkBodySize(scope.limits, row.type, byteLength(content));
+  return body.run(() => replaceContent(body, content, editOptions(scope)), "all");
+}
+
+/** Rewrites the title node, if there is one and it equals the old title. */
+export async function renamePatch(
+  scope: Scope,
+  { row, body }: OpenDocument,
+  title: string | undefined,
+): Promise<Patch | undefined> {
+  if (title === undefined || title === row.title) return undefined;
+  return body.run(() => renameTitle(body, row.title, title, editOptions(scope)));
+}
+
+function patchedText({ body }: OpenDocument, patch: Patch | undefined): Promise<string> {
+  return body.run(
+    () => (patch?.lead ?? body.lead) + joinBlocks([...splicedBlocks(body, patch?.splices ?? [])]),
+    "all",
+  );
+}
+
+/** The size that the patch would give the body; `limit_exceeded` if that is too much. */
+export async function measurePatch(
+  scope: Scope,
+  { row, body }: OpenDocument,
+  patch: Patch,
+): Promise<{ size: number; replacements: Replacement[] }> {
+  const replacements = await body.run(() => replacementsOf(body, patch));
+  const size = replacements.reduce(
+    (sum, { before, after }) => sum + byteLength(after) - byteLength(before),
+    row.size,
+  );
+  if (size > row.size) checkBodySize(scope.limits, row.type, size);
+  return { size, replacements };
+}
+
+/** Writes the chunks that a patch changes. Gives the columns that follow from it, and its undo. */
+async function saveBody(
+  scope: Scope,
+  transaction: Transaction,
+  document: OpenDocument,
+  patch: Patch,
+): Promise<SavedBody> {
+  const { row, body } = document;
+  const { size, replacements } = await measurePatch(scope, document, patch);
+  if (replacements.length === 0 && patch.nextId === body.nextId) return { columns: {}, undo: {} };
+
+  const { layout, put, remove } = await body.run(() => rewrite(body, patch, row.version + 1));
+  transaction.delete(
+    "chunks",
+    remove.map((position) => [row.id, position]),
+  );
+  transaction.put("chunks", put);
+
+  const columns: Partial<DocumentRow> = { layout, size, generatedSummary: null };
+  if ((patch.splices[0]?.index ?? 0) < excerptBlocks) {
+    columns.excerpt = await body.run(() => excerptOf(splicedBlocks(body, patch.splices)));
+  }
+  let title: string | undefined;
+  if (row.type === "memory") {
+    const content = await patchedText(document, patch);
+    columns.digest = digestOf(content);
+    if (row.title === titleFromContent(body.text())) title = titleFromContent(content);
+  }
+  return { columns, title, undo: { content: undoOf(replacements) } };
+}
+
+/** The one way that an existing document changes: its row, chunks, history and event, in one commit. */
+export async function saveVersion(
+  scope: Scope,
+  transaction: Transaction,
+  document: OpenDocument,
+  { patch, fields = {} }: Revision,
+  author: Author,
+): Promise<DocumentRow> {
+  const old = document.row;
+  const saved: SavedBody = patch
+    ? await saveBody(scope, transaction, document, patch)
+    : { columns: {}, undo: {} };
+  const wanted = { ...fields, title: fields.title ?? saved.title };
+  const changed = changedFields(old, wanted);
+  const undo: Undo = { ...saved.undo, ...pickFields(old, changed) };
+  if (Object.keys(undo).length === 0) return old;
+
+  const set: Partial<DocumentRow> = {
+    ...saved.columns,
+    ...pickFields(wanted as Fields, changed),
+    version: old.version + 1,
+    seq: transaction.nextSeq,
+    ordinal: 0,
+    updatedAt: transaction.now,
+  };
+  const row = { ...old, ...set };
+  if (changed.length > 0) checkFields(scope.limits, row);
+  if (changed.includes("tags")) writeTags(transaction, row.id, old.tags, row.tags);
+
+  const entry = versionRow(scope, row, undo, author);
+  row.deltaCost += costOf(entry);
+  if (checkpointIsDue(row.deltaCost, row.size)) {
+    const state = JSON.stringify({ ...pickFields(row), content: await patchedText(document, patch) });
+    transaction.put("checkpoints", [{ documentId: row.id, version: row.version, state }]);
+    row.deltaCost = 0;
+  }
+  transaction.update("documents", [row.id], { ...set, deltaCost: row.deltaCost });
+  transaction.put("versions", [entry]);
+  transaction.emit({ ...eventOf("document.updated", row), changed: Object.keys(undo) });
+  return row;
+}
+
+/** New content is stored exactly as given, so only a rename without it touches the title node. */
+export async function updateDocument(
+  scope: Scope,
+  transaction: Transaction,
+  document: OpenDocument,
+  { content, ...fieldPatch }: z.output<typeof documentPatch>,
+  author: Author,
+): Promise<DocumentRow> {
+  const fields = storedFields(document.row, fieldPatch);
+  const patch = await (content === undefined
+    ? renamePatch(scope, document, fields.title)
+    : contentPatch(scope, document, content));
+  return saveVersion(scope, transaction, document, { patch, fields }, author);
+}

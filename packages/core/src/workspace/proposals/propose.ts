@@ -1,0 +1,157 @@
+import type { z } from "zod";
+import { applyChanges } from "../../edit/apply.ts";
+import { compileContent, compileEdits } from "../../edit/compile.ts";
+import type { Change, Edit } from "../../edit/types.ts";
+import { AgentDocsError } from "../../errors.ts";
+import { draftDocument } from "../documents/create.ts";
+import {
+  byteLength,
+  changedFields,
+  checkBodySize,
+  checkFields,
+  type FieldPatch,
+  type Fields,
+  pickFields,
+  storedFields,
+} from "../documents/fields.ts";
+import { checkDepth, resolveMove } from "../documents/places.ts";
+import { liveSubtree } from "../documents/removal.ts";
+import {
+  checkVersion,
+  type InfoRow,
+  liveDocument,
+  type OpenDocument,
+  openDocument,
+  parseId,
+} from "../documents/rows.ts";
+import { editOptions, idsInEdits, measurePatch, parseEdits } from "../documents/write.ts";
+import { randomId } from "../ids.ts";
+import { type ProposalOptions, parseInput, proposalRequests } from "../inputs.ts";
+import type { Scope } from "../scope.ts";
+import type { Snapshot, Transaction } from "../transaction.ts";
+import {
+  type Action,
+  changeIdsOf,
+  type FieldChange,
+  makesDocument,
+  type ProposalRow,
+  pendingDigestOf,
+  proposalEvent,
+} from "./record.ts";
+
+type RequestKind = keyof typeof proposalRequests;
+export type Request = Edit[] | z.output<(typeof proposalRequests)[RequestKind]>;
+
+export function parseRequest(scope: Scope, what: unknown): Request {
+  if (Array.isArray(what)) return parseEdits(scope, what);
+  const kinds = Object.keys(proposalRequests) as RequestKind[];
+  const kind = kinds.find((name) => typeof what === "object" && what !== null && name in what);
+  if (kind) return parseInput<Request>(proposalRequests[kind], what, "what");
+  throw new AgentDocsError(
+    "invalid_input",
+    `Propose a list of edits, or an object with one of: ${kinds.join(", ")}.`,
+  );
+}
+
+function fieldChanges(scope: Scope, row: InfoRow, patch: FieldPatch, earlier: number): FieldChange[] {
+  const fields = storedFields(row, patch);
+  const changed = changedFields(row, fields);
+  checkFields(scope.limits, { ...row, ...pickFields(fields as Fields, changed) });
+  return changed.map((field, index) => ({
+    id: `c${earlier + index + 1}`,
+    field,
+    before: row[field],
+    after: fields[field] ?? null,
+  }));
+}
+
+/** Refuses now what could never be accepted, rather than after a person has read it. */
+async function checkApplies(scope: Scope, document: OpenDocument, changes: Change[]): Promise<void> {
+  const { body } = document;
+  await measurePatch(scope, document, await body.run(() => applyChanges(body, changes, editOptions(scope))));
+}
+
+async function compile(
+  scope: Scope,
+  snapshot: Snapshot,
+  id: string | null,
+  request: Request,
+  options: ProposalOptions,
+): Promise<Action> {
+  if ("create" in request) {
+    const { row } = draftDocument(scope, request.create, snapshot.now);
+    await checkDepth(scope, snapshot, row.parentId, { id: row.id, height: 1 });
+    return { type: "create", input: request.create };
+  }
+  if ("remember" in request) {
+    checkBodySize(scope.limits, "memory", byteLength(request.remember.content));
+    return { type: "remember", input: request.remember };
+  }
+  if (Array.isArray(request)) {
+    const document = await openDocument(snapshot, parseId(id));
+    const { body } = document;
+    const { changes } = await body.run(
+      () => compileEdits(body, request, editOptions(scope, options)),
+      idsInEdits(request),
+    );
+    await checkApplies(scope, document, changes);
+    return { type: "edit", changes, fields: [] };
+  }
+  if ("content" in request) {
+    const { content, baseVersion, ...patch } = request;
+    const { row, body } = await openDocument(snapshot, parseId(id));
+    checkVersion(row, baseVersion);
+    checkBodySize(scope.limits, row.type, byteLength(content));
+    const { changes } = await body.run(() => compileContent(body, content, editOptions(scope)), "all");
+    return { type: "content", changes, fields: fieldChanges(scope, row, patch, changes.length) };
+  }
+  const row = await liveDocument(snapshot, parseId(id));
+  if ("update" in request)
+    return { type: "update", changes: [], fields: fieldChanges(scope, row, request.update, 0) };
+  if ("move" in request) {
+    const { parentId } = await resolveMove(scope, snapshot, row, request.move);
+    return { type: "move", from: row.parentId, parentId, to: request.move };
+  }
+  const subtree = await liveSubtree(snapshot, row);
+  return { type: "delete", subtree: subtree.map((each) => ({ id: each.id, version: each.version })) };
+}
+
+/** Stores the request as a pending proposal, or finds the same one pending. One that changes nothing is `applied` at once. */
+export async function propose(
+  scope: Scope,
+  transaction: Transaction,
+  id: string | null,
+  request: Request,
+  options: ProposalOptions,
+): Promise<ProposalRow> {
+  const compiled = await compile(scope, transaction, id, request, options);
+  const isNew = makesDocument(compiled.type);
+  const documentId = isNew ? randomId() : parseId(id);
+  const action = JSON.stringify(compiled);
+  const pendingDigest = pendingDigestOf(compiled.type, documentId, action);
+  const twins = await transaction.rows({ table: "proposals", index: "pending", keys: [[pendingDigest]] });
+  const twin = twins.find((row) => row.action === action && (isNew || row.documentId === id));
+  if (twin) return twin;
+
+  const isEmpty = changeIdsOf(compiled).length === 0;
+  const row: ProposalRow = {
+    id: randomId(12),
+    documentId,
+    status: isEmpty ? "applied" : "pending",
+    seq: transaction.nextSeq,
+    createdAt: transaction.now,
+    actor: scope.actor,
+    byAgent: Number(options.agent === true),
+    sessionId: options.sessionId ?? null,
+    toolCallId: options.toolCallId ?? null,
+    pendingDigest: isEmpty ? null : pendingDigest,
+    decidedSeq: null,
+    decidedAt: isEmpty ? transaction.now : null,
+    decidedBy: null,
+    outcome: isEmpty ? JSON.stringify({ accepted: { only: [], amend: {} } }) : null,
+    action,
+  };
+  transaction.put("proposals", [row]);
+  transaction.emit(proposalEvent("proposal.created", row));
+  return row;
+}

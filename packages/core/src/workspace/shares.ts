@@ -1,0 +1,116 @@
+import { AgentDocsError } from "../errors.ts";
+import type { Row } from "../storage/tables.ts";
+import { liveDocument, parseId, readDocument } from "./documents/rows.ts";
+import { randomId } from "./ids.ts";
+import { parseInput, shareInput } from "./inputs.ts";
+import type { Share, SharedDocument } from "./results.ts";
+import type { Runtime } from "./runtime.ts";
+import type { Scope } from "./scope.ts";
+import { fromIso, toIso } from "./time.ts";
+import type { Snapshot } from "./transaction.ts";
+import type { Shares } from "./workspace.ts";
+
+/** The user id under which `shareOwners` is kept, so that a link need not reveal whose it is. */
+export const directoryUser = "";
+
+/** 160 random bits. */
+export const tokenLength = 32;
+export const tokenPattern: RegExp = new RegExp(`^[0-9a-z]{${tokenLength}}$`);
+
+export function toShare(row: Row<"shares">): Share {
+  const { id, documentId, token } = row;
+  return { id, documentId, token, createdAt: toIso(row.createdAt), expiresAt: toIso(row.expiresAt) };
+}
+
+/**
+ * Records the user as the tokens' owner, and gives the tokens to use: a new one for each that another user owns.
+ * It comes before the share's own commit, and an entry without a share opens nothing.
+ */
+export async function claimTokens(scope: Scope, tokens: readonly string[]): Promise<string[]> {
+  if (tokens.length === 0) return [];
+  return scope.writeDirectory(async (transaction) => {
+    const owners = await transaction.rows({ table: "shareOwners", keys: tokens.map((token) => [token]) });
+    const taken = new Set(owners.filter(({ owner }) => owner !== scope.userId).map(({ token }) => token));
+    const claimed = tokens.map((token) => (taken.has(token) ? randomId(tokenLength) : token));
+    transaction.put(
+      "shareOwners",
+      claimed.map((token) => ({ token, owner: scope.userId })),
+    );
+    return claimed;
+  });
+}
+
+/** Drops the directory entries of erased shares. A revoked link keeps its entry, so that nobody else can claim it. */
+export async function releaseTokens(scope: Scope, tokens: readonly string[] | "all"): Promise<void> {
+  if (tokens.length === 0) return;
+  await scope.writeDirectory(async (transaction) => {
+    const owned = await transaction.rows({ table: "shareOwners", index: "owner", prefix: [scope.userId] });
+    const released = new Set(tokens === "all" ? owned.map(({ token }) => token) : tokens);
+    transaction.kind = "erasure";
+    transaction.delete(
+      "shareOwners",
+      owned.filter(({ token }) => released.has(token)).map(({ token }) => [token]),
+    );
+  });
+}
+
+/** A link that is unknown, expired or revoked, or whose document is deleted, gets the same answer. */
+export async function openShare(runtime: Runtime, token: string): Promise<SharedDocument> {
+  const closed = new AgentDocsError(
+    "not_found",
+    "This link does not open a document. Ask its owner for a new one.",
+  );
+  if (typeof token !== "string" || !tokenPattern.test(token)) throw closed;
+  const entry = await runtime.read(directoryUser, (snapshot) => snapshot.row("shareOwners", [token]));
+  if (!entry) throw closed;
+  return runtime.read(entry.owner, async (snapshot) => {
+    const [share] = await snapshot.rows({ table: "shares", index: "token", keys: [[token]] });
+    if (!share || (share.expiresAt !== null && share.expiresAt <= snapshot.now)) throw closed;
+    const { row, content } = await readDocument(snapshot, share.documentId).catch((error: unknown) => {
+      throw error instanceof AgentDocsError && error.code === "not_found" ? closed : error;
+    });
+    return { title: row.title, content };
+  });
+}
+
+export function createShares(scope: Scope): Shares {
+  return {
+    async create(id, input = {}) {
+      const expiresAt = fromIso(parseInput(shareInput, input, "input").expiresAt);
+      const shareable = async (snapshot: Snapshot): Promise<void> => {
+        if ((await liveDocument(snapshot, parseId(id))).type === "document") return;
+        throw new AgentDocsError(
+          "invalid_input",
+          "A memory cannot be shared. Copy it into a document, and share that.",
+        );
+      };
+      await scope.read(shareable);
+      const [token = ""] = await claimTokens(scope, [randomId(tokenLength)]);
+      return scope.write(async (transaction) => {
+        await shareable(transaction);
+        const row = { id: randomId(12), documentId: id, token, createdAt: transaction.now, expiresAt };
+        transaction.put("shares", [row]);
+        transaction.emit({ type: "shares.changed", documentId: id });
+        return toShare(row);
+      });
+    },
+
+    list: (id) =>
+      scope.read(async (snapshot) => {
+        await liveDocument(snapshot, parseId(id));
+        return (await snapshot.rows({ table: "shares", index: "document", prefix: [id] })).map(toShare);
+      }),
+
+    revoke: (shareId) =>
+      scope.write(async (transaction) => {
+        const share = await transaction.row("shares", [parseId(shareId)]);
+        if (!share)
+          throw new AgentDocsError(
+            "not_found",
+            `There is no share ${JSON.stringify(shareId)}. List the document's shares.`,
+          );
+        transaction.delete("shares", [[shareId]]);
+        transaction.emit({ type: "shares.changed", documentId: share.documentId });
+      }),
+  };
+}

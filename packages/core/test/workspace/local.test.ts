@@ -1,0 +1,3 @@
+import { workspaceTests } from "./suite.ts";
+
+workspaceTests((docs, userId) => docs.workspace(userId));

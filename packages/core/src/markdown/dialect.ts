@@ -29,7 +29,7 @@ export interface Environment {
 }
 
 /** The checkbox that starts the first line of a task item. */
-export const checkbox = /^\[([ xX])\](?:[ \t\n]+|$)/;
+export const checkbox = /^\[([ xX])\](?:[ \t\n]|$)/;
 
 function withRowsOnly(table: RuleBlock): RuleBlock {
   return (state, start, end, silent) => {

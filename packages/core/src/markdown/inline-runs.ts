@@ -1,14 +1,9 @@
 import type { Mark, Node } from "prosemirror-model";
-import type { OpenMark, Run } from "./inline-tokens.ts";
+import { markKey, type OpenMark, type Run } from "./inline-tokens.ts";
 import { markOrder, opaqueInlineTypes } from "./schema.ts";
 
 interface MarkedRun extends Omit<Run, "marks"> {
   marks: readonly Mark[];
-}
-
-/** Equal for two marks that Markdown writes as one. */
-export function markKey({ type, attrs }: OpenMark): string {
-  return type === "link" ? `link ${attrs.href} ${attrs.title ?? ""}` : type;
 }
 
 const openMarkOf = ({ type, attrs }: Mark): OpenMark => ({ type: type.name, attrs });

@@ -68,6 +68,11 @@ function underlineTags(tokens: readonly Token[]): Set<Token> {
   return paired;
 }
 
+/** Equal for two marks that Markdown writes as one. */
+export function markKey({ type, attrs }: OpenMark): string {
+  return `${type} ${attrs.apart ?? ""} ${attrs.href ?? ""} ${attrs.title ?? ""}`;
+}
+
 function openMark(token: Token): OpenMark {
   const type = markTypes[token.tag] ?? "underline";
   if (type !== "link") return { type, attrs: {} };
@@ -83,8 +88,15 @@ export function runsOf(tokens: readonly Token[], inCell: boolean): Run[] {
   tokens.forEach((token, index) => {
     const { type, content, nesting } = token;
     const isUnderline = underlines.has(token);
-    if (nesting > 0 || (isUnderline && content === "<u>")) marks = [...marks, openMark(token)];
-    else if (nesting < 0 || isUnderline) {
+    if (nesting > 0 || (isUnderline && content === "<u>")) {
+      const mark = openMark(token);
+      const before = runs.at(-1)?.marks ?? [];
+      const followsItsLike = before.some(
+        (other) => !marks.includes(other) && markKey(other) === markKey(mark),
+      );
+      if (followsItsLike) mark.attrs = { ...mark.attrs, apart: true };
+      marks = [...marks, mark];
+    } else if (nesting < 0 || isUnderline) {
       const { href, title } = marks.at(-1)?.attrs ?? {};
       marks = marks.slice(0, -1);
       // A link with no text leaves nothing to carry its mark.

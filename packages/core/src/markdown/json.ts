@@ -5,7 +5,7 @@ import type { Block } from "./block.ts";
 import { linkDefinitions, parseBlock } from "./parse.ts";
 import { addedNodes, schema } from "./schema.ts";
 import { serializeBlocks } from "./serialize.ts";
-import { splitMarkdown } from "./split.ts";
+import { splitMarkdown, withLineFeeds } from "./split.ts";
 
 /** A node as ProseMirror and Tiptap write it. */
 export interface ProseMirrorJSON {
@@ -38,7 +38,15 @@ export function toProseMirrorJSON(document: string | { blocks: readonly Block[] 
   const { blocks } =
     typeof document === "string" ? splitMarkdown(document, { maxDepth: defaultLimits.depth }) : document;
   const definitions = linkDefinitions(blocks);
-  const content = blocks.map((block) => toJSON(parseBlock(block, definitions)));
+  const touchesNext = (index: number): boolean =>
+    index + 1 < blocks.length && withLineFeeds(blocks[index]?.gap ?? "") === "\n";
+  const content = blocks.map((block, index) => {
+    const json = toJSON(parseBlock(block, definitions));
+    if (block.type in addedNodes && touchesNext(index - 1))
+      json.attrs = { ...json.attrs, touchesPrevious: true };
+    if (block.type in addedNodes && touchesNext(index)) json.attrs = { ...json.attrs, touchesNext: true };
+    return json;
+  });
   return { type: "doc", content: content.length > 0 ? content : [{ type: "paragraph" }] };
 }
 

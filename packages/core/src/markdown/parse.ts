@@ -73,6 +73,9 @@ function schemaTokens(tokens: readonly Token[], block: Partial<Block>): SchemaTo
   const out: SchemaToken[] = [];
   const open: { name: string; token: SchemaToken; meta: Record<string, unknown>; children: SchemaToken[] }[] =
     [];
+  const leaves = tokens.filter(({ nesting }) => nesting === 0);
+  const starts = new Set(leaves.map(({ map }) => map?.[0]));
+  const ends = new Set(leaves.map(({ map }) => map?.[1]));
   let innerCount = 0;
   for (const token of tokens) {
     const name = nodeTypes[token.type.replace(/_(open|close)$/, "")];
@@ -80,8 +83,11 @@ function schemaTokens(tokens: readonly Token[], block: Partial<Block>): SchemaTo
     if (token.type === "inline") pushInline(out, token, parent?.name.startsWith("table") === true);
     else if (token.type === "fence" || token.type === "code_block") out.push(codeToken(token));
     else if (token.type === "hr") out.push({ type: "horizontalRule" });
-    else if (token.nesting === 0) out.push({ type: token.type, content: token.content });
-    else if (name !== undefined && token.nesting > 0) {
+    else if (token.nesting === 0) {
+      const [first, end] = token.map ?? [];
+      const meta = { touchesPrevious: ends.has(first) || null, touchesNext: starts.has(end) || null };
+      out.push({ type: token.type, content: token.content, meta });
+    } else if (name !== undefined && token.nesting > 0) {
       const meta = attributesOf(token);
       if (name === "listItem" || name === "tableRow") meta.id = block.inner?.[innerCount++]?.id;
       if (name === "paragraph" && parent?.name === "listItem")
@@ -134,7 +140,7 @@ export function parseBlock(
     references: Object.create(definitions),
     tableCellBudget: 100_000 + source.length,
   };
-  const tokens = dialect().parse(`${source}\n`, environment);
+  const tokens = dialect().parse(source + (block.gap || "\n"), environment);
   parser ??= createParser();
   const parsed = parser.parse(source, schemaTokens(tokens, block));
   return parsed.childCount === 1 ? parsed.child(0) : opaque("rawBlock");

@@ -8,9 +8,10 @@ const id: Attributes = { id: none };
 const list: Attributes = { ...id, tight: { default: true } };
 /**
  * Marks are a set, but HTML nests. Where the usual order would nest them wrongly (`**_a_**`, `*a *b* c*`), `levels`
- * lists the places that the mark takes among the open ones, with 0 outermost.
+ * lists the places that the mark takes among the open ones, with 0 outermost. `apart` is true on a mark that
+ * directly follows its like, and is not one with it (`[a](url)[b](url)`).
  */
-const nesting: Attributes = { levels: none };
+const nesting: Attributes = { levels: none, apart: none };
 
 /** What Markdown needs on Tiptap's nodes and marks, beyond the attributes that Tiptap gives them. */
 export const addedAttributes = {
@@ -43,7 +44,8 @@ function sourceBlock(type: string): NodeSpec {
     marks: "",
     code: true,
     defining: true,
-    attrs: id,
+    // True where no blank line parts it from its neighbour: a renderer that lacks its syntax sees one paragraph there.
+    attrs: { ...id, touchesPrevious: none, touchesNext: none },
     parseDOM: [
       { tag: `pre.agent-docs-source[data-type="${type}"]`, preserveWhitespace: "full", priority: 60 },
     ],

@@ -1,7 +1,7 @@
 import type { Node } from "prosemirror-model";
 import { dialect, type Environment, type LinkDefinitions } from "./dialect.ts";
-import { markKey, mergeRuns, runsOfNodes } from "./inline-runs.ts";
-import { linkTarget, type OpenMark, type Run, runsOf } from "./inline-tokens.ts";
+import { mergeRuns, runsOfNodes } from "./inline-runs.ts";
+import { linkTarget, markKey, type OpenMark, type Run, runsOf } from "./inline-tokens.ts";
 
 /** A `line` is an ATX heading's text: like a cell's, it cannot break. */
 export type InlinePlace = "paragraph" | "line" | "cell";
@@ -39,6 +39,13 @@ function escapeLine(line: string, { escapes }: Style, startsLine: boolean): stri
   if (!startsLine) return escaped;
   if (blockOpener.test(escaped)) return `\\${escaped}`;
   return escaped.replace(/^(\d{1,9})([.)])(?=\s|$)/, "$1\\$2").replace(/^\t/, entity);
+}
+
+/** markdown-it renders no escaped character in an image's description, so it gets escapes only if it needs them. */
+function altOf(alt: string, style: Style): string {
+  const tokens = dialect().parseInline(alt, {})[0]?.children ?? [];
+  const isText = tokens.every(({ type, content }) => type === "text" && content === alt);
+  return isText && !/[[\]`\\]/.test(alt) ? alt : escapeLine(alt, style, false);
 }
 
 function codeSpan(code: string): string {
@@ -101,7 +108,7 @@ function write(runs: readonly Run[], place: InlinePlace, style: Style): string {
     else if (type === "code") parts.push(codeSpan(text));
     else if (type === "hardBreak") parts.push(place === "paragraph" ? "\\\n" : "<br>");
     else if (type === "image") {
-      const alt = escapeLine(attrs?.alt ?? "", style, false).replaceAll("\n", entity);
+      const alt = altOf(attrs?.alt ?? "", style).replaceAll("\n", place === "paragraph" ? "\n" : " ");
       parts.push(`![${alt}]${linkTarget(attrs?.src ?? "", attrs?.title)}`);
     } else if (type !== "text") {
       // Indented, a tag or formula at the start of a later line cannot open a block.

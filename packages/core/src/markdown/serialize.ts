@@ -63,7 +63,8 @@ function list(node: Node, { definitions, marker }: SerializeOptions): string {
     let content = serializeBlocks(item.children, definitions, { tight, rule: "___" });
     if (typeof item.attrs.checked === "boolean") {
       const hasText = item.firstChild !== null && serializeBlock(item.firstChild, { definitions }) !== "";
-      content = `[${item.attrs.checked ? "x" : " "}]${content && (hasText ? " " : "\n")}${content}`;
+      const space = hasText ? ` ${/^ */.exec(item.firstChild?.textContent ?? "")?.[0]}` : "\n";
+      content = `[${item.attrs.checked ? "x" : " "}]${content && space}${content}`;
     }
     // On the marker's line, indentation would move the item's margin, and empty items would make a rule.
     const needsOwnLine = /^[ \t]|^[-*] [-*]$/.test(content.split("\n", 1)[0] ?? "");
@@ -123,7 +124,7 @@ export function serializeBlocks(
 ): string {
   const parts: string[] = [];
   let marker: string | undefined;
-  for (const node of nodes) {
+  for (const [index, node] of nodes.entries()) {
     // Two lists in a row are one list, unless their markers differ.
     const nextMarker = listMarkers(node).find((candidate) => candidate !== marker);
     const previous = parts.at(-1);
@@ -131,7 +132,8 @@ export function serializeBlocks(
     const text = isRule ? rule : serializeBlock(node, { definitions, marker: nextMarker });
     if (text === "") continue;
     marker = nextMarker;
-    if (previous !== undefined) parts.push(tight && mayTouch(previous, text) ? "\n" : "\n\n");
+    const touches = tight || node.attrs.touchesPrevious || nodes[index - 1]?.attrs.touchesNext;
+    if (previous !== undefined) parts.push(touches && mayTouch(previous, text) ? "\n" : "\n\n");
     parts.push(text);
   }
   return parts.join("");

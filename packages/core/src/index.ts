@@ -1,3 +1,4 @@
+export { type MemoryMiddlewareOptions, memoryMiddleware } from "./agent/memory/middleware.ts";
 export type { AppliedChange, Change, DocumentNode, Edit, NodeRef, Span } from "./edit/types.ts";
 export { AgentDocsError, type ErrorCode, errorCodes } from "./errors.ts";
 export { defaultLimits, type Limits } from "./limits.ts";
@@ -7,7 +8,6 @@ export { inMemoryStorage } from "./storage/in-memory.ts";
 export { type AgentDocs, createAgentDocs } from "./workspace/agent-docs.ts";
 export type {
   AcceptInput,
-  ContextInput,
   CreateInput,
   DocumentPatch,
   DocumentType,
@@ -28,7 +28,14 @@ export type {
   ShareInput,
   WriteOptions,
 } from "./workspace/inputs.ts";
-export type { Memory, MemoryContext, MemoryReview, Remembered } from "./workspace/memory/types.ts";
+export type { BlockSettings, ContextInput, ReviewInput, TurnInput } from "./workspace/memory/inputs.ts";
+export type {
+  Memory,
+  MemoryContext,
+  MemoryReview,
+  MemoryTurn,
+  Remembered,
+} from "./workspace/memory/types.ts";
 export type { AgentDocsOptions } from "./workspace/options.ts";
 export type {
   DocumentBlocks,

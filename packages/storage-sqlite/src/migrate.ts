@@ -1,8 +1,9 @@
+import { storageFormat } from "@agent-docs/core/adapter";
 import {
   createFormatsTable,
   createSchema,
   formatsTable,
-  refuseNewerFormat,
+  newerFormat,
   selectFormat,
 } from "@agent-docs/core/sql";
 import { readValue, rollBack, type SqliteHandle } from "./handle.ts";
@@ -20,7 +21,7 @@ export const migrations: readonly (readonly string[])[] = [
 function readFormat(handle: SqliteHandle): number {
   const exists = readValue(handle, `select 1 from sqlite_schema where name = '${formatsTable}'`);
   const format = exists ? Number(readValue(handle, selectFormat)) : 0;
-  refuseNewerFormat(format);
+  if (format > storageFormat) throw newerFormat(format);
   return format;
 }
 
@@ -34,7 +35,7 @@ export function migrate(handle: SqliteHandle): void {
   handle.exec(
     "pragma journal_mode = wal; pragma synchronous = full; pragma fullfsync = on; pragma secure_delete = on",
   );
-  if (format === migrations.length) return;
+  if (format === storageFormat) return;
   handle.exec("begin immediate");
   try {
     handle.exec(createFormatsTable);

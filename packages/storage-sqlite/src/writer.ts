@@ -1,9 +1,9 @@
-import type { Write, Writes } from "@agent-docs/core/adapter";
+import { storageFormat, type Write, type Writes } from "@agent-docs/core/adapter";
 import {
   columnList,
   named,
+  newerFormat,
   onConflictReplace,
-  refuseNewerFormat,
   type SqlTable,
   selectFormat,
   sqlTables,
@@ -74,7 +74,8 @@ export class Writer {
     // Outside the `try`: if the host has a transaction open, this fails, and that one must not be rolled back.
     this.#begin.run();
     try {
-      refuseNewerFormat(Number(this.#format.get()?.[0]));
+      const format = Number(this.#format.get()?.[0]);
+      if (format > storageFormat) throw newerFormat(format);
       const { changes } =
         expectedSeq === 0 ? this.#addUser.run(userId) : this.#advanceUser.run(userId, expectedSeq);
       if (changes) for (const operation of operations) this.#apply(userId, operation);

@@ -10,7 +10,7 @@ export {
   usersTable,
 } from "./names.ts";
 export { Poller } from "./poller.ts";
-export { createFormatsTable, createSchema, refuseNewerFormat, selectFormat } from "./schema.ts";
+export { createFormatsTable, createSchema, newerFormat, selectFormat } from "./schema.ts";
 export {
   isPaged,
   onConflictReplace,

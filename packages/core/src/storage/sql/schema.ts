@@ -15,9 +15,9 @@ export interface SchemaDialect {
 export const createFormatsTable = `create table if not exists ${formatsTable} (format integer primary key)`;
 export const selectFormat = `select coalesce(max(format), 0) from ${formatsTable}`;
 
-export function refuseNewerFormat(format: number): void {
-  if (format <= storageFormat) return;
-  throw new AgentDocsError(
+/** The refusal of a database whose format is above `storageFormat`. */
+export function newerFormat(format: number): AgentDocsError {
+  return new AgentDocsError(
     "storage_failed",
     `This database is in storage format ${format}, from a newer release of Agent Docs; this release knows format ${storageFormat}. Nothing was changed. Upgrade the @agent-docs packages.`,
     { format, supported: storageFormat },

@@ -1,0 +1,2 @@
+export type { PostgresClient } from "./client.ts";
+export { type PostgresOptions, postgresStorage } from "./storage.ts";

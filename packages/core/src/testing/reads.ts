@@ -1,0 +1,188 @@
+import type { Key, Range, StoredRow, Value } from "../storage/contract.ts";
+import type { ColumnType, Table } from "../storage/table.ts";
+import { tables } from "../storage/tables.ts";
+import { same, sameInAnyOrder } from "./assert.ts";
+import { type Cases, column, put, rows, tableNames, write } from "./context.ts";
+
+/** In code point order, which is neither a locale's order nor UTF-16's. */
+// biome-ignore format: one line reads as one order
+const orderedTexts = ["", " ", '"', "'", "10", "9", "A", "NULL", "Z", "\\", "a", "a b", "a,b", "ab", "{}", "é", "中", "\uFEFFa", "\uFFFD", "😀"];
+const orderedIntegers = [Number.MIN_SAFE_INTEGER, -1, 0, 2, 10, 2 ** 32, Number.MAX_SAFE_INTEGER];
+const samples = {
+  text: [...orderedTexts, '{"b": 1.0,  "a":"\\u0000"}', "a\r\n\tb \n", "$1 ? %s"],
+  integer: orderedIntegers,
+  bytes: [
+    new Uint8Array(),
+    Uint8Array.from({ length: 256 }, (_, byte) => byte),
+    new Uint8Array([1, 0, 255, 2]).subarray(1, 3),
+  ],
+};
+
+function sample(type: ColumnType, at: number): Value {
+  const values: Value[] = samples[type.replace("?", "") as keyof typeof samples];
+  return values[at % (values.length + (type.endsWith("?") ? 1 : 0))] ?? null;
+}
+
+function sampleRows({ columns, key }: Table): StoredRow[] {
+  const all = samples.text.map((_, row) =>
+    Object.fromEntries(Object.entries(columns).map(([name, type], at) => [name, sample(type, row + at)])),
+  );
+  return [...new Map(all.map((row) => [JSON.stringify(key.map((name) => row[name])), row])).values()];
+}
+
+const keyOf = (row: StoredRow, columns: readonly string[]): Key => columns.map((name) => row[name]) as Key;
+
+export const readCases: Cases = {
+  async "a new user has sequence number 0 and no rows"({ storage, user }) {
+    const queries = tableNames.map((table) => ({ table, prefix: [] }));
+    same(await storage.read(user, queries), { seq: 0, results: queries.map(() => []) }, "every table");
+    same(await storage.read(user, []), { seq: 0, results: [] }, "no queries");
+  },
+
+  async "every table gives back text, integers, bytes and nulls exactly"(context) {
+    for (const table of tableNames) {
+      const stored = sampleRows(tables[table]);
+      await write(context, put(table, ...stored));
+      sameInAnyOrder(await rows(context, { table, prefix: [] }), stored, `${table} by range`);
+      const keys = stored.map((row) => keyOf(row, tables[table].key));
+      sameInAnyOrder(await rows(context, { table, keys }), stored, `${table} by key`);
+    }
+  },
+
+  async "every index holds the rows with no null in its columns"(context) {
+    for (const table of tableNames) {
+      const stored = sampleRows(tables[table]);
+      await write(context, put(table, ...stored));
+      for (const [index, columns] of Object.entries<readonly string[]>(tables[table].indexes)) {
+        const indexed = stored.filter((row) => columns.every((name) => row[name] !== null));
+        sameInAnyOrder(await rows(context, { table, index, prefix: [] }), indexed, `${table}.${index}`);
+        const keys = [...new Set(indexed.map((row) => keyOf(row, columns)[0] ?? ""))].map((value) => [value]);
+        sameInAnyOrder(await rows(context, { table, index, keys }), indexed, `${table}.${index} by key`);
+      }
+    }
+  },
+
+  async "text sorts by code point, and integers by value"(context) {
+    await write(
+      context,
+      put("tags", ...orderedTexts.toReversed().map((tag) => ({ tag }))),
+      put("documents", ...orderedTexts.map((position, at) => ({ id: `${99 - at}`, position }))),
+      put("versions", ...orderedIntegers.toReversed().map((version) => ({ version }))),
+    );
+    same(await column(context, "tag", { table: "tags", prefix: [] }), orderedTexts, "a key");
+    const children: Range = { table: "documents", index: "children", prefix: [""], reverse: true };
+    same(await column(context, "position", children), orderedTexts.toReversed(), "an index, reversed");
+    same(await column(context, "version", { table: "versions", prefix: [""] }), orderedIntegers, "integers");
+    const bounded: Range = { table: "tags", prefix: [], from: "中", to: "😀" };
+    same(await column(context, "tag", bounded), orderedTexts.slice(-4), "bounds");
+  },
+
+  async "an index breaks ties by the key"(context) {
+    await write(context, put("documents", ...["b", "c", "B", "a"].map((id) => ({ id, key: "k" }))));
+    const range: Range = { table: "documents", index: "key", prefix: ["k"] };
+    same(await column(context, "id", range), ["B", "a", "b", "c"], "forwards");
+    same(await column(context, "id", { ...range, reverse: true, limit: 3 }), ["c", "b", "a"], "backwards");
+    same(await column(context, "id", { ...range, from: "b" }), ["b", "c"], "a bound on the key");
+  },
+
+  async "a range takes bounds, a direction, an offset, a limit and a count"(context) {
+    for (const documentId of ["d", "d1", "c"])
+      await write(context, put("versions", ...[1, 2, 3, 4, 5].map((version) => ({ documentId, version }))));
+    const expectations: [Partial<Range>, number[]][] = [
+      [{}, [1, 2, 3, 4, 5]],
+      [{ from: 4 }, [4, 5]],
+      [{ to: 2 }, [1, 2]],
+      [{ to: 0 }, []],
+      [{ from: 3, to: 3 }, [3]],
+      [{ from: 4, to: 2 }, []],
+      [{ from: 2, to: 4, reverse: true }, [4, 3, 2]],
+      [{ limit: 2 }, [1, 2]],
+      [{ limit: 0 }, []],
+      [{ offset: 3 }, [4, 5]],
+      [{ offset: 9, limit: 1 }, []],
+      [{ offset: 1, limit: 2, reverse: true }, [4, 3]],
+      [{ prefix: ["d", 2] }, [2]],
+    ];
+    for (const [options, expected] of expectations) {
+      const range: Range = { table: "versions", prefix: ["d"], columns: ["version"], ...options };
+      same(await column(context, "version", range), expected, JSON.stringify(options));
+      if (options.limit !== undefined || options.offset !== undefined) continue;
+      const counted = await rows(context, { ...range, count: true });
+      same(counted, [{ count: expected.length }], `the count of ${JSON.stringify(options)}`);
+    }
+  },
+
+  async "a lookup matches whole values, and each query gets its own list"(context) {
+    const stored = [
+      { tag: "a", documentId: "1" },
+      { tag: "a", documentId: "2" },
+      { tag: "ab", documentId: "1" },
+      { tag: "b", documentId: "2" },
+    ];
+    await write(context, put("tags", ...stored));
+    const lookups: [Key[], number[]][] = [
+      [[["a"]], [0, 1]],
+      [
+        [["b"], ["none"], ["ab"]],
+        [2, 3],
+      ],
+      [
+        [
+          ["a", "1"],
+          ["b", "2"],
+          ["b", "1"],
+        ],
+        [0, 3],
+      ],
+      [[["A"], ["%"]], []],
+      [[], []],
+    ];
+    const { results } = await context.storage.read(
+      context.user,
+      lookups.map(([keys]) => ({ table: "tags", keys })),
+    );
+    for (const [at, [keys, expected]] of lookups.entries())
+      sameInAnyOrder(
+        results[at] ?? [null],
+        expected.map((row) => stored[row]),
+        JSON.stringify(keys),
+      );
+  },
+
+  async "contains is literal, in any letter case, and applies before paging"(context) {
+    const texts = [
+      "Élan ПРИВЕТ",
+      "100% a_b",
+      "1000 axb",
+      "[a-c]* ^$ (x|y)? {2}+ \\d.",
+      "下周三\n预算😀",
+      "it's",
+    ];
+    await write(
+      context,
+      put("documents", { id: "null" }, ...texts.map((summary, at) => ({ id: `${at}`, summary }))),
+    );
+    const search = (text: string): Range => ({
+      table: "documents",
+      prefix: [],
+      contains: { column: "summary", text },
+    });
+    const expectations: [string, string][] = [
+      ["éLAN привет", "0"],
+      ["elan", ""],
+      ["100", "12"],
+      ["0%", "1"],
+      ["A_B", "1"],
+      ["a.b", ""],
+      ["a?b", ""],
+      ["[A-C]*", "3"],
+      ["三\n预算😀", "4"],
+      ["T'S", "5"],
+      ...Array.from("[]*^$()|?{}+\\.-", (text): [string, string] => [text, "3"]),
+    ];
+    for (const [text, expected] of expectations)
+      same((await column(context, "id", search(text))).join(""), expected, `contains ${text}`);
+    same(await column(context, "id", { ...search("B"), offset: 1, limit: 1 }), ["2"], "a page");
+    same(await rows(context, { ...search("B"), count: true }), [{ count: 2 }], "a count");
+  },
+};

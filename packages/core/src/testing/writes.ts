@@ -1,0 +1,185 @@
+import type { Query, Range, Storage, StoredRow, Writes } from "../storage/contract.ts";
+import { eventually, same, sleep } from "./assert.ts";
+import { type Cases, column, put, rowOf, rows, write } from "./context.ts";
+
+const allTags: Range = { table: "tags", prefix: [] };
+const tagging = (tag: string, kind: Writes["kind"] = "content"): Writes => ({
+  kind,
+  operations: [put("tags", { tag })],
+});
+
+export const writeCases: Cases = {
+  async "each kind of commit adds one to the sequence number, and another connection sees it"(context) {
+    const { storage, user, connect } = context;
+    for (const [seq, kind] of (["content", "derived", "erasure"] as const).entries())
+      same(await storage.commit(user, seq, tagging(kind, kind)), "committed", kind);
+    same(await storage.commit(user, 3, { kind: "content", operations: [] }), "committed", "an empty commit");
+    await storage.close();
+    const found = await (await connect()).read(user, [{ ...allTags, count: true }]);
+    same(found, { seq: 4, results: [[{ count: 3 }]] }, "after reopening");
+  },
+
+  async "a stale commit writes nothing"(context) {
+    const { storage, user } = context;
+    same(await storage.commit(user, 1, tagging("early")), "stale", "ahead of a new user");
+    await write(context, put("tags", { tag: "kept" }));
+    same(await storage.commit(user, 0, tagging("late")), "stale", "behind");
+    same(await storage.commit(user, 2, tagging("early")), "stale", "ahead");
+    same(
+      await storage.read(user, [allTags]),
+      { seq: 1, results: [[rowOf("tags", { tag: "kept" })]] },
+      "the state",
+    );
+  },
+
+  async "put replaces a row and update changes part of one, indexes included"(context) {
+    const byKey: Range = { table: "documents", index: "key", prefix: [] };
+    await write(
+      context,
+      put("documents", { id: "a", key: "1", title: "A" }, { id: "b", key: "2" }, { id: "c", title: "C" }),
+    );
+    await write(
+      context,
+      put("documents", { id: "a", key: "3" }),
+      { op: "update", table: "documents", key: ["b"], set: { key: null } },
+      { op: "update", table: "documents", key: ["c"], set: { key: "0", version: 7 } },
+      { op: "update", table: "documents", key: ["c"], set: {} },
+      { op: "update", table: "documents", key: ["missing"], set: { key: "4" } },
+    );
+    const expected: StoredRow[] = [
+      { id: "c", key: "0", title: "C", version: 7 },
+      { id: "a", key: "3" },
+    ];
+    same(
+      await rows(context, byKey),
+      expected.map((row) => rowOf("documents", row)),
+      "the index",
+    );
+    same(await column(context, "id", { table: "documents", prefix: [] }), ["a", "b", "c"], "the table");
+    await write(context, { op: "delete", table: "documents", keys: [["c"]] });
+    same(await column(context, "id", byKey), ["a"], "the index after a deletion");
+  },
+
+  async "delete takes whole keys, prefixes, or everything"(context) {
+    const names = ["a 1", "a 2", "ab 1", "b 1", "b 2", "c 1"].map((name) => name.split(" "));
+    await write(context, put("tags", ...names.map(([tag = "", documentId = ""]) => ({ tag, documentId }))));
+    const after = async (...keys: string[][]): Promise<string> => {
+      await write(context, { op: "delete", table: "tags", keys });
+      return (await rows(context, allTags)).map((row) => `${row.tag}${row.documentId}`).join();
+    };
+    same(await after(), "a1,a2,ab1,b1,b2,c1", "no keys");
+    same(await after(["b", "1"], ["c", "2"]), "a1,a2,ab1,b2,c1", "whole keys");
+    same(await after(["a"], ["c"]), "ab1,b2", "prefixes");
+    same(await after([]), "", "everything");
+  },
+
+  async "the operations of a commit apply in order"(context) {
+    await write(context, put("chunks", { documentId: "d", position: "old" }));
+    await write(
+      context,
+      put("chunks", { documentId: "d", position: "gone" }),
+      { op: "delete", table: "chunks", keys: [["d"]] },
+      put(
+        "chunks",
+        { documentId: "d", position: "a", text: "1" },
+        { documentId: "d", position: "b", text: "1" },
+      ),
+      { op: "update", table: "chunks", key: ["d", "a"], set: { text: "2" } },
+      { op: "update", table: "chunks", key: ["d", "b"], set: { text: "2" } },
+      put("chunks", { documentId: "d", position: "b", text: "3" }),
+    );
+    same(await column(context, "text", { table: "chunks", prefix: [] }), ["2", "3"], "the chunks");
+  },
+
+  async "takes big batches and big values"(context) {
+    const many = Array.from({ length: 20_000 }, (_, at) => ({ tag: `${at}`, documentId: "d" }));
+    const state = "长 line\n".repeat(300_000);
+    await write(context, put("tags", ...many), put("checkpoints", { state }));
+    const keys = many.map(({ tag, documentId }) => [tag, documentId]);
+    same((await rows(context, { table: "tags", keys })).length, many.length, "rows looked up");
+    same(await column(context, "state", { table: "checkpoints", prefix: [] }), [state], "a 3 MB value");
+    const queries = many.slice(0, 300).map(({ tag }): Query => ({ table: "tags", prefix: [tag] }));
+    same(
+      (await context.storage.read(context.user, queries)).results.flat(),
+      many.slice(0, 300),
+      "300 queries",
+    );
+    await write(context, { op: "delete", table: "tags", keys: keys.slice(0, 1000) });
+    same(await rows(context, { ...allTags, count: true }), [{ count: 19_000 }], "rows left");
+  },
+
+  async "one of several racing commits wins"({ storage, user, connect }) {
+    const rivals = [storage, storage, await connect(), await connect()];
+    const winners: string[] = [];
+    for (let seq = 0; seq < 5; seq++) {
+      const outcomes = await Promise.all(
+        rivals.map((rival, at) => rival.commit(user, seq, tagging(`${seq}.${at}`))),
+      );
+      same(outcomes.toSorted(), ["committed", "stale", "stale", "stale"], `round ${seq}`);
+      winners.push(`${seq}.${outcomes.indexOf("committed")}`);
+    }
+    same(await column({ storage, user }, "tag", allTags), winners, "the rows");
+  },
+
+  async "a read sees all of a commit or none of it"({ storage, user, connect }) {
+    const other = await connect();
+    const writing = async (): Promise<void> => {
+      for (let at = 0; at < 20; at++)
+        await write(
+          { storage: other, user },
+          put("tags", { tag: `${at}` }),
+          put("versions", { version: at }),
+        );
+    };
+    const reading = async (): Promise<void> => {
+      const counts = (["tags", "versions"] as const).map((table) => ({ table, prefix: [], count: true }));
+      for (let at = 0; at < 40; at++) {
+        const { seq, results } = await storage.read(user, counts);
+        same(results.flat(), [{ count: seq }, { count: seq }], `the counts at ${seq}`);
+      }
+    };
+    await Promise.all([writing(), reading()]);
+  },
+
+  async "users are apart, whatever their ids look like"({ storage }) {
+    const users = ["u1", "u10", "u_", "u%", "*", "", "U1", "u1 ", "u1'--", "用户"];
+    const queries: Query[] = [
+      { table: "documents", prefix: [] },
+      { table: "documents", keys: [["same"]] },
+      { table: "documents", index: "key", keys: [["same"], ["other"]] },
+      { table: "documents", index: "key", prefix: [], contains: { column: "id", text: "same" } },
+    ];
+    for (const user of users)
+      await write({ storage, user }, put("documents", { id: "same", key: "same", title: user }));
+    for (const user of users) {
+      for (const query of queries)
+        same(await column({ storage, user }, "title", query), [user], `what "${user}" sees`);
+      await write(
+        { storage, user },
+        { op: "update", table: "documents", key: ["same"], set: { title: "changed" } },
+      );
+      await write({ storage, user }, { op: "delete", table: "documents", keys: [[]] });
+    }
+  },
+
+  async "watch wakes after each of another connection's commits, until it is stopped"({
+    storage,
+    user,
+    connect,
+  }) {
+    const other: Storage = await connect();
+    let [seen, stoppedWakes] = [0, 0];
+    const stopFirst = storage.watch(user, () => stoppedWakes++);
+    const stop = storage.watch(user, async () => {
+      seen = (await storage.read(user, []).catch(() => ({ seq: seen }))).seq;
+    });
+    stopFirst();
+    for (const seq of [1, 2, 3]) {
+      await write({ storage: other, user }, put("tags", { tag: `${seq}` }));
+      await eventually(() => seen === seq, `a wake after commit ${seq}`);
+    }
+    await sleep(20);
+    stop();
+    same(stoppedWakes, 0, "wakes of a stopped watcher");
+  },
+};

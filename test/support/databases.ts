@@ -1,0 +1,42 @@
+import { randomUUID } from "node:crypto";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import pg from "pg";
+
+/** Gathers what a test opens. `close` releases it, last first. */
+export class Scratch {
+  readonly #cleanups: (() => unknown)[] = [];
+
+  defer(cleanup: () => unknown): void {
+    this.#cleanups.push(cleanup);
+  }
+
+  /** A path in a new folder. */
+  path(name = "agent.db"): string {
+    const folder = mkdtempSync(join(tmpdir(), "agent-docs-"));
+    this.defer(() => rmSync(folder, { recursive: true, force: true }));
+    return join(folder, name);
+  }
+
+  pool(connectionString: string, config: pg.PoolConfig = {}): pg.Pool {
+    const pool = new pg.Pool({ connectionString, ...config });
+    this.defer(() => pool.end());
+    return pool;
+  }
+
+  /** The URL of a new, empty schema on the server at `serverUrl`. `settings` are for each of its sessions. */
+  async schema(serverUrl: string, settings = ""): Promise<string> {
+    const name = `scratch_${randomUUID().replaceAll("-", "")}`;
+    const pool = this.pool(serverUrl);
+    await pool.query(`create schema ${name}`);
+    this.defer(() => pool.query(`drop schema ${name} cascade`));
+    const url = new URL(serverUrl);
+    url.searchParams.set("options", `-c search_path=${name} ${settings}`);
+    return url.href;
+  }
+
+  async close(): Promise<void> {
+    for (const cleanup of this.#cleanups.splice(0).reverse()) await cleanup();
+  }
+}

@@ -1,4 +1,20 @@
+export { type BoundTool, bindTools } from "./agent/bind-tools.ts";
+export { type CatalogEntry, compactTools, type ToolName, toolCatalog } from "./agent/catalog.ts";
+export { type SettleOptions, settleApprovals } from "./agent/consent/settle.ts";
+export { type AgentTools, createTools, type ToolSelector } from "./agent/create-tools.ts";
+export type { ToolGroup } from "./agent/definition.ts";
 export { type MemoryMiddlewareOptions, memoryMiddleware } from "./agent/memory/middleware.ts";
+export type {
+  ApprovalPolicy,
+  ApprovalRequest,
+  ApproveHook,
+  Decision,
+  EditorBridge,
+  EditorDocument,
+  ToolOptions,
+  WriteAction,
+} from "./agent/options.ts";
+export type { Applied, NotApplied, Refusal, ToolResult } from "./agent/results.ts";
 export type { AppliedChange, Change, DocumentNode, Edit, NodeRef, Span } from "./edit/types.ts";
 export { AgentDocsError, type ErrorCode, errorCodes } from "./errors.ts";
 export { defaultLimits, type Limits } from "./limits.ts";

@@ -107,6 +107,8 @@ export const tables = {
       byAgent: "integer",
       sessionId: "text?",
       toolCallId: "text?",
+      callKey: "text?",
+      step: "text?",
       /** A digest of the request, for as long as it is pending. */
       pendingDigest: "text?",
       decidedSeq: "integer?",
@@ -121,6 +123,8 @@ export const tables = {
       status: ["status", "seq"],
       document: ["documentId", "seq"],
       call: ["toolCallId", "seq"],
+      callKey: ["callKey", "seq"],
+      step: ["step", "documentId"],
       pending: ["pendingDigest"],
       decided: ["sessionId", "decidedSeq"],
     },

@@ -166,7 +166,13 @@ export const proposalRequests = {
   remember: z.strictObject({ remember: rememberInput }),
 };
 
-export const proposalOptions = origin.extend({ toolCallId: identifier.optional() });
+export const proposalOptions = origin.extend({
+  toolCallId: identifier.optional(),
+  /** Names the call in a chat, where call ids repeat. Requests under different keys are different proposals. */
+  callKey: identifier.optional(),
+  /** Proposals of one step all land, in the order in which they were made, whichever is accepted first. */
+  step: identifier.optional(),
+});
 
 export const proposalStatus = z.enum(["pending", "applied", "partial", "rejected", "conflict"]);
 
@@ -174,21 +180,28 @@ export const proposalListInput = z.strictObject({
   status: proposalStatus.optional(),
   documentId: identifier.optional(),
   toolCallId: identifier.optional(),
+  callKey: identifier.optional(),
   ...paging,
 });
 
+/** The chat's approval request that a decision answers. */
+const approvalId = identifier.optional();
+
 export const acceptInput = z.strictObject({
+  approvalId,
   only: z.array(identifier).optional(),
   amend: z.record(identifier, text).optional(),
 });
 
-export const rejectInput = z.strictObject({ reason: text.max(10_000).optional() });
+export const rejectInput = z.strictObject({ reason: text.max(10_000).optional(), approvalId });
 
 /** An edit whose arguments are still streaming. */
 export const previewInput = z.strictObject({
   toolCallId: identifier,
   documentId: identifier,
   edits,
+  /** In place of edits: a whole new body, as far as it has come. */
+  content: text.optional(),
   /** The call has finished or failed: stop showing its preview. */
   done: z.boolean(),
 });

@@ -125,6 +125,8 @@ export interface Proposal {
   createdAt: string;
   decidedAt: string | null;
   decidedBy: string | null;
+  /** The chat's approval request that decided it. */
+  approvalId: string | null;
   /** Why it was rejected, or what conflicted. */
   reason: string | null;
   /** The document's version once it was applied. */

@@ -7,17 +7,17 @@ import { deleteDocuments, liveSubtree } from "../documents/removal.ts";
 import { liveDocument, openDocument } from "../documents/rows.ts";
 import { editOptions, renamePatch, saveVersion } from "../documents/write.ts";
 import type { Author } from "../history/log.ts";
-import type { AcceptInput } from "../inputs.ts";
 import { rememberIn } from "../memory/index.ts";
 import type { Scope } from "../scope.ts";
 import type { Transaction } from "../transaction.ts";
-import { type Action, type Outcome, onlyChangeId, type ProposalRow } from "./record.ts";
+import { type Acceptance, type Action, type Outcome, onlyChangeId, type ProposalRow } from "./record.ts";
+import { amongSiblings, appliedSiblings } from "./siblings.ts";
 
 export interface Job {
   scope: Scope;
   transaction: Transaction;
   proposal: ProposalRow;
-  accepted: Required<AcceptInput>;
+  accepted: Acceptance;
 }
 
 export interface Done extends Pick<Outcome, "version" | "refs"> {
@@ -46,9 +46,13 @@ async function revise(
     .filter((change) => chosen.has(change.id))
     .map((change) => ({ ...change, after: accepted.amend[change.id] ?? change.after }));
   const nodeIds = changes.flatMap((change) => change.nodeId ?? []);
+  const siblings = await appliedSiblings(transaction, proposal);
   const patch =
     changes.length > 0
-      ? await body.run(() => applyChanges(body, changes, editOptions(scope)), nodeIds)
+      ? await body.run(
+          () => applyChanges(body, amongSiblings(body, changes, siblings), editOptions(scope)),
+          nodeIds,
+        )
       : await renamePatch(scope, document, action.changes.length === 0 ? fields.title : undefined);
   const { version } = await saveVersion(scope, transaction, document, { patch, fields }, authorOf(proposal));
   const made = changes.length > 0 ? (patch?.changes ?? []) : [];

@@ -1,9 +1,10 @@
 import { AgentDocsError } from "../../errors.ts";
-import type { AcceptInput, ProposalStatus } from "../inputs.ts";
+import type { AcceptInput, ProposalStatus, RejectInput } from "../inputs.ts";
 import type { Scope } from "../scope.ts";
 import type { Transaction } from "../transaction.ts";
 import { carryOut } from "./carry-out.ts";
 import {
+  type Acceptance,
   type Action,
   actionOf,
   changeIdsOf,
@@ -33,7 +34,7 @@ function checkAmendment(action: Action, id: string, text: string): void {
 }
 
 /** The acceptance in one form for all the ways to say it, so that a repeat can be told from another decision. */
-function canonical(action: Action, { only, amend = {} }: AcceptInput): Required<AcceptInput> {
+function canonical(action: Action, { only, amend = {} }: AcceptInput): Acceptance {
   const ids = changeIdsOf(action);
   const known = new Set(ids);
   const unknown = [...(only ?? []), ...Object.keys(amend)].find((id) => !known.has(id));
@@ -85,11 +86,11 @@ export function reject(
   scope: Scope,
   transaction: Transaction,
   row: ProposalRow,
-  reason: string | undefined,
+  input: RejectInput,
 ): ProposalRow {
   if (row.status === "rejected") return row;
   if (row.status !== "pending") throw alreadyDecided(row);
-  return record(scope, transaction, row, "rejected", { reason });
+  return record(scope, transaction, row, "rejected", input);
 }
 
 /** Whether the error says that the workspace has moved on, rather than that the acceptance is at fault. */
@@ -111,7 +112,8 @@ export async function accept(
   const action = actionOf(row);
   const accepted = canonical(action, input);
   const total = changeIdsOf(action).length;
-  if (accepted.only.length === 0 && total > 0) return reject(scope, transaction, row, undefined);
+  const { approvalId } = input;
+  if (accepted.only.length === 0 && total > 0) return reject(scope, transaction, row, { approvalId });
   if (row.status !== "pending") {
     if (JSON.stringify(outcomeOf(row).accepted) === JSON.stringify(accepted)) return row;
     throw alreadyDecided(row);
@@ -122,10 +124,10 @@ export async function accept(
       action,
     );
     const status = accepted.only.length === total ? "applied" : "partial";
-    return record(scope, transaction, { ...row, documentId }, status, { accepted, ...done });
+    return record(scope, transaction, { ...row, documentId }, status, { accepted, approvalId, ...done });
   } catch (error) {
     if (!isOvertaken(error, action)) throw error;
     transaction.discard();
-    return record(scope, transaction, row, "conflict", { accepted, reason: error.message });
+    return record(scope, transaction, row, "conflict", { accepted, approvalId, reason: error.message });
   }
 }

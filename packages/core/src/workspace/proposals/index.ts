@@ -45,11 +45,11 @@ export function createProposals(scope: Scope, broadcast: (event: WorkspaceEvent)
     },
 
     async reject(id, input = {}) {
-      const { reason } = parseInput(rejectInput, input, "input");
+      const decision = parseInput(rejectInput, input, "input");
       return scope.write(async (transaction) => {
         return presentOne(
           transaction,
-          reject(scope, transaction, await proposalRow(transaction, id), reason),
+          reject(scope, transaction, await proposalRow(transaction, id), decision),
         );
       });
     },

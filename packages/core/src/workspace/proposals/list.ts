@@ -11,6 +11,7 @@ export async function listProposals(
   paging: Paging,
 ): Promise<Page<Proposal>> {
   const filters = [
+    { index: "callKey", column: "callKey" as const },
     { index: "call", column: "toolCallId" as const },
     ...(input.status === "pending" ? [{ index: "status", column: "status" as const }] : []),
     { index: "document", column: "documentId" as const },
@@ -33,7 +34,7 @@ export async function listProposals(
   const candidates = await snapshot.rows({
     ...range,
     reverse: true,
-    columns: ["id", "status", "documentId", "toolCallId"],
+    columns: ["id", "status", "documentId", "toolCallId", "callKey"],
   });
   const matches = candidates.filter((row) => filters.every(({ column }) => row[column] === input[column]));
   const keys = slicePage(matches, paging).map((row) => [row.id]);

@@ -62,7 +62,7 @@ function showChanges(row: ProposalRow, action: Action, known: Known): Shown[] {
 }
 
 function toProposal(row: ProposalRow, action: Action, known: Known): Proposal {
-  const { accepted, reason = null, version = null, refs = {} } = outcomeOf(row);
+  const { accepted, reason = null, version = null, refs = {}, approvalId = null } = outcomeOf(row);
   const applied = new Set(row.status === "conflict" ? [] : accepted?.only);
   const shown = showChanges(row, action, known);
   const changes = shown.map((change): ProposalChange => {
@@ -86,6 +86,7 @@ function toProposal(row: ProposalRow, action: Action, known: Known): Proposal {
     createdAt: toIso(row.createdAt),
     decidedAt: toIso(row.decidedAt),
     decidedBy,
+    approvalId,
     reason,
     version,
   };

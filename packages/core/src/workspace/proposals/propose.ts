@@ -130,7 +130,13 @@ export async function propose(
   const action = JSON.stringify(compiled);
   const pendingDigest = pendingDigestOf(compiled.type, documentId, action);
   const twins = await transaction.rows({ table: "proposals", index: "pending", keys: [[pendingDigest]] });
-  const twin = twins.find((row) => row.action === action && (isNew || row.documentId === id));
+  const { callKey = null, sessionId = null } = options;
+  const twin = twins.find(
+    (row) =>
+      row.action === action &&
+      (isNew || row.documentId === id) &&
+      (callKey === null || (row.callKey === callKey && row.sessionId === sessionId)),
+  );
   if (twin) return twin;
 
   const isEmpty = changeIdsOf(compiled).length === 0;
@@ -142,8 +148,10 @@ export async function propose(
     createdAt: transaction.now,
     actor: scope.actor,
     byAgent: Number(options.agent === true),
-    sessionId: options.sessionId ?? null,
+    sessionId,
     toolCallId: options.toolCallId ?? null,
+    callKey,
+    step: options.step ?? null,
     pendingDigest: isEmpty ? null : pendingDigest,
     decidedSeq: null,
     decidedAt: isEmpty ? transaction.now : null,

@@ -36,10 +36,13 @@ export type Action =
   | { type: "create"; input: NewDocument }
   | { type: "remember"; input: RememberInput };
 
+export type Acceptance = Required<Pick<AcceptInput, "only" | "amend">>;
+
 /** How a proposal was decided, and what came of it. */
 export interface Outcome {
   /** What was accepted, in a canonical form; absent after `reject`. */
-  accepted?: Required<AcceptInput>;
+  accepted?: Acceptance;
+  approvalId?: string;
   reason?: string;
   version?: number;
   /** By change id. */

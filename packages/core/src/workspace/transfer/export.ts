@@ -42,7 +42,7 @@ function exportDocument(
 }
 
 function exportProposal(row: ProposalRow): ExportedProposal {
-  const { id, documentId, actor, sessionId, toolCallId, decidedBy } = row;
+  const { id, documentId, actor, sessionId, toolCallId, callKey, step, decidedBy } = row;
   return {
     id,
     documentId,
@@ -52,6 +52,8 @@ function exportProposal(row: ProposalRow): ExportedProposal {
     byAgent: row.byAgent === 1,
     sessionId,
     toolCallId,
+    callKey,
+    step,
     decidedAt: toIso(row.decidedAt),
     decidedBy,
     action: actionOf(row),

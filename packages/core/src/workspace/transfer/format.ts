@@ -73,6 +73,8 @@ const proposal = z.strictObject({
   byAgent: z.boolean(),
   sessionId: identifier.nullable(),
   toolCallId: identifier.nullable(),
+  callKey: identifier.nullable(),
+  step: identifier.nullable(),
   decidedAt: moment.nullable(),
   decidedBy: identifier.nullable(),
   action: z.looseObject({

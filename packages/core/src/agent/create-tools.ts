@@ -1,0 +1,132 @@
+import type { JSONValue, ModelMessage, Tool } from "ai";
+import type { Workspace } from "../workspace/workspace.ts";
+import { type Binding, bind } from "./bind-tools.ts";
+import type { AliasName, Definitions, ToolName } from "./catalog.ts";
+import { approvalOf, type ChatApproval, callKeyOf, callsIn } from "./consent/chat.ts";
+import type { Defined, ToolGroup } from "./definition.ts";
+import type { EditorBridge, ToolOptions } from "./options.ts";
+import { Preview } from "./preview.ts";
+import type { ToolResult } from "./results.ts";
+import type { RunnerCall } from "./runner.ts";
+import { lenientSchema } from "./schema.ts";
+
+export type ToolSelector = ToolName | ToolGroup;
+
+type Having<Traits> = { [Name in ToolName]: Definitions[Name] extends Traits ? Name : never }[ToolName];
+
+type Selected<Selector, ReadOnly, Editor> = Exclude<
+  (Selector & ToolName) | Exclude<Having<{ group: Selector }>, AliasName>,
+  | ([ReadOnly] extends [true] ? Having<{ reads: false }> : never)
+  | ([Editor] extends [undefined] ? Having<{ group: "editor" }> : never)
+>;
+
+type ToolOf<Definition> =
+  Definition extends Defined<unknown, infer Input, infer Output, unknown> ? Tool<Input, Output> : never;
+
+/** What `createTools` returns. With no arguments it is the default set. */
+export type AgentTools<
+  Selector extends ToolSelector = ToolGroup,
+  Prefix extends string = "",
+  ReadOnly extends boolean = false,
+  Editor extends EditorBridge | undefined = undefined,
+> = { [Name in Selected<Selector, ReadOnly, Editor> as `${Prefix}${Name}`]: ToolOf<Definitions[Name]> };
+
+interface CallOptions {
+  toolCallId: string;
+  messages?: ModelMessage[];
+  abortSignal?: AbortSignal;
+}
+
+/** One tool in the AI SDK's terms. */
+function toTool(binding: Binding): Tool<unknown, ToolResult> {
+  const { name: toolName, definition, runner, state } = binding;
+  const inChat = state.options.approve === "chat" && definition.plan !== undefined;
+  const previews = new Map<string, Preview>();
+  /** Whether a call awaits a person, by its input, which the SDK hands to each callback. */
+  const staged = new WeakMap<object, Promise<boolean>>();
+
+  function approval(input: unknown, { toolCallId, messages = [] }: CallOptions): ChatApproval | undefined {
+    return inChat ? approvalOf({ toolCallId, toolName, input }, messages) : undefined;
+  }
+
+  function callOf(input: unknown, { toolCallId, messages = [], abortSignal }: CallOptions): RunnerCall {
+    return {
+      toolCallId,
+      messages,
+      signal: abortSignal,
+      callKey: inChat ? callKeyOf({ toolCallId, toolName, input }, callsIn(messages)) : undefined,
+      onProposed: () => previews.get(toolCallId)?.end(),
+    };
+  }
+
+  /** A call that cannot be proposed asks nobody: it runs, and its result is the refusal. */
+  function stage(input: unknown, options: CallOptions): Promise<boolean> {
+    const asks =
+      staged.get(input as object) ??
+      runner.stage(input, callOf(input, options)).then(
+        (proposal) => proposal?.status === "pending",
+        () => false,
+      );
+    staged.set(input as object, asks);
+    return asks;
+  }
+
+  const tool: Tool<unknown, ToolResult> = {
+    description: definition.description,
+    inputSchema: lenientSchema(definition.input),
+    strict: false,
+    async execute(input, options) {
+      const approved = approval(input, options);
+      const call = callOf(input, options);
+      const result = await (approved ? runner.resume(input, approved, call) : runner.run(input, call));
+      await previews.get(options.toolCallId)?.end();
+      return result;
+    },
+    // The proposal is stored here because a host's `toolApproval` can keep `needsApproval` from being called.
+    async onInputAvailable({ input, ...options }) {
+      previews.get(options.toolCallId)?.complete(input);
+      if (inChat) await stage(input, options);
+    },
+  };
+  if (inChat)
+    tool.needsApproval = (input, options) => approval(input, options) !== undefined || stage(input, options);
+  if (definition.draft) {
+    tool.onInputDelta = ({ toolCallId, inputTextDelta, abortSignal }) => {
+      const preview =
+        previews.get(toolCallId) ??
+        new Preview(binding, toolCallId, abortSignal, () => previews.delete(toolCallId));
+      previews.set(toolCallId, preview);
+      preview.add(inputTextDelta);
+    };
+  }
+  const { toText } = definition;
+  if (toText) {
+    tool.toModelOutput = ({ output }) =>
+      output.success
+        ? { type: "text", value: toText(output) }
+        : { type: "json", value: output as unknown as JSONValue };
+  }
+  return tool;
+}
+
+/** An AI SDK tool set over one workspace. Make one for each conversation: it remembers what its model has read. */
+export function createTools<
+  const Selector extends ToolSelector = ToolGroup,
+  const Prefix extends string = "",
+  const ReadOnly extends boolean = false,
+  Editor extends EditorBridge | undefined = undefined,
+>(
+  workspace: Workspace,
+  options: Omit<ToolOptions, "include" | "prefix" | "readOnly" | "editor"> & {
+    /** Names of groups and tools. */
+    include?: readonly Selector[];
+    /** Goes before each tool's name, such as `kb_`. */
+    prefix?: Prefix;
+    /** Leaves out everything that writes. */
+    readOnly?: ReadOnly;
+    editor?: Editor;
+  } = {},
+): NoInfer<AgentTools<Selector, Prefix, ReadOnly, Editor>> {
+  const tools = bind(workspace, options).map((binding) => [binding.name, toTool(binding)]);
+  return Object.fromEntries(tools);
+}

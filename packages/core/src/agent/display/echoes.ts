@@ -1,0 +1,54 @@
+import { splitMarkdown } from "../../markdown/split.ts";
+import type { ToolContext } from "../definition.ts";
+
+/** Refs where getDocText puts them: alone on a line, or at the end of one. */
+const refLine = /^[ \t]*#(\d{1,9}[a-z]{3})[ \t]*(?:\r\n|\r|\n|$)/gm;
+const trailingRefs = /(?: #\d{1,9}[a-z]{3}){1,100}(?=[ \t]*$)/gm;
+const anyRef = /#(\d{1,9}[a-z]{3})\b/g;
+const checkedAtOnce = 200;
+
+/** Removes the refs for which `isEcho` holds, where getDocText would have put them. */
+export function removeRefs(markdown: string, isEcho: (ref: string) => boolean): string {
+  return markdown
+    .replace(refLine, (line, ref: string) => (isEcho(ref) ? "" : line))
+    .replace(trailingRefs, (refs) =>
+      refs.replace(/ #(\w+)/g, (one, ref: string) => (isEcho(ref) ? "" : one)),
+    );
+}
+
+/** Ref lines that open a paragraph and have more below them, which is how a model copies or invents one. */
+function openingRefs(markdown: string): string[] {
+  const { blocks } = splitMarkdown(markdown, { maxDepth: Number.POSITIVE_INFINITY, fragment: true });
+  return blocks.flatMap(({ source, gap }, index) => {
+    const [, ref, rest] = /^#(\d+[a-z]{3})[ \t]*([\r\n]|$)/.exec(source) ?? [];
+    const followed = rest !== "" || (index + 1 < blocks.length && /^\r?\n$/.test(gap));
+    return ref && followed && !/^[\da-f]+$/.test(ref) ? [ref] : [];
+  });
+}
+
+/**
+ * Removes the refs that a model echoed into its texts. `#123abc` may as well be a colour or a tag, so its shape is
+ * not enough: it must be a ref that was shown, or a ref of the document, or be laid out just as a ref line is and
+ * be no part of the document's own text.
+ */
+export async function withoutEchoes(
+  texts: readonly string[],
+  docId: string | null,
+  { workspace, shown }: ToolContext,
+): Promise<string[]> {
+  const candidates = new Set(
+    texts.flatMap((text) => Array.from(text.matchAll(anyRef), ([ref]) => ref.slice(1))),
+  );
+  if (candidates.size === 0) return [...texts];
+  const echoes = new Set([...candidates].filter((ref) => shown.hasRef(ref)));
+  const unknown = [...candidates].filter((ref) => !echoes.has(ref));
+  for (let start = 0; docId !== null && start < unknown.length; start += checkedAtOnce) {
+    const nodes = await workspace.documents.findNodes(docId, unknown.slice(start, start + checkedAtOnce));
+    for (const node of nodes) if (node) echoes.add(node.ref);
+  }
+  const doubtful = unknown.length > 0 ? texts.flatMap(openingRefs).filter((ref) => !echoes.has(ref)) : [];
+  const stored = doubtful.length > 0 && docId !== null ? (await workspace.documents.get(docId)).content : "";
+  const real = new Set(stored.match(anyRef));
+  for (const ref of doubtful) if (!real.has(`#${ref}`)) echoes.add(ref);
+  return texts.map((text) => removeRefs(text, (ref) => echoes.has(ref)));
+}

@@ -1,0 +1,106 @@
+import type { DocumentNode } from "../../edit/types.ts";
+import { splitMarkdown } from "../../markdown/split.ts";
+import { estimateTokens } from "../../tokens/estimate.ts";
+import type { NodePage } from "../../workspace/results.ts";
+import { characterBoundary, fittingLength, pageLength } from "./budget.ts";
+import type { Place } from "./cursor.ts";
+
+export interface TextPage {
+  /** The Markdown with its refs. */
+  marked: string;
+  /** The same, without them. */
+  source: string;
+  refs: string[];
+  next: Place | undefined;
+}
+
+type Piece = Omit<TextPage, "next">;
+
+/** A list item or table row, by its offsets in the block. */
+interface Located {
+  node: DocumentNode;
+  start: number;
+  end: number;
+}
+
+function descendants(node: DocumentNode): DocumentNode[] {
+  return node.children?.flatMap((child) => [child, ...descendants(child)]) ?? [];
+}
+
+function locateInner(block: DocumentNode): Located[] {
+  if (!block.children) return [];
+  const options = { maxDepth: Number.POSITIVE_INFINITY, fragment: true };
+  const spans = splitMarkdown(block.markdown, options).blocks[0]?.inner ?? [];
+  return descendants(block).flatMap((node, index) => {
+    const span = spans[index];
+    return span ? [{ node, start: span.start, end: span.end }] : [];
+  });
+}
+
+/** Part of a block, or all of it. Only a node that lies wholly within the part gets its full ref. */
+function mark(block: DocumentNode, inner: Located[], start: number, end: number): Piece {
+  const source = block.markdown.slice(start, end);
+  const whole = source.length === block.markdown.length;
+  const refs = [whole ? block.ref : `${block.id}`];
+  let marked = whole ? `#${block.ref}\n` : `[Part of block ${block.id}]\n`;
+  let copied = 0;
+  const lineEnd = /[\r\n]|$/g;
+  for (const located of inner) {
+    if (located.start >= end) break;
+    if (located.start < start || located.end > end) continue;
+    lineEnd.lastIndex = located.start - start;
+    const at = lineEnd.exec(source)?.index ?? source.length;
+    marked += `${source.slice(copied, at)} #${located.node.ref}`;
+    copied = at;
+    refs.push(located.node.ref);
+  }
+  return { marked: marked + source.slice(copied), source, refs };
+}
+
+/** Where to end a part that cannot reach the block's end: before an item if it can, else after a line. */
+function cutPoint(block: DocumentNode, inner: Located[], start: number, end: number): number {
+  const item = inner.find((located) => located.start > (start + end) / 2 && located.end > end);
+  const line = block.markdown.lastIndexOf("\n", Math.min(item?.start ?? end, end) - 1) + 1;
+  return line > (start + end) / 2 ? line : characterBoundary(block.markdown, end);
+}
+
+function firstPiece(block: DocumentNode, from: Place | undefined, budget: number): Piece & { end: number } {
+  const located = locateInner(block);
+  const item = located.find(({ node }) => node.id === from?.nodeId);
+  const itemLine = item ? block.markdown.lastIndexOf("\n", item.start) + 1 : 0;
+  const start = Math.min(itemLine + (from?.offset ?? 0), block.markdown.length);
+  const inner = located.filter((one) => one.start >= start && one.start < start + pageLength);
+  const rest = block.markdown.length - start;
+  const length = fittingLength(rest, budget, (tried) =>
+    estimateTokens(mark(block, inner, start, start + tried).marked),
+  );
+  const end = length === rest ? start + rest : cutPoint(block, inner, start, start + length);
+  return { ...mark(block, inner, start, end), end };
+}
+
+/** The leading blocks that fit the budget. A block is cut only when it cannot fit a page of its own. */
+export function textPage(page: NodePage, from: Place | undefined, budget: number): TextPage {
+  const pieces: Piece[] = [];
+  let next = page.next === null ? undefined : { nodeId: page.next, offset: 0 };
+  let left = budget;
+  for (const block of page.nodes) {
+    const first = pieces.length === 0 ? firstPiece(block, from, budget) : undefined;
+    const piece = first ?? mark(block, locateInner(block), 0, block.markdown.length);
+    left -= estimateTokens(piece.marked) + 1;
+    if (!first && left < 0) {
+      next = { nodeId: block.id, offset: 0 };
+      break;
+    }
+    pieces.push(piece);
+    if (first && first.end < block.markdown.length) {
+      next = { nodeId: block.id, offset: first.end };
+      break;
+    }
+  }
+  return {
+    marked: pieces.map((piece) => piece.marked).join("\n\n"),
+    source: pieces.map((piece) => piece.source).join("\n\n"),
+    refs: pieces.flatMap((piece) => piece.refs),
+    next,
+  };
+}

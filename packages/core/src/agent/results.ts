@@ -1,0 +1,55 @@
+import { AgentDocsError, type ErrorCode } from "../errors.ts";
+import { clip } from "./display/budget.ts";
+
+/** A call that did nothing. `message` lets the model mend its next one. */
+export interface Refusal {
+  success: false;
+  /** `unavailable`: the editor did not answer, or the call was aborted. */
+  code: ErrorCode | "unavailable";
+  message: string;
+  status?: undefined;
+}
+
+/** A node beside its whole text, which is what entitles a model to its full ref. */
+export interface ShownNode {
+  ref: string;
+  markdown: string;
+}
+
+/** A write of which something was stored. */
+export interface Applied {
+  success: true;
+  status: "applied" | "partial";
+  /** Null when the write needed no consent. */
+  proposalId: string | null;
+  docId: string;
+  message: string;
+  /** The new version, when the model knows the whole body as it now is. */
+  version?: number;
+  /** The nodes that the write made. A bare id stands for one whose text the model has not seen whole. */
+  refs?: string[];
+  /** Those of `refs` that hold more, or other, text than the model wrote. */
+  nodes?: ShownNode[];
+}
+
+/** A write that needed consent, and of which nothing is stored. */
+export interface NotApplied {
+  success: false;
+  code: "pending" | "rejected" | "conflict";
+  status: "pending" | "rejected" | "conflict";
+  proposalId: string;
+  docId: string;
+  message: string;
+  action?: string;
+}
+
+export type ToolResult = Refusal | NotApplied | { success: true };
+
+export function refuse(code: Refusal["code"], message: string): Refusal {
+  return { success: false, code, message: clip(message, 6000) };
+}
+
+export function refusalOf(error: unknown): Refusal {
+  if (error instanceof AgentDocsError) return refuse(error.code, error.message);
+  return refuse("storage_failed", "The workspace failed. Check what is stored before you call again.");
+}

@@ -1,0 +1,73 @@
+import { z } from "zod";
+import { AgentDocsError } from "../errors.ts";
+
+/** Models send null or "" for a field that they mean to leave out. */
+export function optional<Value>(schema: z.ZodType<Value>): z.ZodOptional<z.ZodType<Value | undefined>> {
+  return z
+    .preprocess((value) => (value === null || value === "" ? undefined : value), schema.optional())
+    .optional();
+}
+
+/** A string, though a model may send a bare id or an offset as a number. */
+export const token: z.ZodType<string> = z.preprocess(
+  (value) => (typeof value === "number" ? String(value) : value),
+  z.string(),
+);
+
+/** A whole number from 1 up. A refinement puts no bounds in the JSON Schema, where some providers refuse them. */
+export const count: z.ZodType<number> = z
+  .number()
+  .refine((value) => Number.isSafeInteger(value) && value > 0, "expected a whole number from 1 up");
+
+export const docId: z.ZodType<string> = z.string();
+export const from = optional(token).describe("`next` of the page before");
+export const documentType = z.enum(["document", "memory"]);
+
+/** A rename rewrites the title node without consent, so a title must not be able to hold further blocks. */
+export const title: z.ZodType<string> = z
+  .string()
+  .trim()
+  .refine((value) => !/[\n\r\u2028\u2029]/.test(value), "must be one line");
+
+/** For a field that only some of a tool's actions need. */
+export function required<Value>(value: Value | undefined, field: string, action: string): Value {
+  if (value !== undefined) return value;
+  throw new AgentDocsError("invalid_input", `"${action}" needs \`${field}\`. Add it and call again.`);
+}
+
+type JsonSchema = Record<string, unknown>;
+
+/** A Standard Schema, with its JSON Schema. */
+export interface InputSchema<Input> {
+  readonly "~standard": {
+    readonly version: 1;
+    readonly vendor: string;
+    readonly types?: { readonly input: Input; readonly output: Input };
+    readonly validate: (value: unknown) => { value: Input } | { issues: { message: string }[] };
+    readonly jsonSchema: { readonly input: () => JsonSchema; readonly output: () => JsonSchema };
+  };
+}
+
+const jsonSchemas = new WeakMap<z.ZodType, string>();
+
+/** Describes `schema` but lets any object through, so that a faulty field becomes a refusal and not an SDK error. */
+export function lenientSchema(schema: z.ZodType): InputSchema<unknown> {
+  const jsonSchema = (): JsonSchema => {
+    const json =
+      jsonSchemas.get(schema) ??
+      JSON.stringify({ ...z.toJSONSchema(schema, { target: "draft-7", io: "input" }), $schema: undefined });
+    jsonSchemas.set(schema, json);
+    return JSON.parse(json);
+  };
+  return {
+    "~standard": {
+      version: 1,
+      vendor: "agent-docs",
+      validate: (value) =>
+        typeof value === "object" && value !== null && !Array.isArray(value)
+          ? { value }
+          : { issues: [{ message: "The arguments must be a JSON object." }] },
+      jsonSchema: { input: jsonSchema, output: jsonSchema },
+    },
+  };
+}

@@ -1,0 +1,55 @@
+import type { Edit } from "../../edit/types.ts";
+import { AgentDocsError } from "../../errors.ts";
+import type { DocumentPatch } from "../../workspace/inputs.ts";
+import type { ToolContext, Write } from "../definition.ts";
+import { withoutEchoes } from "../display/echoes.ts";
+
+export async function cleanText(text: string, docId: string | null, context: ToolContext): Promise<string> {
+  return (await withoutEchoes([text], docId, context))[0] ?? text;
+}
+
+/** The edits, without echoed refs in their texts. */
+export async function editWrite(docId: string, edits: readonly Edit[], context: ToolContext): Promise<Write> {
+  const texts = edits.flatMap((edit) => [
+    "content" in edit ? edit.content : "",
+    "find" in edit ? edit.find : "",
+  ]);
+  const clean = await withoutEchoes(texts, docId, context);
+  const request = edits.map((edit, index) => {
+    if (!("content" in edit)) return edit;
+    const content = clean[2 * index] ?? edit.content;
+    return "find" in edit
+      ? { ...edit, content, find: clean[2 * index + 1] || edit.find }
+      : { ...edit, content };
+  });
+  return { docId, request };
+}
+
+/** Replaces a whole body, which a model may do only to a version that it has seen whole. */
+export async function contentWrite(
+  docId: string,
+  patch: DocumentPatch & { content: string },
+  version: number | undefined,
+  context: ToolContext,
+): Promise<Write> {
+  const baseVersion = version ?? context.shown.version(docId);
+  // Asked first, so that an unknown document is `not_found`. Neither refusal gives the current version away.
+  const current = await context.workspace.documents.info(docId);
+  if (baseVersion === undefined) {
+    throw new AgentDocsError(
+      "invalid_input",
+      "Read the whole document first, and pass the `version` that the read gives. Nothing changed.",
+    );
+  }
+  if (baseVersion !== current.version) {
+    throw new AgentDocsError(
+      "conflict",
+      "The document has changed since that version; nothing was written. Read all of it again, then redo your change.",
+    );
+  }
+  context.shown.noteWhole(docId, baseVersion);
+  return {
+    docId,
+    request: { ...patch, content: await cleanText(patch.content, docId, context), baseVersion },
+  };
+}

@@ -149,8 +149,6 @@ export const rememberInput = z.strictObject({
   at: moment.optional(),
 });
 
-export const contextInput = z.strictObject({ query: text.optional(), budget: z.int().min(1).optional() });
-
 export const searchInput = z.strictObject({
   type: documentType.optional(),
   limit: z.int().min(1).optional(),
@@ -222,7 +220,6 @@ export type FindInput = z.input<typeof findInput>;
 export type MoveInput = z.input<typeof moveInput>;
 export type HistoryInput = z.input<typeof historyInput>;
 export type RememberInput = z.input<typeof rememberInput>;
-export type ContextInput = z.input<typeof contextInput>;
 export type SearchInput = z.input<typeof searchInput>;
 export type ProposalRequest = Edit[] | z.input<(typeof proposalRequests)[keyof typeof proposalRequests]>;
 export type ProposalOptions = z.input<typeof proposalOptions>;

@@ -75,7 +75,7 @@ export function draftDocument({ limits }: Scope, input: NewDocument, now: number
   return { row, body };
 }
 
-const mostArrivalsPerCommit = 2 ** 20;
+export const mostArrivalsPerCommit = 2 ** 20;
 
 /** Writes a draft's row, chunks and tags. `arrival` counts the commit's new documents. */
 export function storeDraft(transaction: Transaction, draft: Draft, arrival = 0): DocumentRow {

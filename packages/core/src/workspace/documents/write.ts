@@ -163,7 +163,7 @@ export async function saveVersion(
     version: old.version + 1,
     seq: transaction.nextSeq,
     ordinal: 0,
-    updatedAt: transaction.now,
+    updatedAt: author.at ?? transaction.now,
   };
   const row = { ...old, ...set };
   if (changed.length > 0) checkFields(scope.limits, row);

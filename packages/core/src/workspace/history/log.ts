@@ -10,6 +10,8 @@ import type { Delta } from "./delta.ts";
 export interface Author extends Origin {
   actor?: string;
   proposalId?: string;
+  /** When, in milliseconds; now by default. */
+  at?: number;
 }
 
 /** What turns a version into the one before it: the old values of the fields that changed, and a delta. */

@@ -15,6 +15,8 @@ export type {
   WriteAction,
 } from "./agent/options.ts";
 export type { Applied, NotApplied, Refusal, ToolResult } from "./agent/results.ts";
+export { changesDiff } from "./edit/diff.ts";
+export { parseRef, refOf } from "./edit/ref.ts";
 export type { AppliedChange, Change, DocumentNode, Edit, NodeRef, Span } from "./edit/types.ts";
 export { AgentDocsError, type ErrorCode, errorCodes } from "./errors.ts";
 export { defaultLimits, type Limits } from "./limits.ts";

@@ -35,7 +35,8 @@ function heading(node: Node, definitions: Definitions): string {
     (child) => child.type.name === "hardBreak" || child.textContent.includes("\n"),
   );
   const lines = breaks && level <= 2 ? serializeInline(node.children, "paragraph", definitions) : "";
-  if (lines.includes("\n")) return `${lines}\n${level === 1 ? "===" : "---"}`;
+  // Under a line with a pipe, more than one hyphen would make a table.
+  if (lines.includes("\n")) return `${lines}\n${level === 1 ? "===" : lines.includes("|") ? "-" : "---"}`;
   const text = serializeInline(node.children, "line", definitions);
   return "#".repeat(level) + (text === "" ? "" : ` ${text}`);
 }
@@ -129,8 +130,11 @@ export function serializeBlocks(
     const nextMarker = listMarkers(node).find((candidate) => candidate !== marker);
     const previous = parts.at(-1);
     const isRule = node.type.name === "horizontalRule" && (previous === undefined || tight);
-    const text = isRule ? rule : serializeBlock(node, { definitions, marker: nextMarker });
+    let text = isRule ? rule : serializeBlock(node, { definitions, marker: nextMarker });
     if (text === "") continue;
+    // Indented as far as the text of the list before it, an opaque block would join its last item.
+    if (marker !== undefined && text.startsWith(".)".includes(marker) ? "   " : "  "))
+      text = text.trimStart();
     marker = nextMarker;
     const touches = tight || node.attrs.touchesPrevious || nodes[index - 1]?.attrs.touchesNext;
     if (previous !== undefined) parts.push(touches && mayTouch(previous, text) ? "\n" : "\n\n");

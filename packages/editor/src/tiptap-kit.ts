@@ -1,0 +1,28 @@
+import { Extension } from "@tiptap/core";
+import { Code } from "@tiptap/extension-code";
+import { Image } from "@tiptap/extension-image";
+import { TaskItem, TaskList } from "@tiptap/extension-list";
+import { TableKit } from "@tiptap/extension-table";
+import { StarterKit, type StarterKitOptions } from "@tiptap/starter-kit";
+import { AgentDocs, type AgentDocsOptions } from "./tiptap.ts";
+
+export interface AgentDocsKitOptions extends AgentDocsOptions {
+  starterKit: Partial<StarterKitOptions>;
+}
+
+/** A whole editor: Tiptap's extensions for all of GFM, set up to hold whatever Markdown can say, and `AgentDocs`. */
+export const AgentDocsKit: Extension<AgentDocsKitOptions> = Extension.create<AgentDocsKitOptions>({
+  name: "agentDocsKit",
+  addOptions: () => ({ session: undefined, starterKit: {} }),
+  addExtensions() {
+    return [
+      StarterKit.configure({ link: { openOnClick: false }, ...this.options.starterKit, code: false }),
+      Code.extend({ excludes: "code" }),
+      TableKit,
+      TaskList,
+      TaskItem.configure({ nested: true }),
+      Image.configure({ inline: true }),
+      AgentDocs.configure({ session: this.options.session }),
+    ];
+  },
+});

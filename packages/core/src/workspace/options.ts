@@ -7,6 +7,8 @@ export interface AgentDocsOptions {
   storage: Storage;
   /** Adds meaning to search. Without one, search is lexical and needs no network. */
   embedder?: EmbeddingModel;
+  /** Hears each failure of the embedder. The search itself goes on, by words alone if need be. */
+  onEmbedderError?: (error: unknown) => void;
   limits?: Partial<Limits>;
   /** Replaces the built-in token estimate. */
   countTokens?: (text: string) => number;

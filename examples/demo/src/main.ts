@@ -1,29 +1,15 @@
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { styleText } from "node:util";
 import { runDemo } from "./demo.ts";
+import { readMarkdown } from "./read-markdown.ts";
 import { modelFromEnvironment } from "./real-model.ts";
 import { scriptedModel } from "./scripted/model.ts";
 import { bold, dim, printable, processTerminal } from "./terminal.ts";
 
 const usage = "Usage: npm run demo [-- FILE.md]";
-
-const readFaults: Record<string, string> = {
-  ENOENT: "there is no such file",
-  EISDIR: "it is a folder; name a Markdown file",
-  ERR_ENCODING_INVALID_ENCODED_DATA: "it is not UTF-8 text; save it as UTF-8",
-};
-
-function readMarkdown(path: string): string {
-  try {
-    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(readFileSync(path));
-  } catch (error) {
-    const { code = "", message } = error as NodeJS.ErrnoException;
-    throw new Error(`Cannot read ${path}: ${readFaults[code] ?? message}.`);
-  }
-}
 
 async function main([file, ...extra]: string[]): Promise<void> {
   if (file === "--help" || file === "-h") return console.log(usage);

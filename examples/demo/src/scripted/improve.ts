@@ -26,7 +26,8 @@ const plainWords: Record<string, string> = {
 
 const wordy = new RegExp(`(?<![a-z])(?:${Object.keys(plainWords).join("|")})(?![a-z])`, "g");
 /** A short first clause, or else the first three words. */
-const opening = /^\p{L}[\p{L}\p{N} '’-]{1,40}(?=[,:.] |[，：。])|^\p{L}[\p{L}'’-]*(?: [\p{L}'’-]+){2}(?= )/u;
+const opening =
+  /^\p{L}[\p{L}\p{N} '’-]{1,40}(?=[,:.](?:\s|$)|[，：。])|^\p{L}[\p{L}'’-]*(?: [\p{L}'’-]+){2}(?= )/u;
 
 /** The paragraphs of prose in what getDocText showed, where a ref stands on the line before each block. */
 function paragraphsIn(shown: string): Paragraph[] {

@@ -4,10 +4,6 @@ import * as scripts from "./scripts.ts";
 /** The first pattern that matches chooses the script. */
 const requests: [RegExp, scripts.Script][] = [
   [
-    /\bwhat\b.*\b(?:know|remember|prefer|like)\b|\bwho am i\b|(?:了解|知道|记得|记住了).*(?:什么|哪些|多少|吗)|我(?:喜欢什么|是谁)/is,
-    scripts.recall,
-  ],
-  [
     /^(?:please |can you )?(?:remember|note)\b(?: that)?[:,\s]*(.+)|^请?你?(?:帮我)?记住[：:，,\s]*(.+)/is,
     scripts.remember,
   ],
@@ -30,6 +26,10 @@ const requests: [RegExp, scripts.Script][] = [
   [
     /^(?:please )?(?:search(?: for)?|find|look for) (.+?)[.?]?$|^请?(?:帮我)?(?:搜索|查找)[：:\s]*(.+)/is,
     scripts.search,
+  ],
+  [
+    /\bwhat\b.*\b(?:know|remember|prefer|like)\b|\bwho am i\b|(?:了解|知道|记得|记住了).*(?:什么|哪些|多少|吗)|我(?:喜欢什么|是谁)/is,
+    scripts.recall,
   ],
   [
     /\b(?:delete|remove) (?:this|the)(?: open)? doc(?:ument)?\b|删除(?:这[篇个份]|当前|此)?文档/i,

@@ -1,5 +1,6 @@
 import { digestOf } from "../../hash.ts";
 import type { Range } from "../../storage/contract.ts";
+import { mostArrivalsPerCommit } from "../documents/create.ts";
 import type { Undo } from "../history/log.ts";
 import { undoAll } from "../history/states.ts";
 import type { Snapshot } from "../transaction.ts";
@@ -11,7 +12,7 @@ export type Listing = Pick<Range, "index" | "prefix" | "from">;
 export const liveMemories = { index: "recent", prefix: [0, "memory"] } as const satisfies Listing;
 
 export function createdAfter({ createdSeq }: Pick<MemoryRow, "createdSeq">, seq: number): boolean {
-  return Math.floor(createdSeq / 2 ** 20) > seq;
+  return Math.floor(createdSeq / mostArrivalsPerCommit) > seq;
 }
 
 export function listRows(

@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { mkdtempSync, rmSync } from "node:fs";
+import { chmodSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import pg from "pg";
+import { run } from "./scripts.ts";
 
 /** Gathers what a test opens. `close` releases it, last first. */
 export class Scratch {
@@ -12,11 +13,17 @@ export class Scratch {
     this.#cleanups.push(cleanup);
   }
 
-  /** A path in a new folder. */
-  path(name = "agent.db"): string {
+  /** A new folder, which a server that runs as another user may enter too. */
+  folder(): string {
     const folder = mkdtempSync(join(tmpdir(), "agent-docs-"));
     this.defer(() => rmSync(folder, { recursive: true, force: true }));
-    return join(folder, name);
+    chmodSync(folder, 0o755);
+    return folder;
+  }
+
+  /** A path in a new folder. */
+  path(name = "agent.db"): string {
+    return join(this.folder(), name);
   }
 
   pool(connectionString: string, config: pg.PoolConfig = {}): pg.Pool {
@@ -34,6 +41,15 @@ export class Scratch {
     const url = new URL(serverUrl);
     url.searchParams.set("options", `-c search_path=${name} ${settings}`);
     return url.href;
+  }
+
+  /** A Postgres cluster of its own. `crash` stops it abruptly and starts it again. */
+  async cluster(folder: string = this.folder()): Promise<{ url: string; crash(): Promise<string> }> {
+    const script = join(import.meta.dirname, "../../scripts/postgres.sh");
+    const control = (action: string): Promise<string> =>
+      run(script, [action], { env: { ...process.env, PG_DIR: folder } });
+    this.defer(() => control("stop"));
+    return { url: (await control("start")).trim(), crash: () => control("crash") };
   }
 
   async close(): Promise<void> {

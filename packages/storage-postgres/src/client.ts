@@ -11,6 +11,7 @@ export type PostgresClient = Queryable & Partial<ErrorSource>;
 
 interface Pool extends Queryable {
   idleCount: number;
+  options: { idleTimeoutMillis?: number };
   connect(): Promise<Queryable & ErrorSource & { release(destroy: boolean): void }>;
 }
 
@@ -35,9 +36,6 @@ export async function queryJson<Result>(
   return JSON.parse((rows[0] as { json: string }).json);
 }
 
-/** The same as a pool's default idle timeout. */
-const connectionLifeMs = 10_000;
-
 /**
  * For queries on a timer, which would keep a pool's last connection from ever timing out, and so keep a
  * finished script alive. Now and then it closes the connection that it used, as the timeout would have.
@@ -47,7 +45,8 @@ export function inBackground(client: PostgresClient): Queryable {
   let closedAt = performance.now();
   return {
     async query(text, values) {
-      if (performance.now() - closedAt < connectionLifeMs) return client.query(text, values);
+      const lifetime = client.options.idleTimeoutMillis || Number.POSITIVE_INFINITY;
+      if (performance.now() - closedAt < lifetime) return client.query(text, values);
       closedAt = performance.now();
       const connection = await client.connect();
       connection.on("error", ignore);

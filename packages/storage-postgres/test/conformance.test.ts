@@ -18,8 +18,8 @@ function conform(makeClient) {
 }
 
 describe("postgresStorage on PGlite", () =>
-  conform(() => {
-    const database = new PGlite();
+  conform(async () => {
+    const database = await PGlite.create();
     scratch.defer(() => database.close());
     return database;
   }));

@@ -3,6 +3,7 @@ import { Poller } from "@agent-docs/core/sql";
 import { fileOpener, isBusy, type SqliteHandle } from "./handle.ts";
 import { migrate } from "./migrate.ts";
 import { Reader } from "./reader.ts";
+import { emptyLog, vacuum } from "./scrub.ts";
 import { Writer } from "./writer.ts";
 
 export interface SqliteOptions {
@@ -10,9 +11,15 @@ export interface SqliteOptions {
   busyTimeout?: number;
   /** Milliseconds between looks for other processes' commits, while anyone is subscribed. 50 by default. */
   pollInterval?: number;
+  /**
+   * The largest database, in bytes, that is vacuumed after an erasure. 16 MB by default, or 0 if the
+   * database also holds the host's tables.
+   */
+  vacuumLimit?: number;
 }
 
 interface Connection {
+  handle: SqliteHandle;
   reader: Reader;
   writer: Writer;
 }
@@ -45,7 +52,7 @@ function opener(source: string | SqliteHandle): () => [SqliteHandle, () => void]
  */
 export function sqliteStorage(
   pathOrHandle: string | SqliteHandle,
-  { busyTimeout = 30_000, pollInterval = 50 }: SqliteOptions = {},
+  { busyTimeout = 30_000, pollInterval = 50, vacuumLimit }: SqliteOptions = {},
 ): Storage {
   const open = opener(pathOrHandle);
   let connection: (Connection & { release: () => void }) | undefined;
@@ -57,7 +64,7 @@ export function sqliteStorage(
     const [handle, release] = open();
     try {
       migrate(handle);
-      connection = { reader: new Reader(handle), writer: new Writer(handle), release };
+      connection = { handle, reader: new Reader(handle), writer: new Writer(handle), release };
       return connection;
     } catch (error) {
       release();
@@ -77,11 +84,11 @@ export function sqliteStorage(
     }
   }
 
-  /** The log still holds the erased text. The commit stands whether or not it can be emptied now. */
-  async function emptyLog(): Promise<void> {
+  /** Removes what an erasure left on disk. */
+  async function scrub(): Promise<void> {
+    await whenFree(({ handle }) => vacuum(handle, vacuumLimit));
     const deadline = performance.now() + logPatienceMs;
-    const attempt = (): Promise<boolean> => whenFree(({ writer }) => writer.emptyLog()).catch(() => true);
-    while (!(await attempt()) && performance.now() < deadline) await pause();
+    while (!(await whenFree(({ handle }) => emptyLog(handle))) && performance.now() < deadline) await pause();
   }
 
   const poller = new Poller((userIds) => whenFree(({ reader }) => reader.seqs(userIds)), pollInterval);
@@ -90,7 +97,8 @@ export function sqliteStorage(
     read: (userId, queries) => whenFree(({ reader }) => reader.read(userId, queries)),
     async commit(userId, expectedSeq, writes) {
       const outcome = await whenFree(({ writer }) => writer.commit(userId, expectedSeq, writes));
-      if (outcome === "committed" && writes.kind === "erasure") await emptyLog();
+      // The commit stands even if there is no room to vacuum.
+      if (outcome === "committed" && writes.kind === "erasure") await scrub().catch(() => {});
       return outcome;
     },
     watch: (userId, wake) => poller.watch(userId, wake),

@@ -10,14 +10,7 @@ import {
   startsWith,
   usersTable,
 } from "@agent-docs/core/sql";
-import {
-  prepareRead,
-  prepareWrite,
-  readValue,
-  rollBack,
-  type SqliteHandle,
-  type Statement,
-} from "./handle.ts";
+import { prepareRead, prepareWrite, rollBack, type SqliteHandle, type Statement } from "./handle.ts";
 
 const keyCondition = (table: SqlTable, length: number): string =>
   startsWith("?", table.key.slice(0, length), () => "?");
@@ -63,11 +56,6 @@ export class Writer {
     } finally {
       this.#handle.exec("pragma synchronous = full");
     }
-  }
-
-  /** Moves the log into the database file and empties it. False if another connection still needs it. */
-  emptyLog(): boolean {
-    return readValue(this.#handle, "pragma wal_checkpoint(truncate)") === 0;
   }
 
   #transact(userId: string, expectedSeq: number, operations: readonly Write[]): "committed" | "stale" {

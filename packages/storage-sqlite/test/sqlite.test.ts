@@ -1,0 +1,233 @@
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { DatabaseSync } from "node:sqlite";
+import { setTimeout as sleep } from "node:timers/promises";
+import { createAgentDocs } from "@agent-docs/core";
+import { tables } from "@agent-docs/core/adapter";
+import { sqliteStorage } from "@agent-docs/storage-sqlite";
+import Database from "better-sqlite3";
+import { afterEach, describe, expect, it, vi } from "vitest";
+import { Scratch } from "../../../test/support/databases.ts";
+import { runScript } from "../../../test/support/scripts.ts";
+
+const scratch = new Scratch();
+afterEach(() => scratch.close());
+
+function opened(resource) {
+  scratch.defer(() => resource.close());
+  return resource;
+}
+
+function open(source, options) {
+  const docs = opened(createAgentDocs({ storage: sqliteStorage(source, options) }));
+  return { docs, ...docs.workspace("u") };
+}
+
+const valueIn = (handle, sql) => Object.values(handle.prepare(sql).get())[0];
+const failure = (message) => ({ code: "storage_failed", message: expect.stringMatching(message) });
+
+describe.each([
+  ["node:sqlite", (path) => opened(new DatabaseSync(path))],
+  ["better-sqlite3", (path) => opened(new Database(path))],
+])("a host's %s handle", (_, connect) => {
+  it("keeps the host's tables and user_version, and stays open", async () => {
+    const handle = connect(scratch.path());
+    handle.exec("create table documents (id); insert into documents values (7); pragma user_version = 42");
+    const { docs, documents } = open(handle);
+    await documents.create({ title: "A" });
+    await docs.eraseUser("u");
+    await docs.close();
+    expect([valueIn(handle, "select id from documents"), valueIn(handle, "pragma user_version")]).toEqual([
+      7, 42,
+    ]);
+    expect(
+      valueIn(handle, "select group_concat(name) from sqlite_schema where name not like '%agent_docs_%'"),
+    ).toBe("documents");
+  });
+
+  it("is in WAL mode and syncs fully, also after an index write", async () => {
+    const handle = connect(scratch.path());
+    await opened(sqliteStorage(handle)).commit("u", 0, { kind: "derived", operations: [] });
+    expect([valueIn(handle, "pragma journal_mode"), valueIn(handle, "pragma synchronous")]).toEqual([
+      "wal",
+      2,
+    ]);
+  });
+
+  it("refuses to write inside the host's transaction, and leaves that open", async () => {
+    const handle = connect(scratch.path());
+    const { documents } = open(handle);
+    await documents.create({ title: "A" });
+    handle.exec("begin; create table mine (id)");
+    await expect(documents.create({ title: "B" })).rejects.toMatchObject(failure(/within a transaction/));
+    expect((await documents.list()).total).toBe(1);
+    handle.exec("commit; select * from mine");
+    await documents.create({ title: "B" });
+  });
+
+  it("waits for another connection's lock with the event loop free, up to the timeout", async () => {
+    const path = scratch.path();
+    const [holder, handle] = [connect(path), connect(path)];
+    handle.exec("pragma busy_timeout = 0");
+    holder.exec("begin exclusive");
+    await expect(open(handle, { busyTimeout: 20 }).documents.list()).rejects.toMatchObject(failure(/locked/));
+    const { documents } = open(handle);
+    for (const title of ["while migrating", "while committing"]) {
+      const creating = documents.create({ title });
+      await sleep(30);
+      holder.exec("commit");
+      await creating;
+      holder.exec("begin immediate");
+    }
+    expect((await documents.list()).total).toBe(2);
+  });
+
+  it("writes nothing of a commit that fails halfway", async () => {
+    const handle = connect(scratch.path());
+    const { documents } = open(handle);
+    const { id } = await documents.create({ title: "A", content: "Old\n" });
+    handle.exec(
+      "create trigger refuse before insert on agent_docs_versions begin select raise(fail, 'no'); end",
+    );
+    await expect(documents.update(id, { content: "New\n" })).rejects.toMatchObject(failure(/no/));
+    expect(await documents.get(id)).toMatchObject({ version: 1, content: "Old\n" });
+  });
+
+  it("shows each document's whole text in a view", async () => {
+    const handle = connect(scratch.path());
+    const { documents } = open(handle);
+    const { id } = await documents.create({
+      title: "A",
+      content: `\uFEFF\n${"段落 text\r\n\r\n".repeat(3000)}`,
+    });
+    await documents.edit(id, [{ op: "insertAfter", ref: "5", content: "Inserted\n\n".repeat(3000) }]);
+    await documents.create({ title: "Empty" });
+    const texts = handle
+      .prepare("select content from agent_docs_texts where user_id = 'u' order by title")
+      .all();
+    expect(texts.map((row) => row.content)).toEqual([(await documents.get(id)).content, ""]);
+  });
+});
+
+it("answers every lookup and range from its index, with no sort", async () => {
+  const handle = opened(new DatabaseSync(":memory:"));
+  const prepare = vi.fn((sql) => handle.prepare(sql));
+  const storage = sqliteStorage({ prepare, exec: (sql) => handle.exec(sql) });
+  await storage.read("u", []);
+  for (const [table, { key, indexes }] of Object.entries(tables)) {
+    for (const [index, columns] of [[undefined, key], ...Object.entries(indexes)]) {
+      for (const query of [
+        { keys: [columns.map(() => 0)] },
+        { prefix: columns.slice(1).map(() => 0), from: 0, reverse: true, limit: 1 },
+      ]) {
+        await storage.read("u", [{ table, index, ...query }]);
+        const plan = handle
+          .prepare(`explain query plan ${prepare.mock.lastCall[0]}`)
+          .all()
+          .map((step) => step.detail);
+        expect(plan.join().match(/[=>]\?/g), plan.join()).toHaveLength(columns.length + 1);
+        expect(plan.join()).not.toContain("TEMP B-TREE");
+      }
+    }
+  }
+});
+
+describe("an erasure", () => {
+  const onDisk = (path) =>
+    [path, `${path}-wal`].map((file) => readFileSync(file, "latin1").toLowerCase()).join("");
+
+  it("leaves no text in the file or the log, after rows have moved between pages", async () => {
+    const path = scratch.path();
+    const { docs, documents, search } = open(path);
+    const ids = Array.from({ length: 60 }, (_, at) => `${at}`);
+    for (const id of ids) await documents.create({ id, title: `secret${id}x` });
+    for (let round = 0; round < 600; round++) {
+      const id = `${(round * round + round * 7 + (round >> 3)) % ids.length}`;
+      await documents.update(id, { content: `secret${id}x `.repeat(1 + ((round * 37) % 60)) });
+    }
+    expect(await search("secret7x")).toHaveLength(1);
+    for (const id of ids.slice(1)) {
+      await documents.purge(id);
+      expect(onDisk(path).includes(`secret${id}x`), id).toBe(false);
+    }
+    expect(onDisk(path).includes("secret")).toBe(true);
+    await docs.eraseUser("u");
+    expect(onDisk(path).includes("secret")).toBe(false);
+  });
+
+  it("zeroes the pages that earlier edits freed, and keeps a host's rowids", async () => {
+    const path = scratch.path();
+    const handle = opened(new DatabaseSync(path));
+    handle.exec("create table mine (value); insert into mine (rowid, value) values (7, 'a')");
+    const { documents } = open(handle);
+    const { id } = await documents.create({ title: "A", content: "A secret\n\n".repeat(20_000) });
+    await documents.update(id, { content: "Short" });
+    await documents.purge(id);
+    expect(onDisk(path).includes("secret")).toBe(false);
+    expect(valueIn(handle, "select rowid from mine")).toBe(7);
+  });
+});
+
+describe("a database from a newer release", () => {
+  it("is refused, and not a byte of it changes", async () => {
+    const path = scratch.path();
+    opened(new DatabaseSync(path)).exec(
+      "create table agent_docs_formats (format); insert into agent_docs_formats values (99)",
+    );
+    const before = readFileSync(path);
+    const { documents } = open(path);
+    await expect(documents.list()).rejects.toMatchObject(failure(/format 99, from a newer release/));
+    await expect(documents.create({ title: "A" })).rejects.toMatchObject(failure(/format 99/));
+    expect(readFileSync(path).equals(before)).toBe(true);
+    expect(existsSync(`${path}-wal`)).toBe(false);
+  });
+
+  it("takes no more writes from a process that was already running", async () => {
+    const path = scratch.path();
+    const { documents } = open(path);
+    await documents.create({ title: "A" });
+    opened(new DatabaseSync(path)).exec("insert into agent_docs_formats values (99)");
+    await expect(documents.create({ title: "B" })).rejects.toMatchObject(failure(/format 99/));
+  });
+});
+
+describe("what cannot be opened", () => {
+  it.each([undefined, null, "", {}])("refuses %j at once", (source) => {
+    expect(() => sqliteStorage(source)).toThrow(/needs a file's path/);
+  });
+
+  it("says what to do on a Node without node:sqlite, where a handle still works", async () => {
+    const builtin = vi.spyOn(process, "getBuiltinModule").mockReturnValue(undefined);
+    scratch.defer(() => builtin.mockRestore());
+    expect(() => sqliteStorage("agent.db")).toThrow(
+      /Use Node 22.16 or later, or pass a better-sqlite3 handle/,
+    );
+    expect(await open(opened(new Database(":memory:"))).documents.tree()).toEqual([]);
+  });
+
+  it("names a missing folder, a file that is no database, and UTF-16", async () => {
+    await expect(open(scratch.path("no/agent.db")).documents.list()).rejects.toMatchObject(
+      failure(/no.agent.db; its folder/),
+    );
+    const notes = scratch.path("notes.md");
+    writeFileSync(notes, "# Notes\n");
+    await expect(open(notes).documents.list()).rejects.toMatchObject(failure(/not a database/));
+    expect(readFileSync(notes, "utf8")).toBe("# Notes\n");
+    const wide = opened(new DatabaseSync(":memory:"));
+    wide.exec("pragma encoding = 'UTF-16le'; create table mine (id)");
+    await expect(open(wide).documents.list()).rejects.toMatchObject(failure(/UTF-16/));
+  });
+});
+
+it("hears another process, whose own subscription does not keep it alive", async () => {
+  const path = scratch.path();
+  const events = [];
+  const { subscribe } = open(path);
+  await new Promise((onReady) => subscribe((event) => events.push(event.type), { onReady }));
+  await runScript(`
+    import { createAgentDocs } from "@agent-docs/core";
+    import { sqliteStorage } from "@agent-docs/storage-sqlite";
+    const workspace = createAgentDocs({ storage: sqliteStorage(${JSON.stringify(path)}) }).workspace("u");
+    workspace.subscribe(() => {});
+    await workspace.documents.create({ title: "A" });`);
+  await expect.poll(() => events, { timeout: 10_000 }).toEqual(["document.created"]);
+});

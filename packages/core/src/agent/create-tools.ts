@@ -76,16 +76,17 @@ function toTool(binding: Binding): Tool<unknown, ToolResult> {
     inputSchema: lenientSchema(definition.input),
     strict: false,
     async execute(input, options) {
+      const preview = previews.get(options.toolCallId);
       const approved = approval(input, options);
       const call = callOf(input, options);
       const result = await (approved ? runner.resume(input, approved, call) : runner.run(input, call));
-      await previews.get(options.toolCallId)?.end();
+      await preview?.end();
       return result;
     },
     // The proposal is stored here because a host's `toolApproval` can keep `needsApproval` from being called.
     async onInputAvailable({ input, ...options }) {
       previews.get(options.toolCallId)?.complete(input);
-      if (inChat) await stage(input, options);
+      if (!inChat || !(await stage(input, options))) await runner.announce(input, options.messages);
     },
   };
   if (inChat)

@@ -1,31 +1,15 @@
-import { parseRef } from "../edit/ref.ts";
-import type { AppliedChange, Edit } from "../edit/types.ts";
+import type { Edit } from "../edit/types.ts";
 import { AgentDocsError } from "../errors.ts";
 import type { DocumentPatch, Origin } from "../workspace/inputs.ts";
-import { anchorAmong } from "../workspace/proposals/siblings.ts";
 import type { Outcome, ToolContext, Write } from "./definition.ts";
-import type { Step } from "./steps.ts";
 
 export function originOf({ options }: ToolContext): Origin {
   return { agent: true, sessionId: options.sessionId };
 }
 
-/** Moves an insertion behind what earlier calls of the step put at the same place. */
-function behindEarlier(edit: Edit, earlier: AppliedChange[]): Edit {
-  if (edit.op !== "insertBefore" && edit.op !== "insertAfter") return edit;
-  const ref = parseRef(edit.ref);
-  const atOwnEdge = "edge" in ref && ref.edge === (edit.op === "insertBefore" ? "start" : "end");
-  if ("edge" in ref && !atOwnEdge) return edit;
-  const anchor = anchorAmong({ kind: edit.op, nodeId: "id" in ref ? ref.id : null }, { earlier, later: [] });
-  return anchor ? { op: anchor.kind, ref: anchor.nodeId, content: edit.content } : edit;
-}
-
-async function editNow(docId: string, edits: Edit[], step: Step, context: ToolContext): Promise<Outcome> {
-  const earlier = step.applied.get(docId) ?? [];
-  const placed = earlier.length > 0 ? edits.map((edit) => behindEarlier(edit, earlier)) : edits;
-  const { version, changes } = await context.workspace.documents.edit(docId, placed, originOf(context));
-  step.applied.set(docId, [...earlier, ...changes]);
-  if (changes.some(({ before, after }) => before !== after)) context.shown.noteOwnChange(docId, version);
+async function editNow(docId: string, edits: Edit[], context: ToolContext): Promise<Outcome> {
+  const { version, changes } = await context.workspace.documents.edit(docId, edits, originOf(context));
+  if (changes.length > 0) context.shown.noteOwnChange(docId, version);
   return { docId, version, changes };
 }
 
@@ -49,7 +33,7 @@ async function updateNow(
 }
 
 /** Carries out a write that needs no consent. */
-export async function writeDirectly(write: Write, step: Step, context: ToolContext): Promise<Outcome> {
+export async function writeDirectly(write: Write, context: ToolContext): Promise<Outcome> {
   const { documents, memory } = context.workspace;
   const { request } = write;
   const origin = originOf(context);
@@ -64,7 +48,7 @@ export async function writeDirectly(write: Write, step: Step, context: ToolConte
     return { docId: remembered.id, version: remembered.version, changes: [], remembered };
   }
   const docId = write.docId ?? "";
-  if (Array.isArray(request)) return editNow(docId, request, step, context);
+  if (Array.isArray(request)) return editNow(docId, request, context);
   if ("content" in request) {
     const { baseVersion, ...patch } = request;
     return { docId, version: await updateNow(docId, patch, baseVersion, context), changes: [] };

@@ -4,8 +4,11 @@ import type { Draft } from "./definition.ts";
 import { removeRefs } from "./display/echoes.ts";
 
 const intervalMs = 100;
+/** Over a slow connection, previews are skipped rather than piled up. */
+const mostUnsent = 3;
 /** A stream that fails, or ends in faulty JSON, tells no tool. Its preview ends after this long a silence. */
 const silenceMs = 30_000;
+let sdk: typeof import("ai") | undefined;
 const proseKeys = new Set(["content", "markdown", "replace"]);
 
 /** Leaves out the last value if it is an id, ref or search text that may still be growing. */
@@ -24,6 +27,7 @@ export class Preview {
   #text = "";
   #sentLength = 0;
   #sentAt = 0;
+  #unsent = 0;
   #docId: string | undefined;
   #sending: Promise<void> = Promise.resolve();
   #silence: ReturnType<typeof setTimeout> | undefined;
@@ -42,13 +46,15 @@ export class Preview {
   /** Each preview parses all the text so far, so they get rarer as it grows. */
   add(delta: string): void {
     this.#text += delta;
+    if (this.#unsent > mostUnsent) return;
     const grown = this.#text.length > this.#sentLength * 1.125;
     if (!grown && Date.now() - this.#sentAt < intervalMs) return;
     this.#sentLength = this.#text.length;
     this.#sentAt = Date.now();
     const text = this.#text;
     this.#send(async () => {
-      const { value } = await (await import("ai")).parsePartialJson(text);
+      sdk ??= await import("ai");
+      const { value } = await sdk.parsePartialJson(text);
       withoutOpenValue(value);
       await this.#show(value);
     });
@@ -73,7 +79,11 @@ export class Preview {
   }
 
   #send(work: () => Promise<void>): void {
-    this.#sending = this.#sending.then(work).catch(() => {});
+    this.#unsent++;
+    this.#sending = this.#sending
+      .then(work)
+      .catch(() => {})
+      .finally(() => this.#unsent--);
   }
 
   /** Throws while the arguments are too few to make sense, which leaves the last preview standing. */

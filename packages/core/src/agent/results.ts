@@ -1,5 +1,4 @@
-import { AgentDocsError, type ErrorCode } from "../errors.ts";
-import { clip } from "./display/budget.ts";
+import type { ErrorCode } from "../errors.ts";
 
 /** A call that did nothing. `message` lets the model mend its next one. */
 export interface Refusal {
@@ -7,6 +6,8 @@ export interface Refusal {
   /** `unavailable`: the editor did not answer, or the call was aborted. */
   code: ErrorCode | "unavailable";
   message: string;
+  /** For `ambiguous_match`: the nodes that hold the matches. */
+  nodes?: ShownNode[];
   status?: undefined;
 }
 
@@ -46,10 +47,5 @@ export interface NotApplied {
 export type ToolResult = Refusal | NotApplied | { success: true };
 
 export function refuse(code: Refusal["code"], message: string): Refusal {
-  return { success: false, code, message: clip(message, 6000) };
-}
-
-export function refusalOf(error: unknown): Refusal {
-  if (error instanceof AgentDocsError) return refuse(error.code, error.message);
-  return refuse("storage_failed", "The workspace failed. Check what is stored before you call again.");
+  return { success: false, code, message };
 }

@@ -1,13 +1,15 @@
 import { AgentDocsError } from "../errors.ts";
 import { parseInput } from "../workspace/inputs.ts";
 import type { Proposal } from "../workspace/results.ts";
+import { inCallOrder } from "./call-order.ts";
 import { type ChatApproval, decideOnce, proposalFor } from "./consent/chat.ts";
 import { decideByHook, waitForDecision } from "./consent/decide.ts";
 import { needsConsent } from "./consent/policy.ts";
 import type { AnyDefinition, ToolContext, Write } from "./definition.ts";
 import { originOf, writeDirectly } from "./direct-write.ts";
+import { refusalOf } from "./display/refusals.ts";
 import { type Invocation, reportApplied, reportProposal } from "./report.ts";
-import { refusalOf, refuse, type ToolResult } from "./results.ts";
+import { refuse, type ToolResult } from "./results.ts";
 import type { Step, Steps } from "./steps.ts";
 
 export interface ToolCall {
@@ -43,12 +45,17 @@ export class Runner {
 
   run(input: unknown, call: RunnerCall): Promise<ToolResult> {
     return this.#answer(input, call, async (invocation, step) => {
-      const done = await step.inOrder(() => this.#start(invocation, step, call));
+      const done = await step.inOrder(input, () => this.#start(invocation, step, call));
       if ("success" in done) return done;
       // Waiting is out of turn, so that a person sees all of a step's proposals at once.
       const waits = this.#state.options.approve === "wait" && done.status === "pending";
       return reportProposal(waits ? await waitForDecision(done, invocation.context) : done, invocation);
     });
+  }
+
+  /** Tells that `run` will soon be called with this very input. */
+  announce(input: unknown, messages: readonly unknown[]): Promise<void> {
+    return this.#state.steps.within(messages, async (step) => step.announce(input));
   }
 
   /** Stores the call's proposal, if it needs one, and does nothing else. */
@@ -64,7 +71,7 @@ export class Runner {
   resume(input: unknown, approval: ChatApproval, call: RunnerCall): Promise<ToolResult> {
     const { workspace, options } = this.#state;
     return this.#answer(input, call, (invocation, step) =>
-      step.inOrder(async () => {
+      step.inOrder(input, async () => {
         const proposal = await proposalFor(workspace, approval, options.sessionId);
         if (!proposal)
           return refuse("not_found", "No stored proposal awaits this approval. Nothing changed.");
@@ -99,21 +106,27 @@ export class Runner {
     } catch (error) {
       if (!(error instanceof AgentDocsError) || error.code === "storage_failed")
         this.#state.options.onError?.(error);
-      return refusalOf(error);
+      return refusalOf(error, (input as { docId?: unknown } | undefined)?.docId, this.#state);
     }
   }
 
   async #start(invocation: Invocation, step: Step, call: RunnerCall): Promise<ToolResult | Proposal> {
     const { definition, input, context } = invocation;
     if (call.signal?.aborted) return refuse("unavailable", "The call was aborted. Nothing changed.");
-    const write = await definition.plan?.(input, context);
-    if (!write) return { success: true, ...(await definition.read?.(input, context)) };
+    const planned = await definition.plan?.(input, context);
+    if (!planned) return { success: true, ...(await definition.read?.(input, context)) };
+    const { write, note } = await inCallOrder(planned, step.applied, context.workspace);
     const proposal = await this.#propose(write, invocation, step, call);
-    if (!proposal) return reportApplied(await writeDirectly(write, step, context), invocation);
+    if (!proposal) {
+      const outcome = await writeDirectly(write, context);
+      note(outcome.changes);
+      return reportApplied(outcome, invocation);
+    }
     const { approve } = context.options;
-    return typeof approve === "function" && proposal.status === "pending"
-      ? decideByHook(proposal, approve, context)
-      : proposal;
+    if (typeof approve !== "function" || proposal.status !== "pending") return proposal;
+    const decided = await decideByHook(proposal, approve, context);
+    note(decided.changes.filter((change) => change.applied));
+    return reportProposal(decided, invocation);
   }
 
   async #propose(

@@ -1,17 +1,42 @@
 import type { AppliedChange } from "../edit/types.ts";
 import { randomId } from "../workspace/ids.ts";
+import { until } from "./deadline.ts";
+
+/** An announced call may never start, as when the host denies it. Later ones wait this long for it. */
+const patienceMs = 2000;
 
 /** The calls that a model made together, with no result of one in sight when it wrote the next. */
 export class Step {
   readonly id: string = randomId(12);
-  /** What its calls applied without a proposal, by document. */
+  /** What its calls have applied, by document. */
   readonly applied = new Map<string, AppliedChange[]>();
+  /** The announced calls that are not queued yet, in order. */
+  readonly #expected = new Map<unknown, { promise: Promise<void>; resolve: () => void }>();
   #last: Promise<unknown> = Promise.resolve();
 
-  /** Runs `work` once the step's earlier work has settled. */
-  inOrder<Result>(work: () => Promise<Result>): Promise<Result> {
+  /** Keeps a call's place: a host's own callbacks can make the SDK start calls out of order. */
+  announce(call: unknown): void {
+    let resolve = (): void => {};
+    const promise = new Promise<void>((done) => {
+      resolve = done;
+    });
+    this.#expected.set(call, { promise, resolve });
+  }
+
+  /** Runs `work` once the work of the step's earlier calls has settled. */
+  async inOrder<Result>(call: unknown, work: () => Promise<Result>): Promise<Result> {
+    const expected = [...this.#expected];
+    const place = expected.findIndex(([other]) => other === call);
+    if (place > 0) {
+      const ahead = expected.slice(0, place).map(([, queued]) => queued.promise);
+      await until(() => Promise.all(ahead), undefined, patienceMs);
+    }
     const result = this.#last.then(work);
     this.#last = result.catch(() => {});
+    for (const [other, queued] of expected.slice(0, place + 1)) {
+      this.#expected.delete(other);
+      queued.resolve();
+    }
     return result;
   }
 }

@@ -1,10 +1,20 @@
 import { refOf } from "../../edit/ref.ts";
+import type { DocumentNode } from "../../edit/types.ts";
 import type { Outcome, ToolContext } from "../definition.ts";
 import type { Applied, ShownNode } from "../results.ts";
-import { fittingItems, pageLength } from "./budget.ts";
+import { fittingItems } from "./budget.ts";
 
 const listedRefs = 100;
 const nodeTokens = 3000;
+
+/** As many of the nodes as a write's result has room for, each whole. */
+export function fittingNodes(nodes: readonly DocumentNode[]): ShownNode[] {
+  const short = nodes.filter(({ markdown }) => markdown.length <= nodeTokens);
+  return fittingItems(
+    short.map(({ ref, markdown }) => ({ ref, markdown })),
+    nodeTokens,
+  );
+}
 
 function stringsIn(value: unknown): string[] {
   if (typeof value === "string") return [value.trim()];
@@ -29,11 +39,7 @@ export async function madeRefs(
   }
   const found = (await workspace.documents.findNodes(docId, made)).filter((node) => node !== null);
   const own = new Set(found.filter((node) => written.some((text) => text.includes(node.markdown.trim()))));
-  const others = found.filter((node) => !own.has(node) && node.markdown.length < pageLength);
-  const nodes: ShownNode[] = fittingItems(
-    others.map(({ ref, markdown }) => ({ ref, markdown })),
-    nodeTokens,
-  );
+  const nodes = fittingNodes(found.filter((node) => !own.has(node)));
   const refs = found.map((node) =>
     own.has(node) || nodes.some(({ ref }) => ref === node.ref) ? node.ref : `${node.id}`,
   );

@@ -19,7 +19,7 @@ export interface Passage {
   docId: string;
   type: DocumentType;
   title: string;
-  /** The full ref when `text` is the whole block, else its bare id. */
+  /** The full ref when `text` holds the whole node, else its bare id. */
   ref: string | null;
   text: string;
 }
@@ -46,11 +46,11 @@ export const remember = writeTool("store", {
     };
   },
   async report({ docId, changes, remembered }, _input, { workspace }): Promise<RememberFields> {
-    const superseded = remembered ? remembered.superseded : changes[0]?.before;
-    const fields: RememberFields = {
-      id: docId,
-      outcome: remembered?.outcome ?? (superseded ? "superseded" : "created"),
-    };
+    const { before = "", after } = changes[0] ?? {};
+    const outcome =
+      remembered?.outcome ?? (before === after ? "unchanged" : before ? "superseded" : "created");
+    const superseded = outcome === "superseded" && (remembered?.superseded ?? before);
+    const fields: RememberFields = { id: docId, outcome };
     if (superseded) fields.superseded = clip(superseded, 500);
     const { similar, overBudget } = await workspace.memory.review(docId);
     if (similar.length > 0) {
@@ -84,9 +84,8 @@ export const searchDocuments = readTool("store", {
           ref === null || whole
             ? [{ ref, markdown: snippet }]
             : await workspace.documents.findNodes(docId, [ref]).catch(() => []);
-        if (node && clip(node.markdown, room) === node.markdown) {
-          return { ...passage, ref: node.ref, text: node.markdown };
-        }
+        const text = node && !snippet.includes(node.markdown) ? node.markdown : snippet;
+        if (node && clip(text, room) === text) return { ...passage, ref: node.ref, text };
         return { ...passage, ref: ref && `${Number.parseInt(ref, 10)}`, text: clip(snippet, room) };
       }),
     );

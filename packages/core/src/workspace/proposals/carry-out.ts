@@ -20,7 +20,7 @@ export interface Job {
   accepted: Acceptance;
 }
 
-export interface Done extends Pick<Outcome, "version" | "refs"> {
+export interface Done extends Pick<Outcome, "version" | "refs" | "replaced"> {
   /** Set when it turned out to be another than the proposal's, as when a memory is superseded. */
   documentId?: string;
 }
@@ -94,8 +94,13 @@ export async function carryOut(job: Job, action: Action): Promise<Done> {
     }
     case "remember": {
       const input = { ...action.input, content: amended ?? action.input.content };
-      const { id, version } = await rememberIn(scope, transaction, input, authorOf(proposal));
-      return { documentId: id, version };
+      const { id, version, outcome, superseded } = await rememberIn(
+        scope,
+        transaction,
+        input,
+        authorOf(proposal),
+      );
+      return { documentId: id, version, replaced: outcome === "unchanged" ? input.content : superseded };
     }
     default:
       return revise(job, action);

@@ -54,8 +54,15 @@ function showChanges(row: ProposalRow, action: Action, known: Known): Shown[] {
     }
     case "create":
       return one("insertAfter", "document", "", action.input.content || action.input.title);
-    case "remember":
-      return one("insertAfter", "document", "", action.input.content);
+    case "remember": {
+      const { key, content } = action.input;
+      const holder =
+        row.status === "pending" && key
+          ? [...known.values()].find((memory) => memory.key === key && !memory.deleted)
+          : undefined;
+      const before = outcomeOf(row).replaced ?? holder?.excerpt ?? "";
+      return one(before ? "update" : "insertAfter", "document", before, content);
+    }
     default:
       return [...action.changes, ...action.fields.map(showField)];
   }
@@ -96,6 +103,18 @@ function toProposal(row: ProposalRow, action: Action, known: Known): Proposal {
 export async function present(snapshot: Snapshot, rows: readonly ProposalRow[]): Promise<Proposal[]> {
   const parsed = rows.map((row) => ({ row, action: actionOf(row) }));
   const ids = parsed.flatMap(({ row, action }) => documentsNamedBy(row, action)).filter(Boolean);
+  const keys = new Set(
+    parsed.flatMap(({ action }) => (action.type === "remember" && action.input.key) || []),
+  );
+  if (keys.size > 0) {
+    const lookup = {
+      table: "documents",
+      index: "key",
+      keys: Array.from(keys, (key) => [key]),
+      columns: ["id"],
+    } as const;
+    ids.push(...(await snapshot.rows(lookup)).map(({ id }) => id));
+  }
   const known = new Map((await infoRows(snapshot, ids)).map((row) => [row.id, row]));
   return parsed.map(({ row, action }) => toProposal(row, action, known));
 }

@@ -45,6 +45,8 @@ export interface Outcome {
   approvalId?: string;
   reason?: string;
   version?: number;
+  /** What the memory held before it was remembered. */
+  replaced?: string;
   /** By change id. */
   refs?: Record<string, string[]>;
 }

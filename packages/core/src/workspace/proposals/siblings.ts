@@ -1,20 +1,11 @@
 import { wordSpans } from "../../edit/diff.ts";
+import { placeOfId } from "../../edit/nodes.ts";
+import { isInsertion } from "../../edit/slots.ts";
 import type { AppliedChange, BlockReader, Change } from "../../edit/types.ts";
+import { digestOf } from "../../hash.ts";
 import type { Snapshot } from "../transaction.ts";
+import { anchorBetween, type HolderOf, neighboursOf, type Siblings } from "./call-order.ts";
 import { actionOf, outcomeOf, type ProposalRow } from "./record.ts";
-
-/** What the other proposals of a step have applied to the document, each list in the order of the calls. */
-export interface Siblings {
-  earlier: AppliedChange[];
-  later: AppliedChange[];
-}
-
-type Slot = Pick<Change, "kind" | "nodeId">;
-
-export interface Anchor {
-  kind: "insertBefore" | "insertAfter";
-  nodeId: number;
-}
 
 function appliedChanges(row: ProposalRow): AppliedChange[] {
   const { accepted, refs } = outcomeOf(row);
@@ -38,37 +29,6 @@ export async function appliedSiblings(
     earlier: rows.filter((row) => row.seq < seq).flatMap(appliedChanges),
     later: rows.filter((row) => row.seq > seq).flatMap(appliedChanges),
   };
-}
-
-function beside(kind: Anchor["kind"], { refs }: AppliedChange): Anchor | undefined {
-  const ref = kind === "insertAfter" ? refs.at(-1) : refs[0];
-  return ref === undefined ? undefined : { kind, nodeId: Number.parseInt(ref, 10) };
-}
-
-const isAt = (change: Slot, slot: Slot | undefined): boolean =>
-  change.kind === slot?.kind && change.nodeId === slot.nodeId;
-
-/**
- * Where an insertion must go to stand in call order among those that its step made at the same place, or beside the
- * nodes that took its anchor's place. Undefined when its own anchor does that.
- */
-export function anchorAmong(slot: Slot, { earlier, later }: Siblings): Anchor | undefined {
-  if (slot.kind !== "insertBefore" && slot.kind !== "insertAfter") return undefined;
-  // Before a node, or at the very end, each insertion lands behind the ones before it. Elsewhere it lands in front.
-  const landsLast = (slot.kind === "insertBefore") === (slot.nodeId !== null);
-  let anchor: Anchor | undefined;
-  if (landsLast) {
-    const next = later.find((change) => isAt(change, slot));
-    anchor = next && beside("insertBefore", next);
-  } else {
-    for (const change of earlier) {
-      if (isAt(change, slot) || isAt(change, anchor)) anchor = beside("insertAfter", change) ?? anchor;
-    }
-  }
-  const rewritten = [...earlier, ...later].findLast(
-    ({ kind, nodeId }) => (kind === "update" || kind === "replace") && nodeId === slot.nodeId,
-  );
-  return anchor ?? (rewritten && slot.nodeId !== null ? beside(slot.kind, rewritten) : undefined);
 }
 
 /** Text that takes the place of a stretch of `before`. */
@@ -120,14 +80,19 @@ function merged(change: Change, { earlier, later }: Siblings): Change {
   if (theirs.length === 0) return change;
   const before = reworded(change.before, theirs);
   const after = reworded(change.before, [...theirs, ...rewordings(change)]);
-  return before === undefined || after === undefined ? change : { ...change, before, after };
+  return before === undefined || after === undefined
+    ? change
+    : { ...change, before, after, seal: digestOf(after) };
 }
 
 /** The changes, fitted around what the other calls of their step have applied since they were compiled. */
 export function amongSiblings(reader: BlockReader, changes: Change[], siblings: Siblings): Change[] {
   if (siblings.earlier.length + siblings.later.length === 0) return changes;
+  const holderOf: HolderOf = (nodeId) => placeOfId(reader, nodeId)?.block;
   return changes.map((change) => {
-    const anchor = anchorAmong(change, siblings);
-    return anchor && reader.indexOf(anchor.nodeId) >= 0 ? { ...change, ...anchor } : merged(change, siblings);
+    if (!isInsertion(change)) return merged(change, siblings);
+    // A whole new body sets its own gaps, which hold only at the place that it names.
+    if (change.gaps) return change;
+    return { ...change, ...anchorBetween(change, change.after, neighboursOf(change, siblings), holderOf) };
   });
 }

@@ -1,0 +1,96 @@
+import { createTools } from "@agent-docs/core";
+import { expect, it } from "vitest";
+import { latest, plan } from "./harness.ts";
+
+const { setUp, turn } = latest;
+const docId = "plan";
+const free = { needsApproval: false };
+
+it("refuses to overwrite what a person changed after the read", async () => {
+  const { workspace, call, refs, body } = await setUp(plan, free);
+  await workspace.documents.edit(docId, [{ op: "update", ref: refs[2], content: "Room 9" }]);
+  const result = await call("updateNodes", { docId, nodeRef: refs[2], content: "Room 4, 10:00" });
+  expect(result).toMatchObject({ code: "conflict", message: expect.stringContaining("Room 9") });
+  expect(await body()).toBe(plan.replace("Room 4", "Room 9"));
+});
+
+it("shows a full ref only beside the node's whole text", async () => {
+  const huge = `needle ${"lorem ipsum dolor ".repeat(9000)}pin`;
+  const { workspace, read, refs } = await setUp(`${huge}\n\nshort needle\n`, free);
+  const outputs = [
+    await read("getDocStructure", { docId }),
+    await read("searchDocuments", { query: "needle pin" }),
+    await read("checkNodes", { docId, nodeRefs: ["1"] }),
+    await read("getDocText", { docId }),
+    await read("searchAndReplaceInDoc", { docId, search: "needle", replace: "x" }),
+    await read("updateNodes", { docId, nodeRef: "1aaa", content: "x" }),
+    await read("searchAndReplaceInDoc", { docId, search: "pin", replace: "nail" }),
+  ];
+  const [changed] = await workspace.documents.nodes(docId);
+  for (const output of outputs) expect(output).not.toMatch(new RegExp(`${refs[0]}|${changed.ref}`));
+  expect(JSON.parse(outputs[6])).toMatchObject({ success: true, refs: ["1"] });
+});
+
+it("gives refs that are ready for the next edit, with the text that the model did not write", async () => {
+  const { call, body } = await setUp(plan, free);
+  const added = await call("appendContent", { docId, content: "One\n\nTwo" });
+  expect(added).not.toHaveProperty("nodes");
+  await call("updateNodes", { docId, nodeRef: added.refs[1], content: "Three" });
+  expect(await body()).toBe(`${plan}\nOne\n\nThree\n`);
+  const replaced = await call("searchAndReplaceInDoc", { docId, search: "4", replace: "5" });
+  expect(replaced.nodes).toEqual([{ ref: replaced.refs[0], markdown: "Room 5" }]);
+});
+
+it.each([free, { approve: () => true }])(
+  "replaces a whole body only at a version seen whole, with %o",
+  async (options) => {
+    const { workspace, call, read, refs, body } = await setUp(plan, options);
+    const rewrite = async (markdown: string, version?: number) => {
+      const result = await call("setDocumentFromMarkdown", { docId, markdown, version });
+      return result.code ?? result.status;
+    };
+    const partial = [
+      await read("getDocText", { docId, from: refs[1] }),
+      await read("getDocumentInfo", { docId }),
+      await read("document", { action: "read", id: docId }),
+      await read("document", { action: "list" }),
+      await read("appendContent", { docId, content: "More" }),
+    ];
+    expect(partial.join()).not.toContain("version");
+    expect(await rewrite("A\n")).toBe("invalid_input");
+
+    await call("getDocText", { docId });
+    await call("appendContent", { docId, content: "Own" });
+    await call("renameDocument", { docId, newTitle: "Q3" });
+    expect([await rewrite("A\n"), await rewrite("B\n")]).toEqual(["applied", "applied"]);
+
+    await workspace.documents.edit(docId, [{ op: "insertAfter", ref: "@end", content: "A person's" }]);
+    await call("moveDocument", { docId });
+    await call("renameDocument", { docId, newTitle: "Q3" });
+    await call("searchAndReplaceInDoc", { docId, search: "B", replace: "B" });
+    expect(await rewrite("C\n")).toBe("conflict");
+    await call("appendContent", { docId, content: "Own" });
+    expect([await rewrite("C\n"), await rewrite("C\n", 1)]).toEqual(["conflict", "conflict"]);
+    expect(await body()).toContain("A person's");
+  },
+);
+
+it("removes echoed refs, whichever tool set showed them", async () => {
+  const content = "# Plan\n\nText\n\n- salt\n  - fine\n\n| a |\n| - |\n| b |\n\n```\ncode\n```";
+  const { workspace, call, body } = await setUp(content, free);
+  const { markdown } = await call("getDocText", { docId });
+  const copy = await call("document", { action: "create", title: "Copy", content: markdown });
+  expect(await body(copy.id)).toBe(content);
+  const echo = { docId, markdown: markdown.replace("Text", "Text\n\n#77zqx\nInvented"), version: 1 };
+  await turn(createTools(workspace, free), [[["setDocumentFromMarkdown", echo]]]);
+  expect(await body()).toBe(content.replace("Text", "Text\n\nInvented"));
+});
+
+it("keeps real text that looks like a ref", async () => {
+  const content =
+    "#30day\nA tag opens this.\n\n- grey #123abc\n- see #2nyc\n\n#123abc\nA colour.\n\n#2024nyc\n\n```\n#12kqd\nx\n```";
+  const { call, body } = await setUp(content, free);
+  const { markdown } = await call("getDocText", { docId });
+  await call("setDocumentFromMarkdown", { docId, markdown: `${markdown}\n\nMore` });
+  expect(await body()).toBe(`${content}\n\nMore`);
+});

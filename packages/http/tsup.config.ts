@@ -1,1 +1,4 @@
-export { base as default } from "../../tsup.base.ts";
+import { base } from "../../tsup.base.ts";
+
+// The client is a chunk of its own, so a bundler can leave the handler and Hono out of a page.
+export default { ...base, entry: ["src/index.ts", "src/client.ts"] };

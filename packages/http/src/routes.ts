@@ -1,0 +1,94 @@
+import type { Workspace } from "@agent-docs/core";
+
+export const defaultBasePath = "/api/agent-documents";
+export const eventsPath = "/-/events";
+
+/** Where an argument travels: a path parameter, the whole query, the whole body, or one field of the body. */
+export type Source = `:${string}` | "query" | "body" | `body.${string}`;
+export type Method = "GET" | "POST" | "PATCH" | "DELETE";
+export type Route = readonly [method: Method, path: string, ...sources: Source[]];
+
+type SourcesOf<Arguments extends unknown[]> = { [Index in keyof Arguments]-?: Source };
+
+/** A route for each method, with a source for each of its arguments. One too few does not compile. */
+type RoutesOf<Api> = {
+  [Name in keyof Api]-?: Api[Name] extends (...args: infer Arguments) => unknown
+    ? readonly [Method, string, ...SourcesOf<Arguments>]
+    : RoutesOf<Api[Name]>;
+};
+
+/**
+ * The REST API, from which both the handler and the client are made. A document's routes start with its id
+ * and all others with `/-/`. No word follows both, so every id is usable, even `-`.
+ * Calls that take free text of any length are POSTs, since a URL is short and gets logged.
+ */
+export const routes: RoutesOf<Omit<Workspace, "subscribe">> = {
+  documents: {
+    list: ["GET", "/", "query"],
+    create: ["POST", "/", "body", "query"],
+    get: ["GET", "/:id", ":id"],
+    update: ["PATCH", "/:id", ":id", "body", "query"],
+    delete: ["DELETE", "/:id", ":id"],
+    info: ["GET", "/:id/info", ":id"],
+    summary: ["POST", "/:id/summary", ":id"],
+    nodes: ["GET", "/:id/nodes", ":id"],
+    read: ["GET", "/:id/read", ":id", "query"],
+    findNodes: ["POST", "/:id/find-nodes", ":id", "body.refs"],
+    outline: ["GET", "/:id/outline", ":id"],
+    blocks: ["GET", "/:id/blocks", ":id"],
+    edit: ["POST", "/:id/edits", ":id", "body.edits", "query"],
+    move: ["POST", "/:id/move", ":id", "body"],
+    restore: ["POST", "/:id/restore", ":id"],
+    purge: ["POST", "/:id/purge", ":id"],
+    tree: ["GET", "/-/tree"],
+    findByTitle: ["POST", "/-/find-by-title", "body.query", "query"],
+  },
+  history: {
+    list: ["GET", "/:id/history", ":id", "query"],
+    get: ["GET", "/:id/history/:version", ":id", ":version"],
+    diff: ["GET", "/:id/history/:from/diff/:to", ":id", ":from", ":to"],
+    revert: ["POST", "/:id/history/:version/revert", ":id", ":version", "query"],
+  },
+  proposals: {
+    list: ["GET", "/-/proposals", "query"],
+    create: ["POST", "/-/proposals", "body.documentId", "body.what", "query"],
+    get: ["GET", "/-/proposals/:id", ":id"],
+    accept: ["POST", "/-/proposals/:id/accept", ":id", "body"],
+    reject: ["POST", "/-/proposals/:id/reject", ":id", "body"],
+    preview: ["POST", "/-/previews", "body"],
+  },
+  memory: {
+    remember: ["POST", "/-/memory", "body", "query"],
+    context: ["POST", "/-/memory/context", "body"],
+    turn: ["POST", "/-/memory/turn", "body"],
+    review: ["GET", "/-/memory/:id/review", ":id", "query"],
+  },
+  shares: {
+    list: ["GET", "/:id/shares", ":id"],
+    create: ["POST", "/:id/shares", ":id", "body"],
+    revoke: ["DELETE", "/-/share-links/:id", ":id"],
+  },
+  search: ["POST", "/-/search", "body.query", "query"],
+  export: ["GET", "/-/export"],
+  import: ["POST", "/-/import", "body"],
+};
+
+/** The one route without a user. */
+export const openShareRoute: Route = ["GET", "/-/shared/:token", ":token"];
+
+/** Gives an object of the shape of `routes`, with `visit`'s result for each. `names` leads to the method. */
+export function mapRoutes(
+  visit: (route: Route, names: string[]) => unknown,
+  group: object = routes,
+  parents: string[] = [],
+): Record<string, unknown> {
+  return Object.fromEntries(
+    Object.entries(group).map(([name, entry]: [string, Route | object]) => {
+      const names = [...parents, name];
+      return [
+        name,
+        Array.isArray(entry) ? visit(entry as unknown as Route, names) : mapRoutes(visit, entry, names),
+      ];
+    }),
+  );
+}

@@ -17,10 +17,13 @@ export interface Passage {
 }
 
 const keywordCount = 3;
+const briefTermCount = 18;
 
 const label = /^[\s*_]*((?:[\p{L}\p{N}.'-]{1,24} ?){1,3}?)[*_]*(?::[*_]*\s|：)/u;
 const timeWords =
   /\b(?:yesterday|today|tonight|tomorrow|ago|recently|since|(?:week|weekend|month|year)s?|(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:last|next|this) (?:night|morning|spring|summer|autumn|fall|winter)|january|february|april|june|july|august|september|october|november|december|(?:19|20)\d\d)\b|[昨今明前后去][天年晚]|[上下本这]个?(?:周|月|星期)|(?:周|星期)[一二三四五六日天]|\d ?[年月日号]/i;
+/** A capital in the middle of a sentence, but not in a greeting; or a quoted title. */
+const properName = /[a-z](?<!\b(?:[Hh]ey|[Hh]i|[Hh]ello|[Tt]hanks)) [A-Z][a-z]|["“《「]/;
 const pointingWords =
   /\b(?:it|that|this|they|them|those|these|he|she|there|you|yes|yeah|no)\b|[它他她这那你]/i;
 
@@ -71,7 +74,12 @@ export function postingsOf({
 }
 
 /** How a memory stands to those around it in its session. */
-export function traitsOf(text: string): Turn["traits"] {
-  const asks = /[?？]/.test(text) ? traits.asks : 0;
-  return asks | (labelOf(text) !== undefined || pointingWords.test(text) ? traits.leans : 0);
+export function traitsOf(text: string, termCount: number): Turn["traits"] {
+  return (
+    (/[?？]/.test(text) ? traits.asks : 0) |
+    (labelOf(text) !== undefined || pointingWords.test(text) ? traits.leans : 0) |
+    (termCount < briefTermCount ? traits.brief : 0) |
+    (properName.test(text) ? traits.names : 0) |
+    (timeWords.test(text) ? traits.timed : 0)
+  );
 }

@@ -5,6 +5,8 @@ export interface NodePassage {
   nodeId: number;
   part: number;
   text: string;
+  /** The node's own text goes on in a further part. */
+  continues: boolean;
   /** The node's whole Markdown. */
   source: string;
 }
@@ -48,7 +50,13 @@ export function passagesOf(block: Block): NodePassage[] {
     const source = block.source.slice(node.start, node.end);
     for (let start = 0, part = 0; start < text.length; part++) {
       const end = cutBefore(text, start, start + passageLength);
-      passages.push({ nodeId: node.id, part, text: text.slice(start, end), source });
+      passages.push({
+        nodeId: node.id,
+        part,
+        text: text.slice(start, end),
+        continues: end < text.length,
+        source,
+      });
       start = end;
     }
   }

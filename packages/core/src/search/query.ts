@@ -1,5 +1,6 @@
 import { isVague } from "./english.ts";
 import { findPeriod, type Period } from "./period.ts";
+import { relatedTo } from "./related.ts";
 import { fold, type Token, tokenize } from "./tokenize.ts";
 
 export interface WeightedTerm {
@@ -28,7 +29,8 @@ const asksWhen =
   /\bwhen\b|\bhow long\b|\b(?:what|which) (?:year|month|week|day|date)\b|什么时候|何时|哪一?[天年]|多久|いつ/;
 
 function clauseOf({ term, kind }: Token): Clause {
-  return [{ term, weight: kind === "character" ? characterWeight : isVague(term) ? vagueWeight : 1 }];
+  const weight = kind === "character" ? characterWeight : isVague(term) ? vagueWeight : 1;
+  return [{ term, weight }, ...Array.from(relatedTo(term), ([term, weight]) => ({ term, weight }))];
 }
 
 function ends<Item>(items: Item[], count: number): Item[] {

@@ -24,7 +24,7 @@ export interface Matches {
 // BM25, but against a fixed length instead of the mean: short texts then differ little by length, long ones do,
 // and memories and passages of documents are on one scale.
 const saturation = 0.5;
-const saturationPerTerm = 0.005;
+const saturationPerTerm = 0.003;
 const headingWeight = 0.5;
 
 function rarityOf(term: string, shelves: readonly Shelf[]): number {
@@ -38,12 +38,13 @@ function rarityOf(term: string, shelves: readonly Shelf[]): number {
   return Math.log(1 + (total - holding + 0.5) / (holding + 0.5));
 }
 
-/** Each passage's score for its own words. Rankers go on to adjust `scores` in place. */
+/** Each passage's score for its own words. A ranker may go on to change it. */
 export class Scores {
-  /** These three are by slot. */
-  readonly scores: Float64Array;
-  readonly marks: Uint8Array;
-  readonly families: Int32Array;
+  /** Above every slot. */
+  readonly size: number;
+  readonly #scores: Float64Array;
+  readonly #marks: Uint8Array;
+  readonly #families: Int32Array;
   /** The slots that have a score. */
   readonly slots: number[] = [];
   /** One for each clause. */
@@ -51,9 +52,10 @@ export class Scores {
 
   /** `shelves` are all that the search covers, `shelf` among them. */
   constructor(query: SearchQuery, shelf: Shelf, shelves: readonly Shelf[]) {
-    this.scores = new Float64Array(shelf.nextSlot);
-    this.marks = new Uint8Array(shelf.nextSlot);
-    this.families = new Int32Array(shelf.nextSlot);
+    this.size = shelf.nextSlot;
+    this.#scores = new Float64Array(shelf.nextSlot);
+    this.#marks = new Uint8Array(shelf.nextSlot);
+    this.#families = new Int32Array(shelf.nextSlot);
     const isHeld = ([{ term }]: Clause): boolean => shelves.some((each) => each.postings(term).size > 0);
     const clauses = query.fallback.length > 0 && !query.clauses.some(isHeld) ? query.fallback : query.clauses;
     this.matches = clauses.map((clause) => this.#match(clause, shelf, shelves));
@@ -66,16 +68,20 @@ export class Scores {
   #match(clause: Clause, shelf: Shelf, shelves: readonly Shelf[]): Matches {
     const matches: Matches = { slots: [], scores: [], marks: [] };
     const places = clause.length > 1 ? new Map<number, number>() : undefined;
+    // A stand-in is never worth more than the word itself, however rare it is.
+    const asked = rarityOf(clause[0].term, shelves);
     for (const { term, weight } of clause) {
       const list = shelf.postings(term);
-      const full = list.size > 0 ? weight * rarityOf(term, shelves) * (1 + saturation) : 0;
+      if (list.size === 0) continue;
+      const rarity = term === clause[0].term ? asked : Math.min(asked, rarityOf(term, shelves));
+      const full = weight * rarity * (1 + saturation);
       for (let index = 0; index < list.size; index++) {
         const slot = list.slot(index);
         const count = list.count(index);
         const mark = list.marks(index);
         const share = count / (count + saturation + saturationPerTerm * list.length(index));
         const score = full * share * (mark & marks.heading ? headingWeight : 1);
-        this.families[slot] = list.family(index);
+        this.#families[slot] = list.family(index);
         const place = places?.get(slot) ?? matches.slots.length;
         if (place < matches.slots.length && score <= (matches.scores[place] as number)) continue;
         places?.set(slot, place);
@@ -93,17 +99,31 @@ export class Scores {
       const mark = matches.marks[index] as number;
       if ((mark & marks.heading) !== inHeading || (inHeading && this.of(slot) === 0)) continue;
       this.set(slot, this.of(slot) + (matches.scores[index] as number));
-      this.marks[slot] = (this.marks[slot] as number) | mark;
+      this.#marks[slot] = this.marksOf(slot) | mark;
     }
   }
 
   of(slot: number): number {
-    return this.scores[slot] as number;
+    return this.#scores[slot] as number;
+  }
+
+  /** The marks of all the passage's postings that matched. */
+  marksOf(slot: number): number {
+    return this.#marks[slot] as number;
+  }
+
+  familyOf(slot: number): number {
+    return this.#families[slot] as number;
+  }
+
+  /** Makes a passage a candidate, even if it matches no word. */
+  admit(slot: number): void {
+    if (this.of(slot) === 0) this.set(slot, Number.MIN_VALUE);
   }
 
   set(slot: number, score: number): void {
-    if (this.scores[slot] === 0 && score > 0) this.slots.push(slot);
-    this.scores[slot] = score;
+    if (this.#scores[slot] === 0 && score > 0) this.slots.push(slot);
+    this.#scores[slot] = score;
   }
 }
 

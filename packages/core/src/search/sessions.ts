@@ -5,6 +5,12 @@ export const traits = {
   asks: 1,
   /** It is a line of dialogue, or points outside itself ("it", "that"), rather than a fact that stands alone. */
   leans: 2,
+  /** It has few words. */
+  brief: 4,
+  /** It names a person, a place or a work. */
+  names: 8,
+  /** It says when something happened. */
+  timed: 16,
 } as const;
 
 /** A memory as a member of its session. */

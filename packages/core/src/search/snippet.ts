@@ -1,4 +1,4 @@
-import { cutBefore } from "./passages.ts";
+import { cutBefore, type NodePassage } from "./passages.ts";
 import { tokenize } from "./tokenize.ts";
 
 /** A node up to this long is shown whole. */
@@ -30,9 +30,8 @@ export function bestMatch<Item extends { text: string }>(
   return items[items.length > 1 ? richest(items.map(({ text }) => termsIn(text, terms))) : 0];
 }
 
-/** The stretch of `text` that best shows `terms`, with `…` where it is cut. */
-export function snippetOf(text: string, terms: ReadonlySet<string>): string {
-  if (text.length <= snippetLength) return text.trim();
+/** The stretch of a passage that best shows `terms`, with `…` where it is cut. */
+export function snippetOf({ text, part, continues }: NodePassage, terms: ReadonlySet<string>): string {
   const pieces: string[] = [];
   for (let start = 0; start < text.length; start += pieces.at(-1)?.length ?? 0) {
     pieces.push(text.slice(start, cutBefore(text, start, start + pieceLength)));
@@ -42,5 +41,5 @@ export function snippetOf(text: string, terms: ReadonlySet<string>): string {
   const middle = richest(found.map((_, index) => found.slice(index, index + piecesPerSnippet - 2).flat()));
   const first = Math.max(0, Math.min(middle - 1, pieces.length - piecesPerSnippet));
   const end = first + piecesPerSnippet;
-  return `${first > 0 ? "…" : ""}${pieces.slice(first, end).join("").trim()}${end < pieces.length ? "…" : ""}`;
+  return `${first > 0 || part > 0 ? "…" : ""}${pieces.slice(first, end).join("").trim()}${end < pieces.length || continues ? "…" : ""}`;
 }

@@ -25,6 +25,7 @@ interface Pending {
 
 /** Undefined if the model fails or takes too long. */
 async function embed(
+  scope: Scope,
   model: EmbeddingModel,
   texts: readonly string[],
   abortSignal: AbortSignal,
@@ -48,7 +49,8 @@ async function embed(
       model: (hashText(`${name} ${vector.length}`) % 2 ** 30) + 1,
       vector,
     }));
-  } catch {
+  } catch (error) {
+    scope.options.onEmbedderError?.(error);
     return undefined;
   }
 }
@@ -56,7 +58,9 @@ async function embed(
 /** Undefined with no embedder, or if it fails: the search is then by words alone. */
 export async function embedQuery(scope: Scope, query: string): Promise<Embedding | undefined> {
   const { embedder } = scope.options;
-  return embedder ? (await embed(embedder, [query], AbortSignal.timeout(queryMilliseconds)))?.[0] : undefined;
+  return embedder
+    ? (await embed(scope, embedder, [query], AbortSignal.timeout(queryMilliseconds)))?.[0]
+    : undefined;
 }
 
 /** The passages that have no vector from `model`, newest first. */
@@ -131,6 +135,7 @@ export async function fillVectors(scope: Scope, type: DocumentType, model: numbe
   const fill = async (batch: readonly Pending[]): Promise<void> => {
     if (deadline.aborted || failures >= failuresPerSearch) return;
     const embeddings = await embed(
+      scope,
       embedder,
       batch.map(({ text }) => text),
       deadline,

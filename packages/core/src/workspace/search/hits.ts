@@ -12,9 +12,9 @@ type Shown = Pick<SearchHit, "ref" | "snippet" | "whole">;
 
 function show(passage: NodePassage | undefined, terms: ReadonlySet<string>): Shown {
   if (!passage) return { ref: null, snippet: "", whole: false };
-  const { nodeId, source, text } = passage;
+  const { nodeId, source } = passage;
   const whole = source.length <= snippetLength;
-  return { ref: refOf(nodeId, source), snippet: whole ? source : snippetOf(text, terms), whole };
+  return { ref: refOf(nodeId, source), snippet: whole ? source : snippetOf(passage, terms), whole };
 }
 
 /** Undefined if the passage went between the index's catching up and this read. */

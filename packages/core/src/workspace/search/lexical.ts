@@ -71,13 +71,12 @@ export async function readIndex(
 
 async function rankMemoryShelf(snapshot: Snapshot, ranking: MemoryRanking, limit: number): Promise<Scored[]> {
   const keys = ranking.sessionPages(limit);
-  if (keys.length > 0) {
-    const sessions = Map.groupBy(await snapshot.rows({ table: "searchSessions", keys }), (row) => row.family);
-    ranking.addSessions(
-      Array.from(sessions.values(), (pages) => decodeTurns(pages.map((page) => page.entries))),
-    );
-  }
-  return ranking.best(limit);
+  const rows = keys.length > 0 ? await snapshot.rows({ table: "searchSessions", keys }) : [];
+  const sessions = Map.groupBy(rows, (row) => row.family).values();
+  return ranking.finish(
+    Array.from(sessions, (pages) => decodeTurns(pages.map((page) => page.entries))),
+    limit,
+  );
 }
 
 /** The best passages by their words, best first. */

@@ -83,8 +83,9 @@ export class IndexUpdate {
 
   #list({ passage, row }: Entry, slot: number, model: number): void {
     const page = pageOf(slot);
+    const postings = postingsOf(passage);
     const used = new Set<number>();
-    for (const [term, posting] of postingsOf(passage)) {
+    for (const [term, posting] of postings) {
       const { bucket, fingerprint } = keyOf(term);
       used.add(bucket);
       pushPosting(listIn(this.#postings, bucketPage(bucket, page)), slot, fingerprint, posting);
@@ -99,7 +100,7 @@ export class IndexUpdate {
     if (passage.kind !== "memory" || row.family === 0) return;
     const turn = {
       slot,
-      traits: traitsOf(passage.text),
+      traits: traitsOf(passage.text, postings.size),
       createdAt: row.createdAt,
       createdSeq: row.createdSeq,
     };

@@ -1,1 +1,4 @@
-export { base as default } from "../../tsup.base.ts";
+import { base } from "../../tsup.base.ts";
+
+// The entry's "use client" directive survives only without tsup's Rollup pass, so `treeshake` stays off.
+export default { ...base, treeshake: false };

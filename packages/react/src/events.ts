@@ -1,0 +1,13 @@
+import type { DocumentEvent, DocumentType, WorkspaceEvent } from "@agent-docs/core";
+
+/** Whether the event is a change to a document, of `type` if one is given. */
+export function changesDocuments(
+  event: WorkspaceEvent,
+  type?: DocumentType,
+): event is DocumentEvent & { seq: number } {
+  return "documentType" in event && (type === undefined || event.documentType === type);
+}
+
+export function changesDocument(event: WorkspaceEvent, id: string): boolean {
+  return changesDocuments(event) && event.documentId === id;
+}

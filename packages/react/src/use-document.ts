@@ -1,0 +1,63 @@
+import {
+  AgentDocsError,
+  type DocumentInfo,
+  type DocumentPatch,
+  type DocumentWithContent,
+  type Edit,
+  type EditResult,
+  type WriteOptions,
+} from "@agent-docs/core";
+import { changesDocument } from "./events.ts";
+import { useWorkspace } from "./provider.ts";
+import { type QueryResult, thenRefresh, useWorkspaceQuery } from "./use-query.ts";
+import { useVersionedWrite } from "./use-versioned-write.ts";
+
+export interface DocumentResult<Data = DocumentWithContent> extends QueryResult<Data> {
+  /** A `conflict` if the document has changed since the version on show, or since `options.baseVersion`. */
+  update(patch: DocumentPatch, options?: WriteOptions): Promise<DocumentInfo>;
+  /** Refs guard the nodes that they name, so changes elsewhere are no conflict. */
+  edit(edits: Edit[], options?: WriteOptions): Promise<EditResult>;
+  remove(): Promise<{ ids: string[] }>;
+}
+
+function useOneDocument<Data extends DocumentInfo>(
+  id: string | null | undefined,
+  method: "get" | "info",
+): DocumentResult<Data> {
+  const { documents } = useWorkspace();
+  const query = useWorkspaceQuery(
+    id == null
+      ? null
+      : {
+          key: ["document", method, id],
+          load: (workspace) => workspace.documents[method](id) as Promise<Data>,
+          concerns: (event) => changesDocument(event, id),
+        },
+  );
+  const write = useVersionedWrite(id, query.data?.version);
+  const chosen = (): string => {
+    if (id == null)
+      throw new AgentDocsError("invalid_input", "The hook has no document. Give it an id first.");
+    return id;
+  };
+  return {
+    ...query,
+    update: (patch, options) =>
+      thenRefresh(
+        write(options, (target, guarded) => documents.update(target, patch, guarded)),
+        query,
+      ),
+    edit: async (edits, options) => thenRefresh(documents.edit(chosen(), edits, options), query),
+    remove: async () => thenRefresh(documents.delete(chosen()), query),
+  };
+}
+
+/** One document or memory, with its content. With no id it reads nothing. */
+export function useDocument(id: string | null | undefined): DocumentResult {
+  return useOneDocument(id, "get");
+}
+
+/** `useDocument` without the content, for a title bar beside a live editor. */
+export function useDocumentInfo(id: string | null | undefined): DocumentResult<DocumentInfo> {
+  return useOneDocument(id, "info");
+}

@@ -121,6 +121,7 @@ const seamNotes: Record<Seam["kind"], string> = {
   joined: "joins two lists into one",
   separated: "adds a comment to keep two blocks apart",
   closed: "closes a block that was left open",
+  columns: "fits the delimiter row to the header",
 };
 
 function placeLabel(kind: string, nodeId: number | null): string {
@@ -132,15 +133,23 @@ function placeLabel(kind: string, nodeId: number | null): string {
       : kind;
 }
 
+const asLines = (text: string): string => (text === "" ? "" : `${text}\n`);
+
+function seamHunk(changeId: string, { kind, above, added, below }: Seam): string {
+  const lines = (sign: string, text: string): string[] => linesOf(asLines(text)).map((line) => sign + line);
+  const [top, middle, bottom] = [lines(" ", above), lines("+", added), lines(" ", below)];
+  const kept = top.length + bottom.length;
+  return `@@ -1,${kept} +1,${kept + middle.length} @@ ${changeId} ${seamNotes[kind]}\n${[...top, ...middle, ...bottom].join("")}`;
+}
+
 function changeHunks({ id, kind, nodeId, before, after, target, seams = [] }: Change): string {
-  const asLines = (text: string): string => (text === "" ? "" : `${text}\n`);
   const hunks = (from: string, to: string, label: string): string =>
     unifiedHunks(asLines(from), asLines(to), ` ${id} ${label}`);
   const label = placeLabel(kind, nodeId);
   const own = target
     ? hunks(before, "", label) + hunks("", after, placeLabel(target.kind, target.nodeId))
     : hunks(before, after, label) || `@@ -0,0 +0,0 @@ ${id} ${label}: blank lines only\n`;
-  return own + seams.map((seam) => hunks(seam.before, seam.after, seamNotes[seam.kind])).join("");
+  return own + seams.map((seam) => seamHunk(id, seam)).join("");
 }
 
 /** Changes as unified text. Each hunk names its change and node, and counts lines from the start of that node. */

@@ -24,11 +24,15 @@ export interface Target {
   nodeId: number | null;
 }
 
-/** What a change does to its neighbours, shown by the lines on each side of it. */
+/** What a change does to its neighbours. */
 export interface Seam {
-  kind: "joined" | "separated" | "closed";
-  before: string;
-  after: string;
+  /** Two lists become one; a comment keeps two blocks apart; an open block is closed; a table's columns change. */
+  kind: "joined" | "separated" | "closed" | "columns";
+  /** The line on each side of the seam. */
+  above: string;
+  below: string;
+  /** The Markdown put between them, if any. */
+  added: string;
 }
 
 /** One independent part of an edit. It is plain JSON, stored as it is in a proposal. */

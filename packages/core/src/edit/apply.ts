@@ -1,0 +1,53 @@
+import { schema } from "../markdown/schema.ts";
+import { serializeBlock } from "../markdown/serialize.ts";
+import { headingOf } from "../markdown/text.ts";
+import { titleIndex } from "./nodes.ts";
+import { applyChanges } from "./patch.ts";
+import { planEdits } from "./plan.ts";
+import type { BlockReader, Change, Edit, EditOptions, Patch } from "./types.ts";
+
+export { replaceContent } from "./content.ts";
+export { applyChanges } from "./patch.ts";
+
+function changesSomething({ before, after, target, gaps }: Change): boolean {
+  return before !== after || target !== undefined || gaps !== undefined;
+}
+
+/** Applies all the edits, each read against the same version, or throws. */
+export function applyEdits(reader: BlockReader, edits: readonly Edit[], options: EditOptions): Patch {
+  const patch = applyChanges(reader, planEdits(reader, edits, options), options);
+  const changesNothing = patch.splices.length === 0 && patch.lead === reader.lead;
+  patch.changes = changesNothing ? [] : patch.changes.filter(changesSomething);
+  patch.changes.forEach((change, index) => {
+    change.id = `c${index + 1}`;
+  });
+  return patch;
+}
+
+const oneLine = (title: string): string => title.trim().replace(/\s+/g, " ");
+
+/** Rewrites the title node if it reads as the old title. The new title is text, and never Markdown. */
+export function renameTitle(
+  reader: BlockReader,
+  oldTitle: string,
+  newTitle: string,
+  options: EditOptions,
+): Patch {
+  const index = titleIndex(reader);
+  const block = index < 0 ? undefined : reader.at(index);
+  const [, opening = "", written = "", closing = ""] =
+    /^( *#[ \t]+)(.*?)((?:[ \t]#+)?[ \t]*)$/.exec(block?.source ?? "") ??
+    /^( *)([\s\S]*?)(\r?[\r\n] *=+[ \t]*)$/.exec(block?.source ?? "") ??
+    [];
+  if (!block || ![headingOf(block)?.text ?? "", written].map(oneLine).includes(oneLine(oldTitle)))
+    return applyEdits(reader, [], options);
+
+  const title = oneLine(newTitle);
+  const inOwnStyle = opening + title + closing;
+  const content =
+    headingOf({ type: "heading", source: inOwnStyle })?.text === title &&
+    (opening.includes("#") || /^\p{L}/u.test(title))
+      ? inOwnStyle
+      : serializeBlock(schema.node("heading", { level: 1 }, schema.text(title)));
+  return applyEdits(reader, [{ op: "update", ref: block.id, content }], { maxDepth: options.maxDepth });
+}

@@ -1,0 +1,206 @@
+import { digestOf } from "../hash.ts";
+import type { Block, Body } from "../markdown/block.ts";
+import { blockHeir, inheritIds, innerHeirs, numberNewNodes, splitDraft } from "./draft.ts";
+import type { Pairing } from "./match.ts";
+import { isSameBlock } from "./patch.ts";
+import { refOf } from "./ref.ts";
+import { sourceOf } from "./slots.ts";
+import type { BlockReader, Change, EditOptions, Patch, Splice, Target } from "./types.ts";
+import { endingAt, withEndings } from "./whitespace.ts";
+
+/** A new body, and which of its blocks is which of the old ones. */
+export interface Matched extends Pairing {
+  old: readonly Block[];
+  oldLead: string;
+  body: Body;
+}
+
+/** A change, and the new blocks that hold its text. */
+interface Step {
+  change: Change;
+  blocks: readonly Block[];
+}
+
+/** A model sees neither line endings nor a byte order mark, so its text takes the file's. */
+function inFileFormat(reader: BlockReader, markdown: string): string {
+  const eol = endingAt(reader, 0);
+  const mark = reader.lead.startsWith("\uFEFF") && !markdown.startsWith("\uFEFF") ? "\uFEFF" : "";
+  return mark + (eol === undefined ? markdown : withEndings(markdown, eol));
+}
+
+export function matchContent(reader: BlockReader, markdown: string, options: EditOptions): Matched {
+  const old = reader.all();
+  const body = splitDraft(options.agent ? inFileFormat(reader, markdown) : markdown, options, true);
+  return { old, oldLead: reader.lead, body, ...inheritIds(old.map(blockHeir), body.blocks.map(blockHeir)) };
+}
+
+/** The stretches between the blocks that stay in order, each with the indexes of the pair that ends it. */
+function* stretches({ old, body, sources, moved }: Matched): Generator<[number, number, number, number]> {
+  let [oldStart, newStart] = [0, 0];
+  for (let index = 0; index <= body.blocks.length; index++) {
+    const source = sources[index] ?? old.length;
+    if (source < 0 || moved.has(index)) continue;
+    yield [oldStart, source, newStart, index];
+    [oldStart, newStart] = [source + 1, index + 1];
+  }
+}
+
+/** Cuts blocks into runs, with each that is `alone` in a run of its own. */
+function runsOf(blocks: readonly Block[], isAlone: (block: Block) => boolean): Block[][] {
+  const runs: Block[][] = [];
+  blocks.forEach((block, index) => {
+    const previous = blocks[index - 1];
+    if (previous && !isAlone(previous) && !isAlone(block)) runs.at(-1)?.push(block);
+    else runs.push([block]);
+  });
+  return runs;
+}
+
+function stepOf(
+  kind: Change["kind"],
+  old: readonly Block[],
+  blocks: readonly Block[],
+  fields: Partial<Change> = {},
+): Step {
+  const after = sourceOf(blocks);
+  const change: Change = {
+    id: "",
+    kind,
+    nodeId: old[0]?.id ?? null,
+    before: sourceOf(old),
+    after,
+    ...fields,
+  };
+  if (old.length > 1) change.lastId = old.at(-1)?.id;
+  if (kind !== "delete") change.seal = digestOf(after);
+  return { change, blocks };
+}
+
+/** The changes that turn the old blocks of a stretch into the new ones. Each sets the gaps on both sides of it. */
+function stretchSteps(
+  old: Block[],
+  next: Block[],
+  target: Target,
+  above: string,
+  movedIds: ReadonlySet<number>,
+): Step[] {
+  const isMoved = (block: Block): boolean => movedIds.has(block.id);
+  const removed = runsOf(old, isMoved).filter(([first]) => first && !isMoved(first));
+  const added = runsOf(next, isMoved);
+  const gapsOf = (index: number): Change["gaps"] => ({
+    above: added[index - 1]?.at(-1)?.gap ?? above,
+    below: added[index]?.at(-1)?.gap,
+  });
+  if (old.length > 0 && next.length > 0 && !old.some(isMoved) && !next.some(isMoved)) {
+    return [stepOf("replace", old, next, { gaps: gapsOf(0) })];
+  }
+  return [
+    ...removed.map((run, index) =>
+      stepOf("delete", run, [], next.length === 0 && index === 0 ? { gaps: { above } } : {}),
+    ),
+    ...added.map((run, index) =>
+      run.some(isMoved)
+        ? stepOf("move", run, run, { target, gaps: gapsOf(index) })
+        : stepOf(target.kind, [], run, { ...target, gaps: gapsOf(index) }),
+    ),
+  ];
+}
+
+/** The changes, in order and without ids, that give the new body exactly when all are applied. */
+export function contentSteps(matched: Matched): Step[] {
+  const { old, oldLead, body, moved } = matched;
+  const movedIds = new Set([...moved].map((index) => body.blocks[index]?.id ?? 0));
+  const steps: Step[] = [];
+  /** Blocks in a row that differ in their gaps at most, which make one change together. */
+  let respaced: { old: Block[]; next: Block[]; above?: string } = { old: [], next: [] };
+  const endRespacing = (): void => {
+    const gaps = {
+      ...(respaced.above !== undefined && { above: respaced.above }),
+      below: respaced.next.at(-1)?.gap,
+    };
+    if (respaced.old.length > 0) steps.push(stepOf("update", respaced.old, respaced.next, { gaps }));
+    respaced = { old: [], next: [] };
+  };
+  let newLead: string | undefined;
+  for (const [oldStart, oldEnd, newStart, newEnd] of stretches(matched)) {
+    const [was, is] = [old[oldStart - 1], body.blocks[newStart - 1]];
+    const anchor = was ?? old[0];
+    const target: Target = {
+      kind: was || !anchor ? "insertAfter" : "insertBefore",
+      nodeId: anchor?.id ?? null,
+    };
+    const above = is?.gap ?? body.lead;
+    const own =
+      oldStart === oldEnd && newStart === newEnd
+        ? []
+        : stretchSteps(
+            old.slice(oldStart, oldEnd),
+            body.blocks.slice(newStart, newEnd),
+            target,
+            above,
+            movedIds,
+          );
+    // Taking a block away may change the gap above it, so then that gap is stated even if it stays.
+    const needsGap =
+      own.length === 0 && (above !== (was?.gap ?? oldLead) || (was !== undefined && oldStart < oldEnd));
+    if (!was || !is) newLead = needsGap ? above : undefined;
+    else {
+      const lead = newLead === undefined ? {} : { above: newLead };
+      if (was.source !== is.source) {
+        endRespacing();
+        const gaps = { ...lead, ...(needsGap && { below: above }) };
+        steps.push(stepOf("update", [was], [is], Object.keys(gaps).length > 0 ? { gaps } : {}));
+      } else if (needsGap || newLead !== undefined) {
+        Object.assign(respaced, lead).old.push(was);
+        respaced.next.push(is);
+      } else endRespacing();
+      newLead = undefined;
+    }
+    if (oldStart < oldEnd || newStart < newEnd) endRespacing();
+    for (const step of own) steps.push(step);
+  }
+  endRespacing();
+  if (newLead !== undefined) steps.push(stepOf("insertAfter", [], [], { gaps: { above: newLead } }));
+  return steps;
+}
+
+/** Gives the items and rows of the new body the ids of the old ones that they are. */
+function inheritInnerIds({ old, body, sources }: Matched): void {
+  const unchanged = new Set<Block>();
+  const changed = body.blocks.filter((block, index) => {
+    const source = old[sources[index] as number];
+    if (source?.source !== block.source) return true;
+    if (source.inner) block.inner = source.inner;
+    unchanged.add(source);
+    return false;
+  });
+  inheritIds(innerHeirs(old.filter((block) => !unchanged.has(block))), innerHeirs(changed));
+}
+
+/** Makes the document just `markdown`. Nodes that are still there keep their ids, and their refs if unchanged. */
+export function replaceContent(reader: BlockReader, markdown: string, options: EditOptions): Patch {
+  const matched = matchContent(reader, markdown, options);
+  const { old, body } = matched;
+  const drafting = { maxDepth: options.maxDepth, nextId: reader.nextId };
+  inheritInnerIds(matched);
+  numberNewNodes(body.blocks, drafting);
+  const splices: Splice[] = [];
+  const add = (index: number, remove: number, blocks: readonly Block[]): void => {
+    const last = splices.at(-1);
+    if (last && last.index + last.remove === index) {
+      last.remove += remove;
+      for (const block of blocks) last.blocks.push(block);
+    } else if (remove + blocks.length > 0) splices.push({ index, remove, blocks: [...blocks] });
+  };
+  for (const [oldStart, oldEnd, newStart, newEnd] of stretches(matched)) {
+    add(oldStart, oldEnd - oldStart, body.blocks.slice(newStart, newEnd));
+    const block = body.blocks[newEnd];
+    if (block && !isSameBlock(old[oldEnd], block)) add(oldEnd, 1, [block]);
+  }
+  const changes = contentSteps(matched).map(({ change: { seal: _seal, ...change }, blocks }, index) => ({
+    ...change,
+    id: `c${index + 1}`,
+    refs: blocks.map(({ id, source }) => refOf(id, source)),
+  }));
+  return { lead: body.lead, splices, nextId: drafting.nextId, changes };
+}

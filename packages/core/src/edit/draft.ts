@@ -1,0 +1,80 @@
+import type { Block, Body, InnerNode } from "../markdown/block.ts";
+import { splitMarkdown } from "../markdown/split.ts";
+import { isList, isRow } from "./inner.ts";
+import { type Candidate, type Pairing, pairNodes } from "./match.ts";
+import type { AppliedChange, Seam } from "./types.ts";
+
+/** What one application of changes shares. `nextId` counts up as new nodes are numbered. */
+export interface Drafting {
+  maxDepth: number;
+  nextId: number;
+}
+
+/** A change as it is being applied, and the ids of the nodes that hold its text. */
+export interface Outcome {
+  change: AppliedChange;
+  ids: number[];
+}
+
+/** A node, open to taking an old node's id or to handing on its own. */
+export interface Heir extends Candidate {
+  node: { id: number };
+}
+
+/** Text that a change puts somewhere. Empty text removes what it overwrites. */
+export interface Piece {
+  outcome: Outcome;
+  text: string;
+  /** Whether the text is written as it is, and not fitted to its place. */
+  exact: boolean;
+  /** The nodes whose ids it keeps: those that it overwrites or moves, and the items and rows within them. */
+  outer: Heir[];
+  inner: Heir[];
+}
+
+/** All that the changes do at one node. */
+export interface Slot {
+  before: Piece[];
+  over: Piece | undefined;
+  after: Piece[];
+}
+
+/** Splits text into nodes with negative ids, which are theirs until they inherit one or are numbered. */
+export function splitDraft(text: string, { maxDepth }: { maxDepth: number }, startOfFile = false): Body {
+  return splitMarkdown(text, { maxDepth, firstId: -(2 ** 30), fragment: !startOfFile });
+}
+
+export function numberNewNodes(blocks: readonly Block[], drafting: Drafting): void {
+  for (const block of blocks) {
+    if (block.id < 0) block.id = drafting.nextId++;
+    if (block.inner) for (const node of block.inner) if (node.id < 0) node.id = drafting.nextId++;
+  }
+}
+
+export function blockHeir(block: Block): Heir {
+  return { node: block, kind: isList(block) ? "list" : block.type, text: block.source };
+}
+
+export function innerHeir({ source }: Block, node: InnerNode): Heir {
+  return { node, kind: isRow(node) ? "row" : "item", text: source.slice(node.start, node.end) };
+}
+
+export function innerHeirs(blocks: readonly Block[]): Heir[] {
+  const heirs: Heir[] = [];
+  for (const block of blocks) for (const node of block.inner ?? []) heirs.push(innerHeir(block, node));
+  return heirs;
+}
+
+/** Gives each new node the id of the old node that it is. */
+export function inheritIds(old: readonly Heir[], next: readonly Heir[]): Pairing {
+  const pairing = pairNodes(old, next);
+  next.forEach(({ node }, index) => {
+    node.id = old[pairing.sources[index] as number]?.node.id ?? node.id;
+  });
+  return pairing;
+}
+
+export function noteSeam({ change }: Outcome, seam: Seam): void {
+  change.seams ??= [];
+  change.seams.push(seam);
+}

@@ -1,0 +1,178 @@
+import type { Block } from "../markdown/block.ts";
+import { splitDraft } from "./draft.ts";
+import { isList, type Member, membersOf, prefixOf } from "./inner.ts";
+import { hasBlankLine, lineBreak, lineStart, splitBlankLines } from "./whitespace.ts";
+
+/** A marker, and the space after it that sets where the item's content starts. */
+const itemHead = /^(?:[-+*]|(\d{1,9})[.)])(?:( {1,4}|\t)(?=\S)|[ \t]|(?=[\r\n]|$))/;
+const checkbox = /^\[[ xX]\](?:[ \t]|$)/;
+const largestNumber = 999_999_999;
+
+export const startsWithMarker = (text: string): boolean => itemHead.test(text);
+
+/** How the items around one are written. */
+export interface ListStyle {
+  /** The item that new ones follow, as it is written. */
+  text: string;
+  prefix: string;
+  marker: string;
+  padding: string;
+  /** The item's number as it is written; empty for a bullet. */
+  digits: string;
+  /** 0 in a list whose items all have the same number. */
+  step: number;
+  loose: boolean;
+  eol: string;
+}
+
+export function isLoose(source: string, { previous, next, start, end }: Member): boolean {
+  const between = next ? source.slice(end, next.start) : source.slice(previous?.end ?? start, start);
+  return hasBlankLine(between);
+}
+
+export function styleOf({ source }: Block, member: Member, eol: string): ListStyle {
+  const text = source.slice(member.start, member.end);
+  const [head = "", digits = "", padding = " "] = itemHead.exec(text) ?? [];
+  const neighbour = member.next ?? member.previous;
+  const marker = head.trimEnd();
+  const step = neighbour && source.startsWith(marker, neighbour.start) ? 0 : 1;
+  return {
+    text,
+    prefix: prefixOf(source, member),
+    marker,
+    padding,
+    digits,
+    step,
+    loose: isLoose(source, member),
+    eol,
+  };
+}
+
+/** What goes between two items of the list. */
+export function itemSeparator({ prefix, loose, eol }: ListStyle): string {
+  return (loose ? eol + prefix.trimEnd() : "") + eol + prefix;
+}
+
+function columnsOf(text: string): number {
+  let columns = 0;
+  for (const character of text) columns += character === "\t" ? 4 - (columns % 4) : 1;
+  return columns;
+}
+
+const indentOf = (line: string): string => /^[ \t]*/.exec(line)?.[0] ?? "";
+
+/** Takes off as much of the prefix as the line has, be it written with tabs or spaces. */
+export function withoutPrefix(line: string, prefix: string): string {
+  let shared = 0;
+  while (shared < prefix.length && line[shared] === prefix[shared]) shared++;
+  if (shared === prefix.length) return line.slice(shared);
+  const indent = indentOf(line.slice(shared));
+  const spare = columnsOf(line.slice(0, shared) + indent) - columnsOf(prefix);
+  return " ".repeat(Math.max(spare, 0)) + line.slice(shared + indent.length);
+}
+
+/** Moves a line of an item's content sideways. */
+function shifted(line: string, columns: number): string {
+  if (columns === 0 || line === "") return line;
+  if (columns < 0) return withoutPrefix(line, " ".repeat(-columns));
+  return indentOf(line).includes("\t") && columns < 4
+    ? line.replace(/^[ \t]*/, `$&${" ".repeat(columns)}`)
+    : " ".repeat(columns) + line;
+}
+
+/**
+ * Content comes with its container's indentation and quote marks on every line, on none, or, as a node's own
+ * source has them, on all but the first. This gives the lines without them, and what the first line had.
+ */
+function standalone(content: string, { prefix, text }: ListStyle): { lines: string[]; own: string } {
+  const [first = "", ...rest] = splitBlankLines(content).lines.split(lineBreak);
+  const quoted = prefix.includes(">");
+  const own = quoted ? (/^[ \t>]*/.exec(first)?.[0] ?? "") : indentOf(first);
+  const width = itemHead.exec(first)?.[0].length ?? 2;
+  const known = new Set(rest.length > 0 ? text.split(lineBreak) : []);
+  const hasPrefix = (line: string): boolean =>
+    line.trim() === "" ||
+    known.has(line) ||
+    (quoted ? line.startsWith(prefix.trimEnd()) : columnsOf(indentOf(line)) >= columnsOf(prefix) + width);
+  const strip = own === "" && rest.every(hasPrefix) ? prefix : own;
+  return { lines: [first.slice(own.length), ...rest.map((line) => withoutPrefix(line, strip))], own };
+}
+
+/** Makes one item of content that has no marker. Beside or in place of a task, it is a task. */
+function asItem([first = "", ...rest]: string[], style: ListStyle, overwrites: boolean): string[] {
+  const box = checkbox.exec(style.text.replace(itemHead, ""))?.[0].trimEnd();
+  const task = box === undefined || checkbox.test(first) ? "" : `${overwrites ? box : "[ ]"} `;
+  const isIndented = rest.every((line) => /^(?:\s*$| {2}|\t)/.test(line));
+  return [`- ${task}${first}`, ...(isIndented ? rest : rest.map((line) => shifted(line, 2)))];
+}
+
+/** The lines of each item with which the text starts, and the lines of whatever follows them. */
+function cutIntoItems(lines: string[], maxDepth: number): { items: string[][]; rest: string[] } {
+  if (lines.length === 1) return { items: [lines], rest: [] };
+  const text = lines.join("\n");
+  const items: string[][] = [];
+  let offset = 0;
+  for (const block of splitDraft(text, { maxDepth }).blocks) {
+    if (!isList(block)) break;
+    const indent = indentOf(block.source).length;
+    const parent = indent >= 2 ? items.at(-1) : undefined;
+    if (parent) {
+      // A sublist that is indented, though not by enough for the marker above it.
+      const width = itemHead.exec(parent[0] ?? "")?.[0].length ?? indent;
+      for (const line of block.source.split("\n")) parent.push(shifted(line, width - indent));
+    }
+    for (const { parent: above, start, end } of parent ? [] : membersOf(block).list) {
+      const own = block.source.slice(lineStart(block.source, start), start);
+      if (!above)
+        items.push(
+          (own + block.source.slice(start, end)).split("\n").map((line) => withoutPrefix(line, own)),
+        );
+    }
+    offset += block.source.length + block.gap.length;
+  }
+  return { items, rest: offset < text.length ? text.slice(offset).split("\n") : [] };
+}
+
+function withMarker([first = "", ...rest]: string[], marker: string, padding: string): string[] {
+  const old = itemHead.exec(first)?.[0] ?? "";
+  const body = first.slice(old.length);
+  const head = marker + (/^\S/.test(body) ? padding : " ");
+  const columns = columnsOf(head) - Math.max(columnsOf(old), old.trimEnd().length + 1);
+  return [body === "" ? marker : head + body, ...rest.map((line) => shifted(line, columns))];
+}
+
+interface Placement {
+  /** The number for the next item. It counts up as items are made. */
+  count: { number: number };
+  overwrites: boolean;
+  /** Whether content that is indented as far as the item's own goes within the item. */
+  mayNest: boolean;
+  maxDepth: number;
+}
+
+/** Content as items of a list: with its marker, indentation and spacing. The first line has no prefix. */
+export function fitItems(content: string, style: ListStyle, placement: Placement): string {
+  const { prefix, marker, padding, digits, eol } = style;
+  const { count, overwrites, mayNest, maxDepth } = placement;
+  const { lines, own } = standalone(content, style);
+  const join = (part: string[], lead = prefix): string =>
+    part.map((line, index) => (index === 0 ? line : line === "" ? lead.trimEnd() : lead + line)).join(eol);
+  const head = itemHead.exec(lines[0] ?? "");
+  const depth = columnsOf(own) - columnsOf(prefix + marker + padding);
+  if (mayNest && head && own.startsWith(prefix) && depth >= 0 && depth < 4) {
+    return own.slice(prefix.length) + join(lines, own);
+  }
+  // A heading among items parts the list in two.
+  if (!overwrites && prefix === "" && /^#{1,6} /.test(lines[0] ?? "")) return join(lines);
+  const { items, rest } = cutIntoItems(head ? lines : asItem(lines, style, overwrites), maxDepth);
+  // Any list that a model writes starts at 1, so only another number is taken as a wish to renumber.
+  if (overwrites && head?.[1] !== undefined && Number(head[1]) !== 1) count.number = Number(head[1]);
+  const fitted = items.map((item) => {
+    const number = String(Math.min(count.number, largestNumber));
+    count.number += style.step;
+    const written = number.padStart(digits.startsWith("0") ? digits.length : 0, "0") + marker.slice(-1);
+    return join(withMarker(item, digits === "" ? marker : written, padding));
+  });
+  const text = fitted.join(itemSeparator(style));
+  return rest.length === 0 ? text : join(text === "" ? rest : [text, "", ...rest]);
+}

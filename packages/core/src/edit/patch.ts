@@ -1,0 +1,83 @@
+import { type Block, joinBlocks } from "../markdown/block.ts";
+import { type Drafting, type Outcome, splitDraft } from "./draft.ts";
+import { patchedBody } from "./reader.ts";
+import { refOf } from "./ref.ts";
+import { regionsOf, rewriteRegion } from "./regions.ts";
+import { Slots } from "./slots.ts";
+import type { BlockReader, Change, EditOptions, Patch, Splice } from "./types.ts";
+import { endingAt, lineBreak } from "./whitespace.ts";
+
+export function isSameBlock(one: Block | undefined, other: Block): boolean {
+  if (one === other) return true;
+  if (one?.id !== other.id || one.gap !== other.gap || one.source !== other.source) return false;
+  return (one.inner ?? []).every(({ id }, index) => other.inner?.[index]?.id === id);
+}
+
+/** The splice without the blocks at its ends that stay as they are. */
+function trimmed(reader: BlockReader, { index, remove, blocks }: Splice): Splice {
+  const most = Math.min(remove, blocks.length);
+  let [head, tail] = [0, 0];
+  while (head < most && isSameBlock(blocks[head], reader.at(index + head))) head++;
+  while (head + tail < most && isSameBlock(blocks.at(-1 - tail), reader.at(index + remove - 1 - tail)))
+    tail++;
+  return {
+    index: index + head,
+    remove: remove - head - tail,
+    blocks: blocks.slice(head, blocks.length - tail),
+  };
+}
+
+function fillRefs(outcomes: readonly Outcome[], written: readonly Splice[]): void {
+  const refs = new Map<number, string>();
+  for (const { ids } of outcomes) for (const id of ids) refs.set(id, "");
+  for (const { blocks } of written) {
+    for (const { id, source, inner = [] } of blocks) {
+      if (refs.has(id)) refs.set(id, refOf(id, source));
+      for (const node of inner) {
+        if (refs.has(node.id)) refs.set(node.id, refOf(node.id, source.slice(node.start, node.end)));
+      }
+    }
+  }
+  for (const { change, ids } of outcomes) change.refs = ids.flatMap((id) => refs.get(id) || []);
+}
+
+/** Whether the first block would be read as something else for being first: as front matter, or as a byte order mark. */
+function misreadsStart(reader: BlockReader, patch: Patch, drafting: Drafting): boolean {
+  const [splice] = patch.splices;
+  if (!splice || lineBreak.test(patch.lead)) return false;
+  const closesFrontMatter = ({ source }: Block): boolean => /^(?:---|\+\+\+|\.\.\.)[ \t]*$/m.test(source);
+  if (splice.index > 1 && !patch.splices.some(({ blocks }) => blocks.some(closesFrontMatter))) return false;
+  const after = splice.index === 0 ? splice.remove : 0;
+  const first =
+    (splice.index === 0 ? splice.blocks[0] : undefined) ??
+    (after < reader.length ? reader.at(after) : undefined);
+  if (!first || first.type === "frontMatter" || !/^(?:---|\+\+\+|\uFEFF)/.test(first.source)) return false;
+  const [read] = splitDraft(
+    patch.lead + joinBlocks(patchedBody(reader, patch).blocks),
+    drafting,
+    true,
+  ).blocks;
+  return read?.source !== first.source;
+}
+
+/**
+ * Applies any of the changes from one compile, in their order, with any `after` amended. Throws `conflict` unless each
+ * `before` and each anchor is still there. Splitting the patched text gives the patched blocks.
+ */
+export function applyChanges(reader: BlockReader, changes: readonly Change[], options: EditOptions): Patch {
+  const slots = new Slots(reader, options);
+  const outcomes = changes.map((change) => slots.add(change));
+  const drafting: Drafting = { maxDepth: options.maxDepth, nextId: reader.nextId };
+  const written = regionsOf(reader, slots.settle()).map((region) => rewriteRegion(reader, region, drafting));
+  fillRefs(outcomes, written);
+  const patch: Patch = {
+    lead: written[0]?.lead ?? reader.lead,
+    splices: written
+      .map((splice) => trimmed(reader, splice))
+      .filter(({ remove, blocks }) => remove + blocks.length > 0),
+    nextId: drafting.nextId,
+    changes: outcomes.map(({ change }) => change),
+  };
+  if (misreadsStart(reader, patch, drafting)) patch.lead += endingAt(reader, 0) ?? "\n";
+  return patch;
+}

@@ -1,0 +1,178 @@
+import { AgentDocsError } from "../errors.ts";
+import { type Destination, destinationOf, isAlreadyAt, positionOf, suitedTo, targetOf } from "./anchors.ts";
+import { Finder } from "./find.ts";
+import type { Intent } from "./intent.ts";
+import { type Place, placeOf, seenPlace, textAt } from "./nodes.ts";
+import { mergeOverlaps } from "./overlaps.ts";
+import { parseRef } from "./ref.ts";
+import { replacementIntents, type Wanted } from "./replacements.ts";
+import type { BlockReader, Change, Edit, EditOptions, Target } from "./types.ts";
+
+type Move = Extract<Edit, { op: "move" }>;
+
+function holds(outer: Place, { block, member }: Place): boolean {
+  if (block.id !== outer.block.id || !member) return false;
+  return !outer.member || (member.start > outer.member.start && member.start < outer.member.end);
+}
+
+/** Gathers a batch's edits, each read against the same version, with one intent for each node that they overwrite. */
+class Batch {
+  /** Insertions and moves, in the order in which those that share a place end up. */
+  readonly #placed: Intent[] = [];
+  readonly #moves = new Map<number, Intent & { follower?: Intent }>();
+  readonly #overwrites = new Map<number, Intent>();
+  readonly #wanted: Wanted[] = [];
+  readonly #finder: Finder;
+  readonly #reader: BlockReader;
+  readonly #options: EditOptions;
+
+  constructor(reader: BlockReader, options: EditOptions) {
+    this.#reader = reader;
+    this.#options = options;
+    this.#finder = new Finder(reader);
+  }
+
+  add(edit: Edit, order: number): void {
+    const reader = this.#reader;
+    if (edit.op === "replaceText") {
+      for (const found of this.#finder.find(edit)) this.#wanted.push({ ...found, edit, order });
+    } else if (edit.op === "move") this.#move(edit, order);
+    else if (edit.op === "delete") this.#overwrite(this.#seen(edit), "delete", "", order);
+    else if (edit.op === "insertBefore" || edit.op === "insertAfter") {
+      this.#insert(destinationOf(reader, edit.op, edit.ref), edit.content, order);
+    } else if ("edge" in parseRef(edit.ref) && !placeOf(reader, edit.ref)) {
+      this.#insert({ kind: "insertAfter", anchor: undefined }, edit.content, order);
+    } else this.#overwrite(this.#seen(edit), edit.op, edit.content, order);
+  }
+
+  intents(): Intent[] {
+    const replacing = replacementIntents(this.#reader, this.#wanted, this.#overwrites);
+    const dropped = new Set<Intent>();
+    const staying = [...this.#overwrites.values(), ...replacing].filter(({ change }) => {
+      const move = change.lastId === undefined ? this.#moves.get(change.nodeId as number) : undefined;
+      if (!move) return true;
+      if (change.after === "") dropped.add(move);
+      else move.change = { ...change, kind: "move", target: move.change.target };
+      return change.after === "";
+    });
+    return [...this.#placed.filter((intent) => !dropped.has(intent)), ...staying];
+  }
+
+  #seen({ ref }: Pick<Move, "ref">): Place {
+    return seenPlace(this.#reader, ref, this.#options.agent === true);
+  }
+
+  #overwrite(place: Place, kind: Change["kind"], content: string, order: number): void {
+    const after = /\S/.test(content) ? content : "";
+    const change: Change = {
+      id: "",
+      kind: after === "" ? "delete" : kind,
+      nodeId: place.id,
+      before: textAt(place),
+      after,
+    };
+    this.#overwrites.set(place.id, { change, order, place, last: place.index });
+  }
+
+  /** Adds an insertion or move. If an earlier edit moves its anchor, it goes along. */
+  #put(destination: Destination, make: (destination: Destination) => Intent): Intent {
+    const leader = destination.anchor && this.#moves.get(destination.anchor.id);
+    const intent = make(
+      leader ? { kind: (leader.change.target as Target).kind, anchor: leader.anchor } : destination,
+    );
+    if (!leader) this.#placed.push(intent);
+    else if (destination.kind === "insertBefore")
+      this.#placed.splice(this.#placed.indexOf(leader), 0, intent);
+    else {
+      const follower = leader.follower && this.#placed.includes(leader.follower) ? leader.follower : leader;
+      this.#placed.splice(this.#placed.indexOf(follower) + 1, 0, intent);
+      leader.follower = intent;
+    }
+    return intent;
+  }
+
+  #insert(wanted: Destination, content: string, order: number): void {
+    if (!/\S/.test(content)) return;
+    this.#put(suitedTo(this.#reader, wanted, content, this.#options), (destination) => ({
+      change: { id: "", ...targetOf(destination), before: "", after: content },
+      order,
+      anchor: destination.anchor,
+    }));
+  }
+
+  #move(edit: Move, order: number): void {
+    const anchorRef = edit.before ?? edit.after;
+    if (anchorRef === undefined || (edit.before !== undefined && edit.after !== undefined)) {
+      throw new AgentDocsError(
+        "invalid_input",
+        "A move needs either `before` or `after`, with the ref of the node to put it beside.",
+      );
+    }
+    const place = this.#seen(edit);
+    const wanted = destinationOf(
+      this.#reader,
+      edit.before === undefined ? "insertAfter" : "insertBefore",
+      anchorRef,
+    );
+    if (wanted.anchor?.id === place.id) return;
+    const earlier = this.#moves.get(place.id);
+    if (earlier) this.#placed.splice(this.#placed.indexOf(earlier), 1);
+    this.#moves.delete(place.id);
+    const followsMove = wanted.anchor && this.#moves.has(wanted.anchor.id);
+    if (!followsMove && isAlreadyAt(this.#reader, place, wanted)) return;
+    if (place.block.type === "frontMatter") {
+      throw new AgentDocsError(
+        "invalid_input",
+        "Front matter must stay at the start. Move the other nodes instead.",
+      );
+    }
+    const text = textAt(place);
+    const intent = this.#put(wanted, (destination) => {
+      if (destination.anchor && holds(place, destination.anchor)) {
+        throw new AgentDocsError(
+          "invalid_input",
+          `Node ${place.id} cannot be moved into itself. Choose an anchor outside it.`,
+        );
+      }
+      const change: Change = {
+        id: "",
+        kind: "move",
+        nodeId: place.id,
+        before: text,
+        after: text,
+        target: targetOf(destination),
+      };
+      return { change, order, place, last: place.index, anchor: destination.anchor };
+    });
+    this.#moves.set(place.id, intent);
+  }
+}
+
+function inDocumentOrder(reader: BlockReader, intents: readonly Intent[]): Change[] {
+  const positioned = intents.map(({ change, place, anchor }) => {
+    const { kind } = change.target ?? change;
+    const isPlaced = kind === "insertBefore" || kind === "insertAfter";
+    const [index, offset] = isPlaced
+      ? positionOf(reader, { kind, anchor })
+      : [place?.index ?? 0, place?.member?.start ?? 0];
+    return { change, index, offset };
+  });
+  return positioned
+    .sort((one, other) => one.index - other.index || one.offset - other.offset)
+    .map(({ change }) => change);
+}
+
+/** The edits as changes that do not overlap, in document order. They have no ids, and are not yet fitted to their places. */
+export function planEdits(reader: BlockReader, edits: readonly Edit[], options: EditOptions): Change[] {
+  const batch = new Batch(reader, options);
+  edits.forEach((edit, order) => {
+    try {
+      batch.add(edit, order);
+    } catch (error) {
+      if (edits.length === 1 || !(error instanceof AgentDocsError)) throw error;
+      const message = `Edit ${order + 1} of ${edits.length} failed, so none was made. ${error.message}`;
+      throw new AgentDocsError(error.code, message, { ...error.details, edit: order });
+    }
+  });
+  return inDocumentOrder(reader, mergeOverlaps(reader, batch.intents(), options));
+}

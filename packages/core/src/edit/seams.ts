@@ -1,0 +1,189 @@
+import { AgentDocsError } from "../errors.ts";
+import type { Block, InnerNode } from "../markdown/block.ts";
+import { missingCloser } from "../markdown/split.ts";
+import { type Drafting, noteSeam, type Outcome, splitDraft } from "./draft.ts";
+import { delimiterAt, isList, membersOf } from "./inner.ts";
+import { isLoose } from "./items.ts";
+import type { Seam } from "./types.ts";
+import { hasBlankLine, lineEnd, lineStart, withEndings } from "./whitespace.ts";
+
+/** A block that stands on its own, in a row of blocks whose seams are still to be checked. */
+export interface Entry {
+  block: Block;
+  gap: string;
+  /** The gap was asked for, so only mending may change it. */
+  fixed: boolean;
+  /** The block was inserted or moved here. */
+  inserted: boolean;
+  /** The nearest change at or above the block. The seams before the first change are known to hold. */
+  cause: Outcome | undefined;
+  /** The lists that follow and have joined this one. */
+  joined?: Entry[];
+}
+
+/** Within lines that no blank one parts, what a block is may depend on later blocks. This is how many are checked. */
+export const reach = 8;
+
+const separator = "<!-- -->";
+const endsAtBlankLine = new Set([
+  "paragraph",
+  "heading",
+  "horizontalRule",
+  "table",
+  "blockquote",
+  "linkDefinition",
+]);
+
+/** The block with the lines that it lacks to be closed, which are `closer`. */
+export function closed(block: Block, eol: string, drafting: Drafting): { block: Block; closer: string } {
+  const closer =
+    endsAtBlankLine.has(block.type) || isList(block)
+      ? ""
+      : withEndings(missingCloser(block.source, drafting), eol);
+  return { block: closer === "" ? block : { ...block, source: block.source + eol + closer }, closer };
+}
+
+/** The seams that need no parsing. Nearly all are such. */
+function isPlainlyApart({ block, gap }: Entry, below: Block): boolean {
+  if (block.type === "frontMatter") return true;
+  if (!hasBlankLine(gap)) return false;
+  return endsAtBlankLine.has(block.type) || (isList(block) && !isList(below) && !/^[ \t]/.test(below.source));
+}
+
+const lastOf = (entry: Entry): Entry => entry.joined?.at(-1) ?? entry;
+const topItems = ({ inner = [] }: Block): InnerNode[] => {
+  let end = 0;
+  return inner.filter((node) => {
+    const isTop = node.start >= end;
+    if (isTop) end = node.end;
+    return isTop;
+  });
+};
+
+function unmendable(block: Block): AgentDocsError {
+  return new AgentDocsError(
+    "invalid_input",
+    `This edit would change the meaning of node ${block.id}, next to it. Update both nodes together.`,
+    { nodeId: block.id },
+  );
+}
+
+/** Builds a row of blocks, one at a time, so that their joined text splits into just those blocks again. */
+class Mender {
+  readonly entries: Entry[] = [];
+  readonly #eol: string;
+  readonly #drafting: Drafting;
+
+  constructor(eol: string, drafting: Drafting) {
+    this.#eol = eol;
+    this.#drafting = drafting;
+  }
+
+  add(entry: Entry): void {
+    const group = this.entries.at(-1);
+    if (group && entry.cause && this.#mend(group, entry, entry.cause) === "joined") {
+      group.joined ??= [];
+      group.joined.push(entry);
+    } else this.entries.push(entry);
+  }
+
+  #mend(group: Entry, entry: Entry, cause: Outcome): "joined" | "apart" {
+    const above = lastOf(group);
+    const blank = this.#eol + this.#eol;
+    if (!/[\r\n]$/.test(above.gap))
+      above.gap = hasBlankLine(above.gap) ? above.gap.replace(/[ \t]+$/, "") : blank;
+    if (isPlainlyApart(above, entry.block)) return "apart";
+    const [upper, lower] = [above.block.source, entry.block.source];
+    const note = (kind: Seam["kind"], added: string): void =>
+      noteSeam(cause, {
+        kind,
+        above: upper.slice(lineStart(upper, upper.length)),
+        below: lower.slice(0, lineEnd(lower, 0)),
+        added,
+      });
+
+    if (this.#join(group, entry)) {
+      note("joined", "");
+      return "joined";
+    }
+    if (this.#holds(entry.block)) return "apart";
+    const { block, closer } = closed(above.block, this.#eol, this.#drafting);
+    above.block = block;
+    if (closer !== "") note("closed", closer);
+    if (!hasBlankLine(above.gap)) above.gap = blank;
+    if (this.#holds(entry.block)) return "apart";
+
+    const comment: Block = { id: this.#drafting.nextId++, type: "htmlBlock", source: separator, gap: blank };
+    if (!this.#holds(comment)) throw unmendable(entry.block);
+    this.entries.push({ block: comment, gap: blank, fixed: true, inserted: true, cause });
+    note("separated", separator);
+    return "apart";
+  }
+
+  /** Whether the last blocks, with this one after them, still split as they are. */
+  #holds(below: Block): boolean {
+    const blocks = [below];
+    let text = below.source;
+    for (let index = this.entries.length - 1; index >= 0 && blocks.length <= reach; index--) {
+      const group = this.entries[index] as Entry;
+      const { block, gap } = lastOf(group);
+      if (block.type === "frontMatter" || (blocks.length > 1 && hasBlankLine(gap))) break;
+      blocks.unshift(block);
+      text = block.source + gap + text;
+      if (group.joined) break;
+    }
+    const split = splitDraft(text, this.#drafting).blocks;
+    return blocks.every(
+      ({ type, source }, index) =>
+        split[index]?.type === type && split[index].source.length === source.length,
+    );
+  }
+
+  /** Whether Markdown makes one list of the two, with every item at its old depth. New items take the list's spacing. */
+  #join(group: Entry, entry: Entry): boolean {
+    const above = lastOf(group);
+    const [upper, lower] = [above.block, entry.block];
+    const delimiterOf = ({ source, inner }: Block): string => delimiterAt(source, inner?.[0]?.start ?? 0);
+    if (!isList(upper) || !isList(lower) || delimiterOf(upper) !== delimiterOf(lower)) return false;
+    let { gap } = above;
+    if (!above.fixed && (above.inserted || entry.inserted)) {
+      const model = group.inserted && !entry.inserted ? lower : group.block;
+      const first = membersOf(model).list[0];
+      gap = this.#eol.repeat(first && isLoose(model.source, first) ? 2 : 1);
+    }
+    const [list, ...others] = splitDraft(upper.source + gap + lower.source, this.#drafting).blocks;
+    if (!list || others.length > 0) return false;
+    if (topItems(list).length !== topItems(upper).length + topItems(lower).length) return false;
+    above.gap = gap;
+    return true;
+  }
+}
+
+/** One block for lists that have joined. It has the id of the first that was already there, and every item keeps its own. */
+function joinedList(entries: readonly Entry[], drafting: Drafting): Block {
+  const text = entries.map(({ block, gap }) => block.source + gap).join("");
+  const [list, ...others] = splitDraft(text, drafting).blocks;
+  const nodes = entries.flatMap(({ block }) => block.inner ?? []);
+  const kept = entries.find(({ inserted }) => !inserted) ?? (entries[0] as Entry);
+  if (!list || others.length > 0 || list.inner?.length !== nodes.length) throw unmendable(kept.block);
+  list.id = kept.block.id;
+  list.inner.forEach((node, index) => {
+    node.id = (nodes[index] as InnerNode).id;
+  });
+  for (const { block, cause } of entries) {
+    if (!cause || block === kept.block) continue;
+    cause.ids = cause.ids.flatMap((id) => (id === block.id ? topItems(block).map((item) => item.id) : id));
+  }
+  return list;
+}
+
+/** The entries as blocks whose joined text splits into just those blocks. An untouched block is returned as it came. */
+export function mendSeams(entries: readonly Entry[], eol: string, drafting: Drafting): Block[] {
+  const mender = new Mender(eol, drafting);
+  for (const entry of entries) mender.add(entry);
+  return mender.entries.map((entry) => {
+    const { block, gap, joined } = entry;
+    if (joined) return joinedList([entry, ...joined], drafting);
+    return gap === block.gap ? block : { ...block, gap };
+  });
+}

@@ -1,3 +1,4 @@
+import { groupBy } from "../group-by.ts";
 import { digestOf } from "../hash.ts";
 import { contradiction, type Intent } from "./intent.ts";
 import { type Place, placeOfBlock, placeOfId, textAt } from "./nodes.ts";
@@ -65,7 +66,7 @@ function mergeInto(
   );
   const { kind = "update", target, gaps, lastId } = outermost?.change ?? {};
   let copy = readerOf({ lead: "", blocks, nextId: reader.nextId });
-  const layers = Map.groupBy(intents, (intent) => covers.get(intent)?.length ?? 0);
+  const layers = groupBy(intents, (intent) => covers.get(intent)?.length ?? 0);
   for (const [, layer] of [...layers].sort(([one], [other]) => one - other)) {
     const changes = layer.flatMap((intent): Change[] => {
       const { change, order } = intent;
@@ -131,7 +132,7 @@ export function mergeOverlaps(
     const isWithin = anchor && (anchor.member || covers.get(intent)?.length);
     return (isWithin ? ranges.get(anchor.index) : undefined) ?? (place && ranges.get(place.index));
   };
-  const groups = Map.groupBy(kept, rangeOf);
+  const groups = groupBy(kept, rangeOf);
   // The merged change takes the place in the order of the first, or of a move, which is also an insertion.
   return kept.flatMap((intent) => {
     const range = rangeOf(intent);

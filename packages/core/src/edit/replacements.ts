@@ -1,3 +1,4 @@
+import { groupBy } from "../group-by.ts";
 import { digestOf } from "../hash.ts";
 import { joinBlocks } from "../markdown/block.ts";
 import { placeAround, type Replacement, type ReplaceText, rangesOf } from "./find.ts";
@@ -81,7 +82,7 @@ function memberIntents(reader: BlockReader, wanted: readonly Wanted[]): Intent[]
   const places = wanted.map((each) => placeAround(reader, each));
   const touched = new Map(places.map((place) => [place.member, place]));
   if (touched.has(undefined)) return undefined;
-  const groups = Map.groupBy(wanted, (_each, index) => {
+  const groups = groupBy(wanted, (_each, index) => {
     let outermost = places[index] as Place;
     for (let member = outermost.member; member; member = member.parent)
       outermost = touched.get(member) ?? outermost;

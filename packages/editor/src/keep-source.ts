@@ -173,8 +173,9 @@ class Carrier {
     let at = fromB;
     return linesOf(this.#after.slice(fromB, toB)).reduce((text, line) => {
       const lead = leadOf(this.#after, at);
-      const isNewLine =
-        (at === 0 || this.#after[at - 1] === "\n") && line !== "" && line !== "\n" && line.startsWith(lead);
+      const startsLine = (at === 0 || this.#after[at - 1] === "\n") && line !== "\n" && line.startsWith(lead);
+      // A change to the first word of a line leaves what the source has before it.
+      const isNewLine = startsLine && (at > fromB || lead !== "" || line.endsWith("\n"));
       const own = isNewLine
         ? leads.get(shapeOf(lead))?.replace(/\d+/, /\d+/.exec(lead)?.[0] ?? "")
         : undefined;

@@ -1,7 +1,16 @@
 import type { StateBlock } from "markdown-it";
 import type { RuleBlock } from "markdown-it/lib/parser_block.mjs";
 import type { OpaqueBlockType } from "./block.ts";
-import { fenceTracker, indentOf, interrupts, isInside, lineText, opensWith, pushOpaque } from "./lines.ts";
+import {
+  fenceTracker,
+  indentOf,
+  interrupts,
+  isInside,
+  lineText,
+  opensWith,
+  pushOpaque,
+  textStart,
+} from "./lines.ts";
 
 // The edit engine splits a few blocks at a time. So, front matter aside, no rule here decides what a line opens by
 // looking past the next blank line: what is never closed runs on, as a code fence does.
@@ -104,15 +113,33 @@ export const admonition: RuleBlock = indentedBlock("callout", ["!", "?"], admoni
 
 export const calloutOpener = /^>[ \t]{0,4}\[![\w-]+(?:\|[^\]]*)?\](?![([])[+-]?/;
 
+const maxQuoteResumptions = 32;
+
+/**
+ * markdown-it scans from each quote to the next blank line, which is quadratic where short quotes and prose take turns
+ * with no blank line. So one quote may leave out its `>` and take it up again only so often; the rest is a new quote.
+ */
+function quoteLimit(state: StateBlock, start: number, end: number): number {
+  const isMarked = (line: number): boolean =>
+    state.src[textStart(state, line)] === ">" && indentOf(state, line) >= 0;
+  let resumptions = 0;
+  for (let line = start + 1; line < end && !state.isEmpty(line); line++) {
+    if (!isMarked(line) && interrupts(state, "blockquote", line, end)) break;
+    if (isMarked(line) && !isMarked(line - 1) && ++resumptions > maxQuoteResumptions) return line;
+  }
+  return end;
+}
+
 /** `> [!NOTE]` ends where the quote does. */
 export function withCallouts(blockquote: RuleBlock): RuleBlock {
   return (state, start, end, silent) => {
     if (!opensWith(state, start, ">")) return false;
     if (silent) return true;
     state.env.opensCallout = calloutOpener.test(lineText(state, start));
-    if (!state.env.opensCallout) return blockquote(state, start, end, false);
+    const limit = quoteLimit(state, start, end);
+    if (!state.env.opensCallout) return blockquote(state, start, limit, false);
     const tokenCount = state.tokens.length;
-    blockquote(state, start, end, false);
+    blockquote(state, start, limit, false);
     state.tokens.length = tokenCount;
     return pushOpaque(state, "callout", start, state.line);
   };

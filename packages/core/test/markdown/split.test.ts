@@ -111,6 +111,11 @@ describe("inner nodes", () => {
   });
 });
 
+it("lets a quote go on without its marker, and parts one that keeps doing so", () => {
+  expect(blocksOf(`> a\n${"b\n".repeat(500)}> c`)).toHaveLength(1);
+  expect(blocksOf("> a\nb\n".repeat(40)).map(([type]) => type)).toEqual(["blockquote", "blockquote"]);
+});
+
 it("takes nesting up to the limit, and refuses more", () => {
   expect(innerOf(`${"- ".repeat(100)}a`)).toHaveLength(100);
   for (const lead of ["- ".repeat(101), ">".repeat(100_000)]) {

@@ -1,5 +1,4 @@
-import { AgentDocsError } from "@agent-docs/core";
-import { storageFormat } from "@agent-docs/core/adapter";
+import { AgentDocsError, storageFormat } from "@agent-docs/core/adapter";
 import { type IDBPDatabase, type IDBPTransaction, openDB } from "idb";
 import { createStores, sequences } from "./schema.ts";
 

@@ -1,5 +1,4 @@
-import { AgentDocsError } from "@agent-docs/core";
-import type { Storage } from "@agent-docs/core/adapter";
+import { AgentDocsError, type Storage } from "@agent-docs/core/adapter";
 import { unwrap } from "idb";
 import { CommitChannel } from "./commit-channel.ts";
 import { Connection } from "./connection.ts";

@@ -92,6 +92,7 @@ function toTool(binding: Binding): Tool<unknown, ToolResult> {
   if (inChat)
     tool.needsApproval = (input, options) => approval(input, options) !== undefined || stage(input, options);
   if (definition.draft) {
+    tool.onInputStart = ({ toolCallId }) => previews.get(toolCallId)?.end();
     tool.onInputDelta = ({ toolCallId, inputTextDelta, abortSignal }) => {
       const preview =
         previews.get(toolCallId) ??

@@ -30,6 +30,8 @@ export interface Outcome {
   /** Those that were applied. */
   changes: readonly (AppliedChange | ProposalChange)[];
   version: number | null;
+  /** Everything was already as asked. */
+  unchanged?: boolean;
   remembered?: Remembered;
 }
 

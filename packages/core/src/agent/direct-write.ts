@@ -10,7 +10,7 @@ export function originOf({ options }: ToolContext): Origin {
 async function editNow(docId: string, edits: Edit[], context: ToolContext): Promise<Outcome> {
   const { version, changes } = await context.workspace.documents.edit(docId, edits, originOf(context));
   if (changes.length > 0) context.shown.noteOwnChange(docId, version);
-  return { docId, version, changes };
+  return { docId, version, changes, unchanged: changes.length === 0 };
 }
 
 /** Tries the version that the model knows first: if that holds, it knows the next one, too. */

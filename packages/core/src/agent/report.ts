@@ -1,4 +1,4 @@
-import { describeOutcome } from "../workspace/proposals/outcome.ts";
+import { alreadySo, describeOutcome } from "../workspace/proposals/outcome.ts";
 import type { Proposal } from "../workspace/results.ts";
 import type { AnyDefinition, Outcome, ToolContext } from "./definition.ts";
 import { madeRefs } from "./display/made-refs.ts";
@@ -17,7 +17,7 @@ export async function reportApplied(
   consent: Pick<Applied, "status" | "proposalId" | "message"> = {
     status: "applied",
     proposalId: null,
-    message: "Done.",
+    message: outcome.unchanged ? alreadySo : "Done.",
   },
 ): Promise<Applied> {
   const { docId, version } = outcome;

@@ -7,12 +7,18 @@ const patienceMs = 2000;
 
 /** The calls that a model made together, with no result of one in sight when it wrote the next. */
 export class Step {
-  readonly id: string = randomId(12);
   /** What its calls have applied, by document. */
   readonly applied = new Map<string, AppliedChange[]>();
   /** The announced calls that are not queued yet, in order. */
   readonly #expected = new Map<unknown, { promise: Promise<void>; resolve: () => void }>();
+  #id: string | undefined;
   #last: Promise<unknown> = Promise.resolve();
+
+  /** Marks the step's proposals. */
+  get id(): string {
+    this.#id ??= randomId(12);
+    return this.#id;
+  }
 
   /** Keeps a call's place: a host's own callbacks can make the SDK start calls out of order. */
   announce(call: unknown): void {

@@ -1,10 +1,12 @@
+import { execFile } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { type ApprovalRequest, createAgentDocs, createTools, type Proposal } from "@agent-docs/core";
 import { sqliteStorage } from "@agent-docs/storage-sqlite";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { type Call, onEachSdk, plan } from "./harness.ts";
+import { type Call, latest, onEachSdk, plan } from "./harness.ts";
 
 const docId = "plan";
 const meetAt3: Call = ["searchAndReplaceInDoc", { docId, search: "at 2", replace: "at 3" }];
@@ -20,6 +22,32 @@ function connect(file: string) {
   onTestFinished(() => docs.close());
   return docs.workspace("ada");
 }
+
+it("hears of a decision from another process", async () => {
+  const file = databaseFile();
+  const { call, workspace, body } = await latest.setUp(
+    plan,
+    { approve: "wait" },
+    { storage: sqliteStorage(file) },
+  );
+  const proposed = new Promise<string>((resolve) => {
+    onTestFinished(
+      workspace.subscribe((event) => event.type === "proposal.created" && resolve(event.proposalId)),
+    );
+  });
+  const result = call(...meetAt3);
+  const script = `
+    import { createAgentDocs } from "@agent-docs/core";
+    import { sqliteStorage } from "@agent-docs/storage-sqlite";
+    const [, file, id] = process.argv;
+    await createAgentDocs({ storage: sqliteStorage(file) }).workspace("ada").proposals.accept(id);`;
+  const flags = ["--conditions=@agent-docs/source", "--input-type=module", "-e"];
+  await promisify(execFile)(process.execPath, [...flags, script, file, await proposed], {
+    cwd: import.meta.dirname,
+  });
+  expect(await result).toMatchObject({ success: true, status: "applied" });
+  expect(await body()).toContain("Meet at 3");
+});
 
 onEachSdk(({ setUp, turn, version }) => {
   describe.each([false, true])("streaming: %s", (stream) => {

@@ -46,11 +46,11 @@ it.each([
   const call = caller(workspace);
   const pages = await allPages(call, "getDocText", { docId });
   const text = pages.map(({ markdown }) =>
-    markdown.replace(/^\[Part of block \d+\]\n|^#\d+[a-z]{3}\n| #\d+[a-z]{3}/gm, ""),
+    markdown.replace(/^\[Part of block \d+\]\n|^#\d+[a-z]{3}\n|^\d+[a-z]{3} /gm, ""),
   );
   expect(text.join(content.includes("\n\n") ? "\n\n" : "")).toBe(content);
   expect(pages.map(({ version }) => version)).toEqual([...pages.slice(1).map(() => null), 1]);
-  const shown = new Set(pages.flatMap(({ markdown }) => markdown.match(/(?<=#)\d+[a-z]{3}/g) ?? []));
+  const shown = new Set(pages.flatMap(({ markdown }) => markdown.match(/(?<=^#?)\d+[a-z]{3}/gm) ?? []));
   const nodes = await workspace.documents.nodes(docId);
   const editable = nodes.length > 1 ? nodes : flatten(nodes[0].children ?? []);
   expect(shown).toEqual(new Set(editable.map(({ ref }) => ref)));

@@ -88,9 +88,31 @@ it("removes echoed refs, whichever tool set showed them", async () => {
 
 it("keeps real text that looks like a ref", async () => {
   const content =
-    "#30day\nA tag opens this.\n\n- grey #123abc\n- see #2nyc\n\n#123abc\nA colour.\n\n#2024nyc\n\n```\n#12kqd\nx\n```";
+    "#30day\nA tag opens this.\n\n- grey #123abc\n- see #2nyc\n\n2kgs of salt\n\n#123abc\nA colour.\n\n#2024nyc\n\n```\n#12kqd\nx\n```";
   const { call, body } = await setUp(content, free);
   const { markdown } = await call("getDocText", { docId });
   await call("setDocumentFromMarkdown", { docId, markdown: `${markdown}\n\nMore` });
   expect(await body()).toBe(`${content}\n\nMore`);
+});
+
+it.each([free, { approve: () => true }])(
+  "keeps a file's CRLF and BOM through a rewrite, with %o",
+  async (options) => {
+    const saved = (text: string) => `\uFEFF${text.replaceAll("\n", "\r\n")}`;
+    const { call, body } = await setUp(saved(plan), options);
+    await call("setDocumentFromMarkdown", { docId, markdown: plan.replace("4", "5"), version: 1 });
+    expect(await body()).toBe(saved(plan.replace("4", "5")));
+  },
+);
+
+it("refuses several matches with their nodes, ready to edit", async () => {
+  const { call, refs } = await setUp("Room 4\n\nRoom 5\n");
+  expect(await call("searchAndReplaceInDoc", { docId, search: "Room", replace: "Hall" })).toMatchObject({
+    code: "ambiguous_match",
+    message: expect.stringContaining(refs[1]),
+    nodes: [
+      { ref: refs[0], markdown: "Room 4" },
+      { ref: refs[1], markdown: "Room 5" },
+    ],
+  });
 });

@@ -1,7 +1,6 @@
-import { execFile } from "node:child_process";
-import { fileURLToPath } from "node:url";
-import { promisify } from "node:util";
+import { join } from "node:path";
 import { compactTools, createTools, toolCatalog } from "@agent-docs/core";
+import ts from "typescript";
 import { expect, it } from "vitest";
 import { latest, onEachSdk, plan } from "./harness.ts";
 
@@ -67,19 +66,17 @@ onEachSdk(({ setUp, turn }) => {
   });
 });
 
-it.each(["ai-7", "ai-6"])(
-  "type-checks a consumer on %s",
-  async (name) => {
-    const path = (relative: string) => fileURLToPath(new URL(relative, import.meta.url));
-    const tsc = [
-      path("../../../../node_modules/typescript/bin/tsc"),
-      "-p",
-      path(`consumer/tsconfig.${name}.json`),
-    ];
-    const { stdout } = await promisify(execFile)(process.execPath, tsc).catch((error) => ({
-      stdout: error.stdout || error.message,
-    }));
-    expect(stdout).toBe("");
-  },
-  180_000,
-);
+it.each(["ai", "ai-6"])("type-checks a consumer on %s", (name) => {
+  const root = join(import.meta.dirname, "../../../..");
+  const app = join(import.meta.dirname, "consumer.ts");
+  const sdk = join(root, "node_modules", name, "dist/index.d.ts");
+  const { config } = ts.readConfigFile(join(root, "tsconfig.base.json"), ts.sys.readFile);
+  const { options } = ts.convertCompilerOptionsFromJson(
+    { ...config.compilerOptions, paths: { ai: [sdk] } },
+    root,
+  );
+  const program = ts.createProgram([app], options);
+  expect(program.getSourceFile(sdk)).toBeDefined();
+  const faults = program.getSemanticDiagnostics(program.getSourceFile(app));
+  expect(faults.map(({ messageText }) => ts.flattenDiagnosticMessageText(messageText, "\n"))).toEqual([]);
+});

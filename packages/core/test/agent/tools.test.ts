@@ -155,11 +155,13 @@ onEachSdk(({ setUp, turn }) => {
       ["searchAndReplaceInDoc", { docId, search: "nowhere", replace: "" }, "no_match", /./],
       ["searchAndReplaceInDoc", { docId, search: "e", replace: "" }, "ambiguous_match", /all/],
       ["editDocument", { docId, edits: [{ op: "update", ref: refs[1] }] }, "invalid_input", /content/],
+      ["editDocument", { docId, edits: [] }, "invalid_input", /nothing changed/],
+      ["appendContent", { docId, content: " " }, "invalid_input", /nothing changed/],
       ["getDocText", { docId, section: refs[1] }, "invalid_input", /heading/],
       ["getDocText", { docId, from: "soon" }, "invalid_input", /from/],
     ] as const;
     for (const [name, input, code, message] of refusals) {
-      expect(await call(name, input), name).toEqual({
+      expect(await call(name, input), name).toMatchObject({
         success: false,
         code,
         message: expect.stringMatching(message),
@@ -285,8 +287,8 @@ onEachSdk(({ setUp, turn }) => {
     const { workspace, call, read, refs } = await setUp();
     const [salt, flour] = (await workspace.documents.nodes(docId))[3].children.map((node) => node.ref);
     expect(await read("getDocText", { docId, section: "", from: null })).toBe(
-      `["Plan", version 1]\n\n#${refs[0]}\n# Plan\n\n#${refs[1]}\nMeet at 2\n\n#${refs[2]}\nRoom 4\n\n` +
-        `#${refs[3]}\n- salt #${salt}\n- flour #${flour}\n\n#${refs[4]}\nThe end`,
+      `[version 1]\n\n#${refs[0]}\n# Plan\n\n#${refs[1]}\nMeet at 2\n\n#${refs[2]}\nRoom 4\n\n` +
+        `#${refs[3]}\n${salt} - salt\n${flour} - flour\n\n#${refs[4]}\nThe end`,
     );
     expect(await call("getDocText", { docId })).toMatchObject({
       text: expect.stringMatching(/^Plan\nMeet/),

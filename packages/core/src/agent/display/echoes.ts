@@ -1,19 +1,24 @@
 import { splitMarkdown } from "../../markdown/split.ts";
 import type { ToolContext } from "../definition.ts";
 
-/** Refs where getDocText puts them: alone on a line, or at the end of one. */
+/** Refs where getDocText puts them: alone on a line, or at the start of one. */
 const refLine = /^[ \t]*#(\d{1,9}[a-z]{3})[ \t]*(?:\r\n|\r|\n|$)/gm;
-const trailingRefs = /(?: #\d{1,9}[a-z]{3}){1,100}(?=[ \t]*$)/gm;
-const anyRef = /#(\d{1,9}[a-z]{3})\b/g;
+const leadingRefs = /^(?:#?\d{1,9}[a-z]{3} ){1,100}/gm;
 const checkedAtOnce = 200;
 
 /** Removes the refs for which `isEcho` holds, where getDocText would have put them. */
 export function removeRefs(markdown: string, isEcho: (ref: string) => boolean): string {
-  return markdown
-    .replace(refLine, (line, ref: string) => (isEcho(ref) ? "" : line))
-    .replace(trailingRefs, (refs) =>
-      refs.replace(/ #(\w+)/g, (one, ref: string) => (isEcho(ref) ? "" : one)),
-    );
+  const unless = (whole: string, ref: string): string => (isEcho(ref) ? "" : whole);
+  return markdown.replace(refLine, unless).replace(leadingRefs, (refs) => refs.replace(/#?(\w+) /g, unless));
+}
+
+function refsIn(markdown: string): string[] {
+  const refs: string[] = [];
+  removeRefs(markdown, (ref) => {
+    refs.push(ref);
+    return false;
+  });
+  return refs;
 }
 
 /** Ref lines that open a paragraph and have more below them, which is how a model copies or invents one. */
@@ -36,9 +41,7 @@ export async function withoutEchoes(
   docId: string | null,
   { workspace, shown }: ToolContext,
 ): Promise<string[]> {
-  const candidates = new Set(
-    texts.flatMap((text) => Array.from(text.matchAll(anyRef), ([ref]) => ref.slice(1))),
-  );
+  const candidates = new Set(texts.flatMap(refsIn));
   if (candidates.size === 0) return [...texts];
   const echoes = new Set([...candidates].filter((ref) => shown.hasRef(ref)));
   const unknown = [...candidates].filter((ref) => !echoes.has(ref));
@@ -48,7 +51,7 @@ export async function withoutEchoes(
   }
   const doubtful = unknown.length > 0 ? texts.flatMap(openingRefs).filter((ref) => !echoes.has(ref)) : [];
   const stored = doubtful.length > 0 && docId !== null ? (await workspace.documents.get(docId)).content : "";
-  const real = new Set(stored.match(anyRef));
-  for (const ref of doubtful) if (!real.has(`#${ref}`)) echoes.add(ref);
+  const real = new Set(refsIn(stored));
+  for (const ref of doubtful) if (!real.has(ref)) echoes.add(ref);
   return texts.map((text) => removeRefs(text, (ref) => echoes.has(ref)));
 }

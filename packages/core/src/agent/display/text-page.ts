@@ -1,4 +1,5 @@
 import type { DocumentNode } from "../../edit/types.ts";
+import { lineStart } from "../../edit/whitespace.ts";
 import { splitMarkdown } from "../../markdown/split.ts";
 import { estimateTokens } from "../../tokens/estimate.ts";
 import type { NodePage } from "../../workspace/results.ts";
@@ -44,13 +45,12 @@ function mark(block: DocumentNode, inner: Located[], start: number, end: number)
   const refs = [whole ? block.ref : `${block.id}`];
   let marked = whole ? `#${block.ref}\n` : `[Part of block ${block.id}]\n`;
   let copied = 0;
-  const lineEnd = /[\r\n]|$/g;
   for (const located of inner) {
     if (located.start >= end) break;
     if (located.start < start || located.end > end) continue;
-    lineEnd.lastIndex = located.start - start;
-    const at = lineEnd.exec(source)?.index ?? source.length;
-    marked += `${source.slice(copied, at)} #${located.node.ref}`;
+    const at = lineStart(source, located.start - start);
+    // In a gutter and without `#`, a ref costs three tokens; at the end of its line it would cost five.
+    marked += `${source.slice(copied, at)}${located.node.ref} `;
     copied = at;
     refs.push(located.node.ref);
   }
@@ -60,14 +60,14 @@ function mark(block: DocumentNode, inner: Located[], start: number, end: number)
 /** Where to end a part that cannot reach the block's end: before an item if it can, else after a line. */
 function cutPoint(block: DocumentNode, inner: Located[], start: number, end: number): number {
   const item = inner.find((located) => located.start > (start + end) / 2 && located.end > end);
-  const line = block.markdown.lastIndexOf("\n", Math.min(item?.start ?? end, end) - 1) + 1;
+  const line = lineStart(block.markdown, Math.min(item?.start ?? end, end));
   return line > (start + end) / 2 ? line : characterBoundary(block.markdown, end);
 }
 
 function firstPiece(block: DocumentNode, from: Place | undefined, budget: number): Piece & { end: number } {
   const located = locateInner(block);
   const item = located.find(({ node }) => node.id === from?.nodeId);
-  const itemLine = item ? block.markdown.lastIndexOf("\n", item.start) + 1 : 0;
+  const itemLine = item ? lineStart(block.markdown, item.start) : 0;
   const start = Math.min(itemLine + (from?.offset ?? 0), block.markdown.length);
   const inner = located.filter((one) => one.start >= start && one.start < start + pageLength);
   const rest = block.markdown.length - start;

@@ -22,6 +22,14 @@ export async function editWrite(docId: string, edits: readonly Edit[], context: 
       ? { ...edit, content, find: clean[2 * index + 1] || edit.find }
       : { ...edit, content };
   });
+  const insertsNothing = (edit: Edit): boolean =>
+    edit.op.startsWith("insert") && "content" in edit && !edit.content.trim();
+  if (request.every(insertsNothing)) {
+    throw new AgentDocsError(
+      "invalid_input",
+      "The call holds no refs, edits or content, so nothing changed. Add them.",
+    );
+  }
   return { docId, request };
 }
 
@@ -48,8 +56,6 @@ export async function contentWrite(
     );
   }
   context.shown.noteWhole(docId, baseVersion);
-  return {
-    docId,
-    request: { ...patch, content: await cleanText(patch.content, docId, context), baseVersion },
-  };
+  const content = await cleanText(patch.content, docId, context);
+  return { docId, request: { ...patch, content, baseVersion } };
 }

@@ -144,7 +144,7 @@ export const getDocStructure = readTool("nodes", {
 
 export const getDocText = readTool("nodes", {
   description:
-    "Read a document as Markdown. A ref such as #12kqd stands on the line before each block, and after each list item and table row. Use refs to edit; they are not part of the text.",
+    "Read a document as Markdown. A ref such as #12kqd stands on the line before each block, and one such as 13abc starts the line of each list item and table row. Use refs to edit; they are not part of the text.",
   input: z.object({
     docId,
     section: optional(token).describe("A heading's ref: read only its section"),
@@ -176,7 +176,8 @@ export const getDocText = readTool("nodes", {
     };
   },
   toText({ title, version, markdown, next, pendingProposals }): string {
-    const parts = [`[${JSON.stringify(title)}, ${version === null ? "in part" : `version ${version}`}]`];
+    const name = markdown.includes(`\n# ${title}\n`) ? "" : `${JSON.stringify(title)}, `;
+    const parts = [`[${name}${version === null ? "in part" : `version ${version}`}]`];
     parts.push(markdown || "[Empty]");
     if (next !== null) parts.push(`[More follows. Repeat the call with from: "${next}"]`);
     if (pendingProposals > 0) {

@@ -45,7 +45,9 @@ async function revise(
   const changes = action.changes
     .filter((change) => chosen.has(change.id))
     .map((change) => ({ ...change, after: accepted.amend[change.id] ?? change.after }));
-  const nodeIds = changes.flatMap((change) => change.nodeId ?? []);
+  const nodeIds = changes.flatMap(({ nodeId, lastId, target }) =>
+    [nodeId, lastId, target?.nodeId].filter((id) => typeof id === "number"),
+  );
   const siblings = await appliedSiblings(transaction, proposal);
   const patch =
     changes.length > 0

@@ -1,5 +1,7 @@
 import type { Proposal, ProposalChange } from "../results.ts";
 
+export const alreadySo = "Nothing had to change: it was already as asked.";
+
 const listedChanges = 8;
 /** Characters of the person's own words: a reason, or all the amendments together. */
 const personsWords = 1200;
@@ -31,7 +33,7 @@ function listChanges(changes: ProposalChange[], describe: (change: ProposalChang
 }
 
 function describeAccepted({ changes }: Proposal): string {
-  if (changes.length === 0) return "Nothing had to change: it was already as asked.";
+  if (changes.length === 0) return alreadySo;
   const refused = changes.filter((change) => !change.applied);
   const amended = changes.filter((change) => change.applied && change.amended !== undefined);
   const sentences: string[] = [];

@@ -102,7 +102,10 @@ async function compile(
     const { row, body } = await openDocument(snapshot, parseId(id));
     checkVersion(row, baseVersion);
     checkBodySize(scope.limits, row.type, byteLength(content));
-    const { changes } = await body.run(() => compileContent(body, content, editOptions(scope)), "all");
+    const { changes } = await body.run(
+      () => compileContent(body, content, editOptions(scope, options)),
+      "all",
+    );
     return { type: "content", changes, fields: fieldChanges(scope, row, patch, changes.length) };
   }
   const row = await liveDocument(snapshot, parseId(id));

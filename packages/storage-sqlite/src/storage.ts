@@ -27,12 +27,14 @@ interface Connection {
 /** How long an erasure waits for other connections to let go of the log. */
 const logPatienceMs = 2000;
 
+const ignore = (): void => {};
+
 /** Of random length, so that the processes that wait for one lock take turns. */
 const pause = (): Promise<void> => new Promise((resolve) => setTimeout(resolve, 1 + Math.random() * 10));
 
 /** Gives the handle, and the function that lets go of it. */
 function opener(source: string | SqliteHandle): () => [SqliteHandle, () => void] {
-  if (typeof source === "object" && typeof source?.prepare === "function") return () => [source, () => {}];
+  if (typeof source === "object" && typeof source?.prepare === "function") return () => [source, ignore];
   if (typeof source !== "string" || source === "") {
     throw new AgentDocsError(
       "invalid_input",
@@ -84,9 +86,9 @@ export function sqliteStorage(
     }
   }
 
-  /** Removes what an erasure left on disk. */
+  /** Removes what an erasure left on disk. The commit stands even if this fails, as it does on a full disk. */
   async function scrub(): Promise<void> {
-    await whenFree(({ handle }) => vacuum(handle, vacuumLimit));
+    await whenFree(({ handle }) => vacuum(handle, vacuumLimit)).catch(ignore);
     const deadline = performance.now() + logPatienceMs;
     while (!(await whenFree(({ handle }) => emptyLog(handle))) && performance.now() < deadline) await pause();
   }
@@ -97,8 +99,7 @@ export function sqliteStorage(
     read: (userId, queries) => whenFree(({ reader }) => reader.read(userId, queries)),
     async commit(userId, expectedSeq, writes) {
       const outcome = await whenFree(({ writer }) => writer.commit(userId, expectedSeq, writes));
-      // The commit stands even if there is no room to vacuum.
-      if (outcome === "committed" && writes.kind === "erasure") await scrub().catch(() => {});
+      if (outcome === "committed" && writes.kind === "erasure") await scrub().catch(ignore);
       return outcome;
     },
     watch: (userId, wake) => poller.watch(userId, wake),

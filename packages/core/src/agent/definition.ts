@@ -14,6 +14,8 @@ export interface ToolContext {
   workspace: Workspace;
   options: ToolOptions;
   shown: Shown;
+  /** `shown.reads` when the call started. */
+  reads: number;
   signal: AbortSignal | undefined;
 }
 

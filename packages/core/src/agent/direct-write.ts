@@ -21,7 +21,7 @@ async function updateNow(
   context: ToolContext,
 ): Promise<number> {
   const { workspace, shown } = context;
-  const baseVersion = given ?? shown.version(docId);
+  const baseVersion = given ?? shown.version(docId, context.reads);
   try {
     const { version } = await workspace.documents.update(docId, patch, { ...originOf(context), baseVersion });
     if (baseVersion !== undefined) shown.noteWhole(docId, version);

@@ -27,7 +27,7 @@ export interface RunnerCall extends ToolCall {
 }
 
 /** What the tools of one set share. */
-export interface ToolSetState extends Omit<ToolContext, "signal"> {
+export interface ToolSetState extends Omit<ToolContext, "reads" | "signal"> {
   steps: Steps;
 }
 
@@ -54,8 +54,10 @@ export class Runner {
   }
 
   /** Tells that `run` will soon be called with this very input. */
-  announce(input: unknown, messages: readonly unknown[]): Promise<void> {
-    return this.#state.steps.within(messages, async (step) => step.announce(input));
+  async announce(input: unknown, messages: readonly unknown[]): Promise<void> {
+    // A faulty call is refused without taking its turn.
+    if (!this.#definition.input.safeParse(input).success) return;
+    await this.#state.steps.within(messages, async (step) => step.announce(input));
   }
 
   /** Stores the call's proposal, if it needs one, and does nothing else. */
@@ -91,7 +93,7 @@ export class Runner {
     return {
       definition,
       input: parseInput(definition.input, input ?? {}, "input"),
-      context: { ...this.#state, signal },
+      context: { ...this.#state, reads: this.#state.shown.reads, signal },
     };
   }
 

@@ -1,6 +1,6 @@
 import { createTools } from "@agent-docs/core";
 import { expect, it } from "vitest";
-import { latest, plan } from "./harness.ts";
+import { type Call, latest, plan } from "./harness.ts";
 
 const { setUp, turn } = latest;
 const docId = "plan";
@@ -115,4 +115,24 @@ it("refuses several matches with their nodes, ready to edit", async () => {
       { ref: refs[1], markdown: "Room 5" },
     ],
   });
+});
+
+it("lets a model rewrite a short memory without a read, but not a long one", async () => {
+  const { workspace, call, body } = await setUp();
+  const short = await workspace.memory.remember({ content: "Likes tea" });
+  const long = await workspace.memory.remember({ content: "Likes many things. ".repeat(50) });
+  const rewrite = (id: string) => call("document", { action: "update", id, content: "Likes coffee" });
+  expect([await rewrite(short.id), await rewrite(long.id)]).toMatchObject([
+    { success: true },
+    { code: "invalid_input" },
+  ]);
+  expect(await body(short.id)).toBe("Likes coffee");
+});
+
+it("does not count a read whose result the model had not seen when it wrote", async () => {
+  const { tools, body } = await setUp(plan, free);
+  const rewrite: Call = ["setDocumentFromMarkdown", { docId, markdown: "New\n" }];
+  const { outputs } = await turn(tools, [[["getDocText", { docId }], rewrite], [rewrite]]);
+  expect(outputs.map(({ success }) => success)).toEqual([true, false, true]);
+  expect(await body()).toBe("New\n");
 });

@@ -305,10 +305,10 @@ onEachSdk(({ setUp, turn }) => {
       ],
     });
     expect(await call("getDocStructure", { docId, maxDepth: 1 })).toMatchObject({ nodeCount: 5 });
-    expect(await call("checkNodes", { docId, nodeRefs: ["3aaa", 99] })).toMatchObject({
+    expect(await call("checkNodes", { docId, nodeRefs: ["3aaa", 99, "intro"] })).toMatchObject({
       foundCount: 1,
-      requestedCount: 2,
-      nodes: [{ ref: refs[2], markdown: "Room 4", outdated: true }, { found: false }],
+      requestedCount: 3,
+      nodes: [{ ref: refs[2], markdown: "Room 4", outdated: true }, { found: false }, { found: false }],
     });
     expect((await call("searchDocuments", { query: "room" })).results).toMatchObject([
       { docId, ref: refs[2], text: "Room 4" },

@@ -1,8 +1,11 @@
 import type { Edit } from "../../edit/types.ts";
 import { AgentDocsError } from "../../errors.ts";
 import type { DocumentPatch } from "../../workspace/inputs.ts";
+import type { DocumentInfo } from "../../workspace/results.ts";
 import type { ToolContext, Write } from "../definition.ts";
 import { withoutEchoes } from "../display/echoes.ts";
+
+const shortMemory = 200;
 
 export async function cleanText(text: string, docId: string | null, context: ToolContext): Promise<string> {
   return (await withoutEchoes([text], docId, context))[0] ?? text;
@@ -33,6 +36,16 @@ export async function editWrite(docId: string, edits: readonly Edit[], context: 
   return { docId, request };
 }
 
+/** The prompt holds a short memory whole, so a model may rewrite one without a read, as it may by its key. */
+async function injectedVersion(
+  { id, type }: DocumentInfo,
+  { workspace }: ToolContext,
+): Promise<number | undefined> {
+  if (type !== "memory") return undefined;
+  const { content, version } = await workspace.documents.get(id);
+  return content.length <= shortMemory ? version : undefined;
+}
+
 /** Replaces a whole body, which a model may do only to a version that it has seen whole. */
 export async function contentWrite(
   docId: string,
@@ -40,9 +53,10 @@ export async function contentWrite(
   version: number | undefined,
   context: ToolContext,
 ): Promise<Write> {
-  const baseVersion = version ?? context.shown.version(docId);
   // Asked first, so that an unknown document is `not_found`. Neither refusal gives the current version away.
   const current = await context.workspace.documents.info(docId);
+  const baseVersion =
+    version ?? context.shown.version(docId, context.reads) ?? (await injectedVersion(current, context));
   if (baseVersion === undefined) {
     throw new AgentDocsError(
       "invalid_input",

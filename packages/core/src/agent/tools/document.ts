@@ -86,7 +86,7 @@ async function readBody(id: string, cursor: string | undefined, context: ToolCon
   if (version === undefined) {
     return { ...card, content, message: "The document changed between pages. Read it from the start." };
   }
-  context.shown.noteWhole(id, version);
+  context.shown.noteRead(id, version);
   return { ...card, content, version };
 }
 
@@ -137,7 +137,7 @@ export const document: Defined<
   group: "store",
   reads: true,
   description:
-    "Manage documents and memories. create: title, content, type?, tags?. read: id; gives a summary unless fullContent. update: id, with title, tags or content; content replaces the whole body, so read it in full first. delete: id, with its child documents. list: type?, keyword?, page?, pageSize? (up to 50).",
+    "Manage documents and memories. create: title, content, type?, tags?. read: id; gives a summary unless fullContent. update: id, with title, tags or content; content replaces the whole body, so read a document in full first, and prefer an edit for less. delete: id, with its child documents. list: type?, keyword?, page?, pageSize? (up to 50).",
   input,
   readOnlyForm: {
     description:

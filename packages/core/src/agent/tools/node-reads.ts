@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { parseRef } from "../../edit/ref.ts";
 import type { DocumentNode } from "../../edit/types.ts";
 import { headingOf, plainText } from "../../markdown/text.ts";
 import { readTool } from "../definition.ts";
@@ -68,6 +69,15 @@ const checkedNodeTokens = pageTokens - 200;
 const word =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{N}\p{M}]|\b['’.-]\b)+/gu;
 
+function isRef(text: string): boolean {
+  try {
+    parseRef(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 function checkedNode(requested: string, node: DocumentNode | null): CheckedNode {
   if (!node) return { requested: clip(requested, 20), found: false };
   const markdown = clip(node.markdown, checkedNodeTokens);
@@ -87,7 +97,10 @@ export const checkNodes = readTool("nodes", {
   description: "Look up nodes by ref or bare id. Gives each one's current ref and Markdown, or found: false.",
   input: z.object({ docId, nodeRefs: z.array(token) }),
   async read({ docId, nodeRefs }, { workspace, shown }): Promise<CheckFields> {
-    const found = await workspace.documents.findNodes(docId, nodeRefs);
+    const distinct = [...new Set(nodeRefs)].filter(isRef);
+    const answers = await workspace.documents.findNodes(docId, distinct);
+    const byRef = new Map(distinct.map((ref, index) => [ref, answers[index]]));
+    const found = nodeRefs.map((ref) => byRef.get(ref) ?? null);
     const nodes: CheckedNode[] = [];
     let left = pageTokens;
     for (const [index, requested] of nodeRefs.entries()) {
@@ -161,7 +174,7 @@ export const getDocText = readTool("nodes", {
     const { title, version } = stored.document;
     const fromStart = section === undefined && continuesFromStart(cursor, version);
     const whole = fromStart && !page.next;
-    if (whole) shown.noteWhole(docId, version);
+    if (whole) shown.noteRead(docId, version);
     shown.noteRefs(page.refs);
     const text = plainText(page.source);
     return {

@@ -126,7 +126,7 @@ function editOf({ op, ref, content, find, all, before, after }: z.output<typeof 
 export const editDocument = editTool({
   action: "edit",
   description:
-    "Edit a document in one batch, all or nothing. update (keeps the id), replace, insertBefore, insertAfter: ref, content. delete: ref. move: ref, with before or after. replaceText: literal find, content, all?, ref? to search only there. A ref is like 12kqd, from reading the document; insert before @start or after @end without one.",
+    "Make one or more edits to a document, all or none; each refers to the text as you read it. update (the node's whole new text; keeps its id), replace, insertBefore, insertAfter: ref, content. delete: ref. move: ref, and the ref to put it before or after. replaceText (best for a few words): literal find, content to put there, all?, ref? to search only that node. A ref is like 12kqd, from reading the document; insertBefore @start and insertAfter @end need no read.",
   input: z.object({ docId, edits: z.array(flatEdit) }),
   edits: ({ edits }) => edits.map(editOf),
 });

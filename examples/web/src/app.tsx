@@ -1,0 +1,77 @@
+import { createEditorSession } from "@agent-docs/editor";
+import { useProposals, useTree, useWorkspace } from "@agent-docs/react";
+import { FileText, FolderTree, MessageSquare } from "lucide-react";
+import { type ReactElement, useMemo, useState } from "react";
+import { useLocation, useRoute } from "wouter";
+import type { Backend } from "./backend/backend.ts";
+import { Chat } from "./chat/chat.tsx";
+import { DocumentPane } from "./document/document-pane.tsx";
+import { Library } from "./library/library.tsx";
+import { documentPath } from "./paths.ts";
+import { Sidebar } from "./sidebar/sidebar.tsx";
+import { Empty } from "./ui/empty.tsx";
+
+/** A phone shows one pane at a time. */
+const panes = [
+  { name: "sidebar", label: "Documents", Icon: FolderTree },
+  { name: "document", label: "Editor", Icon: FileText },
+  { name: "chat", label: "Chat", Icon: MessageSquare },
+] as const;
+
+/** The document in the URL. It stays open behind the library, whose URLs name none. At first, the first one. */
+function useOpenId(): string | undefined {
+  const [, route] = useRoute("/documents/:id");
+  const first = useTree().data?.[0]?.id;
+  const [last, setLast] = useState<string>();
+  const id = route?.id ?? last ?? first;
+  if (id !== last) setLast(id);
+  return id;
+}
+
+export function App({ backend }: { backend: Backend }): ReactElement {
+  const workspace = useWorkspace();
+  const [, navigate] = useLocation();
+  const [inLibrary, library] = useRoute("/library/:id?");
+  const [pane, setPane] = useState<(typeof panes)[number]["name"]>("document");
+  const waiting = useProposals({ status: "pending" }).data?.total ?? 0;
+  const { loading } = useTree();
+  const openId = useOpenId();
+  const session = useMemo(
+    () => (openId ? createEditorSession(workspace, openId) : undefined),
+    [workspace, openId],
+  );
+
+  function open(id: string): void {
+    navigate(documentPath(id));
+    setPane("document");
+  }
+
+  return (
+    <div className="app" data-pane={pane}>
+      <Sidebar backend={backend} openId={openId} onOpen={open} />
+      <main className="pane document">
+        {openId && session ? (
+          <DocumentPane key={openId} id={openId} session={session} canShare={backend.mode === "server"} />
+        ) : (
+          !loading && <Empty title="No documents yet">Make one in the sidebar, or ask the agent to.</Empty>
+        )}
+      </main>
+      <Chat backend={backend} session={session} onOpen={open} />
+      <nav className="pane-switch" aria-label="Panes">
+        {panes.map(({ name, label, Icon }) => (
+          <button key={name} type="button" aria-pressed={pane === name} onClick={() => setPane(name)}>
+            <Icon /> {label}
+            {name === "chat" && waiting > 0 && <span className="count">{waiting}</span>}
+          </button>
+        ))}
+      </nav>
+      {inLibrary && (
+        <Library
+          id={library.id}
+          onOpen={open}
+          onClose={() => navigate(openId ? documentPath(openId) : "/")}
+        />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,78 @@
+import type { EditorSession } from "@agent-docs/editor";
+import { SlidersHorizontal, SquarePen } from "lucide-react";
+import { type ReactElement, useState } from "react";
+import type { ChatRequest } from "../../agent/run.ts";
+import type { Backend } from "../backend/backend.ts";
+import { Problem } from "../ui/action.tsx";
+import { Empty } from "../ui/empty.tsx";
+import { IconButton } from "../ui/icon-button.tsx";
+import { Composer } from "./composer.tsx";
+import { Message } from "./message.tsx";
+import { PendingProposals } from "./pending-proposals.tsx";
+import { ToolsDialog } from "./tools-dialog.tsx";
+import { useConversation } from "./use-conversation.ts";
+import { useToolSwitches } from "./use-tool-switches.ts";
+
+interface Props {
+  backend: Backend;
+  session: EditorSession | undefined;
+  onOpen(id: string): void;
+}
+
+const suggestions = [
+  'Replace "Monday" with "Thursday"',
+  "Remember that I write in British English",
+  "What do you know about me?",
+];
+
+/** Saves first, so that the agent's refs match what the person sees. The status bar reports a failed save. */
+async function openDocument(session: EditorSession | undefined): Promise<ChatRequest["open"]> {
+  await session?.flush().catch(() => {});
+  return (await session?.bridge.getDocument({ signal: AbortSignal.timeout(5000) })) ?? null;
+}
+
+export function Chat({ backend, session, onOpen }: Props): ReactElement {
+  const chat = useConversation(backend);
+  const tools = useToolSwitches();
+  const [choosingTools, setChoosingTools] = useState(false);
+  const busy = chat.status === "submitted" || chat.status === "streaming";
+
+  async function send(text: string): Promise<void> {
+    const open = await openDocument(session).catch(() => null);
+    await chat.sendMessage({ text }, { body: { tools: tools.enabled, open } });
+  }
+
+  return (
+    <aside className="pane chat" aria-label="Chat">
+      <header className="bar">
+        <h2>Agent</h2>
+        <span className="badge clip">{backend.model ?? "Scripted model"}</span>
+        <span className="grow" />
+        <IconButton icon={SlidersHorizontal} label="Tools" onClick={() => setChoosingTools(true)} />
+        <IconButton icon={SquarePen} label="New chat" onClick={chat.restart} />
+      </header>
+      <div className="scroll transcript">
+        <div className="padded stack" role="log" aria-busy={busy}>
+          {chat.messages.length === 0 && (
+            <Empty title="Ask for a change">
+              The agent proposes, and you decide.
+              {suggestions.map((text) => (
+                <button key={text} type="button" className="suggestion" onClick={() => send(text)}>
+                  {text}
+                </button>
+              ))}
+            </Empty>
+          )}
+          {chat.messages.map((message) => (
+            <Message key={message.id} message={message} />
+          ))}
+          {chat.status === "submitted" && <p className="muted">Thinking…</p>}
+          <Problem error={chat.error} />
+        </div>
+      </div>
+      <PendingProposals onOpen={onOpen} />
+      <Composer busy={busy} onSend={send} onStop={chat.stop} />
+      {choosingTools && <ToolsDialog switches={tools} onClose={() => setChoosingTools(false)} />}
+    </aside>
+  );
+}

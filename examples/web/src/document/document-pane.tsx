@@ -1,0 +1,63 @@
+import type { EditorSession } from "@agent-docs/editor";
+import { useDocumentInfo } from "@agent-docs/react";
+import { History, Library, Link2 } from "lucide-react";
+import { type ReactElement, useState } from "react";
+import { useLocation } from "wouter";
+import { libraryPath } from "../paths.ts";
+import { Problem, useAction } from "../ui/action.tsx";
+import { DeleteButton } from "../ui/delete-button.tsx";
+import { IconButton } from "../ui/icon-button.tsx";
+import { Editor } from "./editor.tsx";
+import { HistoryDialog } from "./history-dialog.tsx";
+import { SaveStatus } from "./save-status.tsx";
+import { ShareDialog } from "./share-dialog.tsx";
+
+interface Props {
+  id: string;
+  session: EditorSession;
+  canShare: boolean;
+}
+
+export function DocumentPane({ id, session, canShare }: Props): ReactElement {
+  const { data: info, update } = useDocumentInfo(id);
+  const [dialog, setDialog] = useState<"history" | "share">();
+  const [, navigate] = useLocation();
+  const { run, error } = useAction();
+  const close = (): void => setDialog(undefined);
+
+  function rename(input: HTMLInputElement): void {
+    const title = input.value.trim();
+    if (title && title !== info?.title) void run(() => update({ title }));
+    else input.value = input.defaultValue;
+  }
+
+  return (
+    <>
+      <header className="bar">
+        {info && <title>{`${info.title} · Agent Docs`}</title>}
+        <input
+          key={info?.title}
+          className="grow title"
+          aria-label="Title"
+          defaultValue={info?.title}
+          disabled={!info}
+          onBlur={(event) => rename(event.currentTarget)}
+          onKeyDown={(event) => {
+            if (event.key === "Enter" && !event.nativeEvent.isComposing) event.currentTarget.blur();
+          }}
+        />
+        <SaveStatus session={session} />
+        <IconButton icon={History} label="History" disabled={!info} onClick={() => setDialog("history")} />
+        {canShare && (
+          <IconButton icon={Link2} label="Share" disabled={!info} onClick={() => setDialog("share")} />
+        )}
+        {info && <DeleteButton item={info} />}
+        <IconButton icon={Library} label="Library" onClick={() => navigate(libraryPath())} />
+      </header>
+      <Problem error={error} />
+      <Editor id={id} session={session} />
+      {dialog === "history" && <HistoryDialog id={id} onClose={close} />}
+      {dialog === "share" && <ShareDialog id={id} onClose={close} />}
+    </>
+  );
+}

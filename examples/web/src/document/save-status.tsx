@@ -1,0 +1,39 @@
+import type { EditorSession } from "@agent-docs/editor";
+import { type ReactElement, useEffect, useSyncExternalStore } from "react";
+import { useAction } from "../ui/action.tsx";
+
+const labels = {
+  loading: "",
+  saved: "Saved",
+  unsaved: "Saving…",
+  saving: "Saving…",
+  conflict: "Conflict",
+  error: "Not saved",
+  gone: "",
+};
+
+export function SaveStatus({ session }: { session: EditorSession }): ReactElement {
+  const { status, error } = useSyncExternalStore(session.subscribe, session.getState);
+  const { run, busy } = useAction();
+  const unsaved = !["loading", "saved", "gone"].includes(status);
+
+  useEffect(() => {
+    if (!unsaved) return;
+    const warn = (event: Event): void => event.preventDefault();
+    addEventListener("beforeunload", warn);
+    return () => removeEventListener("beforeunload", warn);
+  }, [unsaved]);
+
+  return (
+    <>
+      <output className="status" aria-label="Save status" data-status={status} title={error?.message}>
+        {labels[status]}
+      </output>
+      {status === "error" && (
+        <button type="button" disabled={busy} onClick={() => run(session.flush)}>
+          Retry
+        </button>
+      )}
+    </>
+  );
+}

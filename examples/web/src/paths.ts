@@ -1,0 +1,2 @@
+export const documentPath = (id: string): string => `/documents/${encodeURIComponent(id)}`;
+export const libraryPath = (id?: string): string => (id ? `/library/${encodeURIComponent(id)}` : "/library");

@@ -1,0 +1,28 @@
+import type { MoveInput, TreeNode } from "@agent-docs/core";
+
+export interface Row {
+  node: TreeNode;
+  /** From the root down. */
+  ancestors: string[];
+  siblings: TreeNode[];
+  index: number;
+}
+
+/** The rows on show, from top to bottom. */
+export function rowsOf(nodes: TreeNode[], folded: ReadonlySet<string>, ancestors: string[] = []): Row[] {
+  return nodes.flatMap((node, index) => [
+    { node, ancestors, siblings: nodes, index },
+    ...(folded.has(node.id) ? [] : rowsOf(node.children, folded, [...ancestors, node.id])),
+  ]);
+}
+
+/** Where Alt with each arrow key takes a row; undefined if it cannot go that way. */
+export function movesOf({ ancestors, siblings, index }: Row): Record<string, MoveInput | undefined> {
+  const [previous, next, parent] = [siblings[index - 1]?.id, siblings[index + 1]?.id, ancestors.at(-1)];
+  return {
+    ArrowUp: previous ? { before: previous } : undefined,
+    ArrowDown: next ? { after: next } : undefined,
+    ArrowLeft: parent ? { after: parent } : undefined,
+    ArrowRight: previous ? { parentId: previous } : undefined,
+  };
+}

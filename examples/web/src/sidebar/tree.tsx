@@ -1,0 +1,110 @@
+import type { MoveInput } from "@agent-docs/core";
+import { useTree } from "@agent-docs/react";
+import { ArrowDown, ArrowLeft, ArrowRight, ArrowUp, ChevronRight, FileText } from "lucide-react";
+import { type KeyboardEvent, type ReactElement, useState } from "react";
+import { Problem, useAction } from "../ui/action.tsx";
+import { IconButton } from "../ui/icon-button.tsx";
+import { movesOf, type Row, rowsOf } from "./tree-rows.ts";
+import { useTreeDrag } from "./use-tree-drag.ts";
+
+const moveButtons = [
+  { key: "ArrowUp", icon: ArrowUp, label: "Move up (Alt+Up)" },
+  { key: "ArrowDown", icon: ArrowDown, label: "Move down (Alt+Down)" },
+  { key: "ArrowLeft", icon: ArrowLeft, label: "Move out (Alt+Left)" },
+  { key: "ArrowRight", icon: ArrowRight, label: "Move into the one above (Alt+Right)" },
+];
+
+export function Tree({
+  openId,
+  onOpen,
+}: {
+  openId: string | undefined;
+  onOpen(id: string): void;
+}): ReactElement {
+  const tree = useTree();
+  const { run, error } = useAction();
+  const [folded, setFolded] = useState<ReadonlySet<string>>(new Set());
+  const rows = rowsOf(tree.data ?? [], folded);
+  const openRow = rows.find(({ node }) => node.id === openId);
+  const dragProps = useTreeDrag(move);
+
+  function fold(id: string, shut: boolean): void {
+    setFolded((ids) => new Set(shut ? [...ids, id] : [...ids].filter((other) => other !== id)));
+  }
+
+  function move(id: string | undefined, to: MoveInput | undefined): void {
+    if (!id || !to) return;
+    if (to.parentId) fold(to.parentId, false);
+    void run(() => tree.move(id, to));
+  }
+
+  function onKeyDown(event: KeyboardEvent, row: Row, position: number): void {
+    const { id, children } = row.node;
+    const elements = event.currentTarget.parentElement?.children;
+    const focus = (at: number): void => (elements?.[at] as HTMLElement | undefined)?.focus();
+    const expanded = children.length > 0 && !folded.has(id);
+    const parent = rows.findIndex(({ node }) => node.id === row.ancestors.at(-1));
+    const keys: Record<string, () => void> = {
+      Enter: () => onOpen(id),
+      Home: () => focus(0),
+      End: () => focus(rows.length - 1),
+      ArrowUp: () => focus(position - 1),
+      ArrowDown: () => focus(position + 1),
+      ArrowLeft: () => (expanded ? fold(id, true) : focus(parent)),
+      ArrowRight: () => (expanded ? focus(position + 1) : fold(id, false)),
+    };
+    if (!(event.key in keys)) return;
+    event.preventDefault();
+    if (event.altKey) move(id, movesOf(row)[event.key]);
+    else keys[event.key]?.();
+  }
+
+  return (
+    <>
+      <div className="row tree-tools">
+        <h2 className="grow caption">Documents</h2>
+        {moveButtons.map(({ key, icon, label }) => {
+          const to = openRow && movesOf(openRow)[key];
+          return (
+            <IconButton key={key} icon={icon} label={label} disabled={!to} onClick={() => move(openId, to)} />
+          );
+        })}
+      </div>
+      <Problem error={error ?? tree.error} />
+      <div className="scroll tree" role="tree" aria-label="Documents">
+        {rows.map((row, position) => {
+          const { id, title, children } = row.node;
+          return (
+            <div
+              key={id}
+              className="item"
+              role="treeitem"
+              aria-level={row.ancestors.length + 1}
+              aria-selected={id === openId}
+              aria-expanded={children.length > 0 ? !folded.has(id) : undefined}
+              tabIndex={row === (openRow ?? rows[0]) ? 0 : -1}
+              style={{ marginLeft: Math.min(row.ancestors.length, 8) * 16 }}
+              onClick={() => onOpen(id)}
+              onKeyDown={(event) => onKeyDown(event, row, position)}
+              {...dragProps(row)}
+            >
+              {children.length === 0 ? (
+                <FileText />
+              ) : (
+                <ChevronRight
+                  className="fold"
+                  aria-hidden
+                  onClick={(event) => {
+                    event.stopPropagation();
+                    fold(id, !folded.has(id));
+                  }}
+                />
+              )}
+              <span className="clip">{title}</span>
+            </div>
+          );
+        })}
+      </div>
+    </>
+  );
+}

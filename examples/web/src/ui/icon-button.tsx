@@ -1,0 +1,15 @@
+import type { LucideIcon } from "lucide-react";
+import type { ComponentProps, ReactElement } from "react";
+
+interface Props extends ComponentProps<"button"> {
+  icon: LucideIcon;
+  label: string;
+}
+
+export function IconButton({ icon: Icon, label, ...rest }: Props): ReactElement {
+  return (
+    <button type="button" className="icon" aria-label={label} title={label} {...rest}>
+      <Icon />
+    </button>
+  );
+}

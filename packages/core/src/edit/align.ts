@@ -23,32 +23,43 @@ function soleIndexes(items: readonly string[], start: number, end: number): Map<
   return indexes;
 }
 
-interface Anchor {
-  oldIndex: number;
-  newIndex: number;
-  previous: Anchor | undefined;
-}
-
-/** The longest run, in order on both sides, of the items that occur once on each. Undefined if they share no item. */
-function anchorsOf(old: readonly string[], next: readonly string[], hunk: Hunk): Anchor[] | undefined {
-  const inOld = soleIndexes(old, hunk.oldStart, hunk.oldEnd);
-  const tails: Anchor[] = [];
-  let shared = false;
-  for (const [item, newIndex] of soleIndexes(next, hunk.newStart, hunk.newEnd)) {
-    const oldIndex = inOld.get(item);
-    shared ||= oldIndex !== undefined;
-    if (oldIndex === undefined || oldIndex < 0 || newIndex < 0) continue;
+/** The indexes of a longest run of rising values. Negative values are passed over. */
+export function longestRise(values: ArrayLike<number>): number[] {
+  const tails: number[] = [];
+  const previous = new Int32Array(values.length);
+  for (let index = 0; index < values.length; index++) {
+    const value = values[index] as number;
+    if (value < 0) continue;
     let low = 0;
     for (let high = tails.length; low < high; ) {
       const middle = (low + high) >> 1;
-      if ((tails[middle] as Anchor).oldIndex < oldIndex) low = middle + 1;
+      if ((values[tails[middle] as number] as number) < value) low = middle + 1;
       else high = middle;
     }
-    tails[low] = { oldIndex, newIndex, previous: tails[low - 1] };
+    tails[low] = index;
+    previous[index] = tails[low - 1] ?? -1;
   }
-  const anchors: Anchor[] = [];
-  for (let anchor = tails.at(-1); anchor; anchor = anchor.previous) anchors.push(anchor);
-  return shared ? anchors.reverse() : undefined;
+  const indexes: number[] = [];
+  for (let index = tails.at(-1) ?? -1; index >= 0; index = previous[index] as number) indexes.push(index);
+  return indexes.reverse();
+}
+
+/** The longest run, in order on both sides, of the items that occur once on each. Undefined if they share no item. */
+function anchorsOf(
+  old: readonly string[],
+  next: readonly string[],
+  hunk: Hunk,
+): [number, number][] | undefined {
+  const inOld = soleIndexes(old, hunk.oldStart, hunk.oldEnd);
+  const sources = new Int32Array(hunk.newEnd - hunk.newStart).fill(-1);
+  let shared = false;
+  for (const [item, newIndex] of soleIndexes(next, hunk.newStart, hunk.newEnd)) {
+    shared ||= inOld.has(item);
+    if (newIndex >= 0) sources[newIndex - hunk.newStart] = inOld.get(item) ?? -1;
+  }
+  return shared
+    ? longestRise(sources).map((index) => [sources[index] as number, index + hunk.newStart])
+    : undefined;
 }
 
 /** Where two sequences differ, in order. What lies between the hunks is equal. The shortest diff, if it is short. */
@@ -75,7 +86,7 @@ export function align(old: readonly string[], next: readonly string[]): Hunk[] {
         [oldStart, newStart] = [oldNext, newNext];
       }
     } else if (anchors && anchors.length > 0 && cuts > 0) {
-      for (const { oldIndex, newIndex } of anchors) {
+      for (const [oldIndex, newIndex] of anchors) {
         compare({ oldStart, oldEnd: oldIndex, newStart, newEnd: newIndex }, cuts - 1);
         [oldStart, newStart] = [oldIndex + 1, newIndex + 1];
       }

@@ -1,3 +1,4 @@
+import { AgentDocsError } from "../errors.ts";
 import type { Block } from "../markdown/block.ts";
 import { splitDraft } from "./draft.ts";
 import { isList, isRow, type Member, membersOf } from "./inner.ts";
@@ -90,4 +91,26 @@ export function isAlreadyAt(
     return anchor !== undefined && member?.[kind === "insertAfter" ? "previous" : "next"]?.id === anchor.id;
   const slot = positionOf(reader, destination)[0] + (anchor && kind === "insertAfter" ? 1 : 0);
   return slot === index || slot === index + 1;
+}
+
+const kindOf = (member: Member | undefined): string =>
+  !member ? "block" : isRow(member) ? "table row" : "list item";
+
+/** Throws `invalid_input` unless the node can go there and still be what it is. An item may become a list of its own. */
+export function checkMove({ id, block, member }: Place, { anchor }: Destination): void {
+  const refuse = (message: string): never => {
+    throw new AgentDocsError("invalid_input", `Node ${id} ${message}`, { nodeId: id });
+  };
+  if (block.type === "frontMatter")
+    refuse("is front matter, which must stay at the start. Move the other nodes instead.");
+  const start = anchor?.block.id === block.id ? anchor.member?.start : undefined;
+  if (start !== undefined && (!member || (start > member.start && start < member.end))) {
+    refuse("cannot be moved into itself. Choose an anchor outside it.");
+  }
+  const [moved, beside] = [kindOf(member), kindOf(anchor?.member)];
+  if (moved !== beside && !(moved === "list item" && beside === "block")) {
+    refuse(
+      `is a ${moved}, and cannot go beside a ${beside}. Move it beside another ${moved}, or delete it and insert its text.`,
+    );
+  }
 }

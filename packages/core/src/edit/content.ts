@@ -1,7 +1,8 @@
 import { digestOf } from "../hash.ts";
 import type { Block, Body } from "../markdown/block.ts";
+import { type Hunk, longestRise } from "./align.ts";
 import { blockHeir, inheritIds, innerHeirs, numberNewNodes, splitDraft } from "./draft.ts";
-import type { Pairing } from "./match.ts";
+import { stretchesBetween } from "./match.ts";
 import { isSameBlock } from "./patch.ts";
 import { refOf } from "./ref.ts";
 import { sourceOf } from "./slots.ts";
@@ -9,10 +10,14 @@ import type { BlockReader, Change, EditOptions, Patch, Splice, Target } from "./
 import { endingAt, withEndings } from "./whitespace.ts";
 
 /** A new body, and which of its blocks is which of the old ones. */
-export interface Matched extends Pairing {
+interface Matched {
   old: readonly Block[];
   oldLead: string;
   body: Body;
+  /** For each new block, the index of the old one, or -1. */
+  sources: Int32Array;
+  /** What lies between the blocks that stay in order. Each stretch but the last ends at such a block. */
+  stretches: Hunk[];
 }
 
 /** A change, and the new blocks that hold its text. */
@@ -31,18 +36,21 @@ function inFileFormat(reader: BlockReader, markdown: string): string {
 export function matchContent(reader: BlockReader, markdown: string, options: EditOptions): Matched {
   const old = reader.all();
   const body = splitDraft(options.agent ? inFileFormat(reader, markdown) : markdown, options, true);
-  return { old, oldLead: reader.lead, body, ...inheritIds(old.map(blockHeir), body.blocks.map(blockHeir)) };
+  const sources = inheritIds(old.map(blockHeir), body.blocks.map(blockHeir));
+  const stretches = stretchesBetween(longestRise(sources), sources, old.length);
+  return { old, oldLead: reader.lead, body, sources, stretches };
 }
 
-/** The stretches between the blocks that stay in order, each with the indexes of the pair that ends it. */
-function* stretches({ old, body, sources, moved }: Matched): Generator<[number, number, number, number]> {
-  let [oldStart, newStart] = [0, 0];
-  for (let index = 0; index <= body.blocks.length; index++) {
-    const source = sources[index] ?? old.length;
-    if (source < 0 || moved.has(index)) continue;
-    yield [oldStart, source, newStart, index];
-    [oldStart, newStart] = [source + 1, index + 1];
+/** The old blocks that are still there, but out of order, by id. */
+function movedBlocks({ old, sources, stretches }: Matched): Map<number, Block> {
+  const moved = new Map<number, Block>();
+  for (const { newStart, newEnd } of stretches) {
+    for (let index = newStart; index < newEnd; index++) {
+      const block = old[sources[index] as number];
+      if (block) moved.set(block.id, block);
+    }
   }
+  return moved;
 }
 
 /** Cuts blocks into runs, with each that is `alone` in a run of its own. */
@@ -82,9 +90,9 @@ function stretchSteps(
   next: Block[],
   target: Target,
   above: string,
-  movedIds: ReadonlySet<number>,
+  moved: ReadonlyMap<number, Block>,
 ): Step[] {
-  const isMoved = (block: Block): boolean => movedIds.has(block.id);
+  const isMoved = (block: Block): boolean => moved.has(block.id);
   const removed = runsOf(old, isMoved).filter(([first]) => first && !isMoved(first));
   const added = runsOf(next, isMoved);
   const gapsOf = (index: number): Change["gaps"] => ({
@@ -100,7 +108,12 @@ function stretchSteps(
     ),
     ...added.map((run, index) =>
       run.some(isMoved)
-        ? stepOf("move", run, run, { target, gaps: gapsOf(index) })
+        ? stepOf(
+            "move",
+            run.map((block) => moved.get(block.id) ?? block),
+            run,
+            { target, gaps: gapsOf(index) },
+          )
         : stepOf(target.kind, [], run, { ...target, gaps: gapsOf(index) }),
     ),
   ];
@@ -108,8 +121,8 @@ function stretchSteps(
 
 /** The changes, in order and without ids, that give the new body exactly when all are applied. */
 export function contentSteps(matched: Matched): Step[] {
-  const { old, oldLead, body, moved } = matched;
-  const movedIds = new Set([...moved].map((index) => body.blocks[index]?.id ?? 0));
+  const { old, oldLead, body, stretches } = matched;
+  const moved = movedBlocks(matched);
   const steps: Step[] = [];
   /** Blocks in a row that differ in their gaps at most, which make one change together. */
   let respaced: { old: Block[]; next: Block[]; above?: string } = { old: [], next: [] };
@@ -122,7 +135,7 @@ export function contentSteps(matched: Matched): Step[] {
     respaced = { old: [], next: [] };
   };
   let newLead: string | undefined;
-  for (const [oldStart, oldEnd, newStart, newEnd] of stretches(matched)) {
+  for (const { oldStart, oldEnd, newStart, newEnd } of stretches) {
     const [was, is] = [old[oldStart - 1], body.blocks[newStart - 1]];
     const anchor = was ?? old[0];
     const target: Target = {
@@ -138,7 +151,7 @@ export function contentSteps(matched: Matched): Step[] {
             body.blocks.slice(newStart, newEnd),
             target,
             above,
-            movedIds,
+            moved,
           );
     // Taking a block away may change the gap above it, so then that gap is stated even if it stays.
     const needsGap =
@@ -192,7 +205,7 @@ export function replaceContent(reader: BlockReader, markdown: string, options: E
       for (const block of blocks) last.blocks.push(block);
     } else if (remove + blocks.length > 0) splices.push({ index, remove, blocks: [...blocks] });
   };
-  for (const [oldStart, oldEnd, newStart, newEnd] of stretches(matched)) {
+  for (const { oldStart, oldEnd, newStart, newEnd } of matched.stretches) {
     add(oldStart, oldEnd - oldStart, body.blocks.slice(newStart, newEnd));
     const block = body.blocks[newEnd];
     if (block && !isSameBlock(old[oldEnd], block)) add(oldEnd, 1, [block]);

@@ -1,5 +1,6 @@
 import { align, type Hunk } from "./align.ts";
 import type { Change, Seam, Span } from "./types.ts";
+import { sharedEnds } from "./whitespace.ts";
 
 /** Scripts that put no spaces between words. Each of their characters is compared on its own. */
 const unspaced = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}";
@@ -12,6 +13,8 @@ const coincidence = new RegExp(`^(?:[ \\t]+|[${unspaced}])$`, "u");
 
 /** Past this many characters in all, changed lines are shown whole and not word by word. */
 const wordBudget = 200_000;
+/** Of the text that two long lines share at each end, only this much is cut into words. */
+const margin = 1000;
 const contextLines = 3;
 
 /** Words, runs of spaces and single signs, which join to give the text back. */
@@ -63,13 +66,21 @@ export function wordSpans(before: string, after: string): Span[] {
     }
   };
   let budget = wordBudget;
-  walk(linesOf(before), linesOf(after), same, (removed, added) => {
+  const compareWords = (removed: string, added: string): void => {
     const cost = removed.length + added.length;
     if (removed === "" || added === "" || cost > budget) change(removed, added);
     else {
       budget -= cost;
       walk(wordsOf(removed), wordsOf(added), same, change);
     }
+  };
+  walk(linesOf(before), linesOf(after), same, (removed, added) => {
+    const shared = sharedEnds(removed, added);
+    const head = Math.max(shared.head - margin, 0);
+    const tail = Math.max(shared.tail - margin, 0);
+    same(removed.slice(0, head), false);
+    compareWords(removed.slice(head, removed.length - tail), added.slice(head, added.length - tail));
+    same(removed.slice(removed.length - tail), false);
   });
   flush();
   return spans;

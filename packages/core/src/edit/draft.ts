@@ -1,7 +1,7 @@
 import type { Block, Body, InnerNode } from "../markdown/block.ts";
 import { splitMarkdown } from "../markdown/split.ts";
 import { isList, isRow } from "./inner.ts";
-import { type Candidate, type Pairing, pairNodes } from "./match.ts";
+import { type Candidate, pairNodes } from "./match.ts";
 import type { AppliedChange, Seam } from "./types.ts";
 
 /** What one application of changes shares. `nextId` counts up as new nodes are numbered. */
@@ -65,13 +65,13 @@ export function innerHeirs(blocks: readonly Block[]): Heir[] {
   return heirs;
 }
 
-/** Gives each new node the id of the old node that it is. */
-export function inheritIds(old: readonly Heir[], next: readonly Heir[]): Pairing {
-  const pairing = pairNodes(old, next);
+/** Gives each new node the id of the old node that it is. Returns the index of that node for each, or -1. */
+export function inheritIds(old: readonly Heir[], next: readonly Heir[]): Int32Array {
+  const sources = pairNodes(old, next);
   next.forEach(({ node }, index) => {
-    node.id = old[pairing.sources[index] as number]?.node.id ?? node.id;
+    node.id = old[sources[index] as number]?.node.id ?? node.id;
   });
-  return pairing;
+  return sources;
 }
 
 export function noteSeam({ change }: Outcome, seam: Seam): void {

@@ -1,4 +1,5 @@
-import { align } from "./align.ts";
+import { groupBy } from "../group-by.ts";
+import { align, type Hunk, longestRise } from "./align.ts";
 
 /** A node as matching sees it. Only nodes of one `kind` can be the same node, changed. */
 export interface Candidate {
@@ -6,17 +7,12 @@ export interface Candidate {
   text: string;
 }
 
-export interface Pairing {
-  /** For each new node, the index of the old one that it is, or -1. */
-  sources: Int32Array;
-  /** The new nodes that are an old one, unchanged, but out of order. */
-  moved: Set<number>;
-}
-
 /** How many old nodes a new one is compared with. It keeps matching linear when everything differs. */
 const lookAhead = 16;
 const sampleLength = 256;
-const leastLikeness = 0.4;
+/** How alike two nodes must be to count as one: near the same place, and anywhere else. */
+const likeInPlace = 0.4;
+const likeElsewhere = 0.6;
 
 /** One bit for each run of three characters near the start, or of two in a script without spaces. */
 function signatureOf(text: string): Int32Array {
@@ -31,9 +27,9 @@ function signatureOf(text: string): Int32Array {
 }
 
 function countBits(bits: number): number {
-  let count = 0;
-  for (let rest = bits; rest !== 0; rest &= rest - 1) count++;
-  return count;
+  const pairs = bits - ((bits >>> 1) & 0x55555555);
+  const nibbles = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
+  return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
 }
 
 /** From 0, for nothing in common, to 1. */
@@ -41,7 +37,8 @@ function overlap(first: Int32Array, second: Int32Array): number {
   let shared = 0;
   let total = 0;
   for (let word = 0; word < first.length; word++) {
-    const [one, other] = [first[word] as number, second[word] as number];
+    const one = first[word] as number;
+    const other = second[word] as number;
     shared += countBits(one & other);
     total += countBits(one) + countBits(other);
   }
@@ -54,88 +51,117 @@ export function likenessTo(text: string): (other: string) => number {
   return (other) => overlap(signature, signatureOf(other));
 }
 
-/** Pairs, in order, the nodes that are alike; then those left between them, if they line up one for one. */
-function pairChanged(old: readonly Candidate[], next: readonly Candidate[]): [number, number][] {
-  const pairs: [number, number][] = [];
-  let signatures = new Map<Candidate, Int32Array>();
-  const signature = (node: Candidate): Int32Array => {
-    if (signatures.size > 64 * lookAhead) signatures = new Map();
-    const bits = signatures.get(node) ?? signatureOf(node.text);
-    signatures.set(node, bits);
+/** Pairs up old and new nodes in passes. Each pass sees only the nodes that are still unpaired. */
+class Pairer {
+  readonly sources: Int32Array;
+  readonly #taken: Uint8Array;
+  readonly #old: readonly Candidate[];
+  readonly #next: readonly Candidate[];
+  readonly #signatures = new Map<Candidate, Int32Array>();
+
+  constructor(old: readonly Candidate[], next: readonly Candidate[]) {
+    this.sources = new Int32Array(next.length).fill(-1);
+    this.#taken = new Uint8Array(old.length);
+    this.#old = old;
+    this.#next = next;
+  }
+
+  pair(from: number, to: number): void {
+    this.sources[to] = from;
+    this.#taken[from] = 1;
+  }
+
+  /** Pairs equal nodes, wherever they are. */
+  pairEqual(range: Hunk): void {
+    const [from, to] = this.#unpaired(range);
+    const byText = groupBy(from.reverse(), (index) => this.#old[index]?.text);
+    for (const index of to) {
+      const source = byText.get(this.#next[index]?.text)?.pop();
+      if (source !== undefined) this.pair(source, index);
+    }
+  }
+
+  /** Pairs, in order, the nodes that are more alike than `least`. */
+  pairAlike(range: Hunk, least: number): void {
+    const [from, to] = this.#unpaired(range);
+    const likeness = (one: number, other: number): number =>
+      this.#likeness(this.#old[from[one] ?? -1], this.#next[to[other] ?? -1]);
+    let [oldDone, newDone] = [0, 0];
+    for (let index = 0; index < to.length && oldDone < from.length; index++) {
+      let [best, score] = [-1, least];
+      const consider = (at: number): void => {
+        const value = at >= oldDone ? likeness(at, index) : 0;
+        if (value > score) [best, score] = [at, value];
+      };
+      // The nodes that line up from either end come first, so that they win a tie.
+      consider(oldDone + index - newDone);
+      consider(from.length - to.length + index);
+      for (let at = oldDone; at < oldDone + lookAhead; at++) consider(at);
+      if (best < 0 || [1, 2, 3].some((ahead) => likeness(best, index + ahead) > score)) continue;
+      this.pair(from[best] as number, to[index] as number);
+      [oldDone, newDone] = [best + 1, index + 1];
+    }
+  }
+
+  /** Pairs nodes of one kind, however different, if as many went as came. */
+  pairInPlace(range: Hunk): void {
+    const [from, to] = this.#unpaired(range);
+    if (from.length !== to.length) return;
+    to.forEach((index, order) => {
+      const source = from[order] as number;
+      if (this.#old[source]?.kind === this.#next[index]?.kind) this.pair(source, index);
+    });
+  }
+
+  #unpaired({ oldStart, oldEnd, newStart, newEnd }: Hunk): [from: number[], to: number[]] {
+    const [from, to]: [number[], number[]] = [[], []];
+    for (let index = oldStart; index < oldEnd; index++) if (this.#taken[index] === 0) from.push(index);
+    for (let index = newStart; index < newEnd; index++) if (this.sources[index] === -1) to.push(index);
+    return [from, to];
+  }
+
+  #likeness(one: Candidate | undefined, other: Candidate | undefined): number {
+    return one && other && one.kind === other.kind
+      ? overlap(this.#signature(one), this.#signature(other))
+      : 0;
+  }
+
+  #signature(node: Candidate): Int32Array {
+    if (this.#signatures.size > 64 * lookAhead) this.#signatures.clear();
+    const bits = this.#signatures.get(node) ?? signatureOf(node.text);
+    this.#signatures.set(node, bits);
     return bits;
-  };
-  const likeness = (one?: Candidate, other?: Candidate): number =>
-    one && other && one.kind === other.kind ? overlap(signature(one), signature(other)) : 0;
-
-  let [oldFrom, newFrom] = [0, 0];
-  const lineUp = (oldEnd: number, newEnd: number): void => {
-    for (let step = 0; oldEnd - oldFrom === newEnd - newFrom && step < oldEnd - oldFrom; step++) {
-      if (old[oldFrom + step]?.kind === next[newFrom + step]?.kind)
-        pairs.push([oldFrom + step, newFrom + step]);
-    }
-  };
-  const isOneForOne = old.length === 1 && next.length === 1;
-  for (let index = 0; index < next.length && oldFrom < old.length && !isOneForOne; index++) {
-    let [best, score] = [-1, leastLikeness];
-    const consider = (at: number): void => {
-      const value = at >= oldFrom ? likeness(old[at], next[index]) : 0;
-      if (value > score) [best, score] = [at, value];
-    };
-    // The nodes that line up from either end come first, so that they win a tie.
-    consider(oldFrom + index - newFrom);
-    consider(old.length - next.length + index);
-    for (let at = oldFrom; at < oldFrom + lookAhead; at++) consider(at);
-    if (best < 0 || [1, 2, 3].some((ahead) => likeness(old[best], next[index + ahead]) > score)) continue;
-    lineUp(best, index);
-    pairs.push([best, index]);
-    [oldFrom, newFrom] = [best + 1, index + 1];
   }
-  lineUp(old.length, next.length);
-  return pairs;
 }
 
-function indexesBetween(start: number, end: number): number[] {
-  return Array.from({ length: end - start }, (_, step) => start + step);
+/** What lies before each of the new nodes at `kept`, which are old ones in order, and after the last. */
+export function stretchesBetween(kept: readonly number[], sources: Int32Array, oldLength: number): Hunk[] {
+  let [oldStart, newStart] = [0, 0];
+  return [...kept, sources.length].map((newEnd) => {
+    const stretch = { oldStart, oldEnd: sources[newEnd] ?? oldLength, newStart, newEnd };
+    [oldStart, newStart] = [stretch.oldEnd + 1, newEnd + 1];
+    return stretch;
+  });
 }
 
-/** Finds which new node is which old one: equal and in order, else equal and moved, else plainly changed. */
-export function pairNodes(old: readonly Candidate[], next: readonly Candidate[]): Pairing {
+/** For each new node, the index of the old one that it is, or -1: an equal one, else one like it, else the one in its place. */
+export function pairNodes(old: readonly Candidate[], next: readonly Candidate[]): Int32Array {
   const textsOf = (nodes: readonly Candidate[]): string[] => nodes.map((node) => node.text);
-  const [oldTexts, newTexts] = [textsOf(old), textsOf(next)];
-  const hunks = align(oldTexts, newTexts);
-  const sources = new Int32Array(next.length).fill(-1);
-  const displaced = new Map<string, number[]>();
+  const hunks = align(textsOf(old), textsOf(next));
+  const pairer = new Pairer(old, next);
   let done = 0;
-  for (const { oldStart, oldEnd, newStart, newEnd } of hunks) {
-    for (; done < newStart; done++) sources[done] = done + oldStart - newStart;
+  for (const { oldStart, newStart, newEnd } of hunks) {
+    for (; done < newStart; done++) pairer.pair(done + oldStart - newStart, done);
     done = newEnd;
-    for (let index = oldStart; index < oldEnd; index++) {
-      const text = oldTexts[index] as string;
-      if (!displaced.get(text)?.push(index)) displaced.set(text, [index]);
-    }
   }
-  for (; done < next.length; done++) sources[done] = done + old.length - next.length;
+  for (; done < next.length; done++) pairer.pair(done + old.length - next.length, done);
 
-  const moved = new Set<number>();
-  const taken = new Set<number>();
-  for (const { newStart, newEnd } of hunks) {
-    for (let index = newStart; index < newEnd; index++) {
-      const source = displaced.get(newTexts[index] as string)?.pop();
-      if (source === undefined) continue;
-      sources[index] = source;
-      moved.add(index);
-      taken.add(source);
-    }
+  const whole = { oldStart: 0, oldEnd: old.length, newStart: 0, newEnd: next.length };
+  pairer.pairEqual(whole);
+  for (const hunk of hunks) pairer.pairAlike(hunk, likeInPlace);
+  if (hunks.length > 1) pairer.pairAlike(whole, likeElsewhere);
+  for (const stretch of stretchesBetween(longestRise(pairer.sources), pairer.sources, old.length)) {
+    if (stretch.newStart < stretch.newEnd) pairer.pairInPlace(stretch);
   }
-
-  for (const { oldStart, oldEnd, newStart, newEnd } of hunks) {
-    const oldLeft = indexesBetween(oldStart, oldEnd).filter((index) => !taken.has(index));
-    const newLeft = indexesBetween(newStart, newEnd).filter((index) => !moved.has(index));
-    const pairs = pairChanged(
-      oldLeft.map((index) => old[index] as Candidate),
-      newLeft.map((index) => next[index] as Candidate),
-    );
-    for (const [from, to] of pairs) sources[newLeft[to] as number] = oldLeft[from] as number;
-  }
-  return { sources, moved };
+  return pairer.sources;
 }

@@ -1,5 +1,13 @@
 import { AgentDocsError } from "../errors.ts";
-import { type Destination, destinationOf, isAlreadyAt, positionOf, suitedTo, targetOf } from "./anchors.ts";
+import {
+  checkMove,
+  type Destination,
+  destinationOf,
+  isAlreadyAt,
+  positionOf,
+  suitedTo,
+  targetOf,
+} from "./anchors.ts";
 import { Finder } from "./find.ts";
 import type { Intent } from "./intent.ts";
 import { type Place, placeOf, seenPlace, textAt } from "./nodes.ts";
@@ -9,11 +17,6 @@ import { replacementIntents, type Wanted } from "./replacements.ts";
 import type { BlockReader, Change, Edit, EditOptions, Target } from "./types.ts";
 
 type Move = Extract<Edit, { op: "move" }>;
-
-function holds(outer: Place, { block, member }: Place): boolean {
-  if (block.id !== outer.block.id || !member) return false;
-  return !outer.member || (member.start > outer.member.start && member.start < outer.member.end);
-}
 
 /** Gathers a batch's edits, each read against the same version, with one intent for each node that they overwrite. */
 class Batch {
@@ -120,20 +123,9 @@ class Batch {
     this.#moves.delete(place.id);
     const followsMove = wanted.anchor && this.#moves.has(wanted.anchor.id);
     if (!followsMove && isAlreadyAt(this.#reader, place, wanted)) return;
-    if (place.block.type === "frontMatter") {
-      throw new AgentDocsError(
-        "invalid_input",
-        "Front matter must stay at the start. Move the other nodes instead.",
-      );
-    }
     const text = textAt(place);
     const intent = this.#put(wanted, (destination) => {
-      if (destination.anchor && holds(place, destination.anchor)) {
-        throw new AgentDocsError(
-          "invalid_input",
-          `Node ${place.id} cannot be moved into itself. Choose an anchor outside it.`,
-        );
-      }
+      checkMove(place, destination);
       const change: Change = {
         id: "",
         kind: "move",

@@ -10,7 +10,7 @@ import {
   splitDraft,
 } from "./draft.ts";
 import { lastAtOrBefore, type Member } from "./inner.ts";
-import { startsWithMarker } from "./items.ts";
+
 import { type Cut, cutsFor } from "./member-cuts.ts";
 import { lineStart } from "./whitespace.ts";
 
@@ -41,7 +41,7 @@ function applyCuts({ source, inner = [] }: Block, cuts: readonly Cut[]): { text:
     keepUpTo(start);
     for (const part of parts) {
       if (typeof part !== "string")
-        marks.push({ start: text.length, atSeam: startsWithMarker(part.text), piece: part });
+        marks.push({ start: text.length, atSeam: /^\S/.test(part.text), piece: part });
       text += typeof part === "string" ? part : part.text;
     }
     done = Math.max(done, end);
@@ -66,7 +66,7 @@ function nodeAt(found: readonly Found[], start: number): InnerNode | undefined {
   return nearest?.start === start ? nearest.node : undefined;
 }
 
-/** Puts a blank line above each lost mark, and moves the marks along. Not every item can interrupt a paragraph. */
+/** Puts a blank line above each lost mark, and moves the marks along. Without one, it reads as more of the text above. */
 function withBlankLines(text: string, marks: readonly Mark[], lost: ReadonlySet<Mark>, eol: string): string {
   let mended = "";
   let done = 0;

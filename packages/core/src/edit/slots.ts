@@ -2,7 +2,7 @@ import { AgentDocsError } from "../errors.ts";
 import { digestOf } from "../hash.ts";
 import { type Block, joinBlocks } from "../markdown/block.ts";
 import { blockHeir, innerHeir, innerHeirs, type Outcome, type Piece, type Slot } from "./draft.ts";
-import { descendantsOf, isRow, type Member, prefixOf } from "./inner.ts";
+import { descendantsOf, type Member, prefixOf } from "./inner.ts";
 import { withoutPrefix } from "./items.ts";
 import { fitterFor } from "./member-cuts.ts";
 import { bodyStart, conflictAt, type Place, placeOfId, textAt } from "./nodes.ts";
@@ -128,18 +128,8 @@ export class Slots {
     if (change.target && piece.text !== "") this.#move(place, change.target, piece);
   }
 
-  #move({ id, block, member }: Place, target: Target, piece: Piece): void {
+  #move({ block, member }: Place, target: Target, piece: Piece): void {
     const anchor = target.nodeId === null ? undefined : this.#place(target.nodeId).member;
-    const kindOf = (node: Member | undefined): string =>
-      !node ? "block" : isRow(node) ? "table row" : "list item";
-    const [moved, beside] = [kindOf(member), kindOf(anchor)];
-    if (moved !== beside && !(moved === "list item" && beside === "block")) {
-      throw new AgentDocsError(
-        "invalid_input",
-        `Node ${id} is a ${moved}, and cannot be moved beside a ${beside}. Move it beside another ${moved}, or delete it and insert its text.`,
-        { nodeId: id },
-      );
-    }
     piece.exact = true;
     if (member) {
       const prefix = prefixOf(block.source, member);

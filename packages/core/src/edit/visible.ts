@@ -2,6 +2,7 @@ import { Fragment, type Mark, type Node } from "prosemirror-model";
 import { Transform } from "prosemirror-transform";
 import { AgentDocsError } from "../errors.ts";
 import type { Block } from "../markdown/block.ts";
+import { calloutOpener } from "../markdown/block-rules.ts";
 import type { LinkDefinitions } from "../markdown/dialect.ts";
 import { linkDefinitions, parseBlock } from "../markdown/parse.ts";
 import { schema } from "../markdown/schema.ts";
@@ -89,6 +90,14 @@ function replaceMatch(transform: Transform, { from, text }: Match, content: Frag
   replaceUpTo(0);
 }
 
+/** A callout is opaque to the schema. With its marker masked it is a quote, whose source has the same offsets. */
+function asQuote(block: Block): { block: Block; markerEnd: number } {
+  const marker = block.type === "callout" ? calloutOpener.exec(block.source)?.[0] : undefined;
+  if (marker === undefined) return { block, markerEnd: 0 };
+  const source = marker.replace(/[^>\s]/g, "\uE000") + block.source.slice(marker.length);
+  return { block: { ...block, type: "blockquote", source }, markerEnd: marker.length };
+}
+
 function cannotReplace({ id }: Block): AgentDocsError {
   return new AgentDocsError(
     "invalid_input",
@@ -108,8 +117,8 @@ export function findVisible(
   let definitions: LinkDefinitions | undefined;
   const indexes = scope ? [scope.index] : [...reader.all().keys()];
   return indexes.flatMap((index) => {
-    const block = reader.at(index);
-    if (!mayShow(block.source, letters)) return [];
+    if (!mayShow(reader.at(index).source, letters)) return [];
+    const { block, markerEnd } = asQuote(reader.at(index));
     const mayLink = block.source.includes("[");
     if (!mayLink && plainText(block.source).search(pattern) < 0) return [];
     if (mayLink || content.includes("[")) definitions ??= linkDefinitions(reader.all());
@@ -126,7 +135,8 @@ export function findVisible(
       definitions,
       eol: endingAt(reader, index) ?? "\n",
     });
-    if (!ranges) throw cannotReplace(block);
+    if (!ranges || ranges.some(({ start, end, text }) => start < markerEnd && (start < end || text !== "")))
+      throw cannotReplace(block);
     // Each range stands for a match at least, and the first for the rest as well.
     const spare = matches.length - ranges.length;
     return ranges.map((range, order) => ({

@@ -34,6 +34,16 @@ function counterparts(words: readonly string[], others: readonly string[]): numb
   return indexes;
 }
 
+/** A stretch of source, once what the serialiser wrote as `before` has become `after`. Syntax around that stays. */
+function rewritten(source: string, before: string, after: string, isLast: boolean): string {
+  if (before === after) return source;
+  if (source === before) return after;
+  const { head, tail } = sharedEnds(before, after);
+  const [removed, added] = [before.slice(head, before.length - tail), after.slice(head, after.length - tail)];
+  if (removed === "") return isLast ? added + source : source + added;
+  return source.includes(removed) ? source.replace(removed, () => added) : after;
+}
+
 /** A three-way merge: the author's `source`, but for the stretches in which `after` differs from `before`. */
 function merge(source: string, { before, after }: Part, keyOf: (word: string) => string): string {
   const [own, old, next] = [wordsOf(source), wordsOf(before), wordsOf(after)];
@@ -44,8 +54,12 @@ function merge(source: string, { before, after }: Part, keyOf: (word: string) =>
   for (let index = 0; index <= old.length; index++) {
     const [ownAt, nextAt] = [inOwn[index] ?? own.length, inNext[index] ?? next.length];
     if (ownAt < 0 || nextAt < 0) continue;
-    const written = next.slice(nextDone, nextAt).join("");
-    text += written === old.slice(oldDone, index).join("") ? own.slice(ownDone, ownAt).join("") : written;
+    const [kept, was, is] = [
+      own.slice(ownDone, ownAt),
+      old.slice(oldDone, index),
+      next.slice(nextDone, nextAt),
+    ];
+    text += rewritten(kept.join(""), was.join(""), is.join(""), index === old.length);
     text += own[ownAt] ?? "";
     [ownDone, oldDone, nextDone] = [ownAt + 1, index + 1, nextAt + 1];
   }

@@ -1,0 +1,133 @@
+import assert from "node:assert/strict";
+import { applyChanges, applyEdits, replaceContent } from "../../src/edit/apply.ts";
+import { compileContent, compileEdits } from "../../src/edit/compile.ts";
+import { describeBlock } from "../../src/edit/nodes.ts";
+import { patchedBody, readerOf } from "../../src/edit/reader.ts";
+import type { Change, DocumentNode, Edit, Patch } from "../../src/edit/types.ts";
+import { hasBlankLine, lineStart } from "../../src/edit/whitespace.ts";
+import { type Body, joinBlocks } from "../../src/markdown/block.ts";
+import { parseBlock } from "../../src/markdown/parse.ts";
+import { splitMarkdown } from "../../src/markdown/split.ts";
+
+export const options = { maxDepth: 100 };
+export const open = (markdown: string) => splitMarkdown(markdown, options);
+export const textOf = (body: Body) => body.lead + joinBlocks(body.blocks);
+
+const flatten = (node: DocumentNode): DocumentNode[] => [node, ...(node.children ?? []).flatMap(flatten)];
+/** Blocks, items and rows, in document order. */
+export const nodesOf = (body: Body) => body.blocks.map(describeBlock).flatMap(flatten);
+
+const stored = <Value>(value: Value): Value => JSON.parse(JSON.stringify(value));
+const shapeOf = ({ lead, blocks }: Body) => ({
+  lead,
+  blocks: blocks.map(({ type, source, gap, inner = [] }) => ({
+    type,
+    source,
+    gap,
+    inner: inner.map(({ type, start, end }) => `${type} ${start}-${end}`),
+  })),
+});
+
+/** The laws of any patch: its export splits into its blocks, they fit the schema, and no id is used twice. */
+function checkPatch(old: Body, patch: Patch): Body {
+  const body = patchedBody(readerOf(old), patch);
+  assert.deepEqual(shapeOf(body), shapeOf(open(textOf(body))), "the export splits into the stored blocks");
+  for (const block of patch.splices.flatMap(({ blocks }) => blocks)) parseBlock(block).check();
+  const nodes = nodesOf(body);
+  const known = new Set(nodesOf(old).map(({ id }) => id));
+  assert.equal(new Set(nodes.map(({ id }) => id)).size, nodes.length, "ids are unique");
+  for (const { id } of nodes)
+    assert(id < body.nextId && (known.has(id) || id >= old.nextId), `id ${id} is reused`);
+  const refs = new Set(nodes.map(({ ref }) => ref));
+  for (const ref of patch.changes.flatMap((change) => change.refs))
+    assert(refs.has(ref), `ref ${ref} is current`);
+  return body;
+}
+
+/** Nodes that no change names, holds or lies in keep their refs, bytes and order; those farther off, their gaps too. */
+function checkOutside(old: Body, body: Body, changes: readonly Change[]): void {
+  const reader = readerOf(old);
+  const overwritten = new Set<number | null>();
+  const anchors = new Set<number | null>();
+  const near = new Set<number>();
+  for (const { kind, nodeId, lastId, target, after } of changes) {
+    // Text that is indented beyond its place goes within the item above, which so changes.
+    const block = old.blocks[reader.indexOf(nodeId ?? 0)];
+    const start = block?.inner?.find(({ id }) => id === nodeId)?.start;
+    if (block && start !== undefined) {
+      const column = start - lineStart(block.source, start);
+      if (kind === "insertAfter" && after.search(/[^\s>]/) > column) overwritten.add(nodeId);
+      if (kind === "update" && /^\s/.test(after)) overwritten.add(block.id);
+    }
+    (kind.startsWith("insert") ? anchors : overwritten).add(nodeId);
+    if (target) anchors.add(target.nodeId);
+    const between =
+      lastId === undefined ? [] : old.blocks.slice(reader.indexOf(nodeId ?? 0), reader.indexOf(lastId) + 1);
+    for (const { id } of between) overwritten.add(id);
+  }
+  for (const id of [...overwritten, ...anchors]) {
+    const indexes = id === null ? [0, 1, old.blocks.length - 1] : [reader.indexOf(id)];
+    for (const index of indexes)
+      near
+        .add(index - 1)
+        .add(index)
+        .add(index + 1);
+  }
+  const isNamed = ({ id }: DocumentNode) => overwritten.has(id) || anchors.has(id);
+  const outside = (node: DocumentNode): DocumentNode[] => {
+    if (overwritten.has(node.id)) return [];
+    return [
+      ...(flatten(node).slice(1).some(isNamed) ? [] : [node]),
+      ...(node.children ?? []).flatMap(outside),
+    ];
+  };
+  const mended = changes.some(({ seams }) =>
+    seams?.some(({ kind }) => kind === "joined" || kind === "closed"),
+  );
+  const expected = old.blocks.flatMap((block, index) =>
+    outside(describeBlock(block)).filter(({ id }) => !(mended && near.has(index) && id === block.id)),
+  );
+  const ids = new Set(expected.map(({ id }) => id));
+  const show = ({ ref, markdown }: DocumentNode) => `${ref} ${markdown}`;
+  const kept = nodesOf(body).filter(({ id }) => ids.has(id));
+  assert.deepEqual(kept.map(show), expected.map(show), "nodes outside the change stay");
+  const gaps = new Map(body.blocks.map(({ id, gap }) => [id, gap]));
+  old.blocks.forEach(({ id, gap }, index) => {
+    // A formula that a change opens can run on through every line up to the next blank one.
+    const mayWiden = !hasBlankLine(gap) && hasBlankLine(gaps.get(id) ?? "") && textOf(body).includes("$$");
+    if (!near.has(index) && !mayWiden) assert.equal(gaps.get(id), gap, "gaps outside the change stay");
+  });
+}
+
+export function checkChanges(old: Body, changes: readonly Change[]): Body {
+  const patch = applyChanges(readerOf(old), stored(changes), options);
+  const body = checkPatch(old, patch);
+  checkOutside(old, body, patch.changes);
+  return body;
+}
+
+/** A new body gives just that text, whether it is written at once or proposed and accepted. */
+export function checkContent(old: Body, markdown: string): { body: Body; changes: Change[] } {
+  const body = checkPatch(old, replaceContent(readerOf(old), markdown, options));
+  assert.equal(textOf(body), markdown, "a new body is stored as it is");
+  const { changes } = compileContent(readerOf(old), markdown, options);
+  assert.equal(textOf(checkChanges(old, changes)), markdown, "accepting a new body gives its text");
+  return { body, changes };
+}
+
+/** Applies the edits and checks every law. */
+export function checkLaws(old: Body, edits: readonly Edit[]): { body: Body; changes: Change[] } {
+  const untouched = JSON.stringify(old);
+  const patch = applyEdits(readerOf(old), edits, options);
+  const body = checkPatch(old, patch);
+  checkOutside(old, body, patch.changes);
+  const { changes } = compileEdits(readerOf(old), edits, options);
+  assert.equal(
+    textOf(checkChanges(old, changes)),
+    textOf(body),
+    "accepting a proposal does what the edits do",
+  );
+  checkContent(body, textOf(old));
+  assert.equal(JSON.stringify(old), untouched, "the old blocks are not changed");
+  return { body, changes };
+}

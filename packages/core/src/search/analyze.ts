@@ -27,9 +27,9 @@ const properName = /[a-z](?<!\b(?:[Hh]ey|[Hh]i|[Hh]ello|[Tt]hanks)) [A-Z][a-z]|[
 const pointingWords =
   /\b(?:it|that|this|they|them|those|these|he|she|there|you|yes|yeah|no)\b|[它他她这那你]/i;
 
-/** Markdown without the syntax that splits a word, and without embedded files. */
+/** Markdown without the syntax that splits a word. */
 function readable(markdown: string): string {
-  return markdown.replace(/\\(?=[!-/:-@[-`{-~])|\*\*|~~|;base64,[\w+/=]*/g, "");
+  return markdown.replace(/\\(?=[!-/:-@[-`{-~])|\*\*|~~/g, "");
 }
 
 function labelOf(text: string): string | undefined {

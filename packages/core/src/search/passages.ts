@@ -26,6 +26,11 @@ export function cutBefore(text: string, start: number, end: number): number {
   return (text.codePointAt(end - 1) ?? 0) > 0xffff ? end - 1 : end;
 }
 
+/** Markdown without the bytes of the files embedded in it. */
+export function withoutFiles(markdown: string): string {
+  return markdown.replace(/;base64,[\w+/=]*/g, "…");
+}
+
 function ownTexts({ id, type, source, inner = [] }: Block): { node: InnerNode; text: string }[] {
   const root = { node: { id, type, start: 0, end: source.length }, text: "", done: 0 };
   const all = [root];
@@ -39,7 +44,10 @@ function ownTexts({ id, type, source, inner = [] }: Block): { node: InnerNode; t
     all.push(entry);
     open.push(entry);
   }
-  return all.map(({ node, text, done }) => ({ node, text: text + source.slice(done, node.end) }));
+  return all.map(({ node, text, done }) => ({
+    node,
+    text: withoutFiles(text + source.slice(done, node.end)),
+  }));
 }
 
 /** In document order. Text that is only syntax, such as a rule, gives none. */

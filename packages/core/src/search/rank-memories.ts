@@ -11,8 +11,8 @@ const timedWeight = 1.5;
 /** Being learned on a date that the query names is worth about one telling word, and then doubles the score. */
 const dateScore = 3;
 
-/** The sessions of at least this many of the best memories are read. */
-const leastSeeds = 20;
+/** The sessions of this many of the best memories are read. */
+const seedCount = 20;
 /** How far from a memory, in slots, the rest of its session is looked for. */
 const sessionReach = 64;
 
@@ -40,9 +40,9 @@ export class MemoryRanking {
   }
 
   /** The pages of the sessions around the best memories so far. */
-  sessionPages(limit: number): [family: number, page: number][] {
+  sessionPages(): [family: number, page: number][] {
     const pages = new Map<number, Set<number>>();
-    for (const { slot } of this.#best(Math.max(limit, leastSeeds))) {
+    for (const { slot } of this.#best(seedCount)) {
       const family = this.#own.familyOf(slot);
       if (family === 0) continue;
       const known = pages.get(family) ?? new Set();

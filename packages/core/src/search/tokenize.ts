@@ -15,10 +15,10 @@ const letters = `(?:[a-z0-9]|(?![${unspaced}])[\\p{L}\\p{N}\\p{Mc}\\p{Mn}])`;
 /** Runs are bounded, so that no text can exhaust the regular expression's stack. */
 const word = `${letters}{1,${maxWordLength}}`;
 const pieces = new RegExp(
-  `([${unspaced}]{1,4096})|${word}(?:['._]${word}){0,7}(?:(?:\\+\\+?|[#%])(?![a-z0-9]))?|\\p{So}`,
+  `([${unspaced}]{1,4096})|${word}(?:['._-]${word}){0,7}(?:(?:\\+\\+?|[#%])(?![a-z0-9]))?|\\p{So}`,
   "gu",
 );
-const asciiPieces = /[a-z0-9]{1,64}(?:['._][a-z0-9]{1,64}){0,7}(?:(?:\+\+?|[#%])(?![a-z0-9]))?/g;
+const asciiPieces = /[a-z0-9]{1,64}(?:['._-][a-z0-9]{1,64}){0,7}(?:(?:\+\+?|[#%])(?![a-z0-9]))?/g;
 const nonAscii = /[^\0-\x7f]/;
 
 /** Accents, Hebrew and Arabic vowel points, and characters that do not show. */
@@ -59,25 +59,29 @@ function wordToken(text: string): Token {
   return isStopWord(text) ? { term: text, kind: "stop" } : { term: stemOf(text), kind: "word" };
 }
 
-/** A compound such as `v2.1`, `c++` or `user_id` gives itself and its parts. */
+/** A compound such as `v2.1`, `c++` or `user_id` gives its parts and itself; `check-up` gives `checkup`. */
 function analyze(piece: string): Token[] {
   const whole = withoutClitic(piece);
-  const parts = isStopWord(whole) ? [whole] : whole.split(/['._+#%]/).filter(Boolean);
+  if (isStopWord(whole)) return Array.from(new Set([whole, piece]), (term) => ({ term, kind: "stop" }));
+  const parts = whole.split(/['._+#%-]/).filter(Boolean);
   const tokens = parts.map(wordToken);
-  if (parts[0] !== whole) tokens.push({ term: whole.slice(0, maxWordLength), kind: "compound" });
-  return tokens;
+  if (parts[0] === whole) return tokens;
+  const term = /^[a-z-]+$/.test(whole) ? stemOf(parts.join("")) : whole;
+  return [...tokens, { term: term.slice(0, maxWordLength), kind: "compound" }];
 }
 
 /** Stemming is most of the cost of indexing, and words repeat. */
 const analyzed = new Map<string, Token[]>();
 const maxAnalyzed = 50_000;
+/** A longer substring would keep the whole text that it was cut from in memory. */
+const longestKept = 12;
 
 function tokensOfPiece(piece: string): Token[] {
   let tokens = analyzed.get(piece);
   if (!tokens) {
     if (analyzed.size >= maxAnalyzed) analyzed.clear();
     tokens = analyze(piece);
-    analyzed.set(piece, tokens);
+    if (piece.length <= longestKept) analyzed.set(piece, tokens);
   }
   return tokens;
 }

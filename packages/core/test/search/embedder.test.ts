@@ -68,7 +68,8 @@ describe("an embedder", () => {
   });
 
   it("is not waited for without end", async () => {
-    const timeout = vi.spyOn(AbortSignal, "timeout").mockReturnValue(AbortSignal.timeout(20));
+    const after = AbortSignal.timeout.bind(AbortSignal);
+    const timeout = vi.spyOn(AbortSignal, "timeout").mockImplementation(() => after(20));
     onTestFinished(() => timeout.mockRestore());
     const { rememberAll, snippets } = open(mockEmbedder("first", () => new Promise(() => {})));
     await rememberAll(["A settee"]);

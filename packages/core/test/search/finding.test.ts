@@ -29,6 +29,10 @@ describe("words", () => {
     ["Живёт в Москве", "МОСКВЕ"],
     ["She was running late", "runs"],
     ["He bought two bikes", "buy"],
+    ["Booked a check-up", "checkup"],
+    ["Closed OPS-142 today", "ops-142"],
+    ["Has a dog named Rex", "any pets?"],
+    ["养了一只猫", "有什么宠物"],
     ["Anna's plan", "anna"],
     ["Set `max_retry_count` to 5", "retry"],
     ["An _emphasised_ and un**believ**able word", "unbelievable"],
@@ -79,6 +83,13 @@ describe("words", () => {
     const long = `Green tea ${"and then some more ".repeat(20)}filler words follow here`;
     await rememberAll(["Green tea", long, "Black tea", "Mint tea", "Green door"]);
     expect(await snippets("green tea")).toEqual(["Green tea", long, "Green door", "Mint tea", "Black tea"]);
+  });
+
+  it("ranks the word itself above a stand-in, and a contraction above its stem", async () => {
+    const { rememberAll, snippets } = open();
+    await rememberAll(["Likes films", "Hates films", "Likes movies", "Well, it's late", "Drop it"]);
+    expect((await snippets("film")).at(-1)).toBe("Likes movies");
+    expect((await snippets("it's"))[0]).toBe("Well, it's late");
   });
 
   it("refuses bad input", async () => {
@@ -205,6 +216,16 @@ describe("documents", () => {
     await documents.create({ title: "Lima", content: "## Hotel\n\nCosts 50\n" });
     expect((await search("osaka costs"))[0].title).toBe("Osaka");
     expect((await snippets("train costs")).filter((text) => text.startsWith("Costs"))[0]).toBe("Costs 30");
+  });
+
+  it("leaves out the bytes of an embedded image", async () => {
+    const { documents, snippets, indexRows } = open();
+    await documents.create({
+      title: "Logo",
+      content: `![walrus](data:image/png;base64,${"Ab+/".repeat(9000)})`,
+    });
+    expect(await snippets("walrus")).toEqual(["![walrus](data:image/png…)"]);
+    expect(await indexRows("searchPassages")).toHaveLength(2);
   });
 
   it("does not let one document fill the page", async () => {

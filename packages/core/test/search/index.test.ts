@@ -169,6 +169,6 @@ describe("an index kept up through any changes", () => {
         for (const table of ["searchPostings", "searchSessions"])
           expect(await bytes(kept, table)).toBe(await bytes(rebuilt, table));
       }),
-      { seed: 4, numRuns: Number(process.env.RUNS ?? 25) },
+      { seed: 4, numRuns: 25 },
     ));
 });

@@ -1,3 +1,4 @@
+import { groupBy } from "../../group-by.ts";
 import type { Key } from "../../storage/contract.ts";
 import type { Transaction } from "../transaction.ts";
 import { memoryEntry, sourceColumns } from "./entries.ts";
@@ -43,7 +44,7 @@ export const indexMemories: Indexer = async (transaction, ids, budget) => {
     { table: "chunks", keys: taken.filter((id) => sources.has(id)).map((id) => [id]) },
   ]);
 
-  const stored = Map.groupBy(
+  const stored = groupBy(
     passages.filter((row) => row.type === "memory"),
     (row) => row.documentId,
   );
@@ -97,7 +98,7 @@ export const indexDocuments: Indexer = async (transaction, ids, budget) => {
     { table: "searchPassages", index: "document", keys: deleted },
   ]);
 
-  const stored = Map.groupBy(changed, (row) => row.documentId);
+  const stored = groupBy(changed, (row) => row.documentId);
   const bodies = chunksByDocument(chunks);
   const update = new IndexUpdate(stateOf(states, "document"));
   update.replace(gone, []);

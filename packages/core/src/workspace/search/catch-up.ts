@@ -1,3 +1,4 @@
+import { groupBy } from "../../group-by.ts";
 import { slotsPerPage } from "../../search/postings.ts";
 import type { Range } from "../../storage/contract.ts";
 import type { InfoRow } from "../documents/rows.ts";
@@ -5,7 +6,7 @@ import type { DocumentType } from "../inputs.ts";
 import type { Scope } from "../scope.ts";
 import type { Snapshot, Transaction } from "../transaction.ts";
 import { indexDocuments, indexMemories } from "./batch.ts";
-import { type IndexState, stateOf } from "./rows.ts";
+import { stateOf } from "./rows.ts";
 import { IndexUpdate } from "./update.ts";
 
 /** The most that one commit indexes, so that other calls get their turn. */
@@ -13,7 +14,7 @@ const batchCharacters = 512 * 1024;
 const batchSizes = { memory: slotsPerPage, document: 256 };
 const indexers = { memory: indexMemories, document: indexDocuments };
 
-/** The index row of the memories that have expired. */
+/** The memories in the index that have expired. */
 export function expiredBy(now: number) {
   return {
     table: "searchPassages",
@@ -30,8 +31,9 @@ export function byChange(type: DocumentType, deleted: 0 | 1) {
 }
 
 /** The documents whose passages may be out of date, oldest first. */
-async function listChanged(snapshot: Snapshot, type: DocumentType, after: number): Promise<string[]> {
-  const since = { from: after + 1, columns: ["id", "createdSeq"] } as const;
+async function listChanged(snapshot: Snapshot, type: DocumentType): Promise<string[]> {
+  const state = await snapshot.row("searchState", [type]);
+  const since = { from: (state?.seq ?? 0) + 1, columns: ["id", "createdSeq"] } as const;
   const [live, deleted, expired] = await snapshot.read([
     { ...byChange(type, 0), ...since },
     { ...byChange(type, 1), ...since },
@@ -42,13 +44,12 @@ async function listChanged(snapshot: Snapshot, type: DocumentType, after: number
 }
 
 /**
- * Indexes every change since `state` was read. Each batch compares the index with the documents as they are then,
+ * Indexes every change made so far. Each batch compares the index with the documents as they are then,
  * so it does no harm if another process does the same, or if this one stops halfway.
  */
-export async function catchUp(scope: Scope, state: IndexState): Promise<void> {
-  const type = state.type as DocumentType;
+export async function catchUp(scope: Scope, type: DocumentType): Promise<void> {
   const { ids, seq } = await scope.read(async (snapshot) => ({
-    ids: await listChanged(snapshot, type, state.seq),
+    ids: await listChanged(snapshot, type),
     seq: snapshot.seq ?? 0,
   }));
   for (let next = 0, share = 1; next < ids.length; share = Math.min(1, share * 4)) {
@@ -63,6 +64,8 @@ export async function catchUp(scope: Scope, state: IndexState): Promise<void> {
       transaction.kind = "derived";
       return done;
     });
+    // A storage in this process never waits, so the rest of the program would get no turn.
+    if (next < ids.length) await new Promise((resolve) => setTimeout(resolve));
   }
 }
 
@@ -76,7 +79,7 @@ export async function removeFromIndex(
     { table: "searchState", prefix: [] },
     { table: "searchPassages", index: "document", keys },
   ]);
-  for (const [type, stored] of Map.groupBy(passages, (row) => row.type as DocumentType)) {
+  for (const [type, stored] of groupBy(passages, (row) => row.type as DocumentType)) {
     const update = new IndexUpdate(stateOf(states, type));
     update.replace(stored, []);
     await update.write(transaction);

@@ -12,7 +12,6 @@ import { type Embedding, replaceVectors } from "./vectors.ts";
 /** One search embeds no more than this, and leaves the rest to the next. */
 const passagesPerSearch = 2048;
 const passagesPerCall = 128;
-const fillMilliseconds = 20_000;
 const queryMilliseconds = 5000;
 /** Enough to single out one text that the model refuses, by halving its batch. */
 const failuresPerSearch = Math.log2(passagesPerCall) + 2;
@@ -28,13 +27,13 @@ async function embed(
   scope: Scope,
   model: EmbeddingModel,
   texts: readonly string[],
-  abortSignal: AbortSignal,
+  milliseconds: number,
 ): Promise<Embedding[] | undefined> {
   try {
     const { embedMany } = await import("ai");
+    const abortSignal = AbortSignal.timeout(milliseconds);
     const values = texts.map((text) => text.slice(0, cutBefore(text, 0, passageLength)));
     const { embeddings } = await new Promise<{ embeddings: number[][] }>((resolve, reject) => {
-      abortSignal.throwIfAborted();
       abortSignal.onabort = () => reject(abortSignal.reason);
       embedMany({ model, values, abortSignal, maxRetries: 0, maxParallelCalls: 4 }).then(resolve, reject);
     });
@@ -58,9 +57,7 @@ async function embed(
 /** Undefined with no embedder, or if it fails: the search is then by words alone. */
 export async function embedQuery(scope: Scope, query: string): Promise<Embedding | undefined> {
   const { embedder } = scope.options;
-  return embedder
-    ? (await embed(scope, embedder, [query], AbortSignal.timeout(queryMilliseconds)))?.[0]
-    : undefined;
+  return embedder ? (await embed(scope, embedder, [query], queryMilliseconds))?.[0] : undefined;
 }
 
 /** The passages that have no vector from `model`, newest first. */
@@ -73,26 +70,20 @@ async function readPending(snapshot: Snapshot, type: DocumentType, model: number
     limit: passagesPerSearch,
     columns: [...placeColumns, "digest"],
   } as const;
-  const places = (
-    await snapshot.read([
-      { ...range, to: model - 1 },
-      { ...range, from: model + 1 },
-    ])
-  )
-    .flat()
-    .slice(0, passagesPerSearch);
+  const others = await snapshot.read([
+    { ...range, to: model - 1 },
+    { ...range, from: model + 1 },
+  ]);
+  const places = others.flat().slice(0, passagesPerSearch);
   if (places.length === 0) return [];
   const contents = await Contents.read(snapshot, places, sourceColumns);
   const textAt = (place: Place): string | undefined => {
     if (place.nodeId !== null) return contents.passageAt(place)?.text;
     const source = contents.rowOf(place);
-    return (
-      source &&
-      wordsOf(
-        (type === "memory" ? memoryEntry(source, textOf(contents.chunksOf(place))) : titleEntry(source))
-          .passage,
-      )
-    );
+    if (!source) return undefined;
+    const entry =
+      type === "memory" ? memoryEntry(source, textOf(contents.chunksOf(place))) : titleEntry(source);
+    return wordsOf(entry.passage);
   };
   return places
     .map((place) => ({ slot: place.slot, digest: place.digest, text: textAt(place) ?? "" }))
@@ -126,20 +117,21 @@ function storeVectors(
 }
 
 /** Embeds the passages that lack a vector from `model`, outside any transaction. What fails stays pending. */
-export async function fillVectors(scope: Scope, type: DocumentType, model: number): Promise<void> {
+export async function fillVectors(
+  scope: Scope,
+  type: DocumentType,
+  model: number,
+  deadline: number,
+): Promise<void> {
   const { embedder } = scope.options;
   const pending = await scope.read((snapshot) => readPending(snapshot, type, model));
   if (!embedder || pending.length === 0) return;
-  const deadline = AbortSignal.timeout(fillMilliseconds);
   let failures = 0;
   const fill = async (batch: readonly Pending[]): Promise<void> => {
-    if (deadline.aborted || failures >= failuresPerSearch) return;
-    const embeddings = await embed(
-      scope,
-      embedder,
-      batch.map(({ text }) => text),
-      deadline,
-    );
+    const timeLeft = deadline - Date.now();
+    if (timeLeft <= 0 || failures >= failuresPerSearch) return;
+    const texts = batch.map(({ text }) => text);
+    const embeddings = await embed(scope, embedder, texts, timeLeft);
     if (embeddings) return storeVectors(scope, type, batch, embeddings);
     failures++;
     if (batch.length === 1) return;

@@ -1,7 +1,7 @@
 import { hashText } from "../../hash.ts";
 import type { Block } from "../../markdown/block.ts";
 import type { Passage } from "../../search/analyze.ts";
-import { passagesOf } from "../../search/passages.ts";
+import { passagesOf, withoutFiles } from "../../search/passages.ts";
 import { titleFromContent } from "../documents/excerpt.ts";
 import type { DocumentRow } from "../documents/rows.ts";
 import type { PassageRow } from "./rows.ts";
@@ -64,7 +64,7 @@ export function memoryEntry(source: Source, content: string): Entry {
   const givenTitle = source.title === titleFromContent(content) ? null : source.title;
   const passage: Passage = {
     kind: "memory",
-    text: source.summary ? `${content}\n${source.summary}` : content,
+    text: withoutFiles(source.summary ? `${content}\n${source.summary}` : content),
     keywords: keywordsOf(source, givenTitle, source.key),
     heading: "",
     family: source.sessionId === null ? 0 : familyOf(source.sessionId),

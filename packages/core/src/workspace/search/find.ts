@@ -17,10 +17,12 @@ export interface Request {
 
 /** How far down each of two rankings fusion looks, at least. */
 const fusionDepth = 50;
+/** How long a search waits for passages to be embedded. */
+const fillMilliseconds = 20_000;
 
 const upkeep = new WeakMap<Scope["options"], Map<string, Promise<unknown>>>();
 
-/** Runs a user's `work` one at a time, so that searches made at once do not each embed the same passages. */
+/** Runs a user's `work` one at a time, so that searches made at once do not each index and embed the same passages. */
 function inTurn(scope: Scope, work: () => Promise<void>): Promise<void> {
   const running = upkeep.get(scope.options) ?? new Map<string, Promise<unknown>>();
   upkeep.set(scope.options, running);
@@ -55,8 +57,10 @@ export async function find<Result>(
   const { text, query, types } = request;
   if (text.trim() === "") return [];
   const meaning = await embedQuery(scope, text);
-  const answer = async (snapshot: Snapshot, reading: Reading): Promise<Result[]> =>
-    present(snapshot, await rank(snapshot, reading, request, meaning));
+  const answer = async (snapshot: Snapshot, reading: Reading): Promise<Result[]> => {
+    const best = await rank(snapshot, reading, request, meaning);
+    return best.length > 0 ? present(snapshot, best) : [];
+  };
 
   const { behind, results } = await scope.read(async (snapshot) => {
     const reading = await readIndex(snapshot, types, query);
@@ -64,7 +68,10 @@ export async function find<Result>(
     return { behind: reading.behind, results: isReady ? await answer(snapshot, reading) : undefined };
   });
   if (results) return results;
-  for (const state of behind) await catchUp(scope, state);
-  if (meaning) for (const type of types) await inTurn(scope, () => fillVectors(scope, type, meaning.model));
+  const deadline = Date.now() + fillMilliseconds;
+  await inTurn(scope, async () => {
+    for (const type of behind) await catchUp(scope, type);
+    if (meaning) for (const type of types) await fillVectors(scope, type, meaning.model, deadline);
+  });
   return scope.read(async (snapshot) => answer(snapshot, await readIndex(snapshot, types, query)));
 }

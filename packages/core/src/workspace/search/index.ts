@@ -8,7 +8,7 @@ import type { Workspace } from "../workspace.ts";
 import { find } from "./find.ts";
 import { toHits } from "./hits.ts";
 import type { Candidate } from "./lexical.ts";
-import { compareText, type Place, placeColumns } from "./rows.ts";
+import { compareText, type PassageRow, type Place, placeColumns } from "./rows.ts";
 import type { RankedMemory } from "./types.ts";
 
 export { removeFromIndex } from "./catch-up.ts";
@@ -16,12 +16,18 @@ export { removeFromIndex } from "./catch-up.ts";
 const defaultLimit = 10;
 const queryText = z.string();
 
-/** Best first; of equals, the newer document and then the earlier passage. */
-async function placesOf(
-  snapshot: Snapshot,
-  best: readonly Candidate[],
-): Promise<(Place & { score: number })[]> {
-  if (best.length === 0) return [];
+type Ranked = Pick<PassageRow, "createdSeq"> & { score: number };
+
+/** Best first; of equals, the newer document. */
+function byRank(a: Ranked, b: Ranked): number {
+  return b.score - a.score || b.createdSeq - a.createdSeq;
+}
+
+function byPlace(a: Place, b: Place): number {
+  return compareText(a.position, b.position) || (a.nodeId ?? 0) - (b.nodeId ?? 0) || a.part - b.part;
+}
+
+async function placesOf(snapshot: Snapshot, best: readonly Candidate[]): Promise<(Place & Ranked)[]> {
   const scores = new Map(best.map(({ type, slot, score }) => [type + slot, score]));
   const rows = await snapshot.rows({
     table: "searchPassages",
@@ -30,14 +36,20 @@ async function placesOf(
   });
   return rows
     .map((row) => ({ ...row, score: scores.get(row.type + row.slot) ?? 0 }))
-    .sort(
-      (a, b) =>
-        b.score - a.score ||
-        b.createdSeq - a.createdSeq ||
-        compareText(a.position, b.position) ||
-        (a.nodeId ?? 0) - (b.nodeId ?? 0) ||
-        a.part - b.part,
-    );
+    .sort((a, b) => byRank(a, b) || byPlace(a, b));
+}
+
+/** `placesOf` for many memories: each column read costs as much as ranking one. */
+async function memoriesOf(snapshot: Snapshot, best: readonly Candidate[]): Promise<RankedMemory[]> {
+  const scores = new Map(best.map(({ slot, score }) => [slot, score]));
+  const rows = await snapshot.rows({
+    table: "searchPassages",
+    keys: best.map(({ type, slot }) => [type, slot]),
+    columns: ["slot", "documentId", "createdSeq"],
+  });
+  return rows
+    .map(({ slot, documentId, createdSeq }) => ({ documentId, createdSeq, score: scores.get(slot) ?? 0 }))
+    .sort(byRank);
 }
 
 export function createSearch(scope: Scope): Workspace["search"] {
@@ -60,5 +72,5 @@ export function createSearch(scope: Scope): Workspace["search"] {
 
 /** The memories that match, best first. */
 export function rankMemories(scope: Scope, text: string, limit: number): Promise<RankedMemory[]> {
-  return find(scope, { text, query: parseQuery(text, Date.now()), types: ["memory"], limit }, placesOf);
+  return find(scope, { text, query: parseQuery(text, Date.now()), types: ["memory"], limit }, memoriesOf);
 }

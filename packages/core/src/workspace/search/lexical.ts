@@ -1,3 +1,4 @@
+import { groupBy } from "../../group-by.ts";
 import { keyOf, PostingList } from "../../search/postings.ts";
 import { type SearchQuery, termsToFind } from "../../search/query.ts";
 import { rankDocuments } from "../../search/rank-documents.ts";
@@ -18,11 +19,11 @@ export interface Candidate extends Scored {
 export interface Reading {
   shelves: Map<DocumentType, Shelf>;
   /** The types whose index lacks a change. */
-  behind: IndexState[];
+  behind: DocumentType[];
 }
 
 function shelfOf(state: IndexState, rows: readonly Row<"searchPostings">[]): Shelf {
-  const buckets = Map.groupBy(
+  const buckets = groupBy(
     rows.filter((row) => row.type === state.type),
     (row) => row.bucket,
   );
@@ -60,19 +61,19 @@ export async function readIndex(
       { ...byChange(type, 1), ...last },
     ]),
   ]);
-  const behind = types
-    .map((type) => stateOf(states, type))
-    .filter(({ type, seq }, index) => {
-      const changes = lastChanges.slice(index * 2, index * 2 + 2).flat();
-      return changes.some((row) => row.seq > seq) || (type === "memory" && expired.length > 0);
-    });
+  const behind = types.filter((type, index) => {
+    const changes = lastChanges.slice(index * 2, index * 2 + 2).flat();
+    return (
+      changes.some((row) => row.seq > stateOf(states, type).seq) || (type === "memory" && expired.length > 0)
+    );
+  });
   return { shelves: new Map(types.map((type) => [type, shelfOf(stateOf(states, type), postings)])), behind };
 }
 
 async function rankMemoryShelf(snapshot: Snapshot, ranking: MemoryRanking, limit: number): Promise<Scored[]> {
-  const keys = ranking.sessionPages(limit);
+  const keys = ranking.sessionPages();
   const rows = keys.length > 0 ? await snapshot.rows({ table: "searchSessions", keys }) : [];
-  const sessions = Map.groupBy(rows, (row) => row.family).values();
+  const sessions = groupBy(rows, (row) => row.family).values();
   return ranking.finish(
     Array.from(sessions, (pages) => decodeTurns(pages.map((page) => page.entries))),
     limit,

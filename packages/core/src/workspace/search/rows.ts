@@ -1,3 +1,4 @@
+import { groupBy } from "../../group-by.ts";
 import type { Key } from "../../storage/contract.ts";
 import { type Row, tables } from "../../storage/tables.ts";
 import type { ChunkRow } from "../body/chunk.ts";
@@ -21,7 +22,7 @@ export function compareText(a: string, b: string): number {
 
 /** Each document's chunks, in order. */
 export function chunksByDocument(chunks: readonly ChunkRow[]): Map<string, ChunkRow[]> {
-  return Map.groupBy(
+  return groupBy(
     chunks.toSorted((a, b) => compareText(a.position, b.position)),
     (chunk) => chunk.documentId,
   );

@@ -1,3 +1,4 @@
+import { groupBy } from "../../group-by.ts";
 import { postingsOf, traitsOf } from "../../search/analyze.ts";
 import { bucketCount, keyOf, pageOf, pushPosting, rewritePostings } from "../../search/postings.ts";
 import { rewriteTurns, type Turn } from "../../search/sessions.ts";
@@ -42,7 +43,7 @@ export class IndexUpdate {
 
   /** Turns some of one document's passages into `wanted`. A passage that only moved keeps its postings. */
   replace(stored: readonly PassageRow[], wanted: readonly Entry[]): void {
-    const byDigest = Map.groupBy(
+    const byDigest = groupBy(
       stored.toSorted((a, b) => b.slot - a.slot),
       (row) => row.digest,
     );

@@ -1,5 +1,5 @@
 import { bestOf } from "../../search/scores.ts";
-import { encodeVector, rewriteVectors, similarities, vectorsPerPage } from "../../search/vectors.ts";
+import { comparerTo, encodeVector, rewriteVectors, vectorsPerPage } from "../../search/vectors.ts";
 import type { Row } from "../../storage/tables.ts";
 import type { DocumentType } from "../inputs.ts";
 import type { Snapshot, Transaction } from "../transaction.ts";
@@ -50,8 +50,8 @@ async function nearestOf(
   query: Embedding,
   limit: number,
 ): Promise<Candidate[]> {
-  const direction = Float32Array.from(query.vector);
-  const scores = new Map<number, number>();
+  const cosines = new Float64Array(nextSlot);
+  const compare = comparerTo(query.vector, cosines);
   for (let from = 0; from * vectorsPerPage < nextSlot; from += pagesPerRead) {
     const pages = await snapshot.rows({
       table: "searchVectors",
@@ -59,11 +59,9 @@ async function nearestOf(
       from,
       to: from + pagesPerRead - 1,
     });
-    for (const page of pages.filter(({ model }) => model === query.model)) {
-      for (const { slot, score } of similarities(page.entries, direction)) scores.set(slot, score);
-    }
+    for (const page of pages) if (page.model === query.model) compare(page.entries);
   }
-  return bestOf([...scores.keys()], (slot) => scores.get(slot) ?? 0, limit).map((best) => ({
+  return bestOf([...cosines.keys()], (slot) => cosines[slot] as number, limit).map((best) => ({
     type,
     ...best,
   }));

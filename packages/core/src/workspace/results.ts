@@ -38,6 +38,8 @@ export interface DocumentWithContent extends DocumentInfo {
 export interface NodePage {
   document: DocumentInfo;
   nodes: DocumentNode[];
+  /** The line endings and blank lines after each node. */
+  gaps: string[];
   /** Top-level blocks in the whole document. */
   blockCount: number;
   /** The id of the block that follows, to pass as `from`; null at the end. */

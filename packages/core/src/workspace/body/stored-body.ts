@@ -13,6 +13,12 @@ class NotLoaded {
   }
 }
 
+/** The ids of the nodes that some work will touch. */
+export type Needs = readonly number[] | "all";
+
+/** The last of these loads takes the whole body, which keeps an edit within five round trips. */
+const mostLoads = 3;
+
 /** A stored document's blocks, read a chunk at a time. Use it as a reader only inside `run`. */
 export class StoredBody implements BlockReader {
   readonly documentId: string;
@@ -26,6 +32,7 @@ export class StoredBody implements BlockReader {
   /** For the nodes of long blocks and crowded chunks, which a batch may ask for a thousand times. */
   readonly #indexById = new Map<number, number>();
   #all: Block[] | undefined;
+  #loads = 0;
 
   constructor(
     snapshot: Snapshot,
@@ -52,23 +59,37 @@ export class StoredBody implements BlockReader {
     return this.layout.nextId;
   }
 
-  /** Runs a pure function, loading what it turns out to need. Naming the nodes it will touch saves reruns. */
-  async run<Result>(work: () => Result, nodeIds: readonly number[] | "all" = []): Promise<Result> {
+  /**
+   * Runs a pure function, loading what it turns out to need. Saying so first saves reruns: `ahead` is how many
+   * characters it will read on from each node, or from the start.
+   */
+  async run<Result>(work: () => Result, needs: Needs = [], ahead = 0): Promise<Result> {
     const { chunks } = this.layout;
-    let wanted =
-      nodeIds === "all" ? chunks : chunks.filter((chunk) => nodeIds.some((id) => holdsNode(chunk, id)));
-    // Each miss loads a wider stretch, so even a walk over the whole document takes few reads.
-    for (let reach = 0; ; reach = reach * 4 + 1) {
+    for (let wanted = this.#chunksFor(needs, ahead); ; ) {
       const missing = wanted.filter((chunk) => !this.#rows.has(chunk.position));
-      if (missing.length > 0) await this.#load(missing);
+      if (missing.length > 0) await this.#load(++this.#loads < mostLoads ? missing : chunks);
       try {
         return work();
       } catch (error) {
         if (!(error instanceof NotLoaded)) throw error;
         const { chunk } = error;
-        wanted = chunk === undefined ? chunks : chunks.slice(Math.max(0, chunk - reach), chunk + reach + 1);
+        wanted = chunk === undefined ? chunks : chunks.slice(Math.max(0, chunk - 1), chunk + 2);
       }
     }
+  }
+
+  #chunksFor(nodeIds: Needs, ahead: number): readonly ChunkEntry[] {
+    if (nodeIds === "all") return this.layout.chunks;
+    let left = nodeIds.length === 0 ? ahead : 0;
+    return this.layout.chunks.filter((chunk, index) => {
+      if (nodeIds.some((id) => holdsNode(chunk, id))) {
+        left = ahead;
+        return true;
+      }
+      const isAhead = left > 0;
+      if (index > 0) left -= chunk.length;
+      return isAhead;
+    });
   }
 
   async #load(chunks: readonly ChunkEntry[]): Promise<void> {

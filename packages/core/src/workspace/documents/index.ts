@@ -1,6 +1,6 @@
-import { describeBlock, findNode } from "../../edit/nodes.ts";
+import { describeBlock } from "../../edit/nodes.ts";
 import { checkLimit } from "../../limits.ts";
-import type { StoredBody } from "../body/stored-body.ts";
+import type { Needs, StoredBody } from "../body/stored-body.ts";
 import * as inputs from "../inputs.ts";
 import { parseInput } from "../inputs.ts";
 import { pagingOf } from "../paging.ts";
@@ -10,7 +10,7 @@ import type { Documents } from "../workspace.ts";
 import { createDocument } from "./create.ts";
 import { findByTitle, listDocuments, readTree } from "./list.ts";
 import { moveDocument } from "./places.ts";
-import { outlineOf, readPage } from "./reading.ts";
+import { findNodes, outlineOf, readPage } from "./reading.ts";
 import { deleteDocuments, liveSubtree, purgeDocument, restoreDocument } from "./removal.ts";
 import {
   checkVersion,
@@ -28,12 +28,13 @@ export function createDocuments(scope: Scope): Documents {
   /** Runs a pure function on a document's blocks. */
   function view<Result>(
     id: string,
-    needs: number[] | "all",
+    needs: Needs,
     work: (body: StoredBody, row: DocumentRow) => Result,
+    ahead = 0,
   ): Promise<Result> {
     return scope.read(async (snapshot) => {
       const { row, body } = await openDocument(snapshot, parseId(id));
-      return body.run(() => work(body, row), needs);
+      return body.run(() => work(body, row), needs, ahead);
     });
   }
 
@@ -69,17 +70,22 @@ export function createDocuments(scope: Scope): Documents {
       const page = parseInput(inputs.readInput, input, "input");
       const needs =
         page.maxLength === undefined && page.section === undefined ? "all" : idsIn([page.section, page.from]);
-      return view(id, needs, (body, row) => ({
-        ...readPage(body, page),
-        document: toInfo(row),
-        blockCount: body.length,
-      }));
+      return view(
+        id,
+        needs,
+        (body, row) => ({
+          ...readPage(body, page),
+          document: toInfo(row),
+          blockCount: body.length,
+        }),
+        page.maxLength,
+      );
     },
 
     async findNodes(id, refs) {
       const wanted = parseInput(inputs.nodeRefs, refs, "refs");
       checkLimit(scope.limits, "editsPerBatch", wanted.length, "Ask for fewer refs at a time.");
-      return view(id, idsIn(wanted), (body) => wanted.map((ref) => findNode(body, ref)));
+      return view(id, idsIn(wanted), (body) => findNodes(body, wanted));
     },
 
     async update(id, patch, options = {}) {

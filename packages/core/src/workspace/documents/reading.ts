@@ -1,5 +1,5 @@
-import { blockIndexOf, describeBlock } from "../../edit/nodes.ts";
-import type { BlockReader } from "../../edit/types.ts";
+import { blockIndexOf, describeBlock, findNode, placeOf } from "../../edit/nodes.ts";
+import type { BlockReader, DocumentNode, NodeRef } from "../../edit/types.ts";
 import { AgentDocsError } from "../../errors.ts";
 import type { Block } from "../../markdown/block.ts";
 import { headingOf } from "../../markdown/text.ts";
@@ -7,7 +7,7 @@ import type { ReadInput } from "../inputs.ts";
 import type { Heading, NodePage } from "../results.ts";
 
 /** The blocks that a read asks for, and the id of the one that follows them. */
-export function readPage(reader: BlockReader, input: ReadInput): Pick<NodePage, "nodes" | "next"> {
+export function readPage(reader: BlockReader, input: ReadInput): Pick<NodePage, "nodes" | "gaps" | "next"> {
   const { section, from, maxLength = Number.POSITIVE_INFINITY } = input;
   const top = section === undefined ? undefined : blockIndexOf(reader, section);
   const level = top === undefined ? 0 : headingOf(reader.at(top))?.level;
@@ -34,7 +34,17 @@ export function readPage(reader: BlockReader, input: ReadInput): Pick<NodePage, 
     }
     blocks.push(block);
   }
-  return { nodes: blocks.map((block) => describeBlock(block)), next };
+  return { nodes: blocks.map((block) => describeBlock(block)), gaps: blocks.map((block) => block.gap), next };
+}
+
+/** A node is described once, however many of the refs name it. */
+export function findNodes(reader: BlockReader, refs: readonly NodeRef[]): (DocumentNode | null)[] {
+  const described = new Map<number | undefined, DocumentNode | null>();
+  return refs.map((ref) => {
+    const id = placeOf(reader, ref)?.id;
+    if (!described.has(id)) described.set(id, findNode(reader, ref));
+    return described.get(id) ?? null;
+  });
 }
 
 export function outlineOf(blocks: readonly Block[]): Heading[] {

@@ -72,9 +72,15 @@ export function editsPatch(
   return body.run(() => applyEdits(body, edits, editOptions(scope, author)), idsInEdits(edits));
 }
 
-export function contentPatch(scope: Scope, { row, body }: OpenDocument, content: string): Promise<Patch> {
+/** The body becomes exactly `content`, but an agent's text takes the file's line endings and byte order mark. */
+export function contentPatch(
+  scope: Scope,
+  { row, body }: OpenDocument,
+  content: string,
+  author?: Author,
+): Promise<Patch> {
   checkBodySize(scope.limits, row.type, byteLength(content));
-  return body.run(() => replaceContent(body, content, editOptions(scope)), "all");
+  return body.run(() => replaceContent(body, content, editOptions(scope, author)), "all");
 }
 
 /** Rewrites the title node, if there is one and it equals the old title. */
@@ -193,6 +199,6 @@ export async function updateDocument(
   const fields = storedFields(document.row, fieldPatch);
   const patch = await (content === undefined
     ? renamePatch(scope, document, fields.title)
-    : contentPatch(scope, document, content));
+    : contentPatch(scope, document, content, author));
   return saveVersion(scope, transaction, document, { patch, fields }, author);
 }

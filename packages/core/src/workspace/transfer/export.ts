@@ -1,3 +1,4 @@
+import { groupBy } from "../../group-by.ts";
 import { type ChunkRow, decodeChunk } from "../body/chunk.ts";
 import { nodeIdsOf, parseLayout } from "../body/layout.ts";
 import { lastChangedFirst } from "../documents/list.ts";
@@ -69,9 +70,9 @@ export async function exportWorkspace(snapshot: Snapshot): Promise<WorkspaceExpo
     { table: "proposals", index: "recent", prefix: [] },
     { table: "shares", prefix: [] },
   ]);
-  const chunksOf = Map.groupBy(chunks, (chunk) => chunk.documentId);
-  const versionsOf = Map.groupBy(versions, (version) => version.documentId);
-  const families = Map.groupBy(
+  const chunksOf = groupBy(chunks, (chunk) => chunk.documentId);
+  const versionsOf = groupBy(versions, (version) => version.documentId);
+  const families = groupBy(
     documents.filter((row) => row.position !== null).sort(byPosition),
     (row) => row.parentId,
   );

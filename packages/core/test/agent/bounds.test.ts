@@ -48,7 +48,7 @@ it.each([
   const text = pages.map(({ markdown }) =>
     markdown.replace(/^\[Part of block \d+\]\n|^#\d+[a-z]{3}\n|^\d+[a-z]{3} /gm, ""),
   );
-  expect(text.join(content.includes("\n\n") ? "\n\n" : "")).toBe(content);
+  expect(text.join("")).toBe(content);
   expect(pages.map(({ version }) => version)).toEqual([...pages.slice(1).map(() => null), 1]);
   const shown = new Set(pages.flatMap(({ markdown }) => markdown.match(/(?<=^#?)\d+[a-z]{3}/gm) ?? []));
   const nodes = await workspace.documents.nodes(docId);

@@ -76,7 +76,7 @@ it.each([free, { approve: () => true }])(
 );
 
 it("removes echoed refs, whichever tool set showed them", async () => {
-  const content = "# Plan\n\nText\n\n- salt\n  - fine\n\n| a |\n| - |\n| b |\n\n```\ncode\n```";
+  const content = "# Plan\nText\n\n\n- salt\n  - fine\n\n| a |\n| - |\n| b |\n\n```\ncode\n```\n";
   const { workspace, call, body } = await setUp(content, free);
   const { markdown } = await call("getDocText", { docId });
   const copy = await call("document", { action: "create", title: "Copy", content: markdown });

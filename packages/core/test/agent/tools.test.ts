@@ -287,8 +287,8 @@ onEachSdk(({ setUp, turn }) => {
     const { workspace, call, read, refs } = await setUp();
     const [salt, flour] = (await workspace.documents.nodes(docId))[3].children.map((node) => node.ref);
     expect(await read("getDocText", { docId, section: "", from: null })).toBe(
-      `[version 1]\n\n#${refs[0]}\n# Plan\n\n#${refs[1]}\nMeet at 2\n\n#${refs[2]}\nRoom 4\n\n` +
-        `#${refs[3]}\n${salt} - salt\n${flour} - flour\n\n#${refs[4]}\nThe end`,
+      `[version 1]\n#${refs[0]}\n# Plan\n\n#${refs[1]}\nMeet at 2\n\n#${refs[2]}\nRoom 4\n\n` +
+        `#${refs[3]}\n${salt} - salt\n${flour} - flour\n\n#${refs[4]}\nThe end\n`,
     );
     expect(await call("getDocText", { docId })).toMatchObject({
       text: expect.stringMatching(/^Plan\nMeet/),

@@ -78,29 +78,26 @@ function firstPiece(block: DocumentNode, from: Place | undefined, budget: number
   return { ...mark(block, inner, start, end), end };
 }
 
+/** The file's own blank lines, so that a model that writes them back changes none; but not a flood of them. */
+function shownGap(gap = ""): string {
+  return gap.length <= 100 ? gap : "\n\n";
+}
+
 /** The leading blocks that fit the budget. A block is cut only when it cannot fit a page of its own. */
 export function textPage(page: NodePage, from: Place | undefined, budget: number): TextPage {
-  const pieces: Piece[] = [];
-  let next = page.next === null ? undefined : { nodeId: page.next, offset: 0 };
+  const shown: Piece = { marked: "", source: "", refs: [] };
   let left = budget;
-  for (const block of page.nodes) {
-    const first = pieces.length === 0 ? firstPiece(block, from, budget) : undefined;
+  for (const [index, block] of page.nodes.entries()) {
+    const first = index === 0 ? firstPiece(block, from, budget) : undefined;
+    if (first && first.end < block.markdown.length)
+      return { ...first, next: { nodeId: block.id, offset: first.end } };
     const piece = first ?? mark(block, locateInner(block), 0, block.markdown.length);
-    left -= estimateTokens(piece.marked) + 1;
-    if (!first && left < 0) {
-      next = { nodeId: block.id, offset: 0 };
-      break;
-    }
-    pieces.push(piece);
-    if (first && first.end < block.markdown.length) {
-      next = { nodeId: block.id, offset: first.end };
-      break;
-    }
+    const gap = shownGap(page.gaps[index]);
+    left -= estimateTokens(piece.marked + gap);
+    if (!first && left < 0) return { ...shown, next: { nodeId: block.id, offset: 0 } };
+    shown.marked += piece.marked + gap;
+    shown.source += piece.source + gap;
+    shown.refs.push(...piece.refs);
   }
-  return {
-    marked: pieces.map((piece) => piece.marked).join("\n\n"),
-    source: pieces.map((piece) => piece.source).join("\n\n"),
-    refs: pieces.flatMap((piece) => piece.refs),
-    next,
-  };
+  return { ...shown, next: page.next === null ? undefined : { nodeId: page.next, offset: 0 } };
 }

@@ -198,6 +198,6 @@ export const getDocText = readTool("nodes", {
         `[Proposals that await the user, not shown above: ${pendingProposals}. Do not send them again.]`,
       );
     }
-    return parts.join("\n\n");
+    return parts.join("\n");
   },
 });

@@ -30,7 +30,7 @@ function selectRows(query: Query, placeholder: Placeholder): string {
     user: "$1",
     placeholder,
     project: (columns) => `json_build_array(${columns.map(columnToJson).join(", ")})`,
-    matches: "~",
+    matches: (column) => `${column} ~ ${placeholder("text")}`,
     indexGuards,
     useIndex: () => "",
   });
@@ -40,7 +40,8 @@ function selectRows(query: Query, placeholder: Placeholder): string {
 function subquery(query: Query, values: unknown[]): string {
   let taken = 0;
   if ("prefix" in query || query.keys.length === 1) {
-    const own = "prefix" in query ? rangeValues(query, regexPattern) : (query.keys[0] ?? []);
+    const own =
+      "prefix" in query ? rangeValues(query, (text) => [regexPattern(text)]) : (query.keys[0] ?? []);
     return selectRows(query, (type) => `$${values.push(own[taken++])}::${typeNames[type]}`);
   }
   if (query.keys.length === 0) return "select null::json where false";

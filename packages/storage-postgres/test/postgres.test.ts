@@ -64,6 +64,9 @@ describe("on PGlite", () => {
     const { id } = await documents.create({ title: "A", content });
     const batches = [
       ...Array.from({ length: 40 }, (_, at) => [{ op: "update", ref: `${1000 + at}`, content: "New" }]),
+      ...Array.from({ length: 40 }, (_, at) => [
+        { op: "move", ref: `${100 + at}`, before: `${400 + at * 3}` },
+      ]),
       append("End"),
       [{ op: "insertBefore", ref: "@start", content: "Start" }],
       [{ op: "delete", ref: "700" }],

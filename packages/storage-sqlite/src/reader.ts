@@ -26,18 +26,24 @@ const dialect: SelectDialect = {
   user: "?",
   placeholder: () => "?",
   project: columnList,
-  matches: "glob",
+  matches: (column) => `(${column} glob ? or ${column} glob nullif(?, ''))`,
   indexGuards: [],
   useIndex: (name) => ` indexed by ${name}`,
 };
 
-/** GLOB rather than LIKE, which knows the letter cases of ASCII only. */
-function globPattern(text: string): string {
-  const parts = caseVariants(text).map((variants) => {
-    const characters = variants.join("");
-    return variants.length > 1 || "*?[".includes(characters) ? `[${characters}]` : characters;
-  });
-  return `*${parts.join("")}*`;
+function anyOf(variants: readonly string[]): string {
+  const characters = variants.join("");
+  return variants.length > 1 || /[*?[]/.test(characters) ? `[${characters}]` : characters;
+}
+
+/**
+ * GLOB rather than LIKE, which knows the letter cases of ASCII only. GLOB skips ahead quickly only to a
+ * literal, so the first letter's other case gets a second pattern, which is empty if there is none.
+ */
+function globPatterns(text: string): string[] {
+  const [first = [], ...rest] = caseVariants(text);
+  const startingWith = (variants: string[]): string => `*${[variants, ...rest].map(anyOf).join("")}*`;
+  return [startingWith(first.slice(0, 1)), first.length > 1 ? startingWith(first.slice(1)) : ""];
 }
 
 /** Equal for two queries if they differ only in their values. */
@@ -87,7 +93,7 @@ export class Reader {
   #rows(userId: string, query: Query): StoredRow[] {
     const { statement, toRow } = this.#plan(query);
     const rows: StoredRow[] = [];
-    for (const values of "keys" in query ? query.keys : [rangeValues(query, globPattern)]) {
+    for (const values of "keys" in query ? query.keys : [rangeValues(query, globPatterns)]) {
       for (const row of statement.all(userId, ...values)) rows.push(toRow(row as Value[]));
     }
     return rows;

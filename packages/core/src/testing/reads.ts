@@ -170,6 +170,7 @@ export const readCases: Cases = {
     const expectations: [string, string][] = [
       ["éLAN привет", "0"],
       ["elan", ""],
+      ["Élan", "0"],
       ["100", "12"],
       ["0%", "1"],
       ["A_B", "1"],

@@ -10,8 +10,8 @@ export interface SelectDialect {
   placeholder: Placeholder;
   /** The select list. */
   project(columns: readonly SqlColumn[]): string;
-  /** The operator that matches a `contains` pattern. */
-  matches: string;
+  /** The condition that a column matches the patterns of a `contains`. */
+  matches(column: string): string;
   /** As in the schema. */
   indexGuards: readonly string[];
   /** What follows the table's name to ask for an index. */
@@ -57,12 +57,12 @@ export function onConflictReplace({ key, rest }: SqlTable): string {
 
 export const isPaged = (range: Range): boolean => range.limit !== undefined || range.offset !== undefined;
 
-/** A range's values, in the order of its placeholders. `pattern` writes the dialect's `contains` pattern. */
-export function rangeValues(range: Range, pattern: (text: string) => string): (string | number)[] {
+/** A range's values, in the order of its placeholders. `patterns` gives those of a `contains`. */
+export function rangeValues(range: Range, patterns: (text: string) => string[]): (string | number)[] {
   const values = [...range.prefix];
   if (range.from !== undefined) values.push(range.from);
   if (range.to !== undefined) values.push(range.to);
-  if (range.contains) values.push(pattern(range.contains.text));
+  if (range.contains) values.push(...patterns(range.contains.text));
   if (isPaged(range)) values.push(range.limit ?? Number.MAX_SAFE_INTEGER, range.offset ?? 0);
   return values;
 }
@@ -88,7 +88,7 @@ export function select(query: Query, dialect: SelectDialect): string {
   if (next && query.to !== undefined) conditions.push(`${next.name} <= ${placeholder(next.type)}`);
   if (query.contains) {
     const column = named(table.columns, query.contains.column);
-    conditions.push(`${column.name} ${dialect.matches} ${placeholder("text")}`);
+    conditions.push(dialect.matches(column.name));
   }
   const clauses = [head, conditions.join(" and ")];
   if (next && !query.count)

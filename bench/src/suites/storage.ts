@@ -1,0 +1,22 @@
+// How each call's cost grows with ten times the data. An edit and a page of `list` should at most double.
+import { inMemoryStorage, type Storage } from "@agent-docs/core";
+import { postgresStorage } from "@agent-docs/storage-postgres";
+import { sqliteStorage } from "@agent-docs/storage-sqlite";
+import { Scratch } from "../../../test/support/databases.ts";
+import { report } from "../measure.ts";
+import { scratchPostgres } from "../postgres.ts";
+import { measureStorage } from "../storage-workload.ts";
+
+async function run(name: string, storage: Storage): Promise<void> {
+  report(name, await measureStorage(storage).finally(() => storage.close()));
+}
+
+const scratch = new Scratch();
+try {
+  await run("In memory", inMemoryStorage());
+  await run("SQLite", sqliteStorage(scratch.path()));
+  const url = await scratchPostgres(scratch);
+  if (url) await run("Postgres", postgresStorage(scratch.pool(url)));
+} finally {
+  await scratch.close();
+}

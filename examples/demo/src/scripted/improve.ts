@@ -31,7 +31,7 @@ const opening =
 
 /** The paragraphs of prose in what getDocText showed, where a ref stands on the line before each block. */
 function paragraphsIn(shown: string): Paragraph[] {
-  const blocks = shown.matchAll(/^#(\d+[a-z]{3})\r?\n(\p{L}.*(?:\r?\n.+)*)/gmu);
+  const blocks = shown.matchAll(/^#(\d+[a-z]{3})\r?\n(\p{L}.*(?:\r?\n(?!#\d+[a-z]{3}$).+)*)/gmu);
   return Array.from(blocks, ([, ref = "", text = ""]) => ({ ref, text })).filter(
     ({ text }) => text.length < 1000 && !/\||^ *(-+|=+) *$/m.test(text),
   );

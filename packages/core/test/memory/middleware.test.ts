@@ -210,6 +210,16 @@ describe.each([session, {}])("with the options %j", (options) => {
     expect(prompts.at(-1)[1].content).not.toContain("A secret");
   });
 
+  it("has the remember tool warn past the middleware's own budget", async () => {
+    const { workspace, memory } = open();
+    await rememberFillers(memory, 10);
+    const call = ["remember", { content: "Likes tea" }];
+    expect(await chat(workspace, options).say("Hello", call)).not.toContain("past its budget");
+    expect(await chat(workspace, { ...options, budget: 150 }).say("Hello", call)).toContain(
+      "past its budget",
+    );
+  });
+
   it("stores no text, and no id after a purge or an erasure", async () => {
     const storage = inMemoryStorage();
     const { docs, workspace, documents } = open({ storage });

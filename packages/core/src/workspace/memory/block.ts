@@ -37,7 +37,10 @@ type Source = (offset: number, limit: number) => Promise<MemoryRow[]>;
 
 /** An id, a word and a line break. */
 export const shortestLine = 5;
-const usualLine = 30;
+const usualLine = 45;
+const longestPage = 500;
+/** Room under this share of the budget is not worth another read. */
+const slack = 0.01;
 /** How many memories may fail to fit before the rest of their source is passed over. */
 const patience = 3;
 
@@ -66,6 +69,14 @@ function listed(snapshot: Snapshot, listing: Listing & { limit?: number }): Sour
     offset < most ? listRows(snapshot, listing, offset, Math.min(limit, most - offset)) : [];
 }
 
+/** For each listing its source, or none if it is empty, as most are. One read tells. */
+async function stockedSources(snapshot: Snapshot, listings: readonly Listing[]): Promise<Source[][]> {
+  const heads = await snapshot.read(
+    listings.map((listing) => ({ ...listing, table: "documents", columns: ["id"], limit: 1 }) as const),
+  );
+  return listings.map((listing, index) => (heads[index]?.length ? [listed(snapshot, listing)] : []));
+}
+
 export function named(snapshot: Snapshot, ids: readonly string[]): Source {
   return async (offset, limit) =>
     (await rowsOf(snapshot, ids.slice(offset, offset + limit))).filter((row) => !row.deleted);
@@ -78,8 +89,10 @@ export async function fill(
   source: Source,
   limit: number = packing.room,
 ): Promise<void> {
-  for (let offset = 0, misses = 0; misses < patience && limit - packing.used >= shortestLine; ) {
-    const size = Math.max(Math.ceil((limit - packing.used) / usualLine), Math.ceil(offset / 8), patience);
+  const leastRoom = Math.max(shortestLine, Math.min(packing.room * slack, usualLine));
+  for (let offset = 0, misses = 0; limit - packing.used >= leastRoom; ) {
+    const lineCost = packing.used / packing.lines.size || usualLine;
+    const size = Math.min(Math.ceil((limit - packing.used) / lineCost + offset / 16) + 1, longestPage);
     const page = await source(offset, size);
     const rows = page.filter((row) => !packing.lines.has(row.id) && !isExpired(row, snapshot.now));
     for (const note of await notesOf(snapshot, rows)) {
@@ -103,7 +116,7 @@ export async function wholeBlock(
 ): Promise<MemoryBlock | undefined> {
   if (total * shortestLine > style.budget) return undefined;
   const packing = new Packing(style, style.budget - frameTokens(style, { omitted: 0, bare: false }));
-  const size = Math.ceil(style.budget / usualLine);
+  const size = Math.min(Math.ceil((2 * style.budget) / usualLine), longestPage);
   for (let offset = 0; packing.lines.size < total; offset += size) {
     const page = await listRows(snapshot, liveMemories, offset, size);
     const notes = await notesOf(
@@ -129,11 +142,13 @@ export async function partialBlock(
   const packing = new Packing(style, style.budget - frameTokens(style, { omitted: total, bare }));
   const take = (source: Source, limit?: number): Promise<void> => fill(snapshot, packing, source, limit);
   const halfway = (): number => (packing.used + packing.room) / 2;
-  const standing = standingCategories.map((category) =>
-    listed(snapshot, { index: "category", prefix: [category, 0] }),
-  );
+  const [pinned = [], ...categories] = await stockedSources(snapshot, [
+    { index: "pinned", prefix: [1, 0] },
+    ...standingCategories.map((category) => ({ index: "category", prefix: [category, 0] })),
+  ]);
+  const standing = categories.flat();
 
-  await take(listed(snapshot, { index: "pinned", prefix: [1, 0] }));
+  for (const source of pinned) await take(source);
   if (fresh) await take(listed(snapshot, fresh), halfway());
   if (relevant.length > 0) {
     const limit = halfway();

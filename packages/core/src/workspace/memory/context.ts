@@ -14,19 +14,26 @@ import type { ContextInput } from "./inputs.ts";
 import { type Style, styleOf } from "./packing.ts";
 import type { MemoryContext } from "./types.ts";
 
+interface Survey {
+  total: number;
+  /** The block of all the memories, if they fit. */
+  whole: MemoryBlock | undefined;
+}
+
 /** One state of a user's memories, and how they rank against a message. */
 export interface Recall {
   snapshot: Snapshot;
   style: Style;
   /** The ids that match, best first. Undefined until the work has asked for them by returning undefined. */
   relevant: readonly string[] | undefined;
-  count(): Promise<number>;
+  survey(): Promise<Survey>;
 }
 
 /** A pasted file adds nothing to a query that its two ends do not. */
 const queryEnds = 1000;
-/** Enough hits to fill a block with short memories. */
-const tokensPerHit = 20;
+/** About as many hits are asked for as a block has lines. */
+const tokensPerHit = 35;
+const fewestHits = 20;
 const mostHits = 1000;
 
 function queryOf(message: string): string {
@@ -46,24 +53,29 @@ export async function recalling<Result>(
   work: (recall: Recall) => Promise<Result | undefined>,
 ): Promise<Result> {
   const query = queryOf(message);
-  for (let relevant: string[] | undefined = query ? undefined : []; ; ) {
-    let tallyIsDue = false;
-    const result = await scope.read((snapshot) => {
-      const count = async (): Promise<number> => {
-        const { current, tally } = await countMemories(snapshot);
-        tallyIsDue = tally !== undefined;
-        return current;
-      };
-      return work({ snapshot, style, relevant, count });
-    });
-    if (tallyIsDue) await scope.write(storeTally);
-    if (result !== undefined) return result;
-    const hits = await rankMemories(
-      scope,
-      query,
-      Math.min(Math.ceil(style.budget / tokensPerHit) + 10, mostHits),
+  let relevant: string[] | undefined = query ? undefined : [];
+  let last: (Survey & { seq: number | undefined }) | undefined;
+  let tallyIsDue = false;
+
+  async function survey(snapshot: Snapshot): Promise<Survey> {
+    if (last && snapshot.seq === undefined) await snapshot.read([]);
+    if (last && last.seq === snapshot.seq) return last;
+    const { current, tally } = await countMemories(snapshot);
+    tallyIsDue = tally !== undefined;
+    last = { total: current, whole: await wholeBlock(snapshot, style, current), seq: snapshot.seq };
+    return last;
+  }
+
+  for (;;) {
+    const result = await scope.read((snapshot) =>
+      work({ snapshot, style, relevant, survey: () => survey(snapshot) }),
     );
-    relevant = hits.map((hit) => hit.documentId);
+    if (result !== undefined) {
+      if (tallyIsDue) await scope.write(storeTally);
+      return result;
+    }
+    const limit = Math.min(Math.max(Math.ceil(style.budget / tokensPerHit), fewestHits), mostHits);
+    relevant = (await rankMemories(scope, query, limit)).map((hit) => hit.documentId);
   }
 }
 
@@ -73,8 +85,7 @@ export async function chooseBlock(
   fresh?: Priorities["fresh"],
 ): Promise<MemoryBlock | undefined> {
   const { snapshot, style, relevant } = recall;
-  const total = await recall.count();
-  const whole = await wholeBlock(snapshot, style, total);
+  const { total, whole } = await recall.survey();
   return whole ?? (relevant && partialBlock(snapshot, style, total, { relevant, fresh }));
 }
 

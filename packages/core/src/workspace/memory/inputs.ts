@@ -18,6 +18,7 @@ const blockSettings = z.strictObject({
 
 export const contextInput = blockSettings.extend({ query: message.optional() });
 
+/** With no budget, that of the latest conversation counts. */
 export const reviewInput = z.strictObject({ budget });
 
 export const turnInput = blockSettings.extend({

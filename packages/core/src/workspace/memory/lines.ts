@@ -52,7 +52,8 @@ export function isExpired({ expiresAt }: Pick<MemoryRow, "expiresAt">, now: numb
 
 /** The title, if it says something that the content does not. */
 export function ownTitle(title: string, content: string): string | undefined {
-  return content.includes(title) || title === titleFromContent(content) ? undefined : title;
+  const words = title.endsWith("…") ? title.slice(0, -1) : title;
+  return content.includes(words) || title === titleFromContent(content) ? undefined : title;
 }
 
 function label(value: string): string {
@@ -71,9 +72,16 @@ function sectionOf({ pinned, category }: Note): number {
   return index < 0 ? standingCategories.length : index;
 }
 
+/** Several times faster than `toISOString`, and a block has a date for most lines. */
+function dayOf(time: number): string {
+  const date = new Date(time);
+  const twoDigits = (value: number): string => (value < 10 ? `0${value}` : `${value}`);
+  return `${date.getUTCFullYear()}-${twoDigits(date.getUTCMonth() + 1)}-${twoDigits(date.getUTCDate())}`;
+}
+
 function headingOf(note: Note, wording: Wording): string {
   if (note.pinned) return wording.pinned;
-  return standingCategories[sectionOf(note)] ?? new Date(learnedAt(note)).toISOString().slice(0, 10);
+  return standingCategories[sectionOf(note)] ?? dayOf(learnedAt(note));
 }
 
 export function clip(text: string): string {

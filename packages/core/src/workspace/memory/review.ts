@@ -2,12 +2,12 @@ import { AgentDocsError } from "../../errors.ts";
 import { termsOf } from "../../search/tokenize.ts";
 import { readDocument } from "../documents/rows.ts";
 import type { Scope } from "../scope.ts";
-import { wholeBlock } from "./block.ts";
 import { recalling } from "./context.ts";
 import type { ReviewInput } from "./inputs.ts";
 import { isExpired } from "./lines.ts";
 import { notesOf, rowsOf } from "./notes.ts";
 import { styleOf } from "./packing.ts";
+import { budgetInUse } from "./sessions.ts";
 import type { MemoryReview } from "./types.ts";
 
 const candidates = 20;
@@ -25,9 +25,10 @@ export async function reviewMemory(scope: Scope, id: string, input: ReviewInput)
   const { row, content } = await scope.read((snapshot) => readDocument(snapshot, id));
   if (row.type !== "memory")
     throw new AgentDocsError("invalid_input", "That is a document. Pass a memory's id.", { id });
+  const budget = input.budget ?? (await scope.read(budgetInUse));
   const terms = new Set(termsOf(content));
 
-  return recalling(scope, styleOf(scope, input), content, async ({ snapshot, style, relevant, count }) => {
+  return recalling(scope, styleOf(scope, { budget }), content, async ({ snapshot, relevant, survey }) => {
     if (!relevant) return undefined;
     const rows = await rowsOf(snapshot, relevant.slice(0, candidates));
     const others = rows.filter(
@@ -39,6 +40,6 @@ export async function reviewMemory(scope: Scope, id: string, input: ReviewInput)
       .sort((a, b) => b.score - a.score)
       .slice(0, mostSimilar)
       .map(({ note }) => ({ id: note.id, key: note.key, content: note.content }));
-    return { similar, overBudget: !(await wholeBlock(snapshot, style, await count())) };
+    return { similar, overBudget: !(await survey()).whole };
   });
 }

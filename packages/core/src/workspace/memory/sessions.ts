@@ -26,6 +26,7 @@ export interface Entry {
 export interface SessionRecord {
   /** A digest of the settings that the block was made with. Null once a purge has made it unusable. */
   settings: string | null;
+  budget: number;
   frame: Frame;
   /** The outcome of every proposal decided up to this sequence number has been given. */
   told: number;
@@ -46,6 +47,17 @@ export function shownOf({ note, clipped }: Line): Shown {
 export async function readSession(snapshot: Snapshot, key: SessionKey): Promise<SessionRecord | undefined> {
   const row = await snapshot.row("memorySessions", key);
   return row && (JSON.parse(row.record) as SessionRecord);
+}
+
+/** The budget that the host last gave a conversation. */
+export async function budgetInUse(snapshot: Snapshot): Promise<number | undefined> {
+  const last = { table: "memorySessions", index: "recent", reverse: true, limit: 1 } as const;
+  const rows = await snapshot.read([
+    { ...last, prefix: [0] },
+    { ...last, prefix: [1] },
+  ]);
+  const [latest] = rows.flat().sort((a, b) => b.seq - a.seq);
+  return latest && (JSON.parse(latest.record) as SessionRecord).budget;
 }
 
 export async function storeSession(

@@ -42,6 +42,7 @@ interface Step {
 }
 
 const recalledPerTurn = 10;
+const mostWritesPerTurn = 10_000;
 /** What the recalls after the best one may take of the budget on one turn. */
 const recallShare = 1 / 5;
 /** How many of the latest writes a conversation's first block shows, whether they match or not. */
@@ -85,7 +86,7 @@ function entriesKept(
 async function recordWith(
   { snapshot, style }: Recall,
   position: Position,
-  old: SessionRecord,
+  old: Pick<SessionRecord, "frame" | "told" | "entries">,
   kept: readonly Entry[],
   lines: readonly Line[],
 ): Promise<SessionRecord> {
@@ -98,7 +99,13 @@ async function recordWith(
   const { outcomes, told } = await outcomesDue(snapshot, style, { sessionId, told: old.told, settled, lost });
   const entry = { message, hash, seq: snapshot.seq ?? 0, memories: lines.map(shownOf), outcomes };
   const isNeeded = kept.length === 0 || lines.length > 0 || outcomes.length > 0;
-  return { settings, frame: old.frame, told, entries: isNeeded ? [...kept, entry] : [...kept] };
+  return {
+    settings,
+    budget: style.budget,
+    frame: old.frame,
+    told,
+    entries: isNeeded ? [...kept, entry] : [...kept],
+  };
 }
 
 /** Every write since the last entry, then what the message calls to mind. Undefined if the writes pass the budget. */
@@ -109,7 +116,7 @@ async function arrivals(
   const shown = new Map(
     kept.flatMap((entry) => entry.memories.map(({ id, version }) => [id, version] as const)),
   );
-  const most = Math.ceil(style.budget / shortestLine);
+  const most = Math.min(Math.ceil(style.budget / shortestLine), mostWritesPerTurn);
   const changed = await listRows(snapshot, { ...liveMemories, from: (kept.at(-1)?.seq ?? 0) + 1 }, 0, most);
   const news = changed.filter((row) => shown.get(row.id) !== row.version && !isExpired(row, snapshot.now));
   const packing = new Packing(style, style.budget);
@@ -153,13 +160,7 @@ async function freeze(
   const block = await chooseBlock(recall, fresh);
   if (!block) return undefined;
   const frame = { omitted: block.omitted, bare: block.bare };
-  const record = await recordWith(
-    recall,
-    position,
-    { settings: null, told: 0, entries: [], ...old, frame },
-    [],
-    block.lines,
-  );
+  const record = await recordWith(recall, position, { told: 0, entries: [], ...old, frame }, [], block.lines);
   const replayed = await replay(recall.snapshot, recall.style, record);
   if (!replayed) throw new Error("A new block must replay in the snapshot that it was made from.");
   return { turn: replayed.turn, record };

@@ -2,7 +2,7 @@ import type { Query, Storage, StoredRow, Write } from "../storage/contract.ts";
 import type { Table } from "../storage/table.ts";
 import { type TableName, tables } from "../storage/tables.ts";
 
-export interface Context {
+interface Context {
   storage: Storage;
   /** A user that nothing has used yet. */
   user: string;

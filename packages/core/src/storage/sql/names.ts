@@ -12,7 +12,7 @@ export interface SqlColumn {
   readonly nullable: boolean;
 }
 
-export interface SqlIndex {
+interface SqlIndex {
   readonly name: string;
   /** The index's own columns, then the rest of the key. */
   readonly order: readonly SqlColumn[];

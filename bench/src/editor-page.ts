@@ -11,7 +11,7 @@ import { markdownDocument } from "./inputs.ts";
 import { measure } from "./measure.ts";
 
 /** The page's clock is coarse, so keystrokes are timed in runs. */
-const run = 10;
+const run = 3;
 
 /** The end of the first top-level paragraph after this share of the document. */
 function paragraphEnd({ state: { doc } }: Editor, share: number): number {
@@ -22,10 +22,10 @@ function paragraphEnd({ state: { doc } }: Editor, share: number): number {
 
 function type(editor: Editor, count: number): void {
   for (let key = 0; key < count; key++)
-    editor.view.dispatch(editor.state.tr.insertText(key === 5 ? " " : "x"));
+    editor.view.dispatch(editor.state.tr.insertText(key === 2 ? " " : "x"));
 }
 
-/** Milliseconds of script, without the browser's layout, which both sides share and which would hide a difference. */
+/** Milliseconds for a keystroke's transaction and redraw, with the layout that ProseMirror forces. */
 async function timeEditor(bytes: number, pendingChanges: number): Promise<Record<string, number>> {
   const content = markdownDocument(bytes);
   const workspace = createAgentDocs({ storage: inMemoryStorage() }).workspace("bench");
@@ -46,7 +46,7 @@ async function timeEditor(bytes: number, pendingChanges: number): Promise<Record
 
   const keys = await measure(
     { ours: () => type(ours, run), plain: () => type(plain, run) },
-    { rounds: 40, seconds: 8 },
+    { rounds: 60, seconds: 15 },
   );
   const { save } = await measure(
     {
@@ -57,7 +57,7 @@ async function timeEditor(bytes: number, pendingChanges: number): Promise<Record
     },
     { rounds: 20 },
   );
-  if (!(await workspace.documents.get(id)).content.includes("xxxxx xxxx"))
+  if (!(await workspace.documents.get(id)).content.includes("xx xx xx"))
     throw new Error("The typing was not saved.");
   return { plain: keys.plain / run, ours: keys.ours / run, save };
 }

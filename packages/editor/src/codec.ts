@@ -1,6 +1,7 @@
 import type { Block } from "@agent-docs/core";
 import {
   type LinkDefinitions,
+  listMarkers,
   parseBlock,
   serializeBlock,
   splitMarkdown,
@@ -19,6 +20,8 @@ export function checkSchema({ nodes }: Schema): void {
 /** Markdown to and from the nodes of one editor. What its schema lacks becomes a raw node that keeps the source. */
 export class Codec {
   readonly #schema: Schema;
+  /** By node, then list marker. */
+  readonly #serialized = new WeakMap<Node, Record<string, string>>();
   readonly definitions: LinkDefinitions;
 
   constructor(schema: Schema, definitions: LinkDefinitions = {}) {
@@ -32,10 +35,14 @@ export class Codec {
     return this.#schema.node("rawBlock", { id: block.id }, this.#schema.text(withLineFeeds(block.source)));
   }
 
-  serialize(node: Node, marker?: string): string {
-    const markdown = serializeBlock(node, { definitions: this.definitions, marker });
-    // No storage takes these two, and one of them would hold up every later save.
-    return markdown.replaceAll("\0", "\uFFFD").toWellFormed();
+  serialize(node: Node, marker = listMarkers(node)[0] ?? ""): string {
+    const known = this.#serialized.get(node) ?? {};
+    this.#serialized.set(node, known);
+    // No storage takes a NUL or a lone surrogate, and one would hold up every later save.
+    known[marker] ??= serializeBlock(node, { definitions: this.definitions, marker })
+      .replaceAll("\0", "\uFFFD")
+      .toWellFormed();
+    return known[marker];
   }
 
   /** Equal for two texts that this editor would show alike. */

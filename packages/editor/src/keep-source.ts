@@ -1,16 +1,25 @@
-import { differences, offsetsOf, type Range, wordsOf } from "./align.ts";
+import { counterparts, differences, offsetsOf, type Range, wordsOf } from "./align.ts";
 
 // A block's source and its serialisation differ in style: `_x_` and `*x*`, bullets, padding, reference links. A change
 // shows as the difference between two serialisations, and is carried over to the matching place in the source.
 
 const linesOf = (text: string): string[] => text.split(/(?<=\n)/);
-const lettersOf = (line: string): string => line.replace(/\P{L}+/gu, "");
 /** What puts a line in its quote and list: indentation, `>` and a marker. */
 const leadOf = (text: string, at: number): string => {
   const lead = /[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?/y;
   lead.lastIndex = at;
   return lead.exec(text)?.[0] ?? "";
 };
+
+/** The lines that have letters or digits, by those alone. Blank lines and rules are too alike to tell a place by. */
+function wordedLines(lines: readonly string[]): { line: number; words: string }[] {
+  return lines
+    .map((text, line) => ({
+      line,
+      words: text.slice(leadOf(text, 0).length).replace(/[^\p{L}\p{N}]+/gu, ""),
+    }))
+    .filter(({ words }) => words !== "");
+}
 
 interface LinePair extends Range {
   isOneLine: boolean;
@@ -35,11 +44,23 @@ function pairLines(a: string, b: string): LinePair[] {
     lineA += countA;
     lineB += countB;
   };
-  for (const { fromA, toA, fromB, toB } of differences(linesA.map(lettersOf), linesB.map(lettersOf))) {
-    while (lineA < fromA) pair(1, 1);
-    if (toA - fromA !== toB - fromB) pair(toA - fromA, toB - fromB);
-  }
-  while (lineA < linesA.length) pair(1, 1);
+  const pairUpTo = (endA: number, endB: number): void => {
+    if (endA - lineA !== endB - lineB) pair(endA - lineA, endB - lineB);
+    while (lineA < endA) pair(1, 1);
+  };
+  const [wordedA, wordedB] = [wordedLines(linesA), wordedLines(linesB)];
+  counterparts(
+    wordedA,
+    wordedB,
+    (x, y) => x.words === y.words,
+    () => false,
+  ).forEach((indexA, indexB) => {
+    const [matchA, matchB] = [wordedA[indexA ?? -1], wordedB[indexB]];
+    if (!matchA || !matchB) return;
+    pairUpTo(matchA.line, matchB.line);
+    pair(1, 1);
+  });
+  pairUpTo(linesA.length, linesB.length);
   return pairs;
 }
 
@@ -71,6 +92,14 @@ function byItem(pairs: readonly Range[], before: string): Range[] {
     else items.push({ ...pair });
   }
   return items;
+}
+
+/** The text of `[label]` cannot change without its address, so a change there takes in the rest of the link. */
+function withLinkTarget(change: Range, before: string): Range {
+  const rest = /[^[\]]*\]\((?:[^\\)]|\\.)*\)/y;
+  rest.lastIndex = change.toA;
+  const length = rest.exec(before)?.[0].length ?? 0;
+  return { ...change, toA: change.toA + length, toB: change.toB + length };
 }
 
 interface Carrying {
@@ -207,6 +236,7 @@ export function keepSource(
   const attempts: Carrying[] = [
     { changes: words },
     { changes: words, late: true },
+    { changes: words.map((change) => withLinkTarget(change, ended)) },
     { changes: lines, lines: true },
     { changes: byItem(pairs, ended).filter(differs), lines: true, plainLeads: true },
   ];

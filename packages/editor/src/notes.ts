@@ -1,7 +1,7 @@
 import type { Span } from "@agent-docs/core";
 import type { Node } from "prosemirror-model";
 import { Decoration, DecorationSet } from "prosemirror-view";
-import { placesById } from "./ids.ts";
+import { type Placed, placesById } from "./ids.ts";
 import type { Saved } from "./merge.ts";
 
 export const defaultLabels = {
@@ -25,6 +25,10 @@ export interface Note {
   state: "pending" | "accepted" | "rejected" | "streaming" | "conflict";
   /** Null at an edge of the document. */
   nodeId: number | null;
+  /** The last block, where a change overwrites several. */
+  lastId?: number;
+  /** Where a move goes. The note is shown there. */
+  target?: { kind: string; nodeId: number | null };
   spans: Span[];
   actions: { name: string; label: string; pressed?: boolean; run: () => void }[];
 }
@@ -94,28 +98,36 @@ function render(
   );
 }
 
+const overwriting = ["update", "replace", "delete", "move"];
+
 export function decorate(doc: Node, notes: readonly Note[], labels: Labels): DecorationSet {
   if (notes.length === 0) return DecorationSet.empty;
-  const places = placesById(doc);
-  const decorations = notes.flatMap((note, index) => {
-    const { node, position = 0 } = places.get(note.nodeId ?? Number.NaN) ?? {};
-    const isBefore = note.kind === "insertBefore" || note.kind === "field";
+  const places: Map<unknown, Placed> = placesById(doc);
+  const decorations: Decoration[] = [];
+  notes.forEach((note, index) => {
+    const anchor = note.target ?? { kind: note.kind, nodeId: note.lastId ?? note.nodeId };
+    const { node, position = 0 } = places.get(anchor.nodeId) ?? {};
+    const isBefore = anchor.kind === "insertBefore" || anchor.kind === "field";
     let at = isBefore ? 0 : doc.content.size;
     // Only rows can lie between rows.
     if (node?.type.name === "tableRow") at = doc.resolve(position).after();
     else if (node) at = isBefore ? position : position + node.nodeSize;
-    const widget = Decoration.widget(at, (view) => render(note, labels, view), {
-      key: JSON.stringify([note.key, note.state, note.spans]),
-      side: isBefore ? index + 1 : index - notes.length,
-      stopEvent: () => true,
-      ignoreSelection: true,
-    });
-    const overwrites =
-      ["update", "replace", "delete", "move"].includes(note.kind) &&
-      note.state !== "conflict" &&
-      note.state !== "rejected";
-    if (!node || !overwrites) return [widget];
-    return [widget, Decoration.node(position, position + node.nodeSize, { class: "agent-docs-removed" })];
+    decorations.push(
+      Decoration.widget(at, (view) => render(note, labels, view), {
+        key: JSON.stringify([note.key, note.state, note.spans]),
+        side: isBefore ? index + 1 : index - notes.length,
+        stopEvent: () => true,
+        ignoreSelection: true,
+      }),
+    );
+    if (!overwriting.includes(note.kind) || note.state === "conflict" || note.state === "rejected") return;
+    const first = places.get(note.nodeId);
+    const last = places.get(note.lastId) ?? first;
+    for (let from = first?.position ?? 0; first && last && from <= last.position; ) {
+      const to = from + (doc.nodeAt(from)?.nodeSize ?? 1);
+      decorations.push(Decoration.node(from, to, { class: "agent-docs-removed" }));
+      from = to;
+    }
   });
   return DecorationSet.create(doc, decorations);
 }

@@ -3,6 +3,7 @@ import {
   type Edit,
   type Preview,
   type Proposal,
+  type ProposalChange,
   parseRef,
   type Span,
   type Workspace,
@@ -35,6 +36,17 @@ function previewNotes({ toolCallId, edits }: Preview, saved: readonly Saved[]): 
     if ("content" in edit) spans.push({ kind: "added", text: edit.content });
     return [{ key: `${toolCallId} ${index}`, kind: edit.op, state: "streaming", nodeId, spans, actions: [] }];
   });
+}
+
+/** The change's own words, then what it does to its neighbours. */
+function spansOf({ field, spans, seams = [] }: ProposalChange): Span[] {
+  const around = seams.flatMap(({ above, added, below }): Span[] => [
+    { kind: "same", text: `\n\n${above}\n` },
+    { kind: "added", text: added && `${added}\n` },
+    { kind: "same", text: below },
+  ]);
+  const label: Span = { kind: "same", text: field === undefined ? "" : `${field}: ` };
+  return [label, ...spans, ...around].filter(({ text }) => text !== "");
 }
 
 /** One document's pending and streaming changes, and the person's answers so far. */
@@ -122,14 +134,17 @@ export class Review {
     onAnswer: (proposal: Proposal, changeId: string, accepted: boolean) => void,
   ): Note[] {
     const proposed = this.#pending.flatMap((proposal) =>
-      proposal.changes.map(({ id, kind, nodeId, spans, field }): Note => {
+      proposal.changes.map((change): Note => {
+        const { id, kind, nodeId, lastId, target, field } = change;
         const accepted = this.#answers.get(proposal.id)?.get(id);
         return {
           key: `${proposal.id} ${id}`,
           kind: field === undefined ? kind : "field",
           state: accepted === undefined ? "pending" : accepted ? "accepted" : "rejected",
           nodeId,
-          spans: field === undefined ? spans : [{ kind: "same", text: `${field}: ` }, ...spans],
+          lastId,
+          target,
+          spans: spansOf(change),
           actions: [
             {
               name: "accept",

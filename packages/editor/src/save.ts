@@ -29,11 +29,7 @@ export class SavePlanner {
 
   /** The edits that make the `saved` blocks say what `doc` does. Empty paragraphs stay in the editor only. */
   plan(doc: Node, saved: readonly Saved[], codec: Codec): SavePlan {
-    const texts = new Map<Node, string>();
-    const textOf = (node: Node): string => {
-      if (!texts.has(node)) texts.set(node, codec.serialize(node));
-      return texts.get(node) as string;
-    };
+    const textOf = (node: Node): string => codec.serialize(node);
     const savedNodes = saved.map(({ node }) => node);
     const unchanged = new Map(savedNodes.map((node) => [node.attrs.id, node]));
     const local = topLevel(doc).filter(

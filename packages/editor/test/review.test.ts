@@ -42,6 +42,19 @@ it("shows each change by its block, item or row, and applies those accepted", as
   ]);
 });
 
+it("shows a move where it goes, and what a deletion does to its neighbours", async () => {
+  const { workspace, id, all } = await open("- a\n\nP\n\n    code\n\nfirst\n\nlast\n");
+  await workspace.proposals.create(id, [
+    { op: "delete", ref: 3 },
+    { op: "move", ref: 6, before: 5 },
+  ]);
+  await vi.waitFor(() =>
+    expect(all(".agent-docs-removed").map(({ textContent }) => textContent)).toEqual(["P", "last"]),
+  );
+  expect(all("[data-kind=move]")[0].nextSibling.textContent).toBe("first");
+  expect(all("[data-kind=delete] ins")[0].textContent).toContain("<!-- -->");
+});
+
 it("rejects", async () => {
   const { click, save, statusOf } = await propose("one\n", ["one", "1"]);
   click(0, "reject");

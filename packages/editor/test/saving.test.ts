@@ -44,6 +44,8 @@ describe("typing keeps the author's bytes", () => {
     ["_one_ and __two__ &amp; 3\\.", "on|e", "_onXe_ and __two__ &amp; 3\\."],
     ["a [link][r] b\n\n[r]: /u", "li|nk", "a [liXnk][r] b\n\n[r]: /u"],
     ["one  \n   two\nthree", "two|", "one  \n   twoX\nthree"],
+    ["_a_ [one] [two]\n\n[one]: /1\n[two]: /2", "on|e", "_a_ [onXe](/1) [two]\n\n[one]: /1\n[two]: /2"],
+    ["- a\n    - b\n\n\n- c\n    - d", "c|", "- a\n    - b\n\n\n- cX\n    - d"],
     ["Title\n=====", "Title|", "TitleX\n====="],
     ["*   a\n*   _b_\n    + c", "c|", "*   a\n*   _b_\n    + cX"],
     ["1) a\n1) b\n1) c", "b|", "1) a\n1) bX\n1) c"],

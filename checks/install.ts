@@ -1,0 +1,146 @@
+// Installs the project as a user would, outside the checkout: from tarballs, and from the git repository's HEAD.
+import { deepStrictEqual, match, ok } from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { globSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { gzipSync } from "node:zlib";
+import { buildSync } from "esbuild";
+import manifest from "../package.json" with { type: "json" };
+import { samplesIn } from "../test/support/samples.ts";
+
+const root = join(import.meta.dirname, "..");
+const quickStart = samplesIn(join(root, "README.md"))[0]?.code ?? "";
+const { ai, "@types/node": nodeTypes, react } = manifest.devDependencies;
+
+function run(cwd: string, command: string, ...args: string[]): string {
+  try {
+    return execFileSync(command, args, { cwd, encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] });
+  } catch (error) {
+    console.error((error as { stdout?: string }).stdout);
+    throw error;
+  }
+}
+
+function install(app: string, ...packages: string[]): void {
+  run(app, "npm", "install", "--no-audit", "--no-fund", "--loglevel=error", ...packages);
+}
+
+function inEmptyApp(check: (app: string) => void): void {
+  const app = mkdtempSync(join(tmpdir(), "agent-docs-app-"));
+  writeFileSync(join(app, "package.json"), '{ "type": "module", "private": true }');
+  try {
+    check(app);
+  } finally {
+    rmSync(app, { recursive: true });
+  }
+}
+
+function checkQuickStart(app: string, code: string): void {
+  install(app, `ai@${ai}`, `@types/node@${nodeTypes}`);
+  writeFileSync(join(app, "index.ts"), code);
+  match(run(app, "node", "index.ts"), /^\+Ship on _Friday_\.$.*^Ship on _Friday_\.$/ms);
+  run(
+    app,
+    "tsc",
+    "--noEmit",
+    "--strict",
+    "--skipLibCheck",
+    "--module",
+    "nodenext",
+    "--types",
+    "node",
+    "index.ts",
+  );
+}
+
+function lint(folder: string, tarball: string): void {
+  run(folder, "publint", "--strict", tarball);
+  run(folder, "attw", tarball, "--profile", "esm-only", "--quiet");
+}
+
+function filesIn(app: string): string[] {
+  return globSync("node_modules/**", { cwd: app }).filter((file) => statSync(join(app, file)).isFile());
+}
+
+/** Bundling for a browser fails on any Node built-in. */
+function bundleSize(app: string, contents: string): string {
+  const stdin = { contents, resolveDir: app };
+  const { outputFiles } = buildSync({
+    stdin,
+    bundle: true,
+    minify: true,
+    platform: "browser",
+    format: "esm",
+    write: false,
+  });
+  const bytes = outputFiles[0]?.contents ?? new Uint8Array();
+  return `${Math.round(bytes.length / 1000)} kB, ${Math.round(gzipSync(bytes).length / 1000)} kB gzipped`;
+}
+
+run(root, "node", "scripts/pack.ts");
+const tarballs = (name: string): string[] => globSync(join(root, "tarballs", `agent-docs-${name}-*.tgz`));
+for (const tarball of tarballs("*")) lint(root, tarball);
+
+inEmptyApp((app) => {
+  install(app, "--legacy-peer-deps", ...tarballs("core"), ...tarballs("storage-sqlite"));
+  const files = filesIn(app);
+  deepStrictEqual(
+    files.filter((file) => /\.node$|binding\.gyp$/.test(file)),
+    [],
+  );
+  const size = files.reduce((sum, file) => sum + statSync(join(app, file)).size, 0);
+  console.log(`Core with SQLite installs ${(size / 1e6).toFixed(1)} MB without \`ai\`, and nothing native.`);
+
+  install(app, ...tarballs("*"));
+  checkQuickStart(app, quickStart);
+  match(run(app, "npx", "--no-install", "agent-docs", "--help"), /review/);
+  console.log("From tarballs, the quick start runs and type-checks.");
+
+  const storage = 'export { indexedDbStorage } from "@agent-docs/storage-indexeddb";';
+  for (const names of ["createAgentDocs", "createAgentDocs, createTools, memoryMiddleware"]) {
+    console.log(
+      `For a browser, { ${names} } with IndexedDB: ${bundleSize(app, `export { ${names} } from "@agent-docs/core"; ${storage}`)}.`,
+    );
+  }
+  console.log(
+    `For a browser, the HTTP client: ${bundleSize(app, 'export { createClient } from "@agent-docs/http/client";')}.`,
+  );
+});
+
+inEmptyApp((app) => {
+  const peers = Object.entries(manifest.peerDependencies).filter(([name]) => name.startsWith("@tiptap/"));
+  install(
+    app,
+    "--allow-git=all",
+    `git+${pathToFileURL(root)}`,
+    `react@${react}`,
+    ...peers.map((peer) => peer.join("@")),
+  );
+  checkQuickStart(
+    app,
+    quickStart.replace("@agent-docs/core", "agent-docs").replace("@agent-docs/storage-", "agent-docs/"),
+  );
+  const imports = Object.keys(manifest.exports).map((subpath) => `import "agent-docs${subpath.slice(1)}";`);
+  run(app, "node", "--input-type=module", "--eval", imports.join(""));
+  match(run(app, "npx", "--no-install", "agent-docs", "--help"), /review/);
+
+  const installed = join(app, "node_modules/agent-docs");
+  ok(readFileSync(join(installed, "dist/react.js"), "utf8").startsWith('"use client"'));
+  run(
+    app,
+    "tar",
+    "-czf",
+    "bundle.tgz",
+    "--exclude",
+    "node_modules",
+    "--transform",
+    "s/^agent-docs/package/",
+    "-C",
+    "node_modules",
+    "agent-docs",
+  );
+  lint(app, "bundle.tgz");
+  console.log("From git, the quick start runs and type-checks, and every subpath loads.");
+});

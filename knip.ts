@@ -1,0 +1,30 @@
+import manifest from "./package.json" with { type: "json" };
+
+export default {
+  rules: { optionalPeerDependencies: "off" },
+  ignoreExportsUsedInFile: { interface: true, type: true },
+  ignoreBinaries: ["micromamba"],
+  workspaces: {
+    ".": {
+      entry: [
+        "checks/*.ts",
+        "scripts/*.ts",
+        "test/faults/*.faults.ts",
+        "test/faults/support/worker.ts",
+        "vitest.*.ts",
+      ],
+      ignoreDependencies: [
+        // The root bundle repeats the packages' dependencies; test/exports.test.ts holds them equal.
+        ...Object.keys(manifest.dependencies),
+        // Run as commands.
+        "@arethetypeswrong/cli",
+        "@biomejs/biome",
+        "@modelcontextprotocol/server-filesystem",
+        "publint",
+        "turbo",
+      ],
+    },
+    "packages/*": { entry: ["scripts/*.ts", "test/**/{consumer,page,app,odd-server}.ts"] },
+    "examples/web": { entry: ["server/main.ts"] },
+  },
+};

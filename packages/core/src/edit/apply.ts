@@ -3,25 +3,16 @@ import { serializeBlock } from "../markdown/serialize.ts";
 import { headingOf } from "../markdown/text.ts";
 import { titleIndex } from "./nodes.ts";
 import { applyChanges } from "./patch.ts";
-import { planEdits } from "./plan.ts";
-import type { BlockReader, Change, Edit, EditOptions, Patch } from "./types.ts";
+import { numbered, planEdits } from "./plan.ts";
+import type { BlockReader, Edit, EditOptions, Patch } from "./types.ts";
 
 export { replaceContent } from "./content.ts";
 export { applyChanges } from "./patch.ts";
 
-function changesSomething({ before, after, target, gaps }: Change): boolean {
-  return before !== after || target !== undefined || gaps !== undefined;
-}
-
 /** Applies all the edits, each read against the same version, or throws. */
 export function applyEdits(reader: BlockReader, edits: readonly Edit[], options: EditOptions): Patch {
   const patch = applyChanges(reader, planEdits(reader, edits, options), options);
-  const changesNothing = patch.splices.length === 0 && patch.lead === reader.lead;
-  patch.changes = changesNothing ? [] : patch.changes.filter(changesSomething);
-  patch.changes.forEach((change, index) => {
-    change.id = `c${index + 1}`;
-  });
-  return patch;
+  return { ...patch, changes: numbered(reader, patch, patch.changes) };
 }
 
 const oneLine = (title: string): string => title.trim().replace(/\s+/g, " ");

@@ -1,6 +1,7 @@
 import { digestOf } from "../hash.ts";
-import { applyEdits } from "./apply.ts";
 import { contentSteps, matchContent } from "./content.ts";
+import { applyChanges } from "./patch.ts";
+import { numbered, planEdits } from "./plan.ts";
 import { isInsertion } from "./slots.ts";
 import type { BlockReader, Change, Edit, EditOptions } from "./types.ts";
 
@@ -13,11 +14,14 @@ export function compileEdits(
   edits: readonly Edit[],
   options: EditOptions,
 ): { changes: Change[] } {
-  // An insertion is not sealed: it is fitted again to its anchor, which may change before it is accepted.
-  const changes = applyEdits(reader, edits, options).changes.map(({ refs: _refs, ...change }) =>
-    isInsertion(change) || change.after === "" ? change : { ...change, seal: digestOf(change.after) },
-  );
-  return { changes };
+  const planned = planEdits(reader, edits, options);
+  const patch = applyChanges(reader, planned, options);
+  const changes = patch.changes.map(({ refs: _refs, ...change }, index): Change => {
+    if (change.after === "") return change;
+    const seal = digestOf(change.after);
+    return isInsertion(change) ? { ...change, seal, sent: planned[index]?.after } : { ...change, seal };
+  });
+  return { changes: numbered(reader, patch, changes) };
 }
 
 /** A new body as changes to blocks. Applying them all gives just `markdown`. */

@@ -14,7 +14,7 @@ import { type Place, placeOf, seenPlace, textAt } from "./nodes.ts";
 import { mergeOverlaps } from "./overlaps.ts";
 import { parseRef } from "./ref.ts";
 import { replacementIntents, type Wanted } from "./replacements.ts";
-import type { BlockReader, Change, Edit, EditOptions, Target } from "./types.ts";
+import type { BlockReader, Change, Edit, EditOptions, Patch, Target } from "./types.ts";
 
 type Move = Extract<Edit, { op: "move" }>;
 
@@ -167,4 +167,16 @@ export function planEdits(reader: BlockReader, edits: readonly Edit[], options: 
     }
   });
   return inDocumentOrder(reader, mergeOverlaps(reader, batch.intents(), options));
+}
+
+/** Those of the patch's changes that change something, with their ids. */
+export function numbered<Kind extends Change>(
+  reader: BlockReader,
+  patch: Patch,
+  changes: readonly Kind[],
+): Kind[] {
+  if (patch.splices.length === 0 && patch.lead === reader.lead) return [];
+  return changes
+    .filter(({ before, after, target, gaps }) => before !== after || target || gaps)
+    .map((change, index) => ({ ...change, id: `c${index + 1}` }));
 }

@@ -12,7 +12,7 @@ import {
 } from "./draft.ts";
 import type { Member } from "./inner.ts";
 import { rewriteMembers } from "./rewrite-members.ts";
-import { closed, type Entry, mendSeams, reach } from "./seams.ts";
+import { type Entry, farthestReach, mendSeams, reachOf } from "./seams.ts";
 import type { BlockSlot } from "./slots.ts";
 import type { BlockReader, Splice } from "./types.ts";
 import { endingAt, hasBlankLine, lineBreak } from "./whitespace.ts";
@@ -27,11 +27,13 @@ export interface Region {
 export function regionsOf(reader: BlockReader, slots: readonly [number, BlockSlot][]): Region[] {
   const regions: Region[] = [];
   for (const [index, slot] of slots) {
-    let start = Math.max(index - 1, 0);
-    while (start > Math.max(index - reach, 0) && !hasBlankLine(reader.at(start - 1).gap)) start--;
-    let end = Math.min(slot.last + 2, reader.length);
-    while (end < Math.min(slot.last + reach, reader.length) && !hasBlankLine(reader.at(end - 1).gap)) end++;
     const region = regions.at(-1);
+    const top = Math.max(index - farthestReach, (region?.end ?? 1) - 1);
+    let start = Math.max(index - 1, 0);
+    while (start > top && !hasBlankLine(reader.at(start - 1).gap)) start--;
+    const bottom = Math.min(slot.last + farthestReach, reader.length);
+    let end = Math.min(Math.max(slot.last + 2, region?.end ?? 0), reader.length);
+    while (end < bottom && !hasBlankLine(reader.at(end - 1).gap)) end++;
     if (region && start < region.end) {
       region.end = Math.max(region.end, end);
       region.slots.set(index, slot);
@@ -53,6 +55,8 @@ class Layout {
   readonly #eol: string;
   readonly #drafting: Drafting;
   #cause: Outcome | undefined;
+  /** How many blocks have been kept since that change. */
+  #distance = 0;
 
   constructor(lead: string, atTop: boolean, eol: string, drafting: Drafting) {
     this.lead = lead;
@@ -63,7 +67,8 @@ class Layout {
 
   keep(block: Block): void {
     if (block.type !== "frontMatter" || this.#atStartOfFile()) {
-      this.#push([block], block.gap, false);
+      const cause = this.#distance++ < reachOf(block) ? this.#cause : undefined;
+      this.entries.push({ block, gap: block.gap, fixed: false, inserted: false, cause });
       return;
     }
     const { blocks } = splitDraft(block.source, this.#drafting);
@@ -80,15 +85,20 @@ class Layout {
   overwrite(piece: Piece, gap: string): void {
     if (piece.text === "") this.#widenGap(gap, hasBlankLine(gap));
     // A move's gaps are for where it goes.
-    if (piece.text === "" && piece.outcome.change.target) this.#cause = piece.outcome;
+    if (piece.text === "" && piece.outcome.change.target) this.#reach(piece.outcome);
     else this.#write(piece, gap, false);
   }
 
   editMembers(block: Block, members: ReadonlyMap<Member, Slot>): void {
-    this.#cause = firstPiece(members)?.outcome;
+    this.#reach(firstPiece(members)?.outcome);
     const blocks = rewriteMembers(block, members, this.#eol, this.#drafting);
     if (blocks.length === 0) this.#widenGap(block.gap, hasBlankLine(block.gap));
     this.#push(blocks, block.gap, false);
+  }
+
+  #reach(change: Outcome | undefined): void {
+    this.#cause = change;
+    this.#distance = 0;
   }
 
   #atStartOfFile(): boolean {
@@ -117,22 +127,16 @@ class Layout {
   #write(piece: Piece, gap: string, inserted: boolean): void {
     const { outcome, text, outer, inner } = piece;
     const { change } = outcome;
-    this.#cause = outcome;
+    this.#reach(outcome);
     this.#fixGap(this.entries.length > 0 ? change.gaps?.above?.replace("\uFEFF", "") : change.gaps?.above);
     if (text === "") return;
     const { blocks } = splitDraft(text, this.#drafting, this.#atStartOfFile() && !text.startsWith("\uFEFF"));
-    const [first, last] = [blocks[0], blocks.at(-1)];
-    if (!first || !last) return;
+    const [first] = blocks;
+    if (!first) return;
     if (outer.length > 1) inheritIds(outer, blocks.map(blockHeir));
     else first.id = outer[0]?.node.id ?? first.id;
     if (inner.length > 0) inheritIds(inner, innerHeirs(blocks));
     numberNewNodes(blocks, this.#drafting);
-    // An open element may be meant to wrap the blocks below it, so it is closed only if it takes one in.
-    if (!piece.exact && last.type !== "htmlBlock" && last.type !== "frontMatter") {
-      const { block, closer } = closed(last, this.#eol, this.#drafting);
-      blocks[blocks.length - 1] = block;
-      if (closer !== "") change.after += this.#eol + closer;
-    }
     const movedItem = outer.length === 0 ? inner[0]?.node.id : undefined;
     outcome.ids = movedItem === undefined ? blocks.map(({ id }) => id) : [movedItem];
     this.#push(blocks, gap, inserted);

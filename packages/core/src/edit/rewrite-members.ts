@@ -15,7 +15,7 @@ import { type Cut, cutsFor } from "./member-cuts.ts";
 import { lineStart } from "./whitespace.ts";
 
 /** Where an old node that is kept, or a piece, starts in the new text. */
-type Mark = { start: number; atSeam: boolean } & ({ id: number } | { piece: Piece });
+type Mark = { start: number; atSeam: boolean } & ({ id: number; length: number } | { piece: Piece });
 
 interface Found {
   start: number;
@@ -32,7 +32,12 @@ function applyCuts({ source, inner = [] }: Block, cuts: readonly Cut[]): { text:
     let atSeam = true;
     for (let node = inner[position]; node && node.start < end; node = inner[++position]) {
       if (node.start < done) continue;
-      marks.push({ start: node.start - done + text.length, atSeam, id: node.id });
+      marks.push({
+        start: node.start - done + text.length,
+        atSeam,
+        id: node.id,
+        length: node.end - node.start,
+      });
       atSeam = false;
     }
     text += source.slice(done, Math.max(done, end));
@@ -127,6 +132,11 @@ export function rewriteMembers(
   if (lost.size > 0) split = splitWithOffsets(withBlankLines(text, marks, lost, eol), drafting);
 
   const { blocks, found } = split;
+  const mayResize = new Set<number>();
+  for (const member of slots.keys())
+    for (let outer = member.parent; outer; outer = outer.parent) mayResize.add(outer.id);
+  // Text that is indented beyond its place is meant to go within the item above.
+  const nests = marks.some((mark) => "piece" in mark && !mark.atSeam);
   const placed: [Piece, Found[]][] = [];
   for (const mark of marks) {
     if ("piece" in mark) {
@@ -136,10 +146,10 @@ export function rewriteMembers(
       continue;
     }
     const node = nodeAt(found, mark.start);
-    if (!node) {
+    if (!node || (node.end - node.start !== mark.length && !mayResize.has(mark.id) && !nests)) {
       throw new AgentDocsError(
         "invalid_input",
-        `After this edit, node ${mark.id} would no longer be a list item or table row. Change the content, or update the whole of node ${block.id}.`,
+        `This edit would change the meaning of node ${mark.id}, which it does not name. Change the content, or update the whole of node ${block.id}.`,
         { nodeId: mark.id },
       );
     }

@@ -3,7 +3,7 @@ import type { Block, InnerNode } from "../markdown/block.ts";
 import { missingCloser } from "../markdown/split.ts";
 import { type Drafting, noteSeam, type Outcome, splitDraft } from "./draft.ts";
 import { delimiterAt, isList, membersOf } from "./inner.ts";
-import { isLoose } from "./items.ts";
+import { isLoose, startsWithMarker } from "./items.ts";
 import type { Seam } from "./types.ts";
 import { hasBlankLine, lineEnd, lineStart, withEndings } from "./whitespace.ts";
 
@@ -15,14 +15,18 @@ export interface Entry {
   fixed: boolean;
   /** The block was inserted or moved here. */
   inserted: boolean;
-  /** The nearest change at or above the block. The seams before the first change are known to hold. */
+  /** The change that may have broken the seam above the block. Without one, that seam is known to hold. */
   cause: Outcome | undefined;
   /** The lists that follow and have joined this one. */
   joined?: Entry[];
 }
 
-/** Within lines that no blank one parts, what a block is may depend on later blocks. This is how many are checked. */
-export const reach = 8;
+/**
+ * Within lines that no blank one parts, a block may change what the two above it are. One with `$$` may end a formula
+ * that any of them begins, and is checked against `farthestReach` of them.
+ */
+export const farthestReach = 64;
+export const reachOf = ({ source }: Block): number => (source.includes("$$") ? farthestReach : 2);
 
 const separator = "<!-- -->";
 const endsAtBlankLine = new Set([
@@ -34,20 +38,15 @@ const endsAtBlankLine = new Set([
   "linkDefinition",
 ]);
 
-/** The block with the lines that it lacks to be closed, which are `closer`. */
-export function closed(block: Block, eol: string, drafting: Drafting): { block: Block; closer: string } {
-  const closer =
-    endsAtBlankLine.has(block.type) || isList(block)
-      ? ""
-      : withEndings(missingCloser(block.source, drafting), eol);
-  return { block: closer === "" ? block : { ...block, source: block.source + eol + closer }, closer };
-}
-
 /** The seams that need no parsing. Nearly all are such. */
 function isPlainlyApart({ block, gap }: Entry, below: Block): boolean {
   if (block.type === "frontMatter") return true;
   if (!hasBlankLine(gap)) return false;
-  return endsAtBlankLine.has(block.type) || (isList(block) && !isList(below) && !/^[ \t]/.test(below.source));
+  // A list takes in what is indented, and what starts with a marker, even if that is a table when it stands alone.
+  return (
+    endsAtBlankLine.has(block.type) ||
+    (isList(block) && !/^[ \t]/.test(below.source) && !startsWithMarker(below.source))
+  );
 }
 
 const lastOf = (entry: Entry): Entry => entry.joined?.at(-1) ?? entry;
@@ -107,9 +106,11 @@ class Mender {
       return "joined";
     }
     if (this.#holds(entry.block)) return "apart";
-    const { block, closer } = closed(above.block, this.#eol, this.#drafting);
-    above.block = block;
-    if (closer !== "") note("closed", closer);
+    const closer = withEndings(missingCloser(upper, this.#drafting), this.#eol);
+    if (closer !== "") {
+      above.block = { ...above.block, source: upper + this.#eol + closer };
+      note("closed", closer);
+    }
     if (!hasBlankLine(above.gap)) above.gap = blank;
     if (this.#holds(entry.block)) return "apart";
 
@@ -124,6 +125,7 @@ class Mender {
   #holds(below: Block): boolean {
     const blocks = [below];
     let text = below.source;
+    const reach = reachOf(below);
     for (let index = this.entries.length - 1; index >= 0 && blocks.length <= reach; index--) {
       const group = this.entries[index] as Entry;
       const { block, gap } = lastOf(group);

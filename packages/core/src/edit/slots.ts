@@ -1,6 +1,7 @@
 import { AgentDocsError } from "../errors.ts";
 import { digestOf } from "../hash.ts";
 import { type Block, joinBlocks } from "../markdown/block.ts";
+import { missingCloser } from "../markdown/split.ts";
 import { blockHeir, innerHeir, innerHeirs, type Outcome, type Piece, type Slot } from "./draft.ts";
 import { descendantsOf, type Member, prefixOf } from "./inner.ts";
 import { withoutPrefix } from "./items.ts";
@@ -38,10 +39,11 @@ export class Slots {
   }
 
   add(change: Change): Outcome {
-    const { seal, seams: _seams, ...shown } = change;
+    const { seal, sent, seams: _seams, ...shown } = change;
     const outcome: Outcome = { change: { ...shown, refs: [] }, ids: [] };
-    const exact = seal !== undefined && seal === digestOf(change.after);
-    const text = exact || /\S/.test(change.after) ? change.after : "";
+    const isSealed = seal !== undefined && seal === digestOf(change.after);
+    const exact = isSealed && sent === undefined;
+    const text = isSealed ? (sent ?? change.after) : /\S/.test(change.after) ? change.after : "";
     const piece: Piece = { outcome, text, exact, outer: [], inner: [] };
     if (!isInsertion(change)) this.#overwrite(change, piece);
     else if (text !== "" || exact) this.#insert(change, piece);
@@ -83,7 +85,11 @@ export class Slots {
   }
 
   #fitBlocks(text: string, index: number): string {
-    return withEndings(splitBlankLines(text.replace(/^\uFEFF/, "")).lines, this.#endingAt(index, text));
+    const { lines } = splitBlankLines(text.replace(/^\uFEFF/, ""));
+    const closer = /```|~~~|\$\$|:::/.test(lines) ? missingCloser(lines, { maxDepth: this.#maxDepth }) : "";
+    // An open element may be meant to wrap the blocks below it, so it is closed only at a seam where it takes one in.
+    const isClosed = closer === "" || closer.endsWith(">") || /^(?:---|\+\+\+)/.test(lines);
+    return withEndings(isClosed ? lines : `${lines}\n${closer}`, this.#endingAt(index, text));
   }
 
   #insert({ kind, nodeId }: Target, piece: Piece): void {
@@ -117,7 +123,8 @@ export class Slots {
       this.#blockSlot(index);
       return;
     }
-    if (change.kind !== "replace" && piece.text !== "") {
+    // A deletion that is amended writes new nodes too: what was in it may have been moved out.
+    if (change.kind === "update" || change.kind === "move") {
       piece.outer = member ? [innerHeir(block, member)] : blocks.map(blockHeir);
       piece.inner = member
         ? descendantsOf(block, member).map((node) => innerHeir(block, node))

@@ -56,6 +56,8 @@ export interface Change {
   gaps?: { above?: string; below?: string };
   /** A digest of `after` as compiled. Until `after` is amended, it is written just as it is. */
   seal?: string;
+  /** An insertion as it was sent. While the seal holds, this is fitted anew to its anchor, which may have changed. */
+  sent?: string;
   /** For people to review. Applying a change works them out anew. */
   seams?: Seam[];
 }

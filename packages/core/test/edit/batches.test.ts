@@ -146,6 +146,18 @@ describe("compiled changes, later", () => {
     expect(textOf(checkChanges(now, amended))).toBe("```\r\nx\r\n```\r\n\r\n* a\r\n  * y\r\n  * z\r\n");
   });
 
+  it("give no id twice when a deletion is amended to what was moved out of it", () => {
+    const { changes, now } = propose("- a\n\nP\n", [remove("[0]"), moveAfter("- a", "P")]);
+    expect(
+      textOf(
+        checkChanges(
+          now,
+          changes.map((change) => ({ ...change, after: "- a" })),
+        ),
+      ),
+    ).toBe("- a\n\nP\n\n- a\n");
+  });
+
   it("fit an insertion to an anchor that has changed or moved", () => {
     const { changes, now } = propose(
       "- a\n- b\n\n1. c\n",

@@ -121,6 +121,24 @@ describe("seams", () => {
       update("A", "$$5"),
       "$$5\n# H\n\nx $$\n",
     ],
+    [
+      "keeps a table that starts with a marker out of a list",
+      "- a\n\nP\n\n- a | b\n  --|--\n",
+      remove("P"),
+      "- a\n\n<!-- -->\n\n- a | b\n  --|--\n",
+    ],
+    [
+      "keeps a formula from running through many blocks",
+      `A\n${"# H\n".repeat(20)}x $$\n`,
+      update("A", "$$5"),
+      `$$5\n${"# H\n".repeat(20)}\nx $$\n`,
+    ],
+    [
+      "changes nothing with a fence that it closes as it was",
+      "```\nx\n```\n",
+      replace("```", "```\nx"),
+      "```\nx\n```\n",
+    ],
     ["keeps a rule from underlining", "# H\n---\n", update("# H", "P"), "P\n\n---\n"],
     [
       "appends to a tight list tightly",

@@ -172,6 +172,10 @@ describe("list items", () => {
     expect([idAfter("- x"), idAfter("- y")]).toEqual([old.nextId, old.nextId + 1]);
   });
 
+  it("are not deleted if the next would become a child of the one before", () => {
+    checkRefusal("- a\n - b\n  - c\n", remove("- b"), "invalid_input", /meaning of node 2/);
+  });
+
   it("do not move into themselves, nor take a block among them", () => {
     checkRefusal(nested, moveAfter("- b", "- c"), "invalid_input", /into itself/);
     checkRefusal("P\n\n- a\n", moveAfter("P", "- a"), "invalid_input", /is a block/);

@@ -1,11 +1,20 @@
 import { randomUUID } from "node:crypto";
-import { lstat, mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { writeFileSync } from "node:fs";
+import { lstat, mkdir, readdir, readFile, rename, rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type { TreeNode, Workspace } from "@agent-docs/core";
 import { codeOf, unlessNotFound } from "../errors.ts";
 import { folded } from "./file-names.ts";
 import { childrenOf, layOut } from "./layout.ts";
-import { type FolderOptions, type FolderResult, type Outcome, resolveFolder, Skip, skipped } from "./run.ts";
+import {
+  beforeNextFile,
+  type FolderOptions,
+  type FolderResult,
+  type Outcome,
+  resolveFolder,
+  Skip,
+  skipped,
+} from "./run.ts";
 
 /**
  * Writes the document tree as Markdown files, byte for byte. Nothing is written outside `folder` or through a
@@ -35,7 +44,7 @@ export async function exportFolder(
   };
 
   for await (const { id, file, folder = "" } of layOut(workspace, nodes)) {
-    signal?.throwIfAborted();
+    await beforeNextFile(signal);
     const path = file ?? folder;
     if (blocked === undefined || !path.startsWith(blocked)) {
       if (file) await write(id, file).catch((error) => result.skipped.push(skipped(file, error)));
@@ -97,8 +106,10 @@ async function writeNote(
 
 /** Fails if the name is taken, and leaves no part of a file behind if the disk fills up. */
 async function writeNew(path: string, bytes: Buffer, options?: { mode: number; flush: true }): Promise<void> {
-  await writeFile(path, bytes, { flag: "wx", ...options }).catch(async (error: NodeJS.ErrnoException) => {
-    if (error.syscall !== "open") await rm(path, { force: true });
+  try {
+    writeFileSync(path, bytes, { flag: "wx", ...options });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).syscall !== "open") await rm(path, { force: true });
     throw error;
-  });
+  }
 }

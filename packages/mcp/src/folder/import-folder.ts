@@ -4,7 +4,7 @@ import { Importer } from "./importer.ts";
 import { takeInventory } from "./inventory.ts";
 import { findNotes, readNote } from "./notes.ts";
 import { hashOf } from "./origin.ts";
-import { type FolderOptions, type FolderResult, resolveFolder, skipped } from "./run.ts";
+import { beforeNextFile, type FolderOptions, type FolderResult, resolveFolder, skipped } from "./run.ts";
 
 export interface ImportOptions extends FolderOptions {
   /** What identifies the folder from one import to the next; its real path by default. Name it if it may move. */
@@ -31,9 +31,9 @@ export async function importFolder(
   const importer = new Importer(workspace, inventory, { source, paths, parentId, overwrite });
   let done = 0;
   for (const path of paths) {
-    signal?.throwIfAborted();
+    await beforeNextFile(signal);
     try {
-      result[await importer.take(path, await readNote(join(root, path), maxBytes))]++;
+      result[await importer.take(path, readNote(join(root, path), maxBytes))]++;
     } catch (error) {
       result.skipped.push(skipped(path, error));
     }

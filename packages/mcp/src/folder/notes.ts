@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import { open, readdir } from "node:fs/promises";
+import { readFileSync, statSync } from "node:fs";
+import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { isIgnored, markdownExtension } from "./file-names.ts";
 import { Skip, type SkippedFile, skipped } from "./run.ts";
@@ -30,17 +31,12 @@ export async function* findNotes(root: string, leftOut: SkippedFile[], prefix = 
 }
 
 /** A file's exact text, with its byte order mark if it has one. */
-export async function readNote(path: string, maxBytes: number): Promise<string> {
-  const file = await open(path);
-  try {
-    const { size } = await file.stat();
-    if (size > maxBytes)
-      throw new Skip("refused", `It has ${size} bytes, past the limit of ${maxBytes}. Split it.`);
-    const bytes = await file.readFile();
-    if (!isUtf8(bytes) || bytes.includes(0))
-      throw new Skip("not_utf8", "It is not UTF-8 text. Save it as UTF-8.");
-    return bytes.toString();
-  } finally {
-    await file.close();
-  }
+export function readNote(path: string, maxBytes: number): string {
+  const { size } = statSync(path);
+  if (size > maxBytes)
+    throw new Skip("refused", `It has ${size} bytes, past the limit of ${maxBytes}. Split it.`);
+  const bytes = readFileSync(path);
+  if (!isUtf8(bytes) || bytes.includes(0))
+    throw new Skip("not_utf8", "It is not UTF-8 text. Save it as UTF-8.");
+  return bytes.toString();
 }

@@ -1,4 +1,5 @@
 import { realpath, stat } from "node:fs/promises";
+import { setImmediate } from "node:timers/promises";
 import { AgentDocsError } from "@agent-docs/core";
 import { codeOf, messageOf } from "../errors.ts";
 
@@ -65,4 +66,10 @@ export async function resolveFolder(folder: string): Promise<string> {
     "invalid_input",
     `"${folder}" is not a folder that can be opened. Check the path.`,
   );
+}
+
+/** Small files are quickest to read and write synchronously, so the event loop gets its turn between them. */
+export async function beforeNextFile(signal: AbortSignal | undefined): Promise<void> {
+  await setImmediate();
+  signal?.throwIfAborted();
 }

@@ -13,7 +13,7 @@ export type Clause = readonly [WeightedTerm, ...WeightedTerm[]];
 
 export interface SearchQuery {
   clauses: Clause[];
-  /** For a query of one compound, such as `c++` or `预算`: its parts, which count only if nothing holds the whole. */
+  /** For one word whose parts mean something else, such as `c++` or `预算`: the parts, in case nothing holds it. */
   fallback: Clause[];
   period: Period | undefined;
   asksWhen: boolean;
@@ -44,11 +44,11 @@ export function parseQuery(text: string, now: number): SearchQuery {
   const all = [...new Map(tokenize(folded).map((token) => [token.term, token])).values()];
   const telling = all.filter((token) => token.kind !== "stop");
   const tokens = ends(telling.length > 0 ? telling : all, maxClauses);
-  const wholes = tokens.filter((token) => token.kind === "pair" || token.kind === "compound");
-  const isOneCompound = wholes.length === 1 && wholes[0]?.term === folded.trim();
+  const wholes = tokens.filter((token) => token.kind === "pair" || /[+#%]$/.test(token.term));
+  const isOneWord = wholes.length === 1 && wholes[0]?.term === folded.trim();
   return {
-    clauses: (isOneCompound ? wholes : tokens).map(clauseOf),
-    fallback: isOneCompound ? tokens.map(clauseOf) : [],
+    clauses: (isOneWord ? wholes : tokens).map(clauseOf),
+    fallback: isOneWord ? tokens.map(clauseOf) : [],
     period: findPeriod(folded, now),
     asksWhen: asksWhen.test(folded),
   };

@@ -1,15 +1,15 @@
 import { marks, pageOf } from "./postings.ts";
 import type { SearchQuery } from "./query.ts";
 import { addSessions } from "./rank-sessions.ts";
-import { bestOf, type Scored, type Scores, type Shelf } from "./scores.ts";
+import { bestOf, rarity, type Scored, type Scores, type Shelf } from "./scores.ts";
 import type { Turn } from "./sessions.ts";
 
 /** For a memory whose label, such as its speaker, the query names. */
 const labelWeight = 1.6;
 /** For a memory that tells a time, when the query asks for one. */
 const timedWeight = 1.5;
-/** Being learned on a date that the query names is worth about one telling word, and then doubles the score. */
-const dateScore = 3;
+/** A memory that matches by its date alone comes after all that match a word. */
+const dateOnlyScore = 0.001;
 
 /** The sessions of this many of the best memories are read. */
 const seedCount = 20;
@@ -22,6 +22,8 @@ export class MemoryRanking {
   readonly #own: Scores;
   /** By slot, for a query that names a time. */
   readonly #closeness: Float32Array | undefined;
+  /** Being learned at that time counts as a word would, by how few memories were; and then doubles the score. */
+  readonly #dateScore: number = 0;
 
   constructor(query: SearchQuery, own: Scores, shelf: Shelf) {
     this.#query = query;
@@ -29,14 +31,17 @@ export class MemoryRanking {
     const { period } = query;
     if (!period) return;
     this.#closeness = new Float32Array(shelf.nextSlot);
+    let near = 0;
     for (const list of period.terms.map((term) => shelf.postings(term))) {
       for (let index = 0; index < list.size; index++) {
         const slot = list.slot(index);
         const closeness = period.closeness(list.family(index));
         this.#closeness[slot] = closeness;
-        if (period.narrow && closeness === 1) own.admit(slot);
+        if (closeness > 0.5) near++;
+        if (period.narrow && closeness === 1 && own.of(slot) === 0) own.set(slot, dateOnlyScore);
       }
     }
+    this.#dateScore = rarity(near, shelf.passageCount);
   }
 
   /** The pages of the sessions around the best memories so far. */
@@ -61,9 +66,10 @@ export class MemoryRanking {
     const own = this.#own;
     const timed = this.#query.asksWhen ? marks.timed : 0;
     const scoreOf = (slot: number): number => {
+      if (own.of(slot) === dateOnlyScore) return dateOnlyScore;
       const mark = own.marksOf(slot);
       const closeness = this.#closeness?.[slot] ?? 0;
-      const score = (own.of(slot) + dateScore * closeness) * (1 + closeness);
+      const score = (own.of(slot) + this.#dateScore * closeness) * (1 + closeness);
       return score * (mark & marks.label ? labelWeight : 1) * (mark & timed ? timedWeight : 1);
     };
     return bestOf(own.slots, scoreOf, limit);

@@ -27,6 +27,11 @@ const saturation = 0.5;
 const saturationPerTerm = 0.003;
 const headingWeight = 0.5;
 
+/** How telling it is to be one of `holding` passages among `total`. */
+export function rarity(holding: number, total: number): number {
+  return Math.log(1 + (total - holding + 0.5) / (holding + 0.5));
+}
+
 function rarityOf(term: string, shelves: readonly Shelf[]): number {
   let total = 0;
   let holding = 0;
@@ -35,7 +40,7 @@ function rarityOf(term: string, shelves: readonly Shelf[]): number {
     const list = shelf.postings(term);
     for (let index = 0; index < list.size; index++) if (!(list.marks(index) & marks.heading)) holding++;
   }
-  return Math.log(1 + (total - holding + 0.5) / (holding + 0.5));
+  return rarity(holding, total);
 }
 
 /** Each passage's score for its own words. A ranker may go on to change it. */
@@ -73,8 +78,8 @@ export class Scores {
     for (const { term, weight } of clause) {
       const list = shelf.postings(term);
       if (list.size === 0) continue;
-      const rarity = term === clause[0].term ? asked : Math.min(asked, rarityOf(term, shelves));
-      const full = weight * rarity * (1 + saturation);
+      const worth = term === clause[0].term ? asked : Math.min(asked, rarityOf(term, shelves));
+      const full = weight * worth * (1 + saturation);
       for (let index = 0; index < list.size; index++) {
         const slot = list.slot(index);
         const count = list.count(index);
@@ -114,11 +119,6 @@ export class Scores {
 
   familyOf(slot: number): number {
     return this.#families[slot] as number;
-  }
-
-  /** Makes a passage a candidate, even if it matches no word. */
-  admit(slot: number): void {
-    if (this.of(slot) === 0) this.set(slot, Number.MIN_VALUE);
   }
 
   set(slot: number, score: number): void {

@@ -3,7 +3,7 @@ import { isStopWord, stemOf, withoutClitic } from "./english.ts";
 export interface Token {
   readonly term: string;
   /** `stop`: such as "the" or 的. `character`: one sign of a script without spaces. `pair`: two in a row. */
-  readonly kind: "word" | "compound" | "stop" | "character" | "pair";
+  readonly kind: "word" | "stop" | "character" | "pair";
 }
 
 const maxWordLength = 64;
@@ -12,13 +12,15 @@ const unspaced = ["Han", "Hiragana", "Katakana", "Hangul", "Thai", "Lao", "Khmer
   .join("")
   .concat("ー");
 const letters = `(?:[a-z0-9]|(?![${unspaced}])[\\p{L}\\p{N}\\p{Mc}\\p{Mn}])`;
-/** Runs are bounded, so that no text can exhaust the regular expression's stack. */
-const word = `${letters}{1,${maxWordLength}}`;
-const pieces = new RegExp(
-  `([${unspaced}]{1,4096})|${word}(?:['._-]${word}){0,7}(?:(?:\\+\\+?|[#%])(?![a-z0-9]))?|\\p{So}`,
-  "gu",
-);
-const asciiPieces = /[a-z0-9]{1,64}(?:['._-][a-z0-9]{1,64}){0,7}(?:(?:\+\+?|[#%])(?![a-z0-9]))?/g;
+
+/** Words joined by punctuation, and a sign such as that of `c++`. Its runs are bounded, whatever the text. */
+function compoundOf(letter: string): string {
+  const word = `${letter}{1,${maxWordLength}}`;
+  return `${word}(?:['._-]${word}){0,7}(?:\\+\\+(?![a-z])|[+#%](?![a-z0-9+]))?`;
+}
+
+const pieces = new RegExp(`([${unspaced}]{1,4096})|${compoundOf(letters)}|\\p{So}`, "gu");
+const asciiPieces = new RegExp(compoundOf("[a-z0-9]"), "g");
 const nonAscii = /[^\0-\x7f]/;
 
 /** Accents, Hebrew and Arabic vowel points, and characters that do not show. */
@@ -67,7 +69,7 @@ function analyze(piece: string): Token[] {
   const tokens = parts.map(wordToken);
   if (parts[0] === whole) return tokens;
   const term = /^[a-z-]+$/.test(whole) ? stemOf(parts.join("")) : whole;
-  return [...tokens, { term: term.slice(0, maxWordLength), kind: "compound" }];
+  return [...tokens, { term: term.slice(0, maxWordLength), kind: "word" }];
 }
 
 /** Stemming is most of the cost of indexing, and words repeat. */

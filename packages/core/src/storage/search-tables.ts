@@ -3,6 +3,7 @@ import type { Table } from "./table.ts";
 /**
  * The search index. All of it can be rebuilt from the documents. Memories and documents are indexed apart, by
  * `type`. Each passage has a `slot`, a small number, and a `page` is a run of slots.
+ * A change to the terms or to the packed bytes needs a new storage format, whose migration empties these tables.
  */
 export const searchTables = {
   searchState: {

@@ -16,7 +16,9 @@ describe("words", () => {
     ["서울에서 커피를 마셨다", "커피"],
     ["owner: ops", "owner: ops"],
     ["Writes C++ daily", "c++"],
+    ["Moved to C++17", "c++"],
     ["Shipped v2.1.", "v2.1"],
+    ["Shipped v2.1-beta", "v2.1"],
     ["Well, it’s raining", "it's"],
     ["Coverage hit 100%", "100%"],
     ["To be, or not to be", "to be or not to be"],
@@ -69,7 +71,7 @@ describe("words", () => {
     expect(await search(query)).toEqual([]);
   });
 
-  it("looks for the parts of a compound only when nothing holds the whole", async () => {
+  it("looks for the parts of a word only when nothing holds the whole", async () => {
     const { rememberAll, snippets } = open();
     await rememberAll(["Knows C", "Knows C++", "Knows C#", "计算结果", "预算报告"]);
     expect(await snippets("c++")).toEqual(["Knows C++"]);
@@ -153,6 +155,13 @@ describe("memories", () => {
       expect(await snippets(`dinner ${date}`)).toEqual(["Dinner with Ana", "Dinner with Bo"]);
     },
   );
+
+  it("ranks a match of words above a match of the date alone", async () => {
+    const { memory, documents, snippets } = open();
+    await memory.remember({ content: "Sold the piano", at: "2023-05-04" });
+    await documents.create({ title: "Notes", content: "The budget" });
+    expect(await snippets("budget in May 2023")).toEqual(["The budget", "Sold the piano"]);
+  });
 
   it("finds those of a day by the day alone, but not those of a year", async () => {
     const { memory, snippets } = open();

@@ -1,6 +1,7 @@
 import { sqliteStorage } from "@agent-docs/storage-sqlite";
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { slotsPerPage } from "../../src/search/postings.ts";
 import { databasePath, inAnHour, passTwoHours } from "../memory/support.ts";
 import { failsWith, paragraphs, refsOf } from "../workspace/harness.ts";
 import { indexTables, open } from "./support.ts";
@@ -70,6 +71,35 @@ describe("the index", () => {
     expect(rest.commits.length).toBeGreaterThan(1);
     expect(rest.put("searchPassages").length).toBeLessThan(5000);
     expect(await indexRows("searchPassages")).toHaveLength(7002);
+  });
+
+  it("follows a session across two pages", async () => {
+    const { documents, rememberAll, snippets } = open();
+    await rememberAll(Array.from({ length: slotsPerPage - 1 }, (_, index) => `Crate ${index}`));
+    const turns = ["Ana: Which harbour?", "Bo: Hang on", "Bo: Porto"];
+    const ids = await rememberAll(turns, { sessionId: "s" });
+    expect(await snippets("harbour")).toEqual(turns);
+    await documents.purge(ids[1]);
+    expect(await snippets("harbour")).toEqual([turns[0], turns[2]]);
+    expect(await snippets("crate", { limit: 2 })).toEqual([
+      `Crate ${slotsPerPage - 2}`,
+      `Crate ${slotsPerPage - 3}`,
+    ]);
+  });
+
+  it("takes smaller batches while another connection keeps writing", async () => {
+    const { documents, search, storage } = open();
+    await documents.create({ title: "Big", content: `${paragraphs(600)}\nThe last quince\n` });
+    const commit = storage.commit.bind(storage);
+    // The rival comes first whenever a batch is long.
+    storage.commit = async (userId, seq, writes) => {
+      const isLong = writes.operations.some(
+        ({ table, rows }) => table === "searchPassages" && rows?.length > 200,
+      );
+      if (isLong) await commit(userId, seq, { kind: "content", operations: [] });
+      return commit(userId, seq, writes);
+    };
+    expect(await search("quince")).toHaveLength(1);
   });
 
   it("holds nothing of what was purged or erased", async () => {

@@ -6,7 +6,7 @@ import { Outline } from "./outline.ts";
 import { chunksByDocument, stateOf, textOf } from "./rows.ts";
 import { IndexUpdate } from "./update.ts";
 
-/** What indexing a document's changes did not write yet, and how many of the documents are done. */
+/** The changes to write, and how many of the documents they finish. */
 export interface Batch {
   update: IndexUpdate;
   done: number;

@@ -30,7 +30,8 @@ function shownAt(
   const chunks = contents.chunksOf(place);
   const blocks = chunks.flatMap(decodeChunk);
   if (place.type === "document") {
-    return show(blocks.filter((block) => block.type !== "frontMatter").flatMap(passagesOf)[0], terms);
+    const opening = blocks.find((block) => block.type !== "frontMatter") ?? blocks[0];
+    return show(opening && passagesOf(opening)[0], terms);
   }
   const shown = show(bestMatch(blocks.flatMap(passagesOf), terms), terms);
   const content = textOf(chunks).trim();

@@ -8,7 +8,7 @@ import type { Workspace } from "../workspace.ts";
 import { find } from "./find.ts";
 import { toHits } from "./hits.ts";
 import type { Candidate } from "./lexical.ts";
-import { compareText, type PassageRow, type Place, placeColumns } from "./rows.ts";
+import { type PassageRow, type Place, placeColumns } from "./rows.ts";
 import type { RankedMemory } from "./types.ts";
 
 export { removeFromIndex } from "./catch-up.ts";
@@ -23,8 +23,9 @@ function byRank(a: Ranked, b: Ranked): number {
   return b.score - a.score || b.createdSeq - a.createdSeq;
 }
 
+/** By id rather than by chunk, so that the order does not depend on how a body is stored. */
 function byPlace(a: Place, b: Place): number {
-  return compareText(a.position, b.position) || (a.nodeId ?? 0) - (b.nodeId ?? 0) || a.part - b.part;
+  return (a.nodeId ?? 0) - (b.nodeId ?? 0) || a.part - b.part;
 }
 
 async function placesOf(snapshot: Snapshot, best: readonly Candidate[]): Promise<(Place & Ranked)[]> {
@@ -39,7 +40,7 @@ async function placesOf(snapshot: Snapshot, best: readonly Candidate[]): Promise
     .sort((a, b) => byRank(a, b) || byPlace(a, b));
 }
 
-/** `placesOf` for many memories: each column read costs as much as ranking one. */
+/** Reads only the columns that it needs: a context asks for many memories. */
 async function memoriesOf(snapshot: Snapshot, best: readonly Candidate[]): Promise<RankedMemory[]> {
   const scores = new Map(best.map(({ slot, score }) => [slot, score]));
   const rows = await snapshot.rows({

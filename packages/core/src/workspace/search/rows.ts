@@ -16,7 +16,7 @@ export function stateOf(states: readonly IndexState[], type: DocumentType): Inde
   return states.find((state) => state.type === type) ?? { type, seq: 0, passageCount: 0, nextSlot: 0 };
 }
 
-export function compareText(a: string, b: string): number {
+function compareText(a: string, b: string): number {
   return a < b ? -1 : Number(a > b);
 }
 

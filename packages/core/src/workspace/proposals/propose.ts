@@ -66,8 +66,11 @@ function fieldChanges(scope: Scope, row: InfoRow, patch: FieldPatch, earlier: nu
 }
 
 /** Refuses now what could never be accepted, rather than after a person has read it. */
-async function checkApplies(scope: Scope, document: OpenDocument, changes: Change[]): Promise<void> {
-  const { body } = document;
+async function checkSize(scope: Scope, document: OpenDocument, changes: Change[]): Promise<void> {
+  const { row, body } = document;
+  const limit = row.type === "memory" ? scope.limits.memoryBytes : scope.limits.documentBytes;
+  // Far from the limit, there is no need to apply the changes again to measure them.
+  if (changes.reduce((size, { after }) => size + byteLength(after), row.size) < limit / 2) return;
   await measurePatch(scope, document, await body.run(() => applyChanges(body, changes, editOptions(scope))));
 }
 
@@ -94,7 +97,7 @@ async function compile(
       () => compileEdits(body, request, editOptions(scope, options)),
       idsInEdits(request),
     );
-    await checkApplies(scope, document, changes);
+    await checkSize(scope, document, changes);
     return { type: "edit", changes, fields: [] };
   }
   if ("content" in request) {

@@ -52,12 +52,16 @@ export function mathBlock(state: StateBlock, start: number, end: number, silent:
     );
   }
   // `$$5 a head` is prose, unless a `$$` ends a line of the same paragraph.
-  const isFormula = rest === "" || /[\\^_={]/.test(rest);
+  const isFormula = /^ *[a-z]?$|[\\^_={]/i.test(rest);
   if (isFormula && silent) return true;
   let line = start + 1;
   for (; isInside(state, line, end) && (isFormula || !state.isEmpty(line)); line++) {
     const text = lineText(state, line);
-    if (!text.includes("$$")) continue;
+    if (!text.includes("$$")) {
+      if (!isFormula && (/^(?:=+|-+)\s*$/.test(text) || interrupts(state, "paragraph", line, end)))
+        return false;
+      continue;
+    }
     if (!isFormula && !text.trimEnd().endsWith("$$")) return false;
     return silent || pushOpaque(state, "mathBlock", start, line + 1);
   }

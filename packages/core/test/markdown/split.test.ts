@@ -41,6 +41,8 @@ describe("blocks", () => {
     ["$$5 a head\n\nafter", ["paragraph", "paragraph"]],
     ["so $$\nx\n$$\n\nafter", ["paragraph", "paragraph"]],
     ["so\n$$\nx\n$$\nafter", ["paragraph", "mathBlock", "paragraph"]],
+    ["$$5\n> q\n# h\nx $$", ["paragraph", "blockquote", "heading", "paragraph"]],
+    ["$$ a\n+ b\n$$", ["mathBlock"]],
     [":::\n\nafter", ["paragraph", "paragraph"]],
     ["---\n\n# Slide\n\n---", ["horizontalRule", "heading", "horizontalRule"]],
     ["---\nnever: closed", ["horizontalRule", "paragraph"]],

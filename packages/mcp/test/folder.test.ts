@@ -96,7 +96,7 @@ describe("importFolder", () => {
   it("keeps an edit made since, until told to overwrite", async () => {
     const { again, find, documents } = await imported({ "a.md": "one" });
     await documents.update((await find("a")).id, { content: "edited" });
-    expect(await again()).toMatchObject({ unchanged: 1, skipped: [] });
+    expect(await again({}, { overwrite: true })).toMatchObject({ unchanged: 1, skipped: [] });
     expect(reasons(await again({ "a.md": "two" }))).toEqual({ "a.md": "conflict" });
     expect((await find("a")).content).toBe("edited");
     expect(await again({}, { overwrite: true })).toMatchObject({ updated: 1 });

@@ -153,6 +153,18 @@ describe("loadMcpTools", () => {
     expect(names).toContain(Object.keys((await load({ servers: { a__b: servers.a__b } })).tools)[0]);
   });
 
+  it("gives a model an image in the form that the installed ai takes", async () => {
+    const { tools } = await load({ servers: { odd: odd("plain") } });
+    const output = { content: [{ type: "image", data: "AAAA", mimeType: "image/png" }] };
+    const shown = async () => (await tools.odd__echo.toModelOutput({ output })).value;
+    expect(await shown()).toEqual([
+      { type: "file", mediaType: "image/png", data: { type: "data", data: "AAAA" } },
+    ]);
+    vi.doMock("ai", () => import("ai-6"));
+    onTestFinished(() => void vi.doUnmock("ai"));
+    expect(await shown()).toEqual([{ type: "image-data", mediaType: "image/png", data: "AAAA" }]);
+  });
+
   it("loads a url entry, with its headers", async () => {
     const handler = createMcpHandler(() => {
       const server = new McpServer({ name: "remote", version: "1" });

@@ -12,7 +12,7 @@ export const importCommand: Command = {
   flags: {
     parent: { value: "ID", help: "Put new documents under this one" },
     source: { value: "NAME", help: "Know the folder by this name instead of its path, so that it can move" },
-    overwrite: { help: "Let files win over edits and deletions in the workspace" },
+    overwrite: { help: "Let the file win a conflict, and restore deleted documents" },
     json,
   },
   async run(invocation) {

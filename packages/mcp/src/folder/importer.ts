@@ -84,14 +84,13 @@ export class Importer {
     const { id, origin } = known;
     const restored = known.deleted;
     await this.#revive(known, path);
-    if (origin.hash === hash && origin.path === path && !this.#settings.overwrite) return "unchanged";
+    if (origin.hash === hash && origin.path === path) return restored ? "updated" : "unchanged";
 
     const document = await documents.get(id);
     const same = document.content === content;
-    if (same && origin.hash === hash && origin.path === path) return restored ? "updated" : "unchanged";
-    const replace = !same && (origin.hash !== hash || this.#settings.overwrite);
+    const replace = !same && origin.hash !== hash;
     if (replace && !this.#settings.overwrite && (await this.#editedSince(document, origin.version))) {
-      const advice = "Merge them by hand, or overwrite to take the file: history keeps the document's text.";
+      const advice = "Make them agree, or overwrite to take the file: history keeps the document's text.";
       throw new Skip(
         "conflict",
         `Both the file and its document have changed since the last import. ${advice}`,

@@ -50,6 +50,7 @@ export async function takeInventory(
   }
 
   const tree = await workspace.documents.tree();
+  // Refuses an unknown parent before any file is read.
   childrenOf(tree, parentId);
   let base = parentId === undefined ? "" : undefined;
   for await (const { id, origin, file, folder } of layOut(workspace, tree)) {

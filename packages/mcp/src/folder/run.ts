@@ -13,7 +13,7 @@ export interface FolderProgress {
 export interface FolderOptions {
   /** The document that stands for the folder itself; the root of the tree by default. */
   parentId?: string;
-  /** Replaces what differs on the other side, instead of skipping it. */
+  /** Goes ahead with the files that would be skipped as `conflict`, `deleted` or `exists`. */
   overwrite?: boolean;
   onProgress?: (progress: FolderProgress) => void;
   /** Stops between two files. What was done stays, and running again finishes the rest. */

@@ -2,6 +2,7 @@ import type { Tool, ToolSet } from "ai";
 import { messageOf } from "../errors.ts";
 import { type McpConfig, readConfig } from "./config.ts";
 import { type Connected, connect } from "./connect.ts";
+import { forInstalledSdk } from "./model-output.ts";
 import { claimName } from "./tool-names.ts";
 
 export interface LoadMcpOptions {
@@ -74,5 +75,6 @@ function guarded(tool: Tool, name: string, server: Connected, timeout: number): 
       throw reason ? new Error(`The MCP server "${name}" failed. ${reason}`, { cause }) : cause;
     }
   };
-  return { ...tool, execute } as Tool;
+  const toModelOutput = tool.toModelOutput && forInstalledSdk(tool.toModelOutput);
+  return { ...tool, execute, toModelOutput } as Tool;
 }

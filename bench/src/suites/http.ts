@@ -22,7 +22,11 @@ async function listen(listener: RequestListener): Promise<string> {
   return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 }
 
-const bareUrl = await listen((request, response) => request.resume().on("end", () => response.end("{}")));
+/** The bare server does no work, but sends the same JSON as the call does. */
+let reply: unknown;
+const bareUrl = await listen((request, response) =>
+  request.resume().on("end", () => response.end(JSON.stringify(reply))),
+);
 const handler = createHandler(docs, { authenticate: () => "user" });
 const local = docs.workspace("user");
 const remote = createClient({ baseUrl: `${await listen(getRequestListener(handler))}/api/agent-documents` });
@@ -36,6 +40,7 @@ async function compare(
   call: (workspace: Workspace) => Promise<unknown>,
   warmup = 200,
 ): Promise<void> {
+  reply = await call(local);
   const times = await measure(
     { bare, api: () => call(local), http: () => call(remote) },
     { rounds: 400, warmup },

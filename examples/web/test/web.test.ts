@@ -1,7 +1,18 @@
 import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { chromiumPath } from "../../../test/support/services.ts";
-import { ask, button, launch, saved, startApp, visit } from "./app.ts";
+import {
+  ask,
+  button,
+  eventually,
+  launch,
+  paragraph,
+  saved,
+  startApp,
+  storedPlan,
+  typeAtEnd,
+  visit,
+} from "./app.ts";
 import { fakeProvider } from "./fake-provider.ts";
 import { expectInert, flowTests, hostile } from "./flows.suite.ts";
 
@@ -28,6 +39,17 @@ describe.skipIf(!executable)("the web example", { timeout: 120_000 }, () => {
 
   describe("on SQLite, over HTTP", () => {
     flowTests(opener(""));
+
+    it("saves text typed while the server was out of reach, even after its document was closed", async () => {
+      const { page, base } = await opener("")();
+      await page.route("**/edits*", (route) => route.abort());
+      await typeAtEnd(page, "We ship", " Offline");
+      await page.getByText("Not saved").waitFor();
+      await page.getByRole("treeitem", { name: "Announcement" }).click();
+      await paragraph(page, "Today we open").waitFor();
+      await page.unroute("**/edits*");
+      await eventually(() => storedPlan(page, base)).toContain("Offline");
+    });
 
     it("shares a link that runs nothing, until it is revoked", async () => {
       const { page } = await opener("")();

@@ -2,11 +2,11 @@ import { AgentDocsError, type CreateInput, type Workspace } from "@agent-docs/co
 
 const launchPlan = `# Launch plan
 
-We ship the **public beta** on Monday, once the last checks pass.
+We ship the public beta on Monday, once the last checks pass.
 
 ## Before the launch
 
-- [x] Freeze the API
+- [x] Freeze the **public API**
 - [ ] Record the two-minute tour
 - [ ] Translate the quick start into Chinese
 

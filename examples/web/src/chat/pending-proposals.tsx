@@ -1,4 +1,4 @@
-import type { Proposal } from "@agent-docs/core";
+import type { Proposal, ProposalChange } from "@agent-docs/core";
 import { type ProposalsResult, useDocumentInfo, useProposals } from "@agent-docs/react";
 import { type ReactElement, useState } from "react";
 import { Problem, useAction } from "../ui/action.tsx";
@@ -27,6 +27,21 @@ export function PendingProposals({ onOpen }: { onOpen(id: string): void }): Reac
       <Pager list={proposals} />
     </section>
   );
+}
+
+const seamNotes = {
+  joined: "Joins two lists into one.",
+  separated: "Adds an empty comment to keep two blocks apart.",
+  closed: "Closes a block that was left open.",
+  columns: "Changes the table's columns.",
+};
+
+/** What a change does that its diff does not show. */
+function sideEffectsOf({ kind, seams = [] }: ProposalChange): string[] {
+  return [
+    ...(kind === "move" ? ["Moves this elsewhere."] : []),
+    ...seams.map((seam) => seamNotes[seam.kind]),
+  ];
 }
 
 interface CardProps {
@@ -63,7 +78,10 @@ function ProposalCard({
             checked={only.includes(change.id)}
             onChange={() => toggle(change.id)}
           />
-          <Diff spans={change.spans} />
+          <span className="entry">
+            <Diff spans={change.spans} />
+            <small className="muted">{sideEffectsOf(change).join(" ")}</small>
+          </span>
         </label>
       ))}
       <div className="row end">

@@ -1,5 +1,5 @@
 import type { EditorSession } from "@agent-docs/editor";
-import { useDocumentInfo } from "@agent-docs/react";
+import { useDocumentInfo, useWorkspace } from "@agent-docs/react";
 import { History, Library, Link2 } from "lucide-react";
 import { type ReactElement, useState } from "react";
 import { useLocation } from "wouter";
@@ -19,7 +19,8 @@ interface Props {
 }
 
 export function DocumentPane({ id, session, canShare }: Props): ReactElement {
-  const { data: info, update } = useDocumentInfo(id);
+  const { documents } = useWorkspace();
+  const info = useDocumentInfo(id).data;
   const [dialog, setDialog] = useState<"history" | "share">();
   const [, navigate] = useLocation();
   const { run, error } = useAction();
@@ -27,7 +28,8 @@ export function DocumentPane({ id, session, canShare }: Props): ReactElement {
 
   function rename(input: HTMLInputElement): void {
     const title = input.value.trim();
-    if (title && title !== info?.title) void run(() => update({ title }));
+    // With no baseVersion, since the editor's own saves move the version on, and a rename erases no text.
+    if (title && title !== info?.title) void run(() => documents.update(id, { title }));
     else input.value = input.defaultValue;
   }
 

@@ -1,5 +1,5 @@
 import type { EditorSession } from "@agent-docs/editor";
-import { type ReactElement, useEffect, useSyncExternalStore } from "react";
+import { type ReactElement, useSyncExternalStore } from "react";
 import { useAction } from "../ui/action.tsx";
 
 const labels = {
@@ -15,14 +15,6 @@ const labels = {
 export function SaveStatus({ session }: { session: EditorSession }): ReactElement {
   const { status, error } = useSyncExternalStore(session.subscribe, session.getState);
   const { run, busy } = useAction();
-  const unsaved = !["loading", "saved", "gone"].includes(status);
-
-  useEffect(() => {
-    if (!unsaved) return;
-    const warn = (event: Event): void => event.preventDefault();
-    addEventListener("beforeunload", warn);
-    return () => removeEventListener("beforeunload", warn);
-  }, [unsaved]);
 
   return (
     <>

@@ -1,6 +1,6 @@
 import { useDocuments } from "@agent-docs/react";
 import { Brain, FileText, Pin } from "lucide-react";
-import type { ReactElement } from "react";
+import { type ReactElement, useEffect, useRef } from "react";
 import { Link, useSearchParams } from "wouter";
 import { libraryPath } from "../paths.ts";
 import { Problem, useAction } from "../ui/action.tsx";
@@ -24,6 +24,9 @@ export function LibraryList(): ReactElement {
   const deleted = filters.has("deleted");
   const list = useDocuments({ type, keyword, deleted });
   const { run, error } = useAction();
+  // Coming back from an item, the keyboard carries on from here.
+  const selectedTab = useRef<HTMLButtonElement>(null);
+  useEffect(() => selectedTab.current?.focus(), []);
 
   function filter(name: string, value: string | undefined): void {
     const next = new URLSearchParams(filters);
@@ -41,6 +44,7 @@ export function LibraryList(): ReactElement {
               key={tab.label}
               type="button"
               role="tab"
+              ref={tab.type === type ? selectedTab : undefined}
               aria-selected={tab.type === type}
               onClick={() => filter("type", tab.type)}
             >

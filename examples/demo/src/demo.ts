@@ -73,7 +73,7 @@ async function showResult(terminal: Terminal, { documents, history }: Workspace)
     terminal.write("  The document was deleted. That can be undone, so here it is again.\n");
   }
   const { content, version } = await documents.get(documentId);
-  if (content.split("\n").length <= mostLinesShown)
+  if (printable(content).split("\n").length <= mostLinesShown)
     terminal.write(`${indented(printable(content), dim("  │ "))}\n`);
   const { diff } = await history.diff(documentId, 1, version);
   terminal.write(

@@ -19,6 +19,8 @@ async function main([file, ...extra]: string[]): Promise<void> {
     ? resolve(process.env.INIT_CWD ?? "", file)
     : fileURLToPath(new URL("../sample.md", import.meta.url));
   const document = { title: basename(path), content: readMarkdown(path) };
+  if (document.content.includes("\0"))
+    throw new Error(`${path} holds a NUL character, so it is not Markdown text.`);
   const realModel = modelFromEnvironment(process.env);
 
   const folder = mkdtempSync(join(tmpdir(), "agent-docs-demo-"));

@@ -29,7 +29,10 @@ export const bold = (text: string): string => styleText("bold", text);
 
 /** Text from a file or a model must not move the cursor or change the colours. */
 export function printable(text: string): string {
-  return text.replace(/\r(?=\n|$)|^\ufeff/g, "").replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu, "\ufffd");
+  return text
+    .replace(/^\ufeff/, "")
+    .replace(/\r\n?/g, "\n")
+    .replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu, "\ufffd");
 }
 
 export function indented(text: string, margin = "  "): string {

@@ -84,7 +84,7 @@ function headingOf(note: Note, wording: Wording): string {
   return standingCategories[sectionOf(note)] ?? dayOf(learnedAt(note));
 }
 
-export function clip(text: string): string {
+function clip(text: string): string {
   return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(clipBytes)).read);
 }
 

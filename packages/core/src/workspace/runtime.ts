@@ -3,34 +3,17 @@ import type { Storage } from "../storage/contract.ts";
 import { logEvents } from "./event-log.ts";
 import { Feed, type Subscriber } from "./feed.ts";
 import type { WorkspaceEvent } from "./results.ts";
+import { Runs, untilFresh } from "./rivals.ts";
 import { Snapshot, Stale, storageFailure, Transaction } from "./transaction.ts";
 
-const longestBackoffMilliseconds = 40;
-const patienceMilliseconds = 120_000;
-
-/** Runs `attempt` until it does not lose a race, with random pauses so that rivals fall out of step. */
-async function untilFresh<Result>(attempt: () => Promise<Result>): Promise<Result> {
-  const deadline = Date.now() + patienceMilliseconds;
-  for (let losses = 0; Date.now() < deadline; losses++) {
-    try {
-      return await attempt();
-    } catch (error) {
-      if (!(error instanceof Stale)) throw error;
-    }
-    const pause = Math.random() * Math.min(2 ** losses, longestBackoffMilliseconds);
-    if (losses > 0) await new Promise((resolve) => setTimeout(resolve, pause));
-  }
-  throw new AgentDocsError(
-    "storage_failed",
-    "Other writers kept this call waiting for two minutes. Call again.",
-  );
-}
+const triesPerKnock = 30;
 
 /** Runs reads and writes on a storage: queues each user's writes, retries lost races, and feeds subscribers. */
 export class Runtime {
   readonly #storage: Storage;
   readonly #queues = new Map<string, Promise<unknown>>();
   readonly #feeds = new Map<string, Feed>();
+  readonly #runs = new Runs();
   #closing: Promise<void> | undefined;
 
   constructor(storage: Storage) {
@@ -45,7 +28,7 @@ export class Runtime {
     } catch (error) {
       if (!(error instanceof Stale)) throw error;
       // In the queue, this process's own writes cannot overtake it again.
-      return this.#enqueue(userId, () => untilFresh(attempt));
+      return this.#enqueue(userId, () => untilFresh(attempt, () => this.#knock(userId)));
     }
   }
 
@@ -55,13 +38,31 @@ export class Runtime {
       const transaction = new Transaction(this.#storage, userId);
       const result = await work(transaction);
       if (transaction.operations.length === 0) return result;
-      if (transaction.seq === undefined) await transaction.read([]);
-      logEvents(transaction);
-      if (!(await transaction.commit())) throw new Stale();
-      this.#feeds.get(userId)?.committed({ seq: transaction.nextSeq, events: transaction.events });
+      if (!(await this.#commit(transaction))) throw new Stale();
+      this.#runs.committed(userId, transaction.nextSeq);
       return result;
     };
-    return this.#enqueue(userId, () => untilFresh(attempt));
+    return this.#enqueue(userId, async () => {
+      await this.#runs.turn(userId);
+      return untilFresh(attempt, () => this.#knock(userId));
+    });
+  }
+
+  async #commit(transaction: Transaction): Promise<boolean> {
+    if (transaction.seq === undefined) await transaction.read([]);
+    logEvents(transaction);
+    if (!(await transaction.commit())) return false;
+    this.#feeds.get(transaction.userId)?.committed({ seq: transaction.nextSeq, events: transaction.events });
+    return true;
+  }
+
+  /** An empty commit, which is quick enough to win a race. It tells a writer in a loop that another waits. */
+  async #knock(userId: string): Promise<void> {
+    for (let tries = 0; tries < triesPerKnock; tries++) {
+      const transaction = new Transaction(this.#storage, userId);
+      transaction.kind = "derived";
+      if (await this.#commit(transaction)) return;
+    }
   }
 
   subscribe(userId: string, subscriber: Subscriber): () => void {

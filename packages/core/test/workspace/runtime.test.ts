@@ -81,3 +81,30 @@ it.each(["purge", "eraseUser"])("%s leaves none of the text in any table", async
   await (how === "purge" ? documents.purge("d") : docs.eraseUser("u"));
   expect(await dump()).not.toMatch(new RegExp(`zebra|${token}`));
 });
+
+it("a writer in a loop does not shut out a slower one", async () => {
+  const storage = inMemoryStorage();
+  const turns = async (count: number) => {
+    for (let turn = 0; turn < count; turn++) await new Promise(setImmediate);
+  };
+  const connect = (delayOf: (queries: number) => number) =>
+    createAgentDocs({
+      storage: {
+        ...storage,
+        async read(userId, queries) {
+          const result = await storage.read(userId, queries);
+          await turns(delayOf(queries.length));
+          return result;
+        },
+      },
+    }).workspace("u").documents;
+  const [quick, slow] = [connect(() => 1), connect((queries) => queries * 10)];
+
+  let landed = false;
+  const slowWrite = slow.create({ title: "Slow" }).then(() => {
+    landed = true;
+  });
+  for (let count = 0; count < 50_000 && !landed; count++) await quick.create({ title: "Quick" });
+  expect(landed).toBe(true);
+  await slowWrite;
+});

@@ -1,25 +1,12 @@
 import { AgentDocsError } from "../errors.ts";
 import { joinBlocks } from "../markdown/block.ts";
 import { lastAtOrBefore, memberAround } from "./inner.ts";
+import type { Replacement, ReplaceText } from "./intent.ts";
 import { likenessTo } from "./match.ts";
 import { existingPlace, type Place, placeOfBlock, refAt, textAt } from "./nodes.ts";
-import type { BlockReader, Edit } from "./types.ts";
-import { findVisible } from "./visible.ts";
+import type { BlockReader } from "./types.ts";
+import { VisibleFinder } from "./visible.ts";
 import { endingAt, isBreak, lineBreak, literalPattern, sharedEnds, withEndings } from "./whitespace.ts";
-
-export type ReplaceText = Extract<Edit, { op: "replaceText" }>;
-
-/** A range of the source and its replacement. Offsets count from the start of block `index`, across gaps. */
-export interface Replacement {
-  index: number;
-  /** The block in which, or in whose gap, the range ends. */
-  last: number;
-  start: number;
-  end: number;
-  text: string;
-  /** How many matches it stands for. */
-  count: number;
-}
 
 const listedRefs = 20;
 
@@ -49,10 +36,12 @@ export function rangesOf(text: string, find: string): [start: number, end: numbe
 /** Finds the text of `replaceText` edits in one version of a document. */
 export class Finder {
   readonly #reader: BlockReader;
+  readonly #visible: VisibleFinder;
   #whole: { text: string; blocks: { start: number }[] } | undefined;
 
   constructor(reader: BlockReader) {
     this.#reader = reader;
+    this.#visible = new VisibleFinder(reader);
   }
 
   /** Throws `no_match`, or `ambiguous_match` for several matches without `all`. */
@@ -66,7 +55,7 @@ export class Finder {
       : lineBreak.test(edit.find)
         ? this.#acrossBlocks(edit)
         : this.#inBlocks(edit);
-    if (found.length === 0) found = findVisible(reader, edit, scope);
+    if (found.length === 0) found = this.#visible.find(edit, scope);
     if (found.length === 0) throw noMatch(reader, edit.find, scope);
     const count = found.reduce((sum, replacement) => sum + replacement.count, 0);
     if (count > 1 && !edit.all) throw ambiguous(reader, edit.find, found, count);

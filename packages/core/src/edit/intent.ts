@@ -1,6 +1,6 @@
 import { AgentDocsError } from "../errors.ts";
 import type { Place } from "./nodes.ts";
-import type { Change } from "./types.ts";
+import type { Change, Edit } from "./types.ts";
 
 /** A change that has yet to be merged with those it overlaps, fitted to its place, and numbered. */
 export interface Intent {
@@ -12,6 +12,20 @@ export interface Intent {
   last?: number;
   /** What it inserts beside. */
   anchor?: Place | undefined;
+}
+
+export type ReplaceText = Extract<Edit, { op: "replaceText" }>;
+
+/** A range of the source and its replacement. Offsets count from the start of block `index`, across gaps. */
+export interface Replacement {
+  index: number;
+  /** The block in which, or in whose gap, the range ends. */
+  last: number;
+  start: number;
+  end: number;
+  text: string;
+  /** How many matches it stands for. */
+  count: number;
 }
 
 export function contradiction(one: number, other: number): AgentDocsError {

@@ -84,12 +84,12 @@ function shifted(line: string, columns: number): string {
  * Content comes with its container's indentation and quote marks on every line, on none, or, as a node's own
  * source has them, on all but the first. This gives the lines without them, and what the first line had.
  */
-function standalone(content: string, { prefix, text }: ListStyle): { lines: string[]; own: string } {
+function standalone(content: string, prefix: string, overwritten: string): { lines: string[]; own: string } {
   const [first = "", ...rest] = splitBlankLines(content).lines.split(lineBreak);
   const quoted = prefix.includes(">");
   const own = quoted ? (/^[ \t>]*/.exec(first)?.[0] ?? "") : indentOf(first);
   const width = itemHead.exec(first)?.[0].length ?? 2;
-  const known = new Set(rest.length > 0 ? text.split(lineBreak) : []);
+  const known = new Set(rest.length > 0 ? overwritten.split(lineBreak) : []);
   const hasPrefix = (line: string): boolean =>
     line.trim() === "" ||
     known.has(line) ||
@@ -154,7 +154,7 @@ interface Placement {
 export function fitItems(content: string, style: ListStyle, placement: Placement): string {
   const { prefix, marker, padding, digits, eol } = style;
   const { count, overwrites, mayNest, maxDepth } = placement;
-  const { lines, own } = standalone(content, style);
+  const { lines, own } = standalone(content, prefix, overwrites ? style.text : "");
   const join = (part: string[], lead = prefix): string =>
     part.map((line, index) => (index === 0 ? line : line === "" ? lead.trimEnd() : lead + line)).join(eol);
   const head = itemHead.exec(lines[0] ?? "");

@@ -12,7 +12,7 @@ import {
 } from "./draft.ts";
 import type { Member } from "./inner.ts";
 import { rewriteMembers } from "./rewrite-members.ts";
-import { type Entry, farthestReach, mendSeams, reachOf } from "./seams.ts";
+import { type Entry, mendSeams, reach } from "./seams.ts";
 import type { BlockSlot } from "./slots.ts";
 import type { BlockReader, Splice } from "./types.ts";
 import { endingAt, hasBlankLine, lineBreak } from "./whitespace.ts";
@@ -27,13 +27,12 @@ export interface Region {
 export function regionsOf(reader: BlockReader, slots: readonly [number, BlockSlot][]): Region[] {
   const regions: Region[] = [];
   for (const [index, slot] of slots) {
-    const region = regions.at(-1);
-    const top = Math.max(index - farthestReach, (region?.end ?? 1) - 1);
     let start = Math.max(index - 1, 0);
-    while (start > top && !hasBlankLine(reader.at(start - 1).gap)) start--;
-    const bottom = Math.min(slot.last + farthestReach, reader.length);
-    let end = Math.min(Math.max(slot.last + 2, region?.end ?? 0), reader.length);
-    while (end < bottom && !hasBlankLine(reader.at(end - 1).gap)) end++;
+    while (start > Math.max(index - reach, 0) && !hasBlankLine(reader.at(start - 1).gap)) start--;
+    let end = Math.min(slot.last + 2, reader.length);
+    while (end < Math.min(slot.last + 1 + reach, reader.length) && !hasBlankLine(reader.at(end - 1).gap))
+      end++;
+    const region = regions.at(-1);
     if (region && start < region.end) {
       region.end = Math.max(region.end, end);
       region.slots.set(index, slot);
@@ -55,8 +54,6 @@ class Layout {
   readonly #eol: string;
   readonly #drafting: Drafting;
   #cause: Outcome | undefined;
-  /** How many blocks have been kept since that change. */
-  #distance = 0;
 
   constructor(lead: string, atTop: boolean, eol: string, drafting: Drafting) {
     this.lead = lead;
@@ -67,8 +64,7 @@ class Layout {
 
   keep(block: Block): void {
     if (block.type !== "frontMatter" || this.#atStartOfFile()) {
-      const cause = this.#distance++ < reachOf(block) ? this.#cause : undefined;
-      this.entries.push({ block, gap: block.gap, fixed: false, inserted: false, cause });
+      this.#push([block], block.gap, false);
       return;
     }
     const { blocks } = splitDraft(block.source, this.#drafting);
@@ -85,20 +81,15 @@ class Layout {
   overwrite(piece: Piece, gap: string): void {
     if (piece.text === "") this.#widenGap(gap, hasBlankLine(gap));
     // A move's gaps are for where it goes.
-    if (piece.text === "" && piece.outcome.change.target) this.#reach(piece.outcome);
+    if (piece.text === "" && piece.outcome.change.target) this.#cause = piece.outcome;
     else this.#write(piece, gap, false);
   }
 
   editMembers(block: Block, members: ReadonlyMap<Member, Slot>): void {
-    this.#reach(firstPiece(members)?.outcome);
+    this.#cause = firstPiece(members)?.outcome;
     const blocks = rewriteMembers(block, members, this.#eol, this.#drafting);
     if (blocks.length === 0) this.#widenGap(block.gap, hasBlankLine(block.gap));
     this.#push(blocks, block.gap, false);
-  }
-
-  #reach(change: Outcome | undefined): void {
-    this.#cause = change;
-    this.#distance = 0;
   }
 
   #atStartOfFile(): boolean {
@@ -127,7 +118,7 @@ class Layout {
   #write(piece: Piece, gap: string, inserted: boolean): void {
     const { outcome, text, outer, inner } = piece;
     const { change } = outcome;
-    this.#reach(outcome);
+    this.#cause = outcome;
     this.#fixGap(this.entries.length > 0 ? change.gaps?.above?.replace("\uFEFF", "") : change.gaps?.above);
     if (text === "") return;
     const { blocks } = splitDraft(text, this.#drafting, this.#atStartOfFile() && !text.startsWith("\uFEFF"));

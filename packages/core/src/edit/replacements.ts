@@ -1,9 +1,9 @@
 import { groupBy } from "../group-by.ts";
 import { digestOf } from "../hash.ts";
 import { joinBlocks } from "../markdown/block.ts";
-import { placeAround, type Replacement, type ReplaceText, rangesOf } from "./find.ts";
+import { placeAround, rangesOf } from "./find.ts";
 import type { Member } from "./inner.ts";
-import { contradiction, type Intent } from "./intent.ts";
+import { contradiction, type Intent, type Replacement, type ReplaceText } from "./intent.ts";
 import { type Place, placeOfBlock, textAt } from "./nodes.ts";
 import { blocksBetween } from "./reader.ts";
 import { sourceOf } from "./slots.ts";
@@ -102,8 +102,10 @@ function rebase({ edit, order }: Wanted, owner: Intent): void {
   if (isDone && order < owner.order) return;
   const ranges = rangesOf(change.after, edit.find);
   if (ranges.length === 1 || edit.all) {
-    for (const [start, end] of ranges.toReversed())
-      change.after = change.after.slice(0, start) + edit.content + change.after.slice(end);
+    const kept = [...ranges, undefined].map((range, index) =>
+      change.after.slice(ranges[index - 1]?.[1], range?.[0]),
+    );
+    change.after = kept.join(edit.content);
     change.replaced = (change.replaced ?? 0) + ranges.length;
   } else if (order > owner.order && !(ranges.length === 0 && (isDone || edit.content === ""))) {
     throw contradiction(order, owner.order);

@@ -15,18 +15,14 @@ export interface Entry {
   fixed: boolean;
   /** The block was inserted or moved here. */
   inserted: boolean;
-  /** The change that may have broken the seam above the block. Without one, that seam is known to hold. */
+  /** The nearest change at or above the block. The seams before the first change are known to hold. */
   cause: Outcome | undefined;
   /** The lists that follow and have joined this one. */
   joined?: Entry[];
 }
 
-/**
- * Within lines that no blank one parts, a block may change what the two above it are. One with `$$` may end a formula
- * that any of them begins, and is checked against `farthestReach` of them.
- */
-export const farthestReach = 64;
-export const reachOf = ({ source }: Block): number => (source.includes("$$") ? farthestReach : 2);
+/** How many blocks above it a block may change, within lines that no blank one parts. */
+export const reach = 2;
 
 const separator = "<!-- -->";
 const endsAtBlankLine = new Set([
@@ -125,7 +121,7 @@ class Mender {
   #holds(below: Block): boolean {
     const blocks = [below];
     let text = below.source;
-    const reach = reachOf(below);
+
     for (let index = this.entries.length - 1; index >= 0 && blocks.length <= reach; index--) {
       const group = this.entries[index] as Entry;
       const { block, gap } = lastOf(group);

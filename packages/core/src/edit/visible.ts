@@ -1,101 +1,65 @@
-import { Fragment, type Mark, type Node } from "prosemirror-model";
-import { Transform } from "prosemirror-transform";
+import type { Fragment } from "prosemirror-model";
 import { AgentDocsError } from "../errors.ts";
 import type { Block } from "../markdown/block.ts";
 import { calloutOpener } from "../markdown/block-rules.ts";
 import type { LinkDefinitions } from "../markdown/dialect.ts";
 import { linkDefinitions, parseBlock } from "../markdown/parse.ts";
-import { schema } from "../markdown/schema.ts";
 import { plainText } from "../markdown/text.ts";
-import { wordSpans } from "./diff.ts";
-import type { Replacement, ReplaceText } from "./find.ts";
+import { replaceInline } from "./inline-replace.ts";
+import { descendantsOf, isList, isRow, type Member, membersOf } from "./inner.ts";
+import type { Replacement, ReplaceText } from "./intent.ts";
 import type { Place } from "./nodes.ts";
+import { cellsOf } from "./rows.ts";
 import type { BlockReader } from "./types.ts";
-import { endingAt, literalPattern } from "./whitespace.ts";
+import { endingAt, lineStart, literalPattern, sharedEnds } from "./whitespace.ts";
 import { writeBack } from "./write-back.ts";
 
-/** Visible text that matches, and the position in the block's node at which it starts. */
-interface Match {
+/** A part of a block that parses alone. It starts at `offset`, and only what is from `from` to `to` of it may change. */
+interface Unit {
+  block: Block;
+  offset: number;
   from: number;
-  text: string;
+  to: number;
 }
 
-/** A cheap test that most blocks fail: the letters and digits of visible text are in its source, in order. */
-function mayShow(source: string, letters: readonly string[]): boolean {
-  let at = -1;
-  return letters.every((letter) => {
-    at = source.indexOf(letter, at + 1);
-    return at >= 0;
-  });
-}
-
-function matchesIn(doc: Node, pattern: RegExp, scopeId: number | undefined): Match[] {
-  const matches: Match[] = [];
-  const leafText = (leaf: Node): string => (leaf.type.name === "hardBreak" ? "\n" : "\uFFFC");
-  const search = (parent: Node, offset: number, inScope: boolean): void =>
-    parent.forEach((node, position) => {
-      const start = offset + position + 1;
-      if (!node.isTextblock) search(node, start, inScope || node.attrs.id === scopeId);
-      else if (inScope && !node.type.spec.code) {
-        for (const { index, 0: text } of node
-          .textBetween(0, node.content.size, "", leafText)
-          .matchAll(pattern)) {
-          matches.push({ from: start + index, text });
-        }
-      }
-    });
-  search(doc, 0, scopeId === undefined);
-  return matches;
-}
-
-/** Markdown as the content of a paragraph, the spaces at its ends included. Undefined if it is more than that. */
-function inlineContent(markdown: string, definitions: LinkDefinitions): Fragment | undefined {
-  const { type, content } = parseBlock({ type: "paragraph", source: `. ${markdown} .` }, definitions);
-  return type.name === "paragraph" ? content.cut(2, content.size - 2) : undefined;
-}
-
-/** Replaces a range with content that also takes the marks which all of the range had. */
-function replaceRange(transform: Transform, from: number, to: number, content: readonly Node[]): void {
-  let shared: readonly Mark[] | undefined = from === to ? transform.doc.resolve(from).marks() : undefined;
-  transform.doc.nodesBetween(from, to, (node) => {
-    if (node.isInline && from < to)
-      shared = (shared ?? node.marks).filter((mark) => mark.isInSet(node.marks));
-  });
-  const marked = content.map((node) =>
-    node.mark(node.marks.reduce((set, mark) => mark.addToSet(set), shared ?? [])),
-  );
-  transform.replaceWith(from, to, Fragment.fromArray(marked));
-}
-
-/** Plain content changes only the words that differ, so that the rest keep their marks. */
-function replaceMatch(transform: Transform, { from, text }: Match, content: Fragment): void {
-  const only = content.childCount === 1 ? content.child(0) : undefined;
-  if (only?.text === undefined || only.marks.length > 0) {
-    replaceRange(transform, from, from + text.length, content.content);
-    return;
-  }
-  let [position, added] = [from + text.length, ""];
-  const replaceUpTo = (length: number): void => {
-    if (length > 0 || added !== "")
-      replaceRange(transform, position - length, position, added === "" ? [] : [schema.text(added)]);
-    added = "";
+/** An item as a list of its own, or a row as the header of a table. */
+function memberUnit(block: Block, member: Member, eol: string): Unit {
+  const offset = isRow(member) ? member.start : lineStart(block.source, member.start);
+  const own = block.source.slice(offset, member.end);
+  const source = isRow(member) ? `${own}${eol}${"| --- ".repeat(cellsOf(own).length)}|` : own;
+  return {
+    block: { ...block, source, inner: [member, ...descendantsOf(block, member)] },
+    offset,
+    from: 0,
+    to: own.length,
   };
-  for (const span of wordSpans(text.replaceAll("\n", " "), only.text).reverse()) {
-    if (span.kind === "added") added = span.text;
-    else {
-      replaceUpTo(span.kind === "removed" ? span.text.length : 0);
-      position -= span.text.length;
-    }
-  }
-  replaceUpTo(0);
 }
 
 /** A callout is opaque to the schema. With its marker masked it is a quote, whose source has the same offsets. */
-function asQuote(block: Block): { block: Block; markerEnd: number } {
+function blockUnit(block: Block): Unit {
   const marker = block.type === "callout" ? calloutOpener.exec(block.source)?.[0] : undefined;
-  if (marker === undefined) return { block, markerEnd: 0 };
+  const whole = { block, offset: 0, from: 0, to: block.source.length };
+  if (marker === undefined) return whole;
   const source = marker.replace(/[^>\s]/g, "\uE000") + block.source.slice(marker.length);
-  return { block: { ...block, type: "blockquote", source }, markerEnd: marker.length };
+  return { ...whole, block: { ...block, type: "blockquote", source }, from: marker.length };
+}
+
+/** A cheap test that most text fails: the letters and digits of visible text are in its source, in order. */
+function mayShow(source: string, letters: readonly string[]): boolean {
+  let at = 0;
+  for (const letter of letters) {
+    at = source.indexOf(letter, at) + 1;
+    if (at === 0) return false;
+  }
+  return true;
+}
+
+function unitsOf(block: Block, letters: readonly string[], eol: string): Unit[] {
+  if (!mayShow(block.source, letters)) return [];
+  if (!isList(block) && block.type !== "table") return [blockUnit(block)];
+  return membersOf(block)
+    .list.filter(({ parent, start, end }) => !parent && mayShow(block.source.slice(start, end), letters))
+    .map((member) => memberUnit(block, member, eol));
 }
 
 function cannotReplace({ id }: Block): AgentDocsError {
@@ -107,43 +71,64 @@ function cannotReplace({ id }: Block): AgentDocsError {
 }
 
 /** Finds text as a reader sees it, across marks and wrapped lines, and replaces it in as little of the source as it can. */
-export function findVisible(
-  reader: BlockReader,
-  { find, content }: ReplaceText,
-  scope: Place | undefined,
-): Replacement[] {
-  const pattern = new RegExp(find.split(/\s+/).map(literalPattern).join("\\s+"), "g");
-  const letters = find.match(/[\p{L}\p{N}]/gu) ?? [];
-  let definitions: LinkDefinitions | undefined;
-  const indexes = scope ? [scope.index] : [...reader.all().keys()];
-  return indexes.flatMap((index) => {
-    if (!mayShow(reader.at(index).source, letters)) return [];
-    const { block, markerEnd } = asQuote(reader.at(index));
-    const mayLink = block.source.includes("[");
-    if (!mayLink && plainText(block.source).search(pattern) < 0) return [];
-    if (mayLink || content.includes("[")) definitions ??= linkDefinitions(reader.all());
-    const node = parseBlock(block, definitions);
-    const transform = new Transform(schema.node("doc", null, node));
-    const matches = matchesIn(transform.doc, pattern, scope?.member?.id);
-    if (matches.length === 0) return [];
+export class VisibleFinder {
+  readonly #reader: BlockReader;
+  #definitions: LinkDefinitions | undefined;
 
-    const inline = inlineContent(content, definitions ?? {});
-    if (!inline) throw cannotReplace(block);
-    for (const match of matches.toReversed()) replaceMatch(transform, match, inline);
-    transform.doc.check();
-    const ranges = writeBack(block, node, transform.doc.child(0), {
-      definitions,
-      eol: endingAt(reader, index) ?? "\n",
+  constructor(reader: BlockReader) {
+    this.#reader = reader;
+  }
+
+  find({ find, content }: ReplaceText, scope: Place | undefined): Replacement[] {
+    const reader = this.#reader;
+    const words = find.split(/\s+/).map(literalPattern);
+    const pattern = new RegExp((words[0] === "" ? "(?<!\\s)" : "") + words.join("\\s+"), "g");
+    const letters = find.match(/[\p{L}\p{N}]/gu) ?? [];
+    return (scope ? [scope.index] : [...reader.all().keys()]).flatMap((index) => {
+      const eol = endingAt(reader, index) ?? "\n";
+      return unitsOf(reader.at(index), letters, eol).flatMap(({ block, offset, from, to }) => {
+        const { source } = block;
+        // Only a parse with the document's definitions tells what a reference link shows.
+        if (!source.includes("[") && plainText(source).search(pattern) < 0) return [];
+        const definitions = this.#definitionsFor(source);
+        const old = parseBlock(block, definitions);
+        let inline: Fragment | undefined;
+        const parsedContent = (): Fragment => {
+          inline ??= this.#inlineContent(content, block);
+          return inline;
+        };
+        const { node, count } = replaceInline(old, pattern, parsedContent, scope?.member?.id);
+        if (count === 0) return [];
+        const written = old.eq(node) ? source : writeBack(block, old, node, { definitions, eol });
+        if (!written?.startsWith(source.slice(0, from)) || !written.endsWith(source.slice(to)))
+          throw cannotReplace(block);
+        const [was, is] = [source.slice(0, to), written.slice(0, written.length - source.length + to)];
+        const { head, tail } = sharedEnds(was, is);
+        return {
+          index,
+          last: index,
+          start: offset + head,
+          end: offset + to - tail,
+          text: is.slice(head, is.length - tail),
+          count,
+        };
+      });
     });
-    if (!ranges || ranges.some(({ start, end, text }) => start < markerEnd && (start < end || text !== "")))
-      throw cannotReplace(block);
-    // Each range stands for a match at least, and the first for the rest as well.
-    const spare = matches.length - ranges.length;
-    return ranges.map((range, order) => ({
-      ...range,
-      index,
-      last: index,
-      count: order === 0 ? 1 + spare : 1,
-    }));
-  });
+  }
+
+  #definitionsFor(markdown: string): LinkDefinitions {
+    if (!markdown.includes("[")) return {};
+    this.#definitions ??= linkDefinitions(this.#reader.all());
+    return this.#definitions;
+  }
+
+  /** Markdown as the content of a paragraph, the spaces at its ends included. */
+  #inlineContent(markdown: string, block: Block): Fragment {
+    const { type, content } = parseBlock(
+      { type: "paragraph", source: `. ${markdown} .` },
+      this.#definitionsFor(markdown),
+    );
+    if (type.name !== "paragraph") throw cannotReplace(block);
+    return content.cut(2, content.size - 2);
+  }
 }

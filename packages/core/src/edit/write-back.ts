@@ -1,26 +1,12 @@
-import { Fragment, type Node } from "prosemirror-model";
+import type { Node } from "prosemirror-model";
 import type { Block } from "../markdown/block.ts";
 import type { LinkDefinitions } from "../markdown/dialect.ts";
 import { parseBlock } from "../markdown/parse.ts";
 import { serializeBlock } from "../markdown/serialize.ts";
 import { align } from "./align.ts";
 import { wordsOf } from "./diff.ts";
-import { isList, membersOf } from "./inner.ts";
+
 import { sharedEnds, withEndings } from "./whitespace.ts";
-
-interface Range {
-  start: number;
-  end: number;
-  text: string;
-}
-
-/** A part of a block that changed: where its source is, and how the serialiser writes it before and after. */
-interface Part {
-  start: number;
-  end: number;
-  before: string;
-  after: string;
-}
 
 /** For each of the words, the index of the same word among the others, or -1. */
 function counterparts(words: readonly string[], others: readonly string[]): number[] {
@@ -45,7 +31,7 @@ function rewritten(source: string, before: string, after: string, isLast: boolea
 }
 
 /** A three-way merge: the author's `source`, but for the stretches in which `after` differs from `before`. */
-function merge(source: string, { before, after }: Part, keyOf: (word: string) => string): string {
+function merge(source: string, before: string, after: string, keyOf: (word: string) => string): string {
   const [own, old, next] = [wordsOf(source), wordsOf(before), wordsOf(after)];
   const inOwn = counterparts(old.map(keyOf), own.map(keyOf));
   const inNext = counterparts(old, next);
@@ -68,56 +54,26 @@ function merge(source: string, { before, after }: Part, keyOf: (word: string) =>
 
 const anySpace = (word: string): string => (/^\s/.test(word) ? " " : word);
 
-/** From the way that keeps most of the source to the one that keeps none. */
-const ways: ((source: string, part: Part) => string)[] = [
-  (source, part) => merge(source, part, (word) => (word === "_" ? "*" : anySpace(word))),
-  (source, part) => merge(source, part, anySpace),
-  (_source, part) => part.after,
-];
-
-/** The items or rows that differ, or else the whole block. */
-function changedParts(block: Block, old: Node, next: Node, eol: string): Part[] {
-  const write = (node: Node): string => withEndings(serializeBlock(node), eol);
-  if (!isList(block) && block.type !== "table") {
-    return [{ start: 0, end: block.source.length, before: write(old), after: write(next) }];
-  }
-  const writeChild = (parent: Node, index: number): string => {
-    const text = write(parent.copy(Fragment.from(parent.child(index))));
-    return isList(block) ? text : (text.split(eol).findLast((_line, number) => number !== 1) ?? "");
-  };
-  const members = membersOf(block).list.filter(({ parent }) => !parent);
-  return members.flatMap(({ start, end }, index) =>
-    old.child(index).eq(next.child(index))
-      ? []
-      : { start, end, before: writeChild(old, index), after: writeChild(next, index) },
-  );
-}
-
 /**
- * The small changes to a block's source after which it parses as `next`, where it now parses as `old`. The two may
+ * The source, changed as little as it can be so that it parses as `next`, where it now parses as `old`. The two may
  * differ only in their inline content. Undefined if Markdown cannot say `next`.
  */
 export function writeBack(
-  block: Block,
+  { type, source }: Pick<Block, "type" | "source">,
   old: Node,
   next: Node,
-  { definitions, eol }: { definitions: LinkDefinitions | undefined; eol: string },
-): Range[] | undefined {
-  const parts = changedParts(block, old, next, eol);
-  if (old.eq(next)) return [{ start: 0, end: 0, text: "" }];
+  { definitions, eol }: { definitions: LinkDefinitions; eol: string },
+): string | undefined {
   const wanted = serializeBlock(next);
+  const [before, after] = [withEndings(serializeBlock(old), eol), withEndings(wanted, eol)];
+  const ways = [
+    () => merge(source, before, after, (word) => (word === "_" ? "*" : anySpace(word))),
+    () => merge(source, before, after, anySpace),
+    () => after,
+  ];
   for (const way of ways) {
-    let [source, done] = ["", 0];
-    const ranges = parts.map((part) => {
-      const own = block.source.slice(part.start, part.end);
-      const text = way(own, part);
-      source += block.source.slice(done, part.start) + text;
-      done = part.end;
-      const { head, tail } = sharedEnds(own, text);
-      return { start: part.start + head, end: part.end - tail, text: text.slice(head, text.length - tail) };
-    });
-    source += block.source.slice(done);
-    if (serializeBlock(parseBlock({ type: block.type, source }, definitions)) === wanted) return ranges;
+    const written = way();
+    if (serializeBlock(parseBlock({ type, source: written }, definitions)) === wanted) return written;
   }
   return undefined;
 }

@@ -152,10 +152,10 @@ describe("compiled changes, later", () => {
       textOf(
         checkChanges(
           now,
-          changes.map((change) => ({ ...change, after: "- a" })),
+          changes.map((change) => ({ ...change, after: change.after || "- a\n- b" })),
         ),
       ),
-    ).toBe("- a\n\nP\n\n- a\n");
+    ).toBe("- a\n- b\n\nP\n\n- a\n");
   });
 
   it("fit an insertion to an anchor that has changed or moved", () => {

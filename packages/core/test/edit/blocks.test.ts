@@ -115,24 +115,14 @@ describe("seams", () => {
       "- a\n\n<!-- -->\n\n  - b\n",
     ],
     ["keeps two paragraphs two", "A\n# H\nB\n", remove("# H"), "A\n\nB\n"],
-    [
-      "keeps a formula from running through the blocks below",
-      "A\n# H\nx $$\n",
-      update("A", "$$5"),
-      "$$5\n# H\n\nx $$\n",
-    ],
+    ["keeps a price from opening a formula", "A\n# $$\n", update("A", "$$5"), "$$5\n\n# $$\n"],
     [
       "keeps a table that starts with a marker out of a list",
       "- a\n\nP\n\n- a | b\n  --|--\n",
       remove("P"),
       "- a\n\n<!-- -->\n\n- a | b\n  --|--\n",
     ],
-    [
-      "keeps a formula from running through many blocks",
-      `A\n${"# H\n".repeat(20)}x $$\n`,
-      update("A", "$$5"),
-      `$$5\n${"# H\n".repeat(20)}\nx $$\n`,
-    ],
+
     [
       "changes nothing with a fence that it closes as it was",
       "```\nx\n```\n",

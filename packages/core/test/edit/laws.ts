@@ -4,7 +4,7 @@ import { compileContent, compileEdits } from "../../src/edit/compile.ts";
 import { describeBlock } from "../../src/edit/nodes.ts";
 import { patchedBody, readerOf } from "../../src/edit/reader.ts";
 import type { Change, DocumentNode, Edit, Patch } from "../../src/edit/types.ts";
-import { hasBlankLine, lineStart } from "../../src/edit/whitespace.ts";
+import { lineStart } from "../../src/edit/whitespace.ts";
 import { type Body, joinBlocks } from "../../src/markdown/block.ts";
 import { parseBlock } from "../../src/markdown/parse.ts";
 import { splitMarkdown } from "../../src/markdown/split.ts";
@@ -93,9 +93,7 @@ function checkOutside(old: Body, body: Body, changes: readonly Change[]): void {
   assert.deepEqual(kept.map(show), expected.map(show), "nodes outside the change stay");
   const gaps = new Map(body.blocks.map(({ id, gap }) => [id, gap]));
   old.blocks.forEach(({ id, gap }, index) => {
-    // A formula that a change opens can run on through every line up to the next blank one.
-    const mayWiden = !hasBlankLine(gap) && hasBlankLine(gaps.get(id) ?? "") && textOf(body).includes("$$");
-    if (!near.has(index) && !mayWiden) assert.equal(gaps.get(id), gap, "gaps outside the change stay");
+    if (!near.has(index)) assert.equal(gaps.get(id), gap, "gaps outside the change stay");
   });
 }
 

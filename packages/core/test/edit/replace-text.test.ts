@@ -94,6 +94,19 @@ describe("replaceText in the visible text", () => {
       "Due __this__ week\n",
     ],
     ["takes Markdown as content", "Due **next** week\n", replaceText("next week", "*soon*"), "Due *soon*\n"],
+    ["adds words outside a mark", "a **b** c\n", replaceText("b c", "b and c"), "a **b** and c\n"],
+    [
+      "looks only in the item named",
+      "- *a* b\n  - *a* b c\n",
+      replaceText("a b", "a x", { ref: "- *a* b c" }),
+      "- *a* b\n  - *a* x c\n",
+    ],
+    [
+      "escapes a pipe in a cell",
+      "| h |\n|---|\n| *a* b |\n",
+      replaceText("a b", "a x|y"),
+      "| h |\n|---|\n| *a* x\\|y |\n",
+    ],
     ["cuts into a mark", "**one two** three\n", replaceText("two three", "four"), "**one** four\n"],
     ["deletes", "a **b** c d\n", replaceText("b c ", ""), "a d\n"],
     [

@@ -1,0 +1,151 @@
+// Importing, reading and editing on SQLite, against editors that store their document as JSON. Both sides sync each
+// write to the disk; only ours keeps history.
+import assert from "node:assert/strict";
+import { createAgentDocs } from "@agent-docs/core";
+import { sqliteStorage } from "@agent-docs/storage-sqlite";
+import { Scratch } from "../../../test/support/databases.ts";
+import { markdownDocument, paragraph, seeded } from "../inputs.ts";
+import { measure, median, report } from "../measure.ts";
+import { editorStore, editors } from "../peers/editors.ts";
+
+type Times = Record<string, number>;
+type Row = Record<string, string | number>;
+
+const us = "Agent Docs";
+const sizes = [
+  { name: "5 KB", bytes: 5_000, editTarget: 1.2 },
+  { name: "100 KB", bytes: 100_000, editTarget: 8 },
+  { name: "1 MB", bytes: 1_000_000, editTarget: 40 },
+];
+
+async function timeOf(run: () => unknown): Promise<number> {
+  const start = performance.now();
+  await run();
+  return performance.now() - start;
+}
+
+/** Like `measure`, but a contender that takes over a second is timed only once. */
+async function race(contenders: Record<string, (round: number) => unknown>, rounds: number): Promise<Times> {
+  const first: Times = {};
+  for (const [name, run] of Object.entries(contenders)) first[name] = await timeOf(() => run(0));
+  const quick = Object.entries(contenders).filter(([name]) => name === us || (first[name] as number) < 1000);
+  return { ...first, ...(await measure(Object.fromEntries(quick), { rounds, warmup: 2 })) };
+}
+
+function rowOf(size: string, { [us]: ours = Number.NaN, ...peers }: Times, target: number): Row {
+  return {
+    size,
+    [us]: ours,
+    ...peers,
+    "fastest peer / ours": Math.min(...Object.values(peers)) / ours,
+    target,
+  };
+}
+
+const scratch = new Scratch();
+const docs = createAgentDocs({ storage: sqliteStorage(scratch.path()) });
+const peers = Object.entries(editors).map(([name, make]) => ({
+  name,
+  store: editorStore(make(), scratch.path()),
+  id: 0,
+  position: 0,
+}));
+const ofPeers = (
+  run: (peer: (typeof peers)[number], round: number) => unknown,
+): Record<string, (round: number) => unknown> =>
+  Object.fromEntries(peers.map((peer) => [peer.name, (round: number) => run(peer, round)]));
+const random = seeded(7);
+const texts = Array.from({ length: 1009 }, () => paragraph(random));
+let written = 0;
+const nextText = (): string => texts[written++ % texts.length] as string;
+
+/** A document of our own, and a function that overwrites its paragraphs in turn, all over it, through their full refs. */
+async function editable(
+  userId: string,
+  content: string,
+): Promise<{ id: string; edit: (text: string) => Promise<void> }> {
+  const { documents } = docs.workspace(userId);
+  const { id } = await documents.create({ title: "Notes", content });
+  const refs = (await documents.nodes(id)).filter(({ type }) => type === "paragraph").map(({ ref }) => ref);
+  let edits = 0;
+  const edit = async (text: string): Promise<void> => {
+    const index = (edits++ * 7919) % refs.length;
+    const { changes } = await documents.edit(id, [
+      { op: "update", ref: refs[index] as string, content: text },
+    ]);
+    refs[index] = changes[0]?.refs[0] ?? (refs[index] as string);
+  };
+  return { id, edit };
+}
+
+try {
+  const [imports, reads, edits, searches]: [Row[], Row[], Row[], Row[]] = [[], [], [], []];
+  const ourEdits: Record<string, () => Promise<void>> = {};
+  // A server is warm. So that the first size is not timed while the code compiles, each side first works for a while.
+  const warm = await editable("warm", markdownDocument(20_000, 9));
+  for (let round = 0; round < 1500; round++) await warm.edit(nextText());
+  for (const { store } of peers) {
+    const id = await store.create(markdownDocument(5_000, 9));
+    const position = store.middleParagraph(id);
+    for (let round = 0; round < 300; round++) store.edit(id, position, nextText());
+  }
+
+  for (const { name: size, bytes, editTarget } of sizes) {
+    const content = markdownDocument(bytes);
+    const importing = {
+      [us]: () => docs.workspace("imports").documents.create({ title: "Notes", content }),
+      ...ofPeers(async (peer) => {
+        peer.id = await peer.store.create(content);
+      }),
+    };
+    imports.push(rowOf(size, await race(importing, 100), 2));
+
+    const { documents, search } = docs.workspace(size);
+    const { id, edit } = await editable(size, content);
+    assert.equal((await documents.get(id)).content, content);
+    reads.push(
+      rowOf(
+        size,
+        await race({ [us]: () => documents.get(id), ...ofPeers((peer) => peer.store.read(peer.id)) }, 100),
+        5,
+      ),
+    );
+
+    const afterImport = await timeOf(() => search("notes"));
+    for (const peer of peers) peer.position = peer.store.middleParagraph(peer.id);
+    ourEdits[size] = () => edit(nextText());
+    const editing = {
+      [us]: ourEdits[size],
+      ...ofPeers((peer) => peer.store.edit(peer.id, peer.position, nextText())),
+    };
+    edits.push(rowOf(size, await race(editing, 400), editTarget));
+
+    await search("notes");
+    const [first, second]: [number[], number[]] = [[], []];
+    for (let round = 0; round < 30; round++) {
+      const word = `marker${round}`;
+      await edit(`${nextText()} ${word}`);
+      first.push(await timeOf(async () => assert.equal((await search(word))[0]?.documentId, id)));
+      second.push(await timeOf(() => search(word)));
+    }
+    searches.push({
+      size,
+      "first search after the import": afterImport,
+      "first search after an edit": median(first),
+      "the next search": median(second),
+    });
+  }
+
+  report("One paragraph, edited durably", edits);
+  const own = await measure(ourEdits, { rounds: 400 });
+  report("Our edit by size, in turns", [
+    { ...own, "1 MB / 100 KB": (own["1 MB"] as number) / (own["100 KB"] as number), target: "at most 2" },
+  ]);
+  report("Reading the Markdown back", reads);
+  report("Importing", imports);
+  report("Indexing, which waits for the next search", searches);
+} finally {
+  await docs.close();
+  for (const { store } of peers) store.close();
+  await scratch.close();
+}

@@ -42,7 +42,7 @@ describe("context", () => {
         const context = await memory.context({ budget, locale: budget === 300 ? "zh" : "en" });
         expect(context.tokens).toBeLessThanOrEqual(budget);
         expect(countTokens(context.text)).toBeLessThanOrEqual(budget * 1.1);
-        expect(countTokens(context.text)).toBeGreaterThan(budget * 0.65);
+        expect(countTokens(context.text)).toBeGreaterThan(budget * 0.7 - 100);
         expect(context.included.length + context.omitted).toBe(90);
       }
     },

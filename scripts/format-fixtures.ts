@@ -1,15 +1,18 @@
-// Writes a small database in the current storage format to test/fixtures, as SQL for SQLite and for Postgres.
+// Writes a small database in the current storage format to test/fixtures, for each storage that keeps one.
 // Run it once for each format: node --conditions=@agent-docs/source scripts/format-fixtures.ts
-import { writeFileSync } from "node:fs";
+import "fake-indexeddb/auto";
+import { existsSync, writeFileSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
 import { createAgentDocs, type Storage } from "@agent-docs/core";
 import { storageFormat } from "@agent-docs/core/adapter";
 import { createFormatsTable, formatsTable, sqlTables, usersTable } from "@agent-docs/core/sql";
+import { indexedDbStorage } from "@agent-docs/storage-indexeddb";
 import { postgresStorage } from "@agent-docs/storage-postgres";
 import { sqliteStorage } from "@agent-docs/storage-sqlite";
 import { PGlite } from "@electric-sql/pglite";
 import { migrations as postgresMigrations } from "../packages/storage-postgres/src/migrate.ts";
 import { migrations as sqliteMigrations } from "../packages/storage-sqlite/src/migrate.ts";
+import { dumpDatabase } from "../test/support/indexeddb-dump.ts";
 
 interface Database {
   storage: Storage;
@@ -45,11 +48,14 @@ async function writeFixture(name: string, { storage, migrations, rows, bytes }: 
     for (const row of await rows(`select * from ${table}`))
       inserts.push(`insert into ${table} values (${Object.values(row).map(literal).join(", ")})`);
   }
-  const file = new URL(`../test/fixtures/format-${storageFormat}.${name}.sql`, import.meta.url);
-  // A released format's fixture never changes, so an existing file is an error.
-  writeFileSync(file, `${[createFormatsTable, ...migrations.flat(), ...inserts].join(";\n")};\n`, {
-    flag: "wx",
-  });
+  save(`${name}.sql`, `${[createFormatsTable, ...migrations.flat(), ...inserts].join(";\n")};\n`);
+}
+
+/** A released format's fixture never changes, so an existing file is left as it is. */
+function save(name: string, text: string): void {
+  const file = new URL(`../test/fixtures/format-${storageFormat}.${name}`, import.meta.url);
+  if (existsSync(file)) console.log(`Kept the fixture ${name}.`);
+  else writeFileSync(file, text);
 }
 
 const sqlite = new DatabaseSync(":memory:");
@@ -68,3 +74,6 @@ await writeFixture("postgres", {
   bytes: (hex) => `'\\x${hex}'`,
 });
 await postgres.close();
+
+await populate(indexedDbStorage("fixture"));
+save("indexeddb.json", await dumpDatabase("fixture"));

@@ -7,6 +7,7 @@ import { Scratch } from "../../../test/support/databases.ts";
 import { markdownDocument, paragraph, seeded } from "../inputs.ts";
 import { measure, median, report } from "../measure.ts";
 import { editorStore, editors } from "../peers/editors.ts";
+import { timeOf } from "../time-of.ts";
 
 type Times = Record<string, number>;
 type Row = Record<string, string | number>;
@@ -17,12 +18,6 @@ const sizes = [
   { name: "100 KB", bytes: 100_000, editTarget: 8 },
   { name: "1 MB", bytes: 1_000_000, editTarget: 40 },
 ];
-
-async function timeOf(run: () => unknown): Promise<number> {
-  const start = performance.now();
-  await run();
-  return performance.now() - start;
-}
 
 /** Like `measure`, but a contender that takes over a second is timed only once. */
 async function race(contenders: Record<string, (round: number) => unknown>, rounds: number): Promise<Times> {

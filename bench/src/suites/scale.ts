@@ -5,8 +5,9 @@ import { spawnSync } from "node:child_process";
 import { createAgentDocs, type Edit } from "@agent-docs/core";
 import { sqliteStorage } from "@agent-docs/storage-sqlite";
 import { Scratch } from "../../../test/support/databases.ts";
-import { markdownDocument, paragraph, seeded, sentence } from "../inputs.ts";
+import { markdownDocument, paragraph, pick, seeded, sentence } from "../inputs.ts";
 import { measure, report } from "../measure.ts";
+import { timeOf } from "../time-of.ts";
 
 type Job = (round: number) => Promise<unknown>;
 
@@ -52,12 +53,6 @@ async function newBody(shape: Shape, count: number): Promise<Job> {
   return (round) => documents.update(id, { content: bodies[round % 2] });
 }
 
-async function timeOf(run: () => Promise<unknown>): Promise<number> {
-  const start = performance.now();
-  await run();
-  return performance.now() - start;
-}
-
 async function growth(): Promise<void> {
   const rows: Record<string, string | number>[] = [];
   const add = (job: string, { tenth, full }: { tenth: number; full: number }): void =>
@@ -82,19 +77,22 @@ async function growth(): Promise<void> {
     await compare(`A wholly new body for ${what}`, (scale) => newBody(shape, 1000 * scale));
   }
 
-  const versioned = async (count: number): Promise<{ id: string; time: number }> => {
+  /** A document, and a function that writes a version of it and adds up the time. */
+  const versioned = async (): Promise<{ id: string; time: number; write: () => Promise<void> }> => {
     const id = await create(markdownDocument(20_000));
     const ids = (await documents.nodes(id)).filter(({ type }) => type === "paragraph").map((node) => node.id);
-    const time = await timeOf(async () => {
-      for (let version = 1; version < count; version++) {
-        await documents.edit(id, [
-          { op: "update", ref: ids[version % ids.length] ?? 0, content: paragraph(random) },
-        ]);
-      }
-    });
-    return { id, time };
+    const write = async (): Promise<void> => {
+      const edit: Edit = { op: "update", ref: pick(random, ids), content: paragraph(random) };
+      document.time += await timeOf(() => documents.edit(id, [edit]));
+    };
+    const document = { id, time: 0, write };
+    return document;
   };
-  const [long, short] = [await versioned(10_000), await versioned(1000)];
+  const [long, short] = [await versioned(), await versioned()];
+  for (let version = 2; version <= 10_000; version++) {
+    await long.write();
+    if (version % 10 === 0) await short.write();
+  }
   add("Write 10,000 versions", { tenth: short.time, full: long.time });
   const idAt = (scale: number): string => (scale === 1 ? short : long).id;
   await compare("Get an early one of them", (scale) => (round) => history.get(idAt(scale), 1 + round));

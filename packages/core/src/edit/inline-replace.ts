@@ -10,14 +10,33 @@ interface Swap {
   nodes: readonly Node[];
 }
 
-/** Plain content changes only the words that differ from the match, so that the rest keep their marks. */
-function swapsFor(from: number, matched: string, content: Fragment): Swap[] {
-  const only = content.childCount === 1 ? content.child(0) : undefined;
-  if (only?.text === undefined || only.marks.length > 0)
-    return [{ from, to: from + matched.length, nodes: content.content }];
+/** What to put in place of a match, and how to read it as inline Markdown. */
+interface Substitute {
+  content: string;
+  parse: (markdown: string) => Fragment;
+}
+
+/** Only the words that differ from the match change, so that the rest keep their marks and are not read as Markdown. */
+function swapsFor(from: number, matched: string, { content, parse }: Substitute): Swap[] {
+  const to = from + matched.length;
+  const hasNewAddress = content
+    .match(/(?:\w:\/\/|www\.)[!-~]+/g)
+    ?.some((address) => !matched.includes(address));
+  const spans = wordSpans(matched.replaceAll("\n", " "), content);
+  if (hasNewAddress || spans.some(({ kind, text }) => kind === "added" && /[\r\n\\*_`~[\]<&$]/.test(text))) {
+    const [first = "", last = ""] = [spans[0], spans.at(-1)].map((span) =>
+      span?.kind === "same" ? span.text : "",
+    );
+    // An address is read whole, or its link would still lead to the old one.
+    const head = hasNewAddress ? first.search(/(?<![!-~])[!-~]*$/) : first.length;
+    const tail = hasNewAddress ? last.replace(/^[!-~]+/, "").length : last.length;
+    return [
+      { from: from + head, to: to - tail, nodes: parse(content.slice(head, content.length - tail)).content },
+    ];
+  }
   const swaps: Swap[] = [];
   let position = from;
-  for (const { kind, text } of wordSpans(matched.replaceAll("\n", " "), only.text)) {
+  for (const { kind, text } of spans) {
     const last = swaps.at(-1);
     if (kind === "removed") swaps.push({ from: position, to: position + text.length, nodes: [] });
     if (kind !== "added") position += text.length;
@@ -61,7 +80,7 @@ const leafText = (leaf: Node): string => (leaf.type.name === "hardBreak" ? "\n" 
 export function replaceInline(
   block: Node,
   pattern: RegExp,
-  content: () => Fragment,
+  substitute: Substitute,
   scopeId: number | undefined,
 ): { node: Node; count: number } {
   const transform = new Transform(schema.node("doc", null, block));
@@ -73,7 +92,7 @@ export function replaceInline(
       if (!node.isTextblock) search(node, from, inScope || node.attrs.id === scopeId);
       else if (inScope && !node.type.spec.code) {
         const matches = [...node.textBetween(0, node.content.size, "", leafText).matchAll(pattern)];
-        const swaps = matches.flatMap((match) => swapsFor(match.index, match[0], content()));
+        const swaps = matches.flatMap((match) => swapsFor(match.index, match[0], substitute));
         if (swaps.length > 0) steps.push({ from, old: node.content, swaps });
         count += matches.length;
       }

@@ -37,7 +37,7 @@ export function titleIndex(reader: BlockReader): number {
   return index < reader.length && headingOf(reader.at(index))?.level === 1 ? index : -1;
 }
 
-export function hasFrontMatter(reader: BlockReader): boolean {
+function hasFrontMatter(reader: BlockReader): boolean {
   return reader.length > 0 && reader.at(0).type === "frontMatter";
 }
 

@@ -92,12 +92,8 @@ export class VisibleFinder {
         if (!source.includes("[") && plainText(source).search(pattern) < 0) return [];
         const definitions = this.#definitionsFor(source);
         const old = parseBlock(block, definitions);
-        let inline: Fragment | undefined;
-        const parsedContent = (): Fragment => {
-          inline ??= this.#inlineContent(content, block);
-          return inline;
-        };
-        const { node, count } = replaceInline(old, pattern, parsedContent, scope?.member?.id);
+        const parse = (markdown: string): Fragment => this.#inlineContent(markdown, block);
+        const { node, count } = replaceInline(old, pattern, { content, parse }, scope?.member?.id);
         if (count === 0) return [];
         const written = old.eq(node) ? source : writeBack(block, old, node, { definitions, eol });
         if (!written?.startsWith(source.slice(0, from)) || !written.endsWith(source.slice(to)))

@@ -107,6 +107,18 @@ describe("replaceText in the visible text", () => {
       replaceText("a b", "a x|y"),
       "| h |\n|---|\n| *a* x\\|y |\n",
     ],
+    [
+      "reads no Markdown in the words that stay",
+      "Type `*x*` for __bold__\n",
+      replaceText("*x* for bold", "*x* to get bold"),
+      "Type `*x*` to get __bold__\n",
+    ],
+    [
+      "links a new address to itself",
+      "*See* https://a.com/old\n",
+      replaceText("See https://a.com/old", "See https://a.com/new"),
+      "*See* https://a.com/new\n",
+    ],
     ["cuts into a mark", "**one two** three\n", replaceText("two three", "four"), "**one** four\n"],
     ["deletes", "a **b** c d\n", replaceText("b c ", ""), "a d\n"],
     [

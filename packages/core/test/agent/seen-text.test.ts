@@ -136,3 +136,19 @@ it("does not count a read whose result the model had not seen when it wrote", as
   expect(outputs.map(({ success }) => success)).toEqual([true, false, true]);
   expect(await body()).toBe("New\n");
 });
+
+it("needs consent to empty a memory, whichever tool does it", async () => {
+  const { call, workspace, body } = await setUp();
+  const { id: docId } = await workspace.memory.remember({ content: "Likes tea" });
+  const [{ ref: nodeRef }] = await workspace.documents.nodes(docId);
+  for (const [name, input] of [
+    ["deleteNodes", { nodeRefs: [nodeRef] }],
+    ["updateNodes", { nodeRef, content: " " }],
+    ["searchAndReplaceInDoc", { search: "Likes tea", replace: "" }],
+    ["setDocumentFromMarkdown", { markdown: "" }],
+  ] as const)
+    expect(await call(name, { docId, ...input })).toMatchObject({ status: "pending" });
+  expect(await body(docId)).toBe("Likes tea");
+  await call("searchAndReplaceInDoc", { docId, search: "tea", replace: "coffee" });
+  expect(await body(docId)).toBe("Likes coffee");
+});

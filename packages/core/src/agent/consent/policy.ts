@@ -3,12 +3,19 @@ import type { DocumentInfo } from "../../workspace/results.ts";
 import type { ToolContext, Write } from "../definition.ts";
 import type { ApprovalRequest, WriteAction } from "../options.ts";
 
+/** Whether a write to a body takes text away and puts none in its place. */
+function onlyRemoves(request: ProposalRequest): boolean {
+  if (!Array.isArray(request)) return "content" in request && request.content.trim() === "";
+  return request.every((edit) => ("content" in edit ? edit.content.trim() === "" : edit.op === "delete"));
+}
+
 /** Everything that a request would do. The type is the stored document's, never one that the model names. */
 function actionsOf(request: ProposalRequest, document: DocumentInfo | null): WriteAction[] {
   if ("delete" in request) return ["delete"];
   if ("move" in request) return ["move"];
   if ("create" in request) return [request.create.type === "memory" ? "remember" : "create"];
-  if ("remember" in request || document?.type === "memory") return ["remember"];
+  if ("remember" in request) return ["remember"];
+  if (document?.type === "memory") return [onlyRemoves(request) ? "delete" : "remember"];
   if (Array.isArray(request)) return ["edit"];
   const { title, tags, metadata } = "update" in request ? request.update : request;
   const actions: WriteAction[] = "content" in request ? ["edit"] : [];

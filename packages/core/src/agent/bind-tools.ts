@@ -4,7 +4,7 @@ import type { Workspace } from "../workspace/workspace.ts";
 import { selectTools } from "./catalog.ts";
 import type { AnyDefinition, ToolGroup } from "./definition.ts";
 import { Shown } from "./display/shown.ts";
-import type { ToolOptions } from "./options.ts";
+import { checkWorkspace, sessionOf, type ToolOptions } from "./options.ts";
 import type { ToolResult } from "./results.ts";
 import { Runner, type ToolCall, type ToolSetState } from "./runner.ts";
 import { type InputSchema, lenientSchema } from "./schema.ts";
@@ -63,9 +63,10 @@ function adapt(definition: AnyDefinition, { readOnly, prefix }: ToolOptions): An
   return { ...form, description: `In the "${prefix}" workspace: ${description}` };
 }
 
-export function bind(workspace: Workspace, given: ToolOptions): Binding[] {
-  checkOptions(given);
-  const options = { ...given, sessionId: given.sessionId || undefined };
+export function bind(workspace: Workspace, given: ToolOptions | null): Binding[] {
+  checkWorkspace(workspace);
+  const options = { ...given, sessionId: sessionOf(given) };
+  checkOptions(options);
   const state = { workspace, options, shown: new Shown(), steps: new Steps() };
   return selectTools(options).map(([name, original]) => {
     const definition = adapt(original, options);

@@ -1,7 +1,9 @@
-import type { AcceptInput, RejectInput } from "../workspace/inputs.ts";
+import { AgentDocsError } from "../errors.ts";
+import { type AcceptInput, identifier, parseInput, type RejectInput } from "../workspace/inputs.ts";
 import type { DocumentInfo, Proposal } from "../workspace/results.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 
-/** A write's effect, whichever tool makes it. Any write to a memory, but its deletion, is `remember`. */
+/** A write's effect, whichever tool makes it. Any write to a memory is `remember`, unless it only deletes. */
 export type WriteAction = "edit" | "delete" | "create" | "rename" | "move" | "update" | "remember";
 
 export interface ApprovalRequest {
@@ -60,4 +62,18 @@ export interface ToolOptions {
   timeZone?: string;
   /** Hears of faults that the model sees only as a refusal or a pending proposal, such as a hook that threw. */
   onError?: (error: unknown) => void;
+}
+
+/** Fails where the mistake is made, rather than in each call of a model's. */
+export function checkWorkspace(workspace: Pick<Workspace, "memory">): void {
+  if (workspace?.memory) return;
+  throw new AgentDocsError(
+    "invalid_input",
+    "The first argument must be a workspace. Pass docs.workspace(userId).",
+  );
+}
+
+/** A chat that has no id yet often has null or "" for one. */
+export function sessionOf(options: { sessionId?: string } | null): string | undefined {
+  return parseInput(identifier.optional(), options?.sessionId || undefined, "sessionId");
 }

@@ -1,11 +1,26 @@
 import { z } from "zod";
 import { AgentDocsError } from "../errors.ts";
 
-/** Models send null or "" for a field that they mean to leave out. */
+/** Models send these for a field that they mean to leave out. */
+const fillers: readonly unknown[] = [null, "", 0];
+
 export function optional<Value>(schema: z.ZodType<Value>): z.ZodOptional<z.ZodType<Value | undefined>> {
-  return z
-    .preprocess((value) => (value === null || value === "" ? undefined : value), schema.optional())
-    .optional();
+  return z.preprocess((value) => (fillers.includes(value) ? undefined : value), schema.optional()).optional();
+}
+
+/** Models also send a number, a boolean or a list as its JSON text. */
+function decoded(value: unknown): unknown {
+  try {
+    return typeof value === "string" ? JSON.parse(value) : value;
+  } catch {
+    return value;
+  }
+}
+
+export const flag: z.ZodType<boolean> = z.preprocess(decoded, z.boolean());
+
+export function listOf<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
+  return z.preprocess(decoded, z.array(item));
 }
 
 /** A string, though a model may send a bare id or an offset as a number. */
@@ -15,9 +30,10 @@ export const token: z.ZodType<string> = z.preprocess(
 );
 
 /** A whole number from 1 up. A refinement puts no bounds in the JSON Schema, where some providers refuse them. */
-export const count: z.ZodType<number> = z
-  .number()
-  .refine((value) => Number.isSafeInteger(value) && value > 0, "expected a whole number from 1 up");
+export const count: z.ZodType<number> = z.preprocess(
+  decoded,
+  z.number().refine((value) => Number.isSafeInteger(value) && value > 0, "expected a whole number from 1 up"),
+);
 
 export const docId: z.ZodType<string> = z.string();
 export const from = optional(token).describe("`next` of the page before");

@@ -36,8 +36,12 @@ function createWorkspace(scope: Scope, runtime: Runtime): Workspace {
     search: createSearch(scope),
     export: () => scope.read(exportWorkspace),
     import: (data) => importWorkspace(scope, data),
-    subscribe: (listener, { after, onReady } = {}) =>
-      runtime.subscribe(scope.userId, { listener, onReady, seq: parseInput(afterSeq, after, "after") }),
+    subscribe: (listener, options) => {
+      if (typeof listener !== "function")
+        throw new AgentDocsError("invalid_input", "subscribe needs a listener. Pass a function.");
+      const seq = parseInput(afterSeq, options?.after, "after");
+      return runtime.subscribe(scope.userId, { listener, onReady: options?.onReady, seq });
+    },
   };
 }
 
@@ -76,7 +80,7 @@ export function createAgentDocs(options: AgentDocsOptions): AgentDocs {
   });
 
   return {
-    workspace: (userId, { actor } = {}) => createWorkspace(scopeOf(userId, actor), runtime),
+    workspace: (userId, options) => createWorkspace(scopeOf(userId, options?.actor ?? userId), runtime),
     eraseUser: async (userId) => eraseUser(scopeOf(userId)),
     openShare: (token) => openShare(runtime, token),
     close: () => runtime.close(),

@@ -1,6 +1,7 @@
 import type { LanguageModelMiddleware } from "ai";
 import type { BlockSettings } from "../../workspace/memory/inputs.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import { checkWorkspace, sessionOf } from "../options.ts";
 import { readPrompt, writePrompt } from "./prompt.ts";
 
 export interface MemoryMiddlewareOptions extends BlockSettings {
@@ -11,8 +12,11 @@ export interface MemoryMiddlewareOptions extends BlockSettings {
 /** Puts the user's memory in every prompt. It keeps no state, so any server may take any step of a conversation. */
 export function memoryMiddleware(
   workspace: Pick<Workspace, "memory">,
-  { sessionId, budget, locale, instruction }: MemoryMiddlewareOptions = {},
+  options: MemoryMiddlewareOptions = {},
 ): LanguageModelMiddleware {
+  checkWorkspace(workspace);
+  const sessionId = sessionOf(options);
+  const { budget, locale, instruction } = options ?? {};
   return {
     specificationVersion: "v3",
     async transformParams({ params }) {

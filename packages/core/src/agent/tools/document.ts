@@ -5,7 +5,7 @@ import type { DocumentInfo } from "../../workspace/results.ts";
 import type { Defined, ReadResult, ToolContext, Write, WriteResult } from "../definition.ts";
 import { clip, fittingItems, fittingSlice, jsonTokens, pageTokens } from "../display/budget.ts";
 import { continuesFromStart, cursorOf, placeOf } from "../display/cursor.ts";
-import { count, documentType, from, optional, required, title } from "../schema.ts";
+import { count, documentType, flag, from, listOf, optional, required, title } from "../schema.ts";
 import { cleanText, contentWrite } from "./body-writes.ts";
 
 /** A document without its body. It has no `version`: only a full read gives one. */
@@ -39,7 +39,7 @@ const largestPage = 50;
 const readFields = {
   id: optional(z.string()),
   type: optional(documentType),
-  fullContent: optional(z.boolean()),
+  fullContent: optional(flag),
   from,
   keyword: optional(z.string()).describe("In title or content"),
   page: optional(count),
@@ -51,7 +51,7 @@ const input = z.object({
   ...readFields,
   title: optional(title),
   content: optional(z.string()).describe("The whole body, in Markdown"),
-  tags: optional(z.array(z.string())),
+  tags: optional(listOf(z.string())),
   version: optional(count).describe("From a full read"),
 });
 
@@ -101,8 +101,13 @@ async function read(call: Input, context: ToolContext): Promise<DocumentRead | D
   }
   const id = required(call.id, "id", "read");
   if (call.fullContent || call.from !== undefined) return readBody(id, call.from, context);
-  const summary = await documents.summary(id);
-  return cardOf({ ...(await documents.info(id)), summary }, pageTokens);
+  const info = await documents.info(id);
+  // The excerpt will do when the host's `summarize` fails.
+  const summary = await documents.summary(id).catch((error: unknown) => {
+    context.options.onError?.(error);
+    return info.summary;
+  });
+  return cardOf({ ...info, summary }, pageTokens);
 }
 
 async function plan(call: Input, context: ToolContext): Promise<Write | undefined> {

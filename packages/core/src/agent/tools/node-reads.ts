@@ -7,7 +7,7 @@ import { characterBoundary, clip, jsonTokens, pageLength, pageTokens } from "../
 import { continuesFromStart, cursorOf, placeOf } from "../display/cursor.ts";
 import { outlinePage, walk } from "../display/outline-page.ts";
 import { textPage } from "../display/text-page.ts";
-import { count, docId, from, optional, token } from "../schema.ts";
+import { count, docId, from, listOf, optional, token } from "../schema.ts";
 
 export interface CheckedNode {
   requested: string;
@@ -62,6 +62,8 @@ export interface TextFields {
   pendingProposals: number;
 }
 
+/** Such a page has the total, and no proposals whose diffs would have to be worked out. */
+const pastLastPage = 1_000_000;
 const previewLength = 80;
 const checkedNodeTokens = pageTokens - 200;
 
@@ -95,7 +97,7 @@ function checkedNode(requested: string, node: DocumentNode | null): CheckedNode 
 
 export const checkNodes = readTool("nodes", {
   description: "Look up nodes by ref or bare id. Gives each one's current ref and Markdown, or found: false.",
-  input: z.object({ docId, nodeRefs: z.array(token) }),
+  input: z.object({ docId, nodeRefs: listOf(token) }),
   async read({ docId, nodeRefs }, { workspace, shown }): Promise<CheckFields> {
     const distinct = [...new Set(nodeRefs)].filter(isRef);
     const answers = await workspace.documents.findNodes(docId, distinct);
@@ -168,7 +170,7 @@ export const getDocText = readTool("nodes", {
     const place = cursor === undefined ? undefined : placeOf(cursor);
     const [stored, pending] = await Promise.all([
       workspace.documents.read(docId, { section, from: place?.nodeId, maxLength: pageLength }),
-      workspace.proposals.list({ documentId: docId, status: "pending", pageSize: 1 }),
+      workspace.proposals.list({ documentId: docId, status: "pending", page: pastLastPage }),
     ]);
     const page = textPage(stored, place, pageTokens);
     const { title, version } = stored.document;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Edit } from "../../edit/types.ts";
 import { type Defined, type Outcome, type WriteResult, writeTool } from "../definition.ts";
-import { count, docId, optional, required, token } from "../schema.ts";
+import { count, docId, flag, listOf, optional, required, token } from "../schema.ts";
 import { contentWrite, editWrite } from "./body-writes.ts";
 
 type ContentOp = "update" | "replace" | "insertBefore" | "insertAfter";
@@ -86,7 +86,7 @@ export const prependContent = edgeTool(
 export const deleteNodes = editTool({
   action: "delete",
   description: "Delete blocks, list items or table rows, by their full refs.",
-  input: z.object({ docId, nodeRefs: z.array(token) }),
+  input: z.object({ docId, nodeRefs: listOf(token) }),
   edits: ({ nodeRefs }) => [...new Set(nodeRefs)].map((ref) => ({ op: "delete", ref })),
   fields: ({ changes }): { deletedCount: number } => ({ deletedCount: changes.length }),
 });
@@ -95,7 +95,7 @@ export const searchAndReplaceInDoc = editTool({
   action: "replaceText",
   description:
     "Replace literal text in a document; best for small changes, and needs no refs. The text must occur once, unless `all` is set.",
-  input: z.object({ docId, search: z.string(), replace: z.string(), all: optional(z.boolean()) }),
+  input: z.object({ docId, search: z.string(), replace: z.string(), all: optional(flag) }),
   edits: ({ search, replace, all }) => [{ op: "replaceText", find: search, content: replace, all }],
   fields: ({ changes }): { replaced: number } => ({
     replaced: changes.reduce((sum, change) => sum + (change.replaced ?? 0), 0),
@@ -108,7 +108,7 @@ const flatEdit = z.object({
   // Not `optional`: replacing text with "" deletes it.
   content: z.preprocess((value) => value ?? undefined, content.optional()).optional(),
   find: optional(z.string()),
-  all: optional(z.boolean()),
+  all: optional(flag),
   before: optional(token),
   after: optional(token),
 });
@@ -127,7 +127,7 @@ export const editDocument = editTool({
   action: "edit",
   description:
     "Make one or more edits to a document, all or none; each refers to the text as you read it. update (the node's whole new text; keeps its id), replace, insertBefore, insertAfter: ref, content. delete: ref. move: ref, and the ref to put it before or after. replaceText (best for a few words): literal find, content to put there, all?, ref? to search only that node. A ref is like 12kqd, from reading the document; insertBefore @start and insertAfter @end need no read.",
-  input: z.object({ docId, edits: z.array(flatEdit) }),
+  input: z.object({ docId, edits: listOf(flatEdit) }),
   edits: ({ edits }) => edits.map(editOf),
 });
 

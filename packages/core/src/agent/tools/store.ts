@@ -3,7 +3,7 @@ import type { DocumentType } from "../../workspace/inputs.ts";
 import type { MemoryReview, Remembered } from "../../workspace/memory/types.ts";
 import { readTool, writeTool } from "../definition.ts";
 import { clip, fittingItems, jsonTokens, pageTokens } from "../display/budget.ts";
-import { count, documentType, optional, title } from "../schema.ts";
+import { count, documentType, flag, optional, title } from "../schema.ts";
 import { cleanText } from "./body-writes.ts";
 
 export interface RememberFields {
@@ -32,11 +32,11 @@ export const remember = writeTool("store", {
   input: z.object({
     content: z.string().describe("The fact, so that it reads on its own"),
     title: optional(title),
-    key: optional(z.string()).describe(
+    key: optional(z.string().trim()).describe(
       'Short topic name, such as "editor"; replaces the memory with this key',
     ),
     category: optional(z.string()),
-    pinned: optional(z.boolean()).describe("Always keep in context"),
+    pinned: optional(flag).describe("Always keep in context"),
   }),
   async plan(input, context) {
     const content = await cleanText(input.content, null, context);

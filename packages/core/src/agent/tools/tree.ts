@@ -5,7 +5,7 @@ import { readTool, writeTool } from "../definition.ts";
 import { clip, fittingSlice, jsonTokens, pageTokens } from "../display/budget.ts";
 import { cursorOf, placeOf } from "../display/cursor.ts";
 import { outlinePage, type Visit, walk } from "../display/outline-page.ts";
-import { count, docId, from, optional, title } from "../schema.ts";
+import { count, docId, flag, from, optional, title } from "../schema.ts";
 
 export interface TreeEntry {
   id: string;
@@ -88,8 +88,8 @@ export const findDocumentByTitle = readTool("tree", {
   description:
     "Find documents whose title holds the query, in any letter case. Gives each one's id and path.",
   input: z.object({
-    query: z.string(),
-    exact: optional(z.boolean()).describe("Match the whole title"),
+    query: z.string().trim(),
+    exact: optional(flag).describe("Match the whole title"),
     page: optional(count),
   }),
   async read({ query, exact, page = 1 }, { workspace }): Promise<TitleFields> {

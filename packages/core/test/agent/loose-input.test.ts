@@ -1,0 +1,52 @@
+import { createTools, memoryMiddleware } from "@agent-docs/core";
+import { expect, it } from "vitest";
+import { latest, plan } from "./harness.ts";
+
+const { setUp, ai, scripted } = latest;
+
+it("takes a zero as a field left out, and a value sent as its JSON text", async () => {
+  const { call, workspace, body, refs } = await setUp(plan, { approve: () => true });
+  await workspace.documents.create({ title: "Answer" });
+  const filled = { action: "list", id: "", page: 0, pageSize: "1", version: 0, from: 0 };
+  expect(await call("document", filled)).toMatchObject({ total: 2, page: 1, pageSize: 1 });
+  expect(await call("checkNodes", { docId: "plan", nodeRefs: JSON.stringify(refs) })).toMatchObject({
+    foundCount: 5,
+  });
+  expect(await call("findDocumentByTitle", { query: " plan ", exact: "true" })).toMatchObject({ count: 1 });
+  const edits = JSON.stringify([{ op: "replaceText", find: "2", content: "3", all: "false" }]);
+  await call("editDocument", { docId: "plan", edits });
+  expect(await body()).toBe(plan.replace("2", "3"));
+  expect(await call("editDocument", { docId: "plan", edits: "[{" })).toMatchObject({ code: "invalid_input" });
+});
+
+it("does not let version 0 stand for a read", async () => {
+  const { call } = await setUp();
+  const result = await call("setDocumentFromMarkdown", { docId: "plan", markdown: "Gone", version: 0 });
+  expect(result).toMatchObject({ code: "invalid_input", message: expect.stringMatching(/^Read the whole/) });
+});
+
+it("reads the excerpt when summarize fails, and tells the host", async () => {
+  const errors: unknown[] = [];
+  const summarize = () => Promise.reject(new Error("Rate limit"));
+  const { call } = await setUp("Meet at 2", { onError: (error) => errors.push(error) }, { summarize });
+  expect(await call("document", { action: "read", id: "plan" })).toMatchObject({ summary: "Meet at 2" });
+  expect(errors).toEqual([new Error("Rate limit")]);
+});
+
+it("takes null options and a blank session id, and refuses at once what cannot work", async () => {
+  const { docs, workspace } = await setUp();
+  await docs.workspace("ada", null as never).memory.remember({ content: "Likes tea" });
+  workspace.subscribe(() => {}, null as never)();
+  expect(createTools(workspace, null as never)).toHaveProperty("remember");
+  for (const options of [null, { sessionId: "" }, { sessionId: null }]) {
+    const model = scripted();
+    const middleware = memoryMiddleware(workspace, options as never);
+    await ai.generateText({ model: ai.wrapLanguageModel({ model, middleware }), prompt: "Hi" });
+    expect(JSON.stringify(model.doGenerateCalls[0].prompt)).toContain("Likes tea");
+  }
+  for (const make of [createTools, memoryMiddleware]) {
+    expect(() => make(docs as never)).toThrow(/docs\.workspace\(userId\)/);
+    expect(() => make(workspace, { sessionId: 7 as never })).toThrow(/sessionId/);
+  }
+  expect(() => workspace.subscribe(undefined as never)).toThrow(/listener/);
+});

@@ -98,6 +98,19 @@ export const documentPatch = z.strictObject({
   expiresAt: moment.nullish(),
 });
 
+/** A patch, or a changed copy of what `get` or `list` gave. The fields that it adds cannot be written. */
+export const updateInput = documentPatch.extend({
+  id: identifier.optional(),
+  type: documentType.optional(),
+  parentId: identifier.nullish(),
+  key: identifier.nullish(),
+  sessionId: identifier.nullish(),
+  version: versionNumber.optional(),
+  createdAt: moment.optional(),
+  updatedAt: moment.optional(),
+  deletedAt: z.null().optional(),
+});
+
 /** Who is writing, for history. */
 export const origin = z.strictObject({
   /** The write is an agent's: history says so, and a bare node id is only an anchor. */

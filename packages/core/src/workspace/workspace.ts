@@ -49,7 +49,10 @@ export interface Documents {
   summary(id: string): Promise<string>;
   /** Last changed first. */
   list(input?: ListInput): Promise<Page<DocumentInfo>>;
-  /** With new `content`, unchanged blocks keep their refs. A stale `baseVersion` is a `conflict`. */
+  /**
+   * With new `content`, unchanged blocks keep their refs. A stale `baseVersion` is a `conflict`.
+   * The patch may be a changed copy of the document, whose `version` is then the default `baseVersion`.
+   */
   update(id: string, patch: DocumentPatch, options?: WriteOptions): Promise<DocumentInfo>;
   nodes(id: string): Promise<DocumentNode[]>;
   /** A page of `nodes`, at a cost that follows the page. */

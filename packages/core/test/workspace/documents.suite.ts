@@ -50,6 +50,27 @@ export function documentTests(open: Open) {
       expect((await documents.update(id, { title: "T", content: "x\n", tags: [] })).version).toBe(2);
     });
 
+    it("takes a changed copy of the document as a patch, unless it is stale", async () => {
+      const { documents, memory } = open();
+      const { id } = await documents.create({ title: "Old", content: "# Old\n\none\n" });
+      const first = await documents.get(id);
+      await documents.update(id, { ...first, title: "New" });
+      const second = await documents.get(id);
+      expect(second.content).toBe("# New\n\none\n");
+      await failsWith(documents.update(id, { ...first, tags: ["late"] }), "conflict");
+      await failsWith(documents.update(id, { ...second, parentId: "x" } as never), "invalid_input", /move/);
+      expect((await documents.update(id, { ...second, content: "two\n" })).summary).toBe("two");
+      const fact = await documents.info((await memory.remember({ content: "Tea", key: "drink" })).id);
+      expect(await documents.update(fact.id, { ...fact, pinned: true })).toMatchObject({ pinned: true });
+    });
+
+    it("keeps the title and the markup of badges out of the excerpt", async () => {
+      const { documents } = open();
+      const badges = `[![CI](https://example.com/${"b".repeat(300)}.svg)](https://example.com) `.repeat(3);
+      const content = `<!-- generated -->\n\n# Tool\n\n${badges}\n\nIt works.\n`;
+      expect((await documents.create({ title: "Tool", content })).summary).toBe("CI CI CI It works.");
+    });
+
     it("refuses a stale baseVersion", async () => {
       const { documents } = open();
       const { id } = await documents.create({ title: "T", content: "one\n" });

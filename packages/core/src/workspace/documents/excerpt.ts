@@ -4,6 +4,8 @@ import { headingOf, plainText } from "../../markdown/text.ts";
 /** An excerpt comes from this many leading blocks, so an edit further down leaves it alone. */
 export const excerptBlocks = 6;
 const excerptLength = 200;
+/** How much of a block is read. A row of badges is long, and a link that is cut would show its markup. */
+const sourceLength = 2000;
 const memoryTitleLength = 60;
 
 function shorten(text: string, length: number): string {
@@ -20,9 +22,9 @@ export function excerptOf(blocks: Iterable<Block>): string {
   let words = "";
   let count = 0;
   for (const block of blocks) {
-    const isPreamble = block.type === "frontMatter" || (words === "" && headingOf(block)?.level === 1);
-    if (!isPreamble) words += ` ${plainText(block.source.slice(0, excerptLength * 4).toWellFormed())}`;
-    if (++count === excerptBlocks || words.length > excerptLength) break;
+    const isPreamble = block.type === "frontMatter" || (words.trim() === "" && headingOf(block)?.level === 1);
+    if (!isPreamble) words += ` ${plainText(block.source.slice(0, sourceLength).toWellFormed())}`;
+    if (++count === excerptBlocks || words.trim().length > excerptLength) break;
   }
   return shorten(words, excerptLength);
 }

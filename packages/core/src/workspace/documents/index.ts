@@ -7,6 +7,7 @@ import { pagingOf } from "../paging.ts";
 import type { Scope } from "../scope.ts";
 import { releaseTokens } from "../shares.ts";
 import type { Documents } from "../workspace.ts";
+import { patchOf } from "./copies.ts";
 import { createDocument } from "./create.ts";
 import { findByTitle, listDocuments, readTree } from "./list.ts";
 import { moveDocument } from "./places.ts";
@@ -89,11 +90,12 @@ export function createDocuments(scope: Scope): Documents {
     },
 
     async update(id, patch, options = {}) {
-      const changes = parseInput(inputs.documentPatch, patch, "patch");
+      const input = parseInput(inputs.updateInput, patch, "patch");
       const { baseVersion, ...author } = parseInput(inputs.writeOptions, options, "options");
       return scope.write(async (transaction) => {
         const document = await openDocument(transaction, parseId(id));
-        checkVersion(document.row, baseVersion);
+        checkVersion(document.row, baseVersion ?? input.version);
+        const changes = await patchOf(document, input);
         return toInfo(await updateDocument(scope, transaction, document, changes, author));
       });
     },

@@ -52,8 +52,33 @@ export function transferTests(open: Open) {
       });
       await failsWith(as("bo").import(changing({ parentId: "b" })), "invalid_input", /cycle/);
       await failsWith(as("bo").import(changing({ nodeIds: [] })), "invalid_input", /node ids/);
+      const [entry] = data.documents[0].history;
+      for (const undo of [{ tags: "[" }, { metadata: "1" }, { content: [[0, 0, "\0"]] }])
+        await failsWith(
+          as("bo").import(changing({ history: [entry, { ...entry, undo }] })),
+          "invalid_input",
+          /undo/,
+        );
+      const proposals = [{ ...data.proposals[0], action: { type: "edit" } as never }];
+      await failsWith(as("bo").import({ ...data, proposals }), "invalid_input", /action/);
       expect(await workspace.export()).toEqual(data);
       expect((await as("bo").export()).documents).toEqual([]);
+    });
+
+    it("carries every kind of pending proposal, and passes over a host's own fields", async () => {
+      const { workspace, as } = open();
+      await fill(workspace);
+      for (const request of [
+        { content: "new\n", title: "B2", baseVersion: 1 },
+        { update: { summary: "s", tags: ["t"] } },
+        { move: { parentId: null } },
+        { create: { title: "N" } },
+        { remember: { content: "fact", key: "k" } },
+      ])
+        await workspace.proposals.create("b", request);
+      const data = await workspace.export();
+      await as("bo").import({ ...data, savedAt: "2026-01-01" } as never);
+      expect((await as("bo").export()).proposals).toEqual(data.proposals);
     });
 
     it("does not let an import take over another user's share link", async () => {

@@ -1,11 +1,14 @@
 import { z } from "zod";
+import { fieldNames } from "../documents/fields.ts";
 import {
   createInput,
   documentType,
   identifier,
   metadata,
   moment,
+  moveInput,
   proposalStatus,
+  rememberInput,
   text,
   versionNumber,
 } from "../inputs.ts";
@@ -15,13 +18,30 @@ export const exportFormat = 1;
 
 const count = z.int().min(0);
 
+/** Checks a value and leaves it as it is, since a pending proposal is known by its exact JSON. */
+function shapedAs<Shape>(schema: z.ZodType<Shape>): z.ZodType<Shape> {
+  return z.custom<Shape>((value) => schema.safeParse(value).success, "is damaged");
+}
+
+function jsonOf(schema: z.ZodType): z.ZodString {
+  return text.refine((json) => {
+    try {
+      return schema.safeParse(JSON.parse(json)).success;
+    } catch {
+      return false;
+    }
+  }, "is damaged");
+}
+
 /** A field's old value as it is stored, and a delta for the content. A delta may cut a surrogate pair. */
 const undo = z.strictObject({
-  content: z.array(z.tuple([count, count, z.string()])).optional(),
+  content: z
+    .array(z.tuple([count, count, z.string().refine((value) => !value.includes("\0"), "holds a NUL")]))
+    .optional(),
   title: text.optional(),
   summary: text.nullish(),
-  tags: text.optional(),
-  metadata: text.optional(),
+  tags: jsonOf(z.array(identifier)).optional(),
+  metadata: jsonOf(metadata).optional(),
   category: identifier.nullish(),
   pinned: count.nullish(),
   expiresAt: z.int().nullish(),
@@ -64,6 +84,41 @@ const document = z.strictObject({
   history: z.array(version).min(1),
 });
 
+const storedValue = z.union([text, z.int(), z.null()]);
+const change = z.object({
+  id: identifier,
+  kind: identifier,
+  nodeId: count.nullable(),
+  before: text,
+  after: text,
+});
+const fieldChange = z.object({
+  id: identifier,
+  field: z.enum(fieldNames),
+  before: storedValue,
+  after: storedValue,
+});
+
+const action = z.discriminatedUnion("type", [
+  z.object({
+    type: z.enum(["edit", "content", "update"]),
+    changes: z.array(change),
+    fields: z.array(fieldChange),
+  }),
+  z.object({
+    type: z.literal("delete"),
+    subtree: z.array(z.object({ id: identifier, version: versionNumber })),
+  }),
+  z.object({ type: z.literal("move"), from: text, parentId: text, to: moveInput }),
+  z.object({ type: z.literal("create"), input: createInput }),
+  z.object({ type: z.literal("remember"), input: rememberInput }),
+]);
+
+const outcome = z.object({
+  accepted: z.object({ only: z.array(identifier), amend: z.record(identifier, text) }).optional(),
+  refs: z.record(identifier, z.array(text)).optional(),
+});
+
 const proposal = z.strictObject({
   id: identifier,
   documentId: identifier,
@@ -77,10 +132,8 @@ const proposal = z.strictObject({
   step: identifier.nullable(),
   decidedAt: moment.nullable(),
   decidedBy: identifier.nullable(),
-  action: z.looseObject({
-    type: z.enum(["edit", "content", "update", "delete", "move", "create", "remember"]),
-  }),
-  outcome: z.looseObject({}).nullable(),
+  action: shapedAs(action),
+  outcome: shapedAs(outcome).nullable(),
 });
 
 const share = z.strictObject({
@@ -91,7 +144,8 @@ const share = z.strictObject({
   expiresAt: moment.nullable(),
 });
 
-export const workspaceExport = z.strictObject({
+/** A host's own fields beside these, such as the date of a backup, are passed over. */
+export const workspaceExport = z.object({
   format: z.literal(exportFormat),
   /** Least recently changed first. */
   documents: z.array(document),

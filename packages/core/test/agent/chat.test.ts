@@ -153,6 +153,19 @@ onEachSdk(({ ai, setUp, turn, scripted, heard }) => {
       }
       expect(await body()).toBe(`${plan}\nZ\n`);
     });
+
+    it("gives a success for what a person accepted beside the chat before writing on", async () => {
+      const { workspace, body } = await setUp();
+      const { history } = await request(workspace, [user("Add")], [append("A")]);
+      await workspace.proposals.accept((await workspace.proposals.list()).items[0].id);
+      for (const before of [history, answered(history, true), answered(history, false)]) {
+        const settled = await settleApprovals(workspace, [...before, user("Hello")]);
+        expect((await request(workspace, settled)).heard).toEqual([
+          expect.stringContaining('"success":true,"status":"applied"'),
+        ]);
+      }
+      expect(await body()).toBe(`${plan}\nA\n`);
+    });
   });
 
   describe("the UI message stream", () => {
@@ -232,6 +245,17 @@ onEachSdk(({ ai, setUp, turn, scripted, heard }) => {
       expect(heard()).toEqual([expect.stringMatching(/nothing changed/)]);
       expect(await statuses(workspace)).toEqual(["rejected"]);
       expect((await workspace.documents.list()).total).toBe(1);
+    });
+
+    it("gives a success for what a person accepted in the editor before writing on", async () => {
+      const { workspace, body } = await setUp();
+      const { chat, finished, heard } = openChat(workspace, [append("A")]);
+      await chat.sendMessage({ text: "Add" });
+      await workspace.proposals.accept((await workspace.proposals.list()).items[0].id);
+      await chat.sendMessage({ text: "Thanks" });
+      await finished();
+      expect(heard()).toEqual([expect.stringContaining('"success":true,"status":"applied"')]);
+      expect(await body()).toBe(`${plan}\nA\n`);
     });
 
     it("takes a partial, amended decision from the app's own review", async () => {

@@ -1,6 +1,7 @@
 import type { ModelMessage, ToolModelMessage, ToolResultPart, UIMessage } from "ai";
 import { describeOutcome } from "../../workspace/proposals/outcome.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import type { Applied } from "../results.ts";
 import { type ChatCall, callKeyOf, decideOnce, partsOf, proposalFor } from "./chat.ts";
 
 export interface SettleOptions {
@@ -18,8 +19,15 @@ interface Closing {
   reason: string | undefined;
 }
 
-/** Stores the closing, and gives what the model should read. Undefined for a denial of some other tool's call. */
-type Close = (closing: Closing) => Promise<string | undefined>;
+interface Closed {
+  /** What the model should read. Undefined for a denial of some other tool's call. */
+  reason?: string;
+  /** The call's result, if a person accepted it outside the chat. Providers would mark a denial as an error. */
+  stored?: Pick<Applied, "success" | "status" | "proposalId" | "docId" | "message">;
+}
+
+/** Stores the closing. */
+type Close = (closing: Closing) => Promise<Closed>;
 
 const passedOver = "The conversation went on without this being carried out.";
 
@@ -30,11 +38,15 @@ function closer(workspace: Workspace, { sessionId }: SettleOptions): Close {
       { callKey: callKeyOf(call, earlier), approvalId },
       sessionId,
     );
-    if (!proposal) return approved === false ? undefined : `Not run. ${passedOver}`;
+    if (!proposal) return approved === false ? {} : { reason: `Not run. ${passedOver}` };
     const why =
       approved === false ? reason?.slice(0, 10_000).toWellFormed().replaceAll("\0", "") : passedOver;
     const reject = () => workspace.proposals.reject(proposal.id, { reason: why, approvalId });
-    return describeOutcome(await decideOnce(workspace, proposal, reject));
+    const decided = await decideOnce(workspace, proposal, reject);
+    const { status, id: proposalId, documentId: docId } = decided;
+    const message = describeOutcome(decided);
+    if (status !== "applied" && status !== "partial") return { reason: message };
+    return { reason: message, stored: { success: true, status, proposalId, docId, message } };
   };
 }
 
@@ -44,6 +56,7 @@ interface ToolPart {
   toolName?: string;
   state: string;
   input?: unknown;
+  output?: unknown;
   providerExecuted?: boolean;
   approval?: { id: string; approved?: boolean; reason?: string };
 }
@@ -60,7 +73,7 @@ async function settlePart(
   if (!approval || part.providerExecuted || state === "output-available" || state === "output-error")
     return part;
   if (live && approval.approved) return part;
-  const reason = await close({
+  const { reason, stored } = await close({
     call,
     earlier,
     approvalId: approval.id,
@@ -68,6 +81,8 @@ async function settlePart(
     reason: approval.reason,
   });
   if (reason === undefined && live) return part;
+  if (stored && !live)
+    return { ...part, state: "output-available", output: stored, approval: { ...approval, approved: true } };
   return {
     ...part,
     state: live && state !== "output-denied" ? "approval-responded" : "output-denied",
@@ -119,9 +134,11 @@ async function settleAnswers(
     const { approved, reason: stated } = response ?? {};
     const open = result ? approved === false && isDenial(result) : !(live && approved);
     if (approvalId !== undefined && open && !call.providerExecuted) {
-      const reason = (await close({ call, earlier, approvalId, approved, reason: stated })) ?? stated;
+      const closed = await close({ call, earlier, approvalId, approved, reason: stated });
+      const reason = closed.reason ?? stated;
+      const stored = live ? undefined : closed.stored;
       answers = answers.filter((part) => part !== response && part !== result);
-      answers.push({ type: "tool-approval-response", ...response, approvalId, approved: false, reason });
+      answers.push({ type: "tool-approval-response", ...response, approvalId, approved: !!stored, reason });
       // In the last message, the SDK adds the result of a denial itself.
       if (result || !live) {
         answers.push({
@@ -129,7 +146,7 @@ async function settleAnswers(
           ...result,
           toolCallId,
           toolName,
-          output: { type: "execution-denied", reason },
+          output: stored ? { type: "json", value: stored } : { type: "execution-denied", reason },
         });
       }
     }

@@ -50,3 +50,12 @@ it("takes null options and a blank session id, and refuses at once what cannot w
   }
   expect(() => workspace.subscribe(undefined as never)).toThrow(/listener/);
 });
+
+it("stores nothing of a page's header and notes when a model writes the page back", async () => {
+  const { call, read, workspace, body } = await setUp("Meet at 2\n\n[version 1]\n", { approve: () => true });
+  await workspace.proposals.create("plan", { delete: true });
+  const page = await read("getDocText", { docId: "plan" });
+  expect(page).toMatch(/^\["Plan", version 1\].*again\.\]$/s);
+  await call("setDocumentFromMarkdown", { docId: "plan", markdown: page.replace("at 2", "at 3") });
+  expect(await body()).toBe("Meet at 3\n\n[version 1]\n");
+});

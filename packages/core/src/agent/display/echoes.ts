@@ -4,12 +4,20 @@ import type { ToolContext } from "../definition.ts";
 /** Refs where getDocText puts them: alone on a line, or at the start of one. */
 const refLine = /^[ \t]*#(\d{1,9}[a-z]{3})[ \t]*(?:\r\n|\r|\n|$)/gm;
 const leadingRefs = /^(?:#?\d{1,9}[a-z]{3} ){1,100}/gm;
+/** The lines that getDocText puts above its first ref and below its text. */
+const pageHeader = /^\[(?:".*", )?(?:version \d+|in part)\]\r?\n(?=#\d{1,9}[a-z]{3}\r?\n)/;
+const pageFooter =
+  /\r?\n\[(?:More follows\. Repeat the call|Proposals that await the user, not shown).*\]$/gm;
 const checkedAtOnce = 200;
 
-/** Removes the refs for which `isEcho` holds, where getDocText would have put them. */
+/** Removes the refs for which `isEcho` holds, where getDocText would have put them, and its notes on a page. */
 export function removeRefs(markdown: string, isEcho: (ref: string) => boolean): string {
   const unless = (whole: string, ref: string): string => (isEcho(ref) ? "" : whole);
-  return markdown.replace(refLine, unless).replace(leadingRefs, (refs) => refs.replace(/#?(\w+) /g, unless));
+  return markdown
+    .replace(pageHeader, "")
+    .replace(pageFooter, "")
+    .replace(refLine, unless)
+    .replace(leadingRefs, (refs) => refs.replace(/#?(\w+) /g, unless));
 }
 
 function refsIn(markdown: string): string[] {

@@ -26,7 +26,8 @@ export async function importFolder(
   const root = await resolveFolder(folder);
   const source = hashOf(options.source ?? root);
   const result: FolderResult = { created: 0, updated: 0, unchanged: 0, skipped: [] };
-  const paths = new Set(await Array.fromAsync(findNotes(root, result.skipped)));
+  const paths = new Set<string>();
+  for await (const path of findNotes(root, result.skipped)) paths.add(path);
   const inventory = await takeInventory(workspace, source, paths, parentId);
   const importer = new Importer(workspace, inventory, { source, paths, parentId, overwrite });
   let done = 0;

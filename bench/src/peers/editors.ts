@@ -62,6 +62,8 @@ export interface EditorStore {
   /** The position of a paragraph in the middle of the document. Finding it is not timed. */
   middleParagraph(id: number): number;
   edit(id: number, position: number, text: string): void;
+  /** Writes one tiny row, as durably. */
+  touch(): void;
   close(): void;
 }
 
@@ -73,6 +75,7 @@ export function editorStore(editor: Editor, path: string): EditorStore {
   const insert = database.prepare("insert into documents (json) values (?)");
   const select = database.prepare("select json from documents where id = ?");
   const update = database.prepare("update documents set json = ? where id = ?");
+  const touch = database.prepare("insert or replace into documents values (0, random())");
   const load = (id: number): Record<string, unknown> => JSON.parse(String(select.get(id)?.json));
   return {
     create: async (markdown) =>
@@ -95,6 +98,7 @@ export function editorStore(editor: Editor, path: string): EditorStore {
         id,
       );
     },
+    touch: () => void touch.run(),
     close: () => database.close(),
   };
 }

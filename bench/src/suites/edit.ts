@@ -13,25 +13,44 @@ type Times = Record<string, number>;
 type Row = Record<string, string | number>;
 
 const us = "Agent Docs";
+/** The least that any durable write costs on this disk. */
+const floor = "one tiny row";
 const sizes = [
   { name: "5 KB", bytes: 5_000, editTarget: 1.2 },
   { name: "100 KB", bytes: 100_000, editTarget: 8 },
   { name: "1 MB", bytes: 1_000_000, editTarget: 40 },
 ];
 
-/** Like `measure`, but a contender that takes over a second is timed only once. */
+/**
+ * Times every contender, and then ours in turns with the fastest peer alone: a slow one empties the processor's caches
+ * for whichever comes after it. One that takes over a second is timed only once.
+ */
 async function race(contenders: Record<string, (round: number) => unknown>, rounds: number): Promise<Times> {
   const first: Times = {};
   for (const [name, run] of Object.entries(contenders)) first[name] = await timeOf(() => run(0));
-  const quick = Object.entries(contenders).filter(([name]) => name === us || (first[name] as number) < 1000);
-  return { ...first, ...(await measure(Object.fromEntries(quick), { rounds, warmup: 2 })) };
+  const only = (keep: (name: string) => boolean): typeof contenders =>
+    Object.fromEntries(Object.entries(contenders).filter(([name]) => name === us || keep(name)));
+  const survey = await measure(
+    only((name) => (first[name] as number) < 1000),
+    { rounds, seconds: 1, warmup: 1 },
+  );
+  const peerTimes = Object.entries(survey).filter(([name]) => name !== us && name !== floor);
+  const fastest = peerTimes.sort(([, one], [, other]) => one - other)[0]?.[0];
+  return {
+    ...first,
+    ...survey,
+    ...(await measure(
+      only((name) => name === fastest || name === floor),
+      { rounds },
+    )),
+  };
 }
 
-function rowOf(size: string, { [us]: ours = Number.NaN, ...peers }: Times, target: number): Row {
+function rowOf(size: string, times: Times, target: number): Row {
+  const { [us]: ours = Number.NaN, [floor]: _floor, ...peers } = times;
   return {
     size,
-    [us]: ours,
-    ...peers,
+    ...times,
     "fastest peer / ours": Math.min(...Object.values(peers)) / ours,
     target,
   };
@@ -112,6 +131,7 @@ try {
     const editing = {
       [us]: ourEdits[size],
       ...ofPeers((peer) => peer.store.edit(peer.id, peer.position, nextText())),
+      [floor]: peers[0]?.store.touch ?? assert.fail(),
     };
     edits.push(rowOf(size, await race(editing, 400), editTarget));
 

@@ -51,6 +51,16 @@ describe.skipIf(!executable)("the web example", { timeout: 120_000 }, () => {
       await eventually(() => storedPlan(page, base)).toContain("Offline");
     });
 
+    it("refuses a malformed chat request, and one from a form", async () => {
+      const { request } = (await opener("")()).page;
+      const url = `${app.origin}/api/chat`;
+      for (const data of ["{", { id: "a", messages: [{}], tools: [], open: null }])
+        expect(
+          (await request.post(url, { data, headers: { "content-type": "application/json" } })).status(),
+        ).toBe(400);
+      expect((await request.post(url, { form: { id: "a" } })).status()).toBe(403);
+    });
+
     it("shares a link that runs nothing, until it is revoked", async () => {
       const { page } = await opener("")();
       await page.request.patch(`${app.origin}/api/agent-documents/launch-plan`, {

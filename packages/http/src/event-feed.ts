@@ -1,4 +1,4 @@
-import type { SubscribeOptions, WorkspaceEvent } from "@agent-docs/core";
+import { AgentDocsError, type SubscribeOptions, type WorkspaceEvent } from "@agent-docs/core";
 import { connect } from "./event-connection.ts";
 import type { Send } from "./transport.ts";
 
@@ -31,6 +31,9 @@ export class EventFeed {
   }
 
   subscribe(listener: Subscriber["listener"], { after, onReady }: SubscribeOptions = {}): () => void {
+    // The server would refuse the connection, and the other subscribers share it.
+    if (after !== undefined && !(Number.isSafeInteger(after) && after >= 0))
+      throw new AgentDocsError("invalid_input", "after: expected an event's sequence number.");
     const head = this.#head;
     const subscriber: Subscriber = { listener, onReady, seq: after ?? head };
     this.#subscribers.add(subscriber);

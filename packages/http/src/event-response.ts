@@ -20,7 +20,7 @@ const headers = {
  * whole of one commit, so a connection that breaks between messages loses nothing.
  */
 export function eventResponse(workspace: Workspace, request: Request, after: string | undefined): Response {
-  if (after !== undefined && !/^\d{1,15}$/.test(after))
+  if (after !== undefined && !/^\d{1,16}$/.test(after))
     throw new AgentDocsError(
       "invalid_input",
       "`after` and Last-Event-ID must be an event's sequence number.",

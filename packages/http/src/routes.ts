@@ -22,7 +22,7 @@ type RoutesOf<Api> = {
  * and all others with `/-/`. No word follows both, so every id is usable, even `-`.
  * Calls that take free text of any length are POSTs, since a URL is short and gets logged.
  */
-export const routes: RoutesOf<Omit<Workspace, "subscribe">> = {
+const routes: RoutesOf<Omit<Workspace, "subscribe">> = {
   documents: {
     list: ["GET", "/", "query"],
     create: ["POST", "/", "body", "query"],

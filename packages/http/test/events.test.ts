@@ -117,6 +117,11 @@ it("sends a reset to a listener that is ahead of the database", async () => {
   await listener.heard("reset", "a");
 });
 
+it("refuses a bad `after` at once", () => {
+  for (const after of [-1, 1.5, Number.NaN])
+    expect(() => listen(createClient(), { after })).toThrow(/sequence number/);
+});
+
 it("reports a failed stream, and resets those who read in the meantime", async () => {
   const onStreamError = vi.fn();
   const send = vi.fn(fetch).mockRejectedValueOnce(new TypeError("offline"));

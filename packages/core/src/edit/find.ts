@@ -137,16 +137,18 @@ function ambiguous(
   );
 }
 
-/** The line that holds the text in another letter case, or else the one most like it. */
+const folded = (text: string): string => text.toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
+
+/** The line that holds the text in another letter case or with other quotes, or else the one most like it. */
 function nearestLine(places: readonly Place[], find: string): { place: Place; line: string } | undefined {
-  const wanted = (find.trim().split(lineBreak)[0] ?? "").toLowerCase();
+  const wanted = folded(find.trim().split(lineBreak)[0] ?? "");
   const likeness = likenessTo(wanted);
   const words = wanted.match(/[\p{L}\p{N}]{1,4}/gu)?.slice(0, 12) ?? [];
   let nearest: { place: Place; line: string } | undefined;
   let best = 0.3;
   for (const place of places) {
     for (const line of textAt(place).split(lineBreak)) {
-      const lowered = line.toLowerCase();
+      const lowered = folded(line);
       const hits = words.map((word) => lowered.indexOf(word)).filter((at) => at >= 0);
       if (hits.length * 2 < words.length) continue;
       const start = lowered.includes(wanted) ? lowered.indexOf(wanted) : (hits[0] ?? 0);

@@ -4,9 +4,12 @@ export default {
   rules: { optionalPeerDependencies: "off" },
   ignoreExportsUsedInFile: { interface: true, type: true },
   ignoreBinaries: ["micromamba"],
+  // It has an install of its own, which only `npm run bench` makes.
+  ignore: ["bench/**"],
   workspaces: {
     ".": {
       entry: [
+        "bench/src/**/*.ts",
         "checks/*.ts",
         "scripts/*.ts",
         "test/faults/*.faults.ts",

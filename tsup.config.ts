@@ -23,7 +23,8 @@ export const entry: Record<string, string> = {
 
 export default {
   ...base,
-  entry,
+  // The second entry for core is explained in its own tsup.config.ts.
+  entry: { ...entry, whole: "packages/core/src/index.ts" },
   noExternal: [/^@agent-docs\//],
   tsconfig: "tsconfig.bundle.json",
   esbuildOptions(options) {

@@ -64,8 +64,8 @@ function filesIn(app: string): string[] {
   return globSync("node_modules/**", { cwd: app }).filter((file) => statSync(join(app, file)).isFile());
 }
 
-/** Bundling for a browser fails on any Node built-in. */
-function bundleSize(app: string, contents: string): string {
+/** Prints and returns a page's minified size. Bundling for a browser fails on any Node built-in. */
+function bundle(app: string, name: string, contents: string): number {
   const stdin = { contents, resolveDir: app };
   const { outputFiles } = buildSync({
     stdin,
@@ -76,7 +76,13 @@ function bundleSize(app: string, contents: string): string {
     write: false,
   });
   const bytes = outputFiles[0]?.contents ?? new Uint8Array();
-  return `${Math.round(bytes.length / 1000)} kB, ${Math.round(gzipSync(bytes).length / 1000)} kB gzipped`;
+  const [plain, zipped] = [bytes, gzipSync(bytes)].map(({ length }) => Math.round(length / 1000));
+  console.log(`For a browser, ${name}: ${plain} kB, ${zipped} kB gzipped.`);
+  return bytes.length;
+}
+
+function checkClientIsSmall(app: string, from: string): void {
+  ok(bundle(app, from, `export { createClient } from "${from}";`) < 50_000, "The client brings core along.");
 }
 
 run(root, "node", "scripts/pack.ts");
@@ -100,13 +106,9 @@ inEmptyApp((app) => {
 
   const storage = 'export { indexedDbStorage } from "@agent-docs/storage-indexeddb";';
   for (const names of ["createAgentDocs", "createAgentDocs, createTools, memoryMiddleware"]) {
-    console.log(
-      `For a browser, { ${names} } with IndexedDB: ${bundleSize(app, `export { ${names} } from "@agent-docs/core"; ${storage}`)}.`,
-    );
+    bundle(app, `{ ${names} } with IndexedDB`, `export { ${names} } from "@agent-docs/core"; ${storage}`);
   }
-  console.log(
-    `For a browser, the HTTP client: ${bundleSize(app, 'export { createClient } from "@agent-docs/http/client";')}.`,
-  );
+  checkClientIsSmall(app, "@agent-docs/http/client");
 });
 
 inEmptyApp((app) => {
@@ -125,6 +127,8 @@ inEmptyApp((app) => {
   const imports = Object.keys(manifest.exports).map((subpath) => `import "agent-docs${subpath.slice(1)}";`);
   run(app, "node", "--input-type=module", "--eval", imports.join(""));
   match(run(app, "npx", "--no-install", "agent-docs", "--help"), /review/);
+
+  checkClientIsSmall(app, "agent-docs/http/client");
 
   const installed = join(app, "node_modules/agent-docs");
   ok(readFileSync(join(installed, "dist/react.js"), "utf8").startsWith('"use client"'));

@@ -4,7 +4,7 @@ import { createUIMessageStreamResponse, safeValidateUIMessages } from "ai";
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { csrf } from "hono/csrf";
-import { z } from "zod";
+import * as z from "zod";
 import { createModel, type ModelSettings } from "../agent/model.ts";
 import { runAgent } from "../agent/run.ts";
 import { forwardToModel } from "./model.ts";

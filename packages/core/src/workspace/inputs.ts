@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Edit } from "../edit/types.ts";
 import { AgentDocsError } from "../errors.ts";
 import { defaultLimits } from "../limits.ts";

@@ -14,7 +14,7 @@ import type { Shares } from "./workspace.ts";
 export const directoryUser = "";
 
 /** 160 random bits. */
-export const tokenLength = 32;
+const tokenLength = 32;
 export const tokenPattern: RegExp = new RegExp(`^[0-9a-z]{${tokenLength}}$`);
 
 export function toShare(row: Row<"shares">): Share {

@@ -93,7 +93,7 @@ export interface Proposals {
   get(id: string): Promise<Proposal>;
   accept(id: string, input?: AcceptInput): Promise<Proposal>;
   reject(id: string, input?: RejectInput): Promise<Proposal>;
-  /** Tells this process's subscribers of an edit that is still streaming. Stores nothing. */
+  /** Tells this instance's subscribers of an edit that is still streaming. Stores nothing. */
   preview(preview: Preview): Promise<void>;
 }
 

@@ -4,7 +4,7 @@ import { basename, dirname, resolve } from "node:path";
 import { AgentDocsError } from "@agent-docs/core";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
-import { z } from "zod";
+import * as z from "zod";
 import { messageOf } from "../errors.ts";
 
 const word = z.union([z.string(), z.number(), z.boolean()], "expected a string").transform(String);

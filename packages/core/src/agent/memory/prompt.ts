@@ -1,5 +1,5 @@
 import type { LanguageModelMiddleware } from "ai";
-import { z } from "zod";
+import * as z from "zod";
 import { identifier, proposalStatus } from "../../workspace/inputs.ts";
 import type { TurnInput } from "../../workspace/memory/inputs.ts";
 import type { MemoryTurn } from "../../workspace/memory/types.ts";

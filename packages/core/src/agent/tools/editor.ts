@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { splitMarkdown } from "../../markdown/split.ts";
 import { headingOf } from "../../markdown/text.ts";
 import { until } from "../deadline.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { parseRef } from "../../edit/ref.ts";
 import type { DocumentNode } from "../../edit/types.ts";
 import { headingOf, plainText } from "../../markdown/text.ts";

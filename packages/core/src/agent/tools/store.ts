@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { DocumentType } from "../../workspace/inputs.ts";
 import type { MemoryReview, Remembered } from "../../workspace/memory/types.ts";
 import { readTool, writeTool } from "../definition.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { readTool } from "../definition.ts";
 
 export interface CurrentTime {

@@ -35,7 +35,7 @@ export function positionAfter(sibling: Pick<Sibling, "position"> | undefined): s
   return generateKeyBetween(sibling?.position, null);
 }
 
-export function requireInTree(row: InfoRow): InfoRow {
+function requireInTree(row: InfoRow): InfoRow {
   if (row.type === "document") return row;
   throw new AgentDocsError(
     "invalid_input",

@@ -62,7 +62,7 @@ export function documentNotFound(id: string): AgentDocsError {
   );
 }
 
-export function requireLive<Found extends { deleted: number }>(row: Found | undefined, id: string): Found {
+function requireLive<Found extends { deleted: number }>(row: Found | undefined, id: string): Found {
   if (!row) throw documentNotFound(id);
   if (row.deleted)
     throw new AgentDocsError(

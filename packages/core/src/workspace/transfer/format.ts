@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { fieldNames } from "../documents/fields.ts";
 import {
   createInput,

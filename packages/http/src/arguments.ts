@@ -7,6 +7,9 @@ const typedParameters = new Set([
   ...["deleted", "exact", "agent"],
 ]);
 
+/** A form sends these empty when nothing is chosen. */
+const filters = new Set(["type", "tag", "status", "deleted", "page", "pageSize"]);
+
 /** Stands in the path for a value that is in the query: URL parsers and proxies rewrite `..`, `%` and `/`. */
 const placeholder = "-";
 
@@ -81,6 +84,7 @@ export interface RequestParts {
   path: Record<string, string>;
   query: Record<string, string | undefined>;
   body: string;
+  ifMatch: string | undefined;
 }
 
 function fromJson(text: string): unknown {
@@ -91,34 +95,66 @@ function fromJson(text: string): unknown {
   }
 }
 
+/** The version that a write expects, in any of the places where REST clients put one. */
+function baseVersionIn(...places: unknown[]): unknown {
+  const given = new Set(places.filter((place) => place !== undefined));
+  if (given.size > 1) refuse("The request names more than one baseVersion");
+  return [...given][0];
+}
+
+function versionInTag(ifMatch: string | undefined): number | undefined {
+  if (ifMatch === undefined || ifMatch === "*") return undefined;
+  const [, version] =
+    /^(?:W\/)?"?(\d+)"?$/.exec(ifMatch) ?? refuse('If-Match: expected a version, such as "3"');
+  return Number(version);
+}
+
 /** The inverse of `encodeArguments`. It checks no values: the workspace does. */
-export function decodeArguments([, , ...sources]: Route, request: RequestParts): unknown[] {
+export function decodeArguments([method, , ...sources]: Route, request: RequestParts): unknown[] {
   const body = fromJson(request.body);
-  const query = new Map(Object.entries(request.query));
+  const query = new Map<string, unknown>();
+  for (const [name, text = ""] of Object.entries(request.query))
+    if (text !== "" || !filters.has(name)) query.set(name, fromParameter(name, text));
   const fields = new Map(Object.entries(isRecord(body) ? body : {}));
-  const take = <Value>(from: Map<string, Value>, name: string): Value | undefined => {
+  const take = (from: Map<string, unknown>, name: string): unknown => {
     const value = from.get(name);
     from.delete(name);
     return value;
   };
+  const takeRest = (from: Map<string, unknown>): Record<string, unknown> => {
+    const rest = Object.fromEntries(from);
+    from.clear();
+    return rest;
+  };
+  const takeBaseVersion = (): unknown =>
+    method === "GET"
+      ? undefined
+      : baseVersionIn(
+          take(query, "baseVersion"),
+          take(query, "version"),
+          take(fields, "baseVersion"),
+          versionInTag(request.ifMatch),
+        );
+
   const args = sources.map((source) => {
     if (source === "body") {
-      fields.clear();
-      return body;
+      if (!isRecord(body)) return body;
+      const { baseVersion, ...input } = takeRest(fields);
+      fields.set("baseVersion", baseVersion);
+      return input;
     }
     if (source === "query") {
-      const options = [...query].map(([name, text = ""]) => [name, fromParameter(name, text)]);
-      query.clear();
-      return Object.fromEntries(options);
+      const baseVersion = takeBaseVersion();
+      return { ...takeRest(fields), ...takeRest(query), ...(baseVersion !== undefined && { baseVersion }) };
     }
     if (!source.startsWith(":")) return take(fields, source.slice("body.".length));
     const name = source.slice(1);
     const segment = request.path[name] ?? "";
-    return fromParameter(name, segment === placeholder ? (take(query, name) ?? segment) : segment);
+    return segment === placeholder ? (take(query, name) ?? segment) : fromParameter(name, segment);
   });
-  // Ignoring a misplaced `baseVersion` would overwrite a version that the caller meant to protect.
-  if (fields.size > 0)
-    refuse(`The body has no place for ${[...fields.keys()].slice(0, 3).join(", ")}: options go in the query`);
-  if (query.has("baseVersion")) refuse("This route takes no baseVersion");
+  // Ignoring it would overwrite a version that the caller meant to protect.
+  if (!sources.includes("query") && takeBaseVersion() !== undefined)
+    refuse("This route takes no baseVersion");
+  if (fields.size > 0) refuse(`The body has no place for ${[...fields.keys()].slice(0, 3).join(", ")}`);
   return args;
 }

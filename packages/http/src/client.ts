@@ -5,8 +5,11 @@ import { defaultBasePath, mapRoutes, openShareRoute, type Route } from "./routes
 import { createSend, dataOf, type Send } from "./transport.ts";
 
 export interface ClientOptions {
-  /** Where the handler is mounted, base path included. Default: `/api/agent-documents` on the page's origin. */
-  baseUrl?: string;
+  /**
+   * Where the handler is mounted. An origin with no path gets the default one, so end it in `/` for a handler at
+   * the root. Default: `/api/agent-documents` on the page's origin.
+   */
+  baseUrl?: string | URL;
   /** Makes every request, the event stream's too. Wrap the global one to add headers or credentials. */
   fetch?: (url: string, init: RequestInit) => Promise<Response>;
   /** Hears why the event stream failed, before each new attempt. Other calls throw. */
@@ -14,7 +17,9 @@ export interface ClientOptions {
 }
 
 function senderOf(options: ClientOptions): Send {
-  return createSend(options.baseUrl ?? defaultBasePath, options.fetch ?? ((url, init) => fetch(url, init)));
+  const given = `${options.baseUrl ?? ""}`;
+  const baseUrl = /^(https?:\/\/[^/]+)?$/i.test(given) ? given + defaultBasePath : given;
+  return createSend(baseUrl, options.fetch ?? ((url, init) => fetch(url, init)));
 }
 
 /** The arguments are read at once, and sent after `ready`. */

@@ -75,7 +75,8 @@ export function createHandler(
       await limitBody(context, async () => {
         body = await context.req.text();
       });
-    const parts = { path: context.req.param(), query: context.req.query(), body };
+    const { req } = context;
+    const parts = { path: req.param(), query: req.query(), body, ifMatch: req.header("if-match") };
     return success(await call(...decodeArguments(route, parts)));
   }
 

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { request } from "node:http";
 import { createAgentDocs, inMemoryStorage } from "@agent-docs/core";
 import { describe, expect, it, vi } from "vitest";
-import { createHandler, openShare } from "../src/index.ts";
+import { createClient, createHandler, openShare } from "../src/index.ts";
 import { mapRoutes, type Route } from "../src/routes.ts";
 import { json, startServer } from "./server.ts";
 
@@ -24,6 +24,33 @@ describe("the document routes", () => {
     expect((await call("GET", `/${id}`)).body.data.content).toBe("green");
     expect((await call("DELETE", `/${id}`)).body.data).toEqual({ ids: [id] });
     expect((await call("GET", `/${id}`)).status).toBe(404);
+  });
+
+  it.each([
+    ["in the query", "?baseVersion=1", {}, {}],
+    ["in the query, as version", "?version=1", {}, {}],
+    ["in the body", "", { baseVersion: 1 }, {}],
+    ["in the body, as version", "", { version: 1 }, {}],
+    ["in If-Match", "", {}, { "if-match": '"1"' }],
+  ])("holds a PATCH to a version %s", async (_, query, fields, headers) => {
+    const { call } = await startServer();
+    await call("POST", "/", { id: "plan", title: "Plan" });
+    const patch = (content: string) => call("PATCH", `/plan${query}`, { content, ...fields }, headers);
+    expect([(await patch("first")).status, (await patch("late")).status]).toEqual([200, 409]);
+    expect((await call("GET", "/plan")).body.data.content).toBe("first");
+  });
+
+  it("takes an empty filter for none, and options beside the body's fields", async () => {
+    const { call } = await startServer();
+    for (const title of ["A", "B"]) await call("POST", "/", { title, content: "tea" });
+    expect((await call("GET", "/?page=&pageSize=&type=&keyword=")).body.data.total).toBe(2);
+    expect((await call("POST", "/-/search", { query: "tea", limit: 1 })).body.data).toHaveLength(1);
+  });
+
+  it("is found by a client that has only the origin, or a URL object", async () => {
+    const { baseUrl } = await startServer({ authenticate: () => "ann" });
+    await createClient({ baseUrl: new URL(baseUrl).origin }).documents.create({ title: "Here" });
+    expect((await createClient({ baseUrl: new URL(baseUrl) }).documents.list()).total).toBe(1);
   });
 
   it("reaches a percent-encoded id", async () => {
@@ -86,7 +113,10 @@ describe("refusals", () => {
     ["POST", "/", '{"title": ', 400, "invalid_input"],
     ["POST", "/", "null", 400, "invalid_input"],
     ["POST", "/plan/edits", "[]", 400, "invalid_input"],
-    ["POST", "/plan/history/1/revert", { baseVersion: 1 }, 400, "invalid_input"],
+    ["POST", "/plan/history/1/revert", { baseVersion: 1 }, 409, "conflict"],
+    ["PATCH", "/plan?baseVersion=2", { content: "late", baseVersion: 1 }, 400, "invalid_input"],
+    ["PATCH", "/plan?baseVersion=", { content: "late" }, 400, "invalid_input"],
+    ["DELETE", "/plan?version=1", undefined, 400, "invalid_input"],
     ["DELETE", "/plan?baseVersion=1", undefined, 400, "invalid_input"],
     ["GET", "/?page=two", undefined, 400, "invalid_input"],
     ["GET", "/?pageSize=5000", undefined, 400, "limit_exceeded"],

@@ -146,6 +146,28 @@ describe("importFolder", () => {
     expect(await tree()).toEqual([{ d: ["b"] }, "a"]);
   });
 
+  it("follows a folder that was renamed, and leaves no empty one behind", async () => {
+    const { workspace, again, folder, find, tree } = await imported({ "Old/a.md": "a", "Old/Sub/b.md": "b" });
+    const { id } = await find("Old");
+    renameSync(join(folder, "Old"), join(folder, "New"));
+    expect(await again()).toMatchObject({ created: 0, updated: 2, skipped: [] });
+    expect(await tree()).toEqual([{ New: ["a", { Sub: ["b"] }] }]);
+    expect((await find("New")).id).toBe(id);
+    expect(await again()).toMatchObject({ unchanged: 2 });
+    expect(await exported(workspace)).toEqual({ "New/a.md": "a", "New/Sub/b.md": "b" });
+  });
+
+  it("gives a folder the note that appears beside it, unless text was written there meanwhile", async () => {
+    const { documents, again, find, tree } = await imported({ "Plan/a.md": "a", "Trip/b.md": "b" });
+    await documents.update((await find("Trip")).id, { content: "typed" });
+    expect(reasons(await again({ "Plan.md": "about", "Trip.md": "file" }))).toEqual({
+      "Trip.md": "conflict",
+    });
+    await again({ "Plan/c.md": "c" });
+    expect(await tree()).toEqual([{ Plan: ["a", "c"] }, { Trip: ["b"] }]);
+    expect([(await find("Plan")).content, (await find("Trip")).content]).toEqual(["about", "typed"]);
+  });
+
   it("keeps two folders apart, and knows a moved one by its source", async () => {
     const { workspace } = await imported({ "d/a.md": "first" });
     await importFolder(workspace, folderWith({ "d/a.md": "second" }), { source: "vault" });

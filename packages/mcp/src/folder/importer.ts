@@ -4,7 +4,7 @@ import { unlessNotFound } from "../errors.ts";
 import { markdownExtension } from "./file-names.ts";
 import { noteFields } from "./front-matter.ts";
 import type { Inventory, Known } from "./inventory.ts";
-import { hashOf, type Origin } from "./origin.ts";
+import { folderOf, hashOf, type Origin } from "./origin.ts";
 import { type Outcome, Skip } from "./run.ts";
 
 interface Settings {
@@ -20,8 +20,6 @@ interface Note {
   content: string;
   hash: string;
 }
-
-const folderOf = (path: string): string => path.replace(/[^/]+\/?$/, "");
 
 function titleOf(path: string, given?: string): string {
   const name = posix.basename(path);
@@ -53,6 +51,9 @@ export class Importer {
     const { title: given, tags } = noteFields(content);
     const title = titleOf(path, given);
     const exported = await this.#adoptExported(note, title);
+    // A note that appears beside an imported folder becomes the text of that folder's document.
+    const folder = this.#inventory.imported.get(asFolder);
+    if (folder && !exported) return this.#update(folder, note);
     const id = exported ?? (await this.#create(path, note.hash, { title, content, tags }));
     this.#holders.set(asFolder, { id, deleted: false });
     return exported ? "unchanged" : "created";
@@ -113,7 +114,7 @@ export class Importer {
     };
     await documents.update(id, patch, { baseVersion: document.version });
     if (folderOf(path) !== folderOf(origin.path))
-      await documents.move(id, { parentId: await this.#parentOf(path) });
+      await documents.move(id, { parentId: await this.#parentOf(path, origin.path) });
     return same && origin.path === path ? "unchanged" : "updated";
   }
 
@@ -140,8 +141,11 @@ export class Importer {
     known.deleted = false;
   }
 
-  /** A folder becomes a document only once a file needs it, so folders of attachments leave no trace. */
-  async #parentOf(path: string): Promise<string | undefined> {
+  /**
+   * A folder becomes a document only once a file needs it, so folders of attachments leave no trace.
+   * `formerPath` is where the file was, if it has moved.
+   */
+  async #parentOf(path: string, formerPath = ""): Promise<string | undefined> {
     const folder = folderOf(path);
     if (folder === "") return this.#settings.parentId;
     const holder = this.#inventory.imported.get(folder) ?? this.#holders.get(folder);
@@ -149,10 +153,30 @@ export class Importer {
       await this.#revive(holder, folder);
       return holder.id;
     }
+    const title = posix.basename(folder).trim() || "_";
     const id =
       this.#inventory.exported.get(folder)?.id ??
-      (await this.#create(folder, "", { title: posix.basename(folder).trim() || "_" }));
+      (await this.#followFolder(folderOf(formerPath), folder, title)) ??
+      (await this.#create(folder, "", { title }));
     this.#holders.set(folder, { id, deleted: false });
+    return id;
+  }
+
+  /** A folder that has gone, and whose file turns up in a new one, was renamed or moved. Its document follows. */
+  async #followFolder(formerPath: string, path: string, title: string): Promise<string | undefined> {
+    const known = this.#inventory.vanishedFolders.get(formerPath);
+    if (!known) return undefined;
+    this.#inventory.vanishedFolders.delete(formerPath);
+    const { documents } = this.#workspace;
+    const { id, origin } = known;
+    const document = await documents.info(id);
+    const patch = {
+      title: document.title === origin.title ? title : document.title,
+      metadata: this.#metadata({ ...origin, path, title }),
+    };
+    await documents.update(id, patch, { baseVersion: document.version });
+    if (folderOf(path) !== folderOf(formerPath))
+      await documents.move(id, { parentId: await this.#parentOf(path, formerPath) });
     return id;
   }
 

@@ -1,6 +1,6 @@
 import type { Workspace } from "@agent-docs/core";
 import { childrenOf, layOut } from "./layout.ts";
-import { isFolder, type Origin, originOf } from "./origin.ts";
+import { folderOf, isFolder, type Origin, originOf } from "./origin.ts";
 
 export interface Known {
   id: string;
@@ -14,6 +14,8 @@ export interface Inventory {
   imported: Map<string, Known>;
   /** Those whose file is no longer there, by its hash: the file may have been renamed. */
   vanished: Map<string, Known>;
+  /** Those that stand for a folder with no notes left, by its path: it may have been renamed too. */
+  vanishedFolders: Map<string, Known>;
   /** What an export would write at a path, leaving out the documents from other folders. */
   exported: Map<string, { id: string; origin: Origin | undefined }>;
   ids: Set<string>;
@@ -28,15 +30,20 @@ export async function takeInventory(
   const inventory: Inventory = {
     imported: new Map(),
     vanished: new Map(),
+    vanishedFolders: new Map(),
     exported: new Map(),
     ids: new Set(),
   };
+  const folders = new Set<string>();
+  for (const path of paths)
+    for (let folder = folderOf(path); folder !== ""; folder = folderOf(folder)) folders.add(folder);
   const note = (id: string, origin: Origin | undefined, deleted: boolean): void => {
     inventory.ids.add(id);
     if (origin?.source !== source) return;
     inventory.imported.set(origin.path, { id, origin, deleted });
-    if (!isFolder(origin) && !paths.has(origin.path))
-      inventory.vanished.set(origin.hash, { id, origin, deleted });
+    if (paths.has(origin.path) || folders.has(origin.path)) return;
+    if (!isFolder(origin)) inventory.vanished.set(origin.hash, { id, origin, deleted });
+    else if (!deleted) inventory.vanishedFolders.set(origin.path, { id, origin, deleted });
   };
 
   for (let page = 1, more = true; more; page++) {

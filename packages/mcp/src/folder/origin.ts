@@ -27,3 +27,8 @@ export function hashOf(text: string): string {
 export function isFolder({ path }: Pick<Origin, "path">): boolean {
   return path.endsWith("/");
 }
+
+/** The folder that holds a file or folder. It is empty at the top. */
+export function folderOf(path: string): string {
+  return path.replace(/[^/]+\/?$/, "");
+}

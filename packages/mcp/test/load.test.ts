@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { serve } from "@hono/node-server";
 import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
 import { generateText, stepCountIs } from "ai";
@@ -198,6 +199,17 @@ describe("mcp.json", () => {
   ])("is read with %s", async (_, content) => {
     const { tools } = await load(fileWith(content));
     expect((await echo(tools.odd__echo)).env.CITY).toBe("北京");
+  });
+
+  it("is found by its URL, and reads an envFile beneath env", async () => {
+    const server = { ...odd("plain", ["echo"], { B: "own" }), envFile: `\${workspaceFolder}/.env` };
+    const folder = folderWith({
+      "mcp.json": JSON.stringify({ servers: { odd: server, lost: { ...server, envFile: "missing.env" } } }),
+      ".env": "\ufeffA=1\r\nB=2\r\n",
+    });
+    const { tools, failures } = await load(pathToFileURL(join(folder, "mcp.json")));
+    expect((await echo(tools.odd__echo)).env).toMatchObject({ A: "1", B: "own" });
+    expect(failures).toEqual([{ server: "lost", message: expect.stringContaining("missing.env") }]);
   });
 
   it("fills in variables, and fails only the server whose variable has no value", async () => {

@@ -1,6 +1,9 @@
+import { readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, dirname, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { parseEnv } from "node:util";
 import { AgentDocsError } from "@agent-docs/core";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
@@ -16,6 +19,7 @@ const commandServer = z.object({
   command: z.string('expected a "command" to run, or a "url"').min(1),
   args: z.array(word).nullish(),
   env: words,
+  envFile: z.string().nullish(),
   cwd: z.string().nullish(),
   ...switches,
 });
@@ -47,8 +51,9 @@ const configFile = z
   .object({ servers: entries, mcpServers: entries })
   .refine((config) => config.servers || config.mcpServers);
 
-export async function readConfig(source: McpConfig | string): Promise<Entry[]> {
-  const path = typeof source === "string" ? resolve(source) : undefined;
+export async function readConfig(source: McpConfig | string | URL): Promise<Entry[]> {
+  const name = source instanceof URL ? fileURLToPath(source) : source;
+  const path = typeof name === "string" ? resolve(name) : undefined;
   const config = configFile.safeParse(path === undefined ? source : await readJson(path));
   if (!config.success) {
     const shape = '{ "servers": { "name": { "command": "npx", "args": [] } } }';
@@ -65,9 +70,18 @@ export async function readConfig(source: McpConfig | string): Promise<Entry[]> {
 
 function readServer(entry: unknown): Server {
   const server = (Object(entry).url ? urlServer : commandServer).safeParse(entry);
-  if (server.success) return server.data;
+  if (server.success) return "url" in server.data ? server.data : withEnvFile(server.data);
   const faults = server.error.issues.map((issue) => [...issue.path, issue.message].join(": "));
   throw new Error(`Its entry is wrong: ${faults.join("; ")}.`);
+}
+
+function withEnvFile(server: CommandServer): CommandServer {
+  if (!server.envFile) return server;
+  const variables = parseEnv(legacyHookDecode(readFileSync(server.envFile), "utf-8")) as Record<
+    string,
+    string
+  >;
+  return { ...server, env: { ...variables, ...server.env } };
 }
 
 /** Reads JSON as editors save it: with comments, trailing commas or a byte order mark. */

@@ -30,7 +30,7 @@ export interface McpTools {
 
 /** Loads the tools of every server in a config, or in the `mcp.json` at a path. Only a bad config throws. */
 export async function loadMcpTools(
-  config: McpConfig | string,
+  config: McpConfig | string | URL,
   { timeout = 30_000, callTimeout = 120_000, reserved = [] }: LoadMcpOptions = {},
 ): Promise<McpTools> {
   const failures: McpFailure[] = [];

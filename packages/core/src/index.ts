@@ -56,6 +56,7 @@ export type {
 } from "./workspace/memory/types.ts";
 export type { AgentDocsOptions } from "./workspace/options.ts";
 export type {
+  BlocksSince,
   DocumentBlocks,
   DocumentEvent,
   DocumentInfo,

@@ -12,6 +12,7 @@ import { Codec } from "./codec.ts";
 import { placesById } from "./ids.ts";
 import { mergeBlocks, type Saved, sameSource } from "./merge.ts";
 import { type NodeChange, nodeChanges } from "./node-changes.ts";
+import { remoteBlocks } from "./remote-blocks.ts";
 import { contentOf, type SavePlan, SavePlanner } from "./save.ts";
 
 /** The editor, as syncing sees it. */
@@ -37,6 +38,7 @@ const hasCode = (error: unknown, ...codes: string[]): boolean =>
 export class DocumentSync {
   readonly #documents: Workspace["documents"];
   readonly #id: string;
+  readonly #readBlocks: () => Promise<DocumentBlocks>;
   readonly #surface: Surface;
   readonly #planner = new SavePlanner();
   #codec: Codec;
@@ -51,6 +53,7 @@ export class DocumentSync {
   constructor(workspace: Workspace, documentId: string, surface: Surface) {
     this.#documents = workspace.documents;
     this.#id = documentId;
+    this.#readBlocks = remoteBlocks(workspace.documents, documentId);
     this.#surface = surface;
     this.#codec = new Codec(surface.doc.type.schema);
   }
@@ -63,7 +66,7 @@ export class DocumentSync {
 
   /** Loads the document, or merges in what others have changed. */
   async pull(): Promise<void> {
-    const remote = await this.#documents.blocks(this.#id);
+    const remote = await this.#readBlocks();
     await this.#surface.idle();
     if (this.#unconfirmed && this.#hasLanded(this.#unconfirmed, remote)) this.saved = this.#unconfirmed;
     this.#unconfirmed = undefined;

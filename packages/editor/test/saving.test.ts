@@ -8,6 +8,7 @@ import { EditorState, Plugin } from "prosemirror-state";
 import { EditorView } from "prosemirror-view";
 import { describe, expect, it, vi } from "vitest";
 import { createEditorSession } from "../src/index.ts";
+import { remoteBlocks } from "../src/remote-blocks.ts";
 import { AgentDocs } from "../src/tiptap.ts";
 import { AgentDocsKit } from "../src/tiptap-kit.ts";
 import { open } from "./open.ts";
@@ -99,13 +100,41 @@ it("saves nothing for opening, an empty paragraph or a space at the end", async 
 
 it("sends one edit through a hashed ref for a keystroke, with no read, and by itself", async () => {
   const { documents, type, stored } = await open("a\n\nb\n", { saveDelay: 1 });
-  const [edit, blocks] = [vi.spyOn(documents, "edit"), vi.spyOn(documents, "blocks")];
+  const [edit, blocks] = [vi.spyOn(documents, "edit"), vi.spyOn(documents, "blocksSince")];
   type("b|", "*c*");
   await vi.waitFor(async () => expect(await stored()).toBe("a\n\nb\\*c\\*\n"));
   expect(edit.mock.calls.map(([, edits]) => edits)).toEqual([
     [{ op: "update", ref: expect.stringMatching(/^2[a-z]{3}$/), content: "b\\*c\\*" }],
   ]);
   expect(blocks).not.toHaveBeenCalled();
+});
+
+describe("a long document", () => {
+  const long = (word) =>
+    Array.from({ length: 400 }, (_, n) => `${word} ${n}:${" text".repeat(80)}\n`).join("\n");
+
+  it("is fetched only near what changed", async () => {
+    const { documents, editor, type, replace, save } = await open(`- item\n\n${long("Old")}`);
+    const reads = vi.spyOn(documents, "blocksSince");
+    type("item|", "s");
+    await save();
+    await replace("Old 300:", "New 300:");
+    await vi.waitFor(() => expect(editor.state.doc.child(301).textContent).toMatch(/^New 300:/));
+    expect(await save()).toBe(`- items\n\n${long("Old").replace("Old 300:", "New 300:")}`);
+    const sizes = reads.mock.settledResults.map(({ value }) => JSON.stringify(value).length);
+    expect(sizes).toHaveLength(2);
+    expect(Math.max(...sizes)).toBeLessThan(long("Old").length / 10);
+  });
+
+  it("is not mixed with a purged one that had its id", async () => {
+    const { workspace, id } = await open(long("Old"));
+    const read = remoteBlocks(workspace.documents, id);
+    await read();
+    await workspace.documents.delete(id);
+    await workspace.documents.purge(id);
+    await workspace.documents.create({ id, title: "Again", content: long("New") });
+    expect((await read()).blocks).toEqual((await workspace.documents.blocks(id)).blocks);
+  });
 });
 
 describe("ids", () => {

@@ -36,6 +36,7 @@ const routes: RoutesOf<Omit<Workspace, "subscribe">> = {
     findNodes: ["POST", "/:id/find-nodes", ":id", "body.refs"],
     outline: ["GET", "/:id/outline", ":id"],
     blocks: ["GET", "/:id/blocks", ":id"],
+    blocksSince: ["GET", "/:id/blocks/since/:version", ":id", ":version"],
     edit: ["POST", "/:id/edits", ":id", "body.edits", "query"],
     move: ["POST", "/:id/move", ":id", "body"],
     restore: ["POST", "/:id/restore", ":id"],

@@ -24,6 +24,7 @@ export const moment = z.union(
   "expected an ISO date or time",
 );
 export const versionNumber = z.int().min(1);
+export const versionOrZero = z.int().min(0);
 export const documentType = z.enum(["document", "memory"]);
 const title = text.refine((value) => value.trim() !== "", "is blank");
 const tags = z.array(identifier).transform((list) => [...new Set(list)]);

@@ -59,6 +59,14 @@ export interface DocumentBlocks {
   blocks: Block[];
 }
 
+/** `DocumentBlocks`, for a reader that holds those of an earlier version. */
+export interface BlocksSince extends Omit<DocumentBlocks, "blocks"> {
+  /** Tells the document from a purged one that had its id. */
+  createdAt: string;
+  /** The blocks in order: as they are now, or as a run of the earlier version's that has not changed. */
+  runs: (Block[] | { firstId: number; count: number })[];
+}
+
 export interface EditResult {
   version: number;
   changes: AppliedChange[];

@@ -20,6 +20,7 @@ import type {
 } from "./inputs.ts";
 import type { Memory } from "./memory/types.ts";
 import type {
+  BlocksSince,
   DocumentBlocks,
   DocumentInfo,
   DocumentWithContent,
@@ -61,6 +62,8 @@ export interface Documents {
   findNodes(id: string, refs: NodeRef[]): Promise<(DocumentNode | null)[]>;
   outline(id: string): Promise<Heading[]>;
   blocks(id: string): Promise<DocumentBlocks>;
+  /** `blocks`, at a cost that follows what has changed since `version`. With 0, all of them. */
+  blocksSince(id: string, version: number): Promise<BlocksSince>;
   /** Applies all the edits or none. */
   edit(id: string, edits: Edit[], options?: WriteOptions): Promise<EditResult>;
   /** No memories, and nothing deleted. */

@@ -45,9 +45,14 @@ it("a body in chunks takes any edits as a whole one does, and keeps every versio
           if (content)
             edits.push({ op: "insertAfter", ref: body.blocks.at(start - 1)?.id ?? "@end", content });
           if (edits.length === 0) continue;
+          const earlier = await documents.blocks("d");
           body = editWhole(body, edits);
           const { version } = await documents.edit("d", edits);
           expect(await documents.blocks("d")).toEqual({ version, lead: body.lead, blocks: body.blocks });
+          const { runs } = await documents.blocksSince("d", earlier.version);
+          const kept = ({ firstId, count }) =>
+            earlier.blocks.slice(earlier.blocks.findIndex(({ id }) => id === firstId)).slice(0, count);
+          expect(runs.flatMap((run) => (Array.isArray(run) ? run : kept(run)))).toEqual(body.blocks);
           const text = body.lead + body.blocks.map((block) => block.source + block.gap).join("");
           expect((await documents.get("d")).content).toBe(text);
           const { results } = await storage.read("u", [{ table: "documents", keys: [["d"]] }]);

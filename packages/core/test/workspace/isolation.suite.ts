@@ -18,6 +18,7 @@ function callsWithIds({ documents, history, proposals, shares, memory }: Workspa
     "documents.findNodes": [() => documents.findNodes(id, [1])],
     "documents.outline": [() => documents.outline(id)],
     "documents.blocks": [() => documents.blocks(id)],
+    "documents.blocksSince": [() => documents.blocksSince(id, 0)],
     "documents.edit": [() => documents.edit(id, edits)],
     "documents.move": [
       () => documents.move(id),

@@ -22,6 +22,7 @@ import {
   parseId,
   toInfo,
 } from "./rows.ts";
+import { runsSince } from "./since.ts";
 import { summaryOf } from "./summary.ts";
 import { editsPatch, idsIn, parseEdits, saveVersion, updateDocument } from "./write.ts";
 
@@ -66,6 +67,15 @@ export function createDocuments(scope: Scope): Documents {
     outline: (id) => view(id, "all", (body) => outlineOf(body.all())),
     blocks: (id) =>
       view(id, "all", (body, { version }) => ({ version, lead: body.lead, blocks: [...body.all()] })),
+
+    async blocksSince(id, version) {
+      const since = parseInput(inputs.versionOrZero, version, "version");
+      return scope.read(async (snapshot) => {
+        const { row, body } = await openDocument(snapshot, parseId(id));
+        const runs = await runsSince(body, since);
+        return { version: row.version, createdAt: toInfo(row).createdAt, lead: body.lead, runs };
+      });
+    },
 
     async read(id, input = {}) {
       const page = parseInput(inputs.readInput, input, "input");

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type { z } from "zod/v4";
 import type { AppliedChange, Edit } from "../edit/types.ts";
 import type { ProposalRequest } from "../workspace/inputs.ts";
 import type { Remembered } from "../workspace/memory/types.ts";

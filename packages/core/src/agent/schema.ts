@@ -1,4 +1,4 @@
-import * as z from "zod";
+import * as z from "zod/v4";
 import { AgentDocsError } from "../errors.ts";
 
 /** Models send these for a field that they mean to leave out. */

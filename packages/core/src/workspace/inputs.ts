@@ -1,4 +1,5 @@
-import * as z from "zod";
+// Not "zod": in one esbuild bundle with the lazily imported `ai`, only the entry that `ai` uses gets initialised.
+import * as z from "zod/v4";
 import type { Edit } from "../edit/types.ts";
 import { AgentDocsError } from "../errors.ts";
 import { defaultLimits } from "../limits.ts";

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { DocumentInfo } from "@agent-docs/core";
-import * as z from "zod";
+import * as z from "zod/v4";
 
 const origin = z.object({
   /** A hash of the folder's identity: metadata is shown to models, and a path on disk should not be. */

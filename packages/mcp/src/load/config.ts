@@ -7,7 +7,7 @@ import { parseEnv } from "node:util";
 import { AgentDocsError } from "@agent-docs/core";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
-import * as z from "zod";
+import * as z from "zod/v4";
 import { messageOf } from "../errors.ts";
 
 const word = z.union([z.string(), z.number(), z.boolean()], "expected a string").transform(String);

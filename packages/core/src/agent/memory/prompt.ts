@@ -1,5 +1,5 @@
 import type { LanguageModelMiddleware } from "ai";
-import * as z from "zod";
+import * as z from "zod/v4";
 import { identifier, proposalStatus } from "../../workspace/inputs.ts";
 import type { TurnInput } from "../../workspace/memory/inputs.ts";
 import type { MemoryTurn } from "../../workspace/memory/types.ts";

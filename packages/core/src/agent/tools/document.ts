@@ -1,4 +1,4 @@
-import * as z from "zod";
+import * as z from "zod/v4";
 import { AgentDocsError } from "../../errors.ts";
 import type { DocumentType } from "../../workspace/inputs.ts";
 import type { DocumentInfo } from "../../workspace/results.ts";

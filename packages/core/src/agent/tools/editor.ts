@@ -1,4 +1,4 @@
-import * as z from "zod";
+import * as z from "zod/v4";
 import { splitMarkdown } from "../../markdown/split.ts";
 import { headingOf } from "../../markdown/text.ts";
 import { until } from "../deadline.ts";

@@ -1,4 +1,4 @@
-import * as z from "zod";
+import * as z from "zod/v4";
 import { parseRef } from "../../edit/ref.ts";
 import type { DocumentNode } from "../../edit/types.ts";
 import { headingOf, plainText } from "../../markdown/text.ts";

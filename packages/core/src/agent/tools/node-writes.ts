@@ -1,4 +1,4 @@
-import * as z from "zod";
+import * as z from "zod/v4";
 import type { Edit } from "../../edit/types.ts";
 import { type Defined, type Outcome, type WriteResult, writeTool } from "../definition.ts";
 import { count, docId, flag, listOf, optional, required, token } from "../schema.ts";

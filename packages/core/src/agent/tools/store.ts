@@ -1,4 +1,4 @@
-import * as z from "zod";
+import * as z from "zod/v4";
 import type { DocumentType } from "../../workspace/inputs.ts";
 import type { MemoryReview, Remembered } from "../../workspace/memory/types.ts";
 import { readTool, writeTool } from "../definition.ts";

@@ -1,4 +1,4 @@
-import * as z from "zod";
+import * as z from "zod/v4";
 import { readTool } from "../definition.ts";
 
 export interface CurrentTime {

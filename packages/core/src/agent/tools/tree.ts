@@ -1,4 +1,4 @@
-import * as z from "zod";
+import * as z from "zod/v4";
 import { AgentDocsError } from "../../errors.ts";
 import type { DocumentInfo, TitleMatch, TreeNode } from "../../workspace/results.ts";
 import { readTool, writeTool } from "../definition.ts";

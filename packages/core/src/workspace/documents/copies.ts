@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type { z } from "zod/v4";
 import { AgentDocsError } from "../../errors.ts";
 import type { documentPatch, updateInput } from "../inputs.ts";
 import { type OpenDocument, toInfo } from "./rows.ts";

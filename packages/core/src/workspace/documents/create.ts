@@ -1,8 +1,9 @@
-import type { z } from "zod";
+import type { z } from "zod/v4";
 import { AgentDocsError } from "../../errors.ts";
 import { digestOf } from "../../hash.ts";
 import type { Body } from "../../markdown/block.ts";
 import { splitMarkdown } from "../../markdown/split.ts";
+import { encodeLayout } from "../body/layout.ts";
 import { layOut } from "../body/rewrite.ts";
 import { type Author, versionRow } from "../history/log.ts";
 import { randomId } from "../ids.ts";
@@ -81,9 +82,17 @@ export const mostArrivalsPerCommit = 2 ** 20;
 export function storeDraft(transaction: Transaction, draft: Draft, arrival = 0): DocumentRow {
   const seq = transaction.nextSeq;
   const { layout, put } = layOut(draft.row.id, draft.body, draft.row.version);
-  const row = { ...draft.row, layout, seq, createdSeq: seq * mostArrivalsPerCommit + arrival };
+  const row = {
+    ...draft.row,
+    layout: encodeLayout(layout),
+    seq,
+    createdSeq: seq * mostArrivalsPerCommit + arrival,
+  };
   transaction.put("documents", [row]);
-  transaction.put("chunks", put);
+  transaction.put(
+    "chunks",
+    put.map((chunk) => chunk.row),
+  );
   writeTags(transaction, row.id, "[]", row.tags);
   return row;
 }

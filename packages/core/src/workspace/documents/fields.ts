@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type { z } from "zod/v4";
 import { AgentDocsError } from "../../errors.ts";
 import { checkLimit, type Limits } from "../../limits.ts";
 import type { documentPatch } from "../inputs.ts";

@@ -1,10 +1,11 @@
-import type { z } from "zod";
+import type { z } from "zod/v4";
 import { applyEdits, renameTitle, replaceContent } from "../../edit/apply.ts";
 import type { Edit, EditOptions, Patch } from "../../edit/types.ts";
 import { digestOf } from "../../hash.ts";
 import { checkLimit } from "../../limits.ts";
 import { joinBlocks } from "../../markdown/block.ts";
-import { rewrite, splicedBlocks } from "../body/rewrite.ts";
+import { encodeLayout } from "../body/layout.ts";
+import { afterRewrite, type Rewrite, rewrite, splicedBlocks } from "../body/rewrite.ts";
 import { type Replacement, replacementsOf, undoOf } from "../history/delta.ts";
 import { type Author, checkpointIsDue, costOf, type Undo, versionRow } from "../history/log.ts";
 import { type documentPatch, edits as editList, parseInput } from "../inputs.ts";
@@ -32,6 +33,7 @@ export interface Revision {
 interface SavedBody {
   columns: Partial<DocumentRow>;
   undo: Undo;
+  rewritten?: Rewrite;
   /** A memory's new title, if the old one followed its content. */
   title?: string;
 }
@@ -126,14 +128,18 @@ async function saveBody(
   const { size, replacements } = await measurePatch(scope, document, patch);
   if (replacements.length === 0 && patch.nextId === body.nextId) return { columns: {}, undo: {} };
 
-  const { layout, put, remove } = await body.run(() => rewrite(body, patch, row.version + 1));
+  const rewritten = await body.run(() => rewrite(body, patch, row.version + 1));
+  const { layout, put, remove } = rewritten;
   transaction.delete(
     "chunks",
     remove.map((position) => [row.id, position]),
   );
-  transaction.put("chunks", put);
+  transaction.put(
+    "chunks",
+    put.map((chunk) => chunk.row),
+  );
 
-  const columns: Partial<DocumentRow> = { layout, size, generatedSummary: null };
+  const columns: Partial<DocumentRow> = { layout: encodeLayout(layout), size, generatedSummary: null };
   if ((patch.splices[0]?.index ?? 0) < excerptBlocks) {
     columns.excerpt = await body.run(() => excerptOf(splicedBlocks(body, patch.splices)));
   }
@@ -143,7 +149,7 @@ async function saveBody(
     columns.digest = digestOf(content);
     if (row.title === titleFromContent(body.text())) title = titleFromContent(content);
   }
-  return { columns, title, undo: { content: undoOf(replacements) } };
+  return { columns, title, rewritten, undo: { content: undoOf(replacements) } };
 }
 
 /** The one way that an existing document changes: its row, chunks, history and event, in one commit. */
@@ -155,6 +161,7 @@ export async function saveVersion(
   author: Author,
 ): Promise<DocumentRow> {
   const old = document.row;
+  const firstWrite = transaction.operations.length;
   const saved: SavedBody = patch
     ? await saveBody(scope, transaction, document, patch)
     : { columns: {}, undo: {} };
@@ -185,6 +192,12 @@ export async function saveVersion(
   transaction.update("documents", [row.id], { ...set, deltaCost: row.deltaCost });
   transaction.put("versions", [entry]);
   transaction.emit({ ...eventOf("document.updated", row), changed: Object.keys(undo) });
+  const { layout, chunks } = document.body;
+  const { rewritten } = saved;
+  transaction.leaves(firstWrite, () => ({
+    row,
+    loaded: rewritten ? afterRewrite({ layout, chunks }, rewritten) : { layout, chunks },
+  }));
   return row;
 }
 

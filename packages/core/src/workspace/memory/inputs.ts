@@ -1,4 +1,4 @@
-import * as z from "zod";
+import * as z from "zod/v4";
 import { identifier, proposalStatus, text } from "../inputs.ts";
 
 export const defaultBudget = 2000;

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type { z } from "zod/v4";
 import { applyChanges } from "../../edit/apply.ts";
 import { compileContent, compileEdits } from "../../edit/compile.ts";
 import type { Change, Edit } from "../../edit/types.ts";

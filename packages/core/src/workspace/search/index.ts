@@ -1,4 +1,4 @@
-import * as z from "zod";
+import * as z from "zod/v4";
 import { checkLimit } from "../../limits.ts";
 import { parseQuery, termsToFind } from "../../search/query.ts";
 import { documentType, parseInput, searchInput } from "../inputs.ts";

@@ -40,6 +40,14 @@ function useOneDocument<Data extends DocumentInfo>(
       throw new AgentDocsError("invalid_input", "The hook has no document. Give it an id first.");
     return id;
   };
+  const edit: DocumentResult["edit"] = async (edits, options) => {
+    const unversioned = (): Promise<EditResult> => documents.edit(chosen(), edits, options);
+    if (!query.data) return unversioned();
+    // Made on the version on show, an edit is known as the hook's own, and the next `update` builds on it.
+    return write(options, (target, guarded) => documents.edit(target, edits, guarded)).catch((error) =>
+      error instanceof AgentDocsError && error.code === "conflict" ? unversioned() : Promise.reject(error),
+    );
+  };
   return {
     ...query,
     update: (patch, options) =>
@@ -47,7 +55,7 @@ function useOneDocument<Data extends DocumentInfo>(
         write(options, (target, guarded) => documents.update(target, patch, guarded)),
         query,
       ),
-    edit: async (edits, options) => thenRefresh(documents.edit(chosen(), edits, options), query),
+    edit: (edits, options) => thenRefresh(edit(edits, options), query),
     remove: async () => thenRefresh(documents.delete(chosen()), query),
   };
 }

@@ -1,17 +1,17 @@
-import { AgentDocsError, type DocumentInfo, type WriteOptions } from "@agent-docs/core";
+import { AgentDocsError, type WriteOptions } from "@agent-docs/core";
 import { useMemo } from "react";
 import { useWorkspace } from "./provider.ts";
 
-type Write = (id: string, options: WriteOptions) => Promise<DocumentInfo>;
+type VersionedWrite = <Written extends { version: number }>(
+  options: WriteOptions | undefined,
+  write: (id: string, options: WriteOptions) => Promise<Written>,
+) => Promise<Written>;
 
 /**
  * Runs writes in turn, each with a `baseVersion`: the version on show, or what the hook's own writes have made
  * of it. So two quick saves do not conflict with each other, and anyone else's change does.
  */
-export function useVersionedWrite(
-  id: string | null | undefined,
-  shown: number | undefined,
-): (options: WriteOptions | undefined, write: Write) => Promise<DocumentInfo> {
+export function useVersionedWrite(id: string | null | undefined, shown: number | undefined): VersionedWrite {
   const workspace = useWorkspace();
   // Every version from `from` to `to` was written by this hook.
   const own = useMemo(
@@ -20,7 +20,7 @@ export function useVersionedWrite(
   );
 
   return (options, write) => {
-    const run = async (): Promise<DocumentInfo> => {
+    const run = async (): ReturnType<typeof write> => {
       const seen = options?.baseVersion ?? shown;
       if (id == null || seen === undefined)
         throw new AgentDocsError(

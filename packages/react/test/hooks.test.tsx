@@ -80,6 +80,22 @@ describe("useDocument", () => {
     expect(result.current.data).toMatchObject({ content: "123", version: 4 });
   });
 
+  it("builds on its own edit, but not on what came before that unseen", async () => {
+    const { workspace, result } = await opened();
+    const { edit, update } = result.current;
+    const append = (content) => [{ op: "insertAfter" as const, ref: "@end", content }];
+    await act(() => edit(append("mine")).then(() => update({ title: "B" })));
+    await act(async () => {
+      await workspace.documents.edit("a", append("theirs"));
+      await edit(append("more"));
+      await expect(update({ content: "" })).rejects.toMatchObject({ code: "conflict" });
+    });
+    expect(result.current.data).toMatchObject({
+      title: "B",
+      content: expect.stringMatching(/mine\s+theirs\s+more/),
+    });
+  });
+
   it("gives an error and no data once the document is gone, and recovers", async () => {
     const { workspace, result } = await opened();
     await act(() => result.current.remove());

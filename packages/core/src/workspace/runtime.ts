@@ -1,5 +1,6 @@
 import { AgentDocsError } from "../errors.ts";
 import type { Storage } from "../storage/contract.ts";
+import { LastEdited } from "./body/last-edited.ts";
 import { logEvents } from "./event-log.ts";
 import { Feed, type Subscriber } from "./feed.ts";
 import type { WorkspaceEvent } from "./results.ts";
@@ -14,6 +15,7 @@ export class Runtime {
   readonly #queues = new Map<string, Promise<unknown>>();
   readonly #feeds = new Map<string, Feed>();
   readonly #runs = new Runs();
+  readonly #lastEdited = new LastEdited();
   #closing: Promise<void> | undefined;
 
   constructor(storage: Storage) {
@@ -35,10 +37,15 @@ export class Runtime {
   async write<Result>(userId: string, work: (transaction: Transaction) => Promise<Result>): Promise<Result> {
     this.#checkOpen();
     const attempt = async (): Promise<Result> => {
-      const transaction = new Transaction(this.#storage, userId);
-      const result = await work(transaction);
-      if (transaction.operations.length === 0) return result;
+      const transaction = new Transaction(this.#storage, userId, this.#lastEdited.take(userId));
+      const result = await work(transaction).catch(async (error: unknown) => {
+        if (!(error instanceof Stale)) await transaction.confirm();
+        throw error;
+      });
+      if (transaction.operations.length === 0) return transaction.confirm().then(() => result);
       if (!(await this.#commit(transaction))) throw new Stale();
+      const edited = transaction.edited();
+      if (edited) this.#lastEdited.put(userId, edited);
       this.#runs.committed(userId, transaction.nextSeq);
       return result;
     };

@@ -108,3 +108,35 @@ it("a writer in a loop does not shut out a slower one", async () => {
   expect(landed).toBe(true);
   await slowWrite;
 });
+
+it("makes the next edit of a burst with no read", async () => {
+  const storage = inMemoryStorage();
+  const { documents } = createAgentDocs({ storage }).workspace("u");
+  await documents.create({ id: "d", title: "T", content: "one\n" });
+  await documents.edit("d", [{ op: "update", ref: 1, content: "two" }]);
+  const read = vi.spyOn(storage, "read");
+  await documents.edit("d", [{ op: "update", ref: 1, content: "three" }]);
+  expect(read).not.toHaveBeenCalled();
+  expect((await documents.get("d")).content).toBe("three\n");
+});
+
+it("never answers from a document that another instance has changed since", async () => {
+  const storage = inMemoryStorage();
+  const [mine, theirs] = [1, 2].map(() => createAgentDocs({ storage }).workspace("u").documents);
+  await mine.create({ id: "d", title: "T", content: "one\n" });
+  const set = (documents, content) => documents.edit("d", [{ op: "update", ref: 1, content }]);
+  const overtaken = async () => {
+    await set(mine, "mine");
+    await set(theirs, "theirs");
+  };
+
+  await overtaken();
+  expect((await set(mine, "mine")).changes).toMatchObject([{ before: "theirs" }]);
+  await overtaken();
+  await mine.edit("d", [{ op: "replaceText", find: "theirs", content: "ours" }]);
+  await overtaken();
+  await failsWith(mine.edit("d", [{ op: "replaceText", find: "mine", content: "ours" }]), "no_match");
+  await set(mine, "mine");
+  await mine.delete("d");
+  await failsWith(set(mine, "again"), "not_found");
+});

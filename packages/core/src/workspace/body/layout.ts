@@ -9,6 +9,8 @@ export interface ChunkEntry {
   length: number;
   /** The node ids that it holds, as runs: first, last, first, last, … */
   ids: number[];
+  /** The entry as it is stored, once it has been. */
+  encoded?: string;
 }
 
 /** A body's table of contents: enough to find any node's chunk without reading the others. */
@@ -16,6 +18,18 @@ export interface Layout {
   nextId: number;
   lead: string;
   chunks: ChunkEntry[];
+}
+
+/** A chunk in memory. Its blocks stay encoded until they are needed. */
+export interface LoadedChunk {
+  text: string;
+  blocks: string | readonly Block[];
+}
+
+/** As much of a body as has been read, by position. */
+export interface Loaded {
+  layout: Layout;
+  chunks: Map<string, LoadedChunk>;
 }
 
 type StoredLayout = [number, string, [string, number, number, number, number[]][]];
@@ -32,13 +46,13 @@ export function parseLayout(stored: string): Layout {
   return { nextId, lead, chunks };
 }
 
+function encodeEntry(entry: ChunkEntry): string {
+  entry.encoded ??= JSON.stringify([entry.position, entry.stamp, entry.blockCount, entry.length, entry.ids]);
+  return entry.encoded;
+}
+
 export function encodeLayout({ nextId, lead, chunks }: Layout): string {
-  const stored: StoredLayout = [
-    nextId,
-    lead,
-    chunks.map(({ position, stamp, blockCount, length, ids }) => [position, stamp, blockCount, length, ids]),
-  ];
-  return JSON.stringify(stored);
+  return `[${nextId},${JSON.stringify(lead)},[${chunks.map(encodeEntry).join()}]]`;
 }
 
 /** The ids of the blocks and their inner nodes, in document order. */

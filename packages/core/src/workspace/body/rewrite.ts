@@ -2,13 +2,14 @@ import { generateNKeysBetween } from "fractional-indexing";
 import type { Patch, Splice } from "../../edit/types.ts";
 import type { Block, Body } from "../../markdown/block.ts";
 import { type ChunkRow, encodeChunk, groupBlocks, lengthOf } from "./chunk.ts";
-import { type ChunkEntry, encodeLayout, idRunsOf } from "./layout.ts";
+import { type ChunkEntry, idRunsOf, type Layout, type Loaded } from "./layout.ts";
 import type { StoredBody } from "./stored-body.ts";
 
 /** The rows that turn one stored body into another. */
 export interface Rewrite {
-  layout: string;
-  put: ChunkRow[];
+  layout: Layout;
+  /** Each new row, with the blocks that it holds. */
+  put: { row: ChunkRow; blocks: readonly Block[] }[];
   /** Positions that are no longer used. */
   remove: string[];
 }
@@ -57,6 +58,22 @@ function entryOf(position: string, stamp: number, blocks: readonly Block[]): Chu
   return { position, stamp, blockCount: blocks.length, length: lengthOf(blocks), ids: idRunsOf(blocks) };
 }
 
+function chunkOf(
+  documentId: string,
+  position: string,
+  blocks: readonly Block[],
+  lead: string,
+): Rewrite["put"][number] {
+  return { row: { documentId, position, ...encodeChunk(blocks, lead) }, blocks };
+}
+
+/** Brings the loaded chunks up to date, in place, once a rewrite is committed. */
+export function afterRewrite({ chunks }: Loaded, { layout, put, remove }: Rewrite): Loaded {
+  for (const position of remove) chunks.delete(position);
+  for (const { row, blocks } of put) chunks.set(row.position, { text: row.text, blocks });
+  return { layout, chunks };
+}
+
 /** The rows of a whole body. */
 export function layOut(documentId: string, { lead, blocks, nextId }: Body, stamp: number): Rewrite {
   const groups = blocks.length === 0 && lead !== "" ? [[]] : groupBlocks(blocks);
@@ -64,9 +81,9 @@ export function layOut(documentId: string, { lead, blocks, nextId }: Body, stamp
   const put = generateNKeysBetween(null, null, groups.length).map((position, index) => {
     const group = groups[index] ?? [];
     chunks.push(entryOf(position, stamp, group));
-    return { documentId, position, ...encodeChunk(group, index === 0 ? lead : "") };
+    return chunkOf(documentId, position, group, index === 0 ? lead : "");
   });
-  return { layout: encodeLayout({ nextId, lead, chunks }), put, remove: [] };
+  return { layout: { nextId, lead, chunks }, put, remove: [] };
 }
 
 function layOutAfresh(body: StoredBody, { lead, nextId, splices }: Patch, stamp: number): Rewrite {
@@ -78,7 +95,7 @@ function layOutAfresh(body: StoredBody, { lead, nextId, splices }: Patch, stamp:
 /** Rewrites only the chunks that the patch touches. Call it inside `body.run`. */
 export function rewrite(body: StoredBody, patch: Patch, stamp: number): Rewrite {
   const old = body.layout.chunks;
-  const put: ChunkRow[] = [];
+  const put: Rewrite["put"] = [];
   const remove: string[] = [];
   const chunks: ChunkEntry[] = [];
   let done = 0;
@@ -99,18 +116,10 @@ export function rewrite(body: StoredBody, patch: Patch, stamp: number): Rewrite 
 
     for (const [index, position] of positions.concat(added).entries()) {
       const group = groups[index] ?? [];
-      put.push({
-        documentId: body.documentId,
-        position,
-        ...encodeChunk(group, chunks.length === 0 ? patch.lead : ""),
-      });
+      put.push(chunkOf(body.documentId, position, group, chunks.length === 0 ? patch.lead : ""));
       chunks.push(entryOf(position, stamp, group));
     }
   }
-  const layout = encodeLayout({
-    nextId: patch.nextId,
-    lead: patch.lead,
-    chunks: chunks.concat(old.slice(done)),
-  });
+  const layout = { nextId: patch.nextId, lead: patch.lead, chunks: chunks.concat(old.slice(done)) };
   return { layout, put, remove };
 }

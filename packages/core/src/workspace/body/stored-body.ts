@@ -1,8 +1,15 @@
 import type { BlockReader } from "../../edit/types.ts";
 import type { Block } from "../../markdown/block.ts";
 import type { Snapshot } from "../transaction.ts";
-import { type ChunkRow, decodeChunk } from "./chunk.ts";
-import { type ChunkEntry, holdsNode, type Layout, nodeIdsOf, parseLayout } from "./layout.ts";
+import { decodeChunk } from "./chunk.ts";
+import {
+  type ChunkEntry,
+  holdsNode,
+  type Layout,
+  type Loaded,
+  type LoadedChunk,
+  nodeIdsOf,
+} from "./layout.ts";
 
 /** Thrown through a pure function that needs a chunk which is not loaded; with no `chunk`, all of them. */
 class NotLoaded {
@@ -23,32 +30,27 @@ const mostLoads = 3;
 export class StoredBody implements BlockReader {
   readonly documentId: string;
   readonly layout: Layout;
+  readonly chunks: Loaded["chunks"];
   readonly length: number;
   /** The index of each chunk's first block. */
   readonly starts: number[] = [];
   readonly #snapshot: Snapshot;
-  readonly #rows = new Map<string, ChunkRow>();
-  readonly #blocks: Block[][] = [];
   /** For the nodes of long blocks and crowded chunks, which a batch may ask for a thousand times. */
   readonly #indexById = new Map<number, number>();
   #all: Block[] | undefined;
   #loads = 0;
 
-  constructor(
-    snapshot: Snapshot,
-    document: { id: string; layout: string },
-    loaded: readonly ChunkRow[] = [],
-  ) {
+  constructor(snapshot: Snapshot, documentId: string, { layout, chunks }: Loaded) {
     this.#snapshot = snapshot;
-    this.documentId = document.id;
-    this.layout = parseLayout(document.layout);
+    this.documentId = documentId;
+    this.layout = layout;
+    this.chunks = chunks;
     let length = 0;
     for (const chunk of this.layout.chunks) {
       this.starts.push(length);
       length += chunk.blockCount;
     }
     this.length = length;
-    for (const row of loaded) this.#rows.set(row.position, row);
   }
 
   get lead(): string {
@@ -66,7 +68,7 @@ export class StoredBody implements BlockReader {
   async run<Result>(work: () => Result, needs: Needs = [], ahead = 0): Promise<Result> {
     const { chunks } = this.layout;
     for (let wanted = this.#chunksFor(needs, ahead); ; ) {
-      const missing = wanted.filter((chunk) => !this.#rows.has(chunk.position));
+      const missing = wanted.filter((chunk) => !this.chunks.has(chunk.position));
       if (missing.length > 0) await this.#load(++this.#loads < mostLoads ? missing : chunks);
       try {
         return work();
@@ -101,7 +103,9 @@ export class StoredBody implements BlockReader {
     );
     if (rows.length < chunks.length)
       throw new Error(`The storage has lost part of document ${this.documentId}.`);
-    for (const row of rows) this.#rows.set(row.position, row);
+    for (const { position, text, blocks } of rows) {
+      if (!this.chunks.has(position)) this.chunks.set(position, { text, blocks });
+    }
   }
 
   /** The chunk that holds the block at `index`. */
@@ -117,20 +121,22 @@ export class StoredBody implements BlockReader {
   }
 
   blocksIn(chunk: number): readonly Block[] {
-    this.#blocks[chunk] ??= decodeChunk(this.#row(chunk));
-    return this.#blocks[chunk];
+    const loaded = this.#loaded(chunk);
+    if (typeof loaded.blocks === "string")
+      loaded.blocks = decodeChunk({ text: loaded.text, blocks: loaded.blocks });
+    return loaded.blocks;
   }
 
-  #row(chunk: number): ChunkRow {
+  #loaded(chunk: number): LoadedChunk {
     const entry = this.layout.chunks[chunk];
     if (!entry) throw new RangeError(`There is no chunk ${chunk}.`);
-    const row = this.#rows.get(entry.position);
-    if (!row) throw new NotLoaded(chunk);
-    return row;
+    const loaded = this.chunks.get(entry.position);
+    if (!loaded) throw new NotLoaded(chunk);
+    return loaded;
   }
 
   #needAll(): void {
-    if (this.#rows.size < this.layout.chunks.length) throw new NotLoaded();
+    if (this.chunks.size < this.layout.chunks.length) throw new NotLoaded();
   }
 
   at(index: number): Block {
@@ -156,7 +162,7 @@ export class StoredBody implements BlockReader {
   indexesContaining(text: string): number[] {
     this.#needAll();
     return this.starts.flatMap((start, chunk) => {
-      if (!this.#row(chunk).text.includes(text)) return [];
+      if (!this.#loaded(chunk).text.includes(text)) return [];
       return this.blocksIn(chunk).flatMap((block, offset) =>
         block.source.includes(text) ? [start + offset] : [],
       );
@@ -171,6 +177,6 @@ export class StoredBody implements BlockReader {
 
   text(): string {
     this.#needAll();
-    return this.starts.map((_, chunk) => this.#row(chunk).text).join("");
+    return this.starts.map((_, chunk) => this.#loaded(chunk).text).join("");
   }
 }

@@ -1,5 +1,7 @@
 import { AgentDocsError } from "../../errors.ts";
 import { type Row, tables } from "../../storage/tables.ts";
+import type { Opening } from "../body/last-edited.ts";
+import { parseLayout } from "../body/layout.ts";
 import { StoredBody } from "../body/stored-body.ts";
 import { type DocumentType, identifier, parseInput } from "../inputs.ts";
 import type { DocumentEvent, DocumentInfo, DocumentWithContent } from "../results.ts";
@@ -87,13 +89,19 @@ export async function liveDocument(snapshot: Snapshot, id: string): Promise<Info
 }
 
 /** One read, which brings the first chunk too: for a memory or a short document, that is all of it. */
-export async function openDocument(snapshot: Snapshot, id: string): Promise<OpenDocument> {
+async function readOpening(snapshot: Snapshot, id: string): Promise<Opening> {
   const [[found], chunks] = await snapshot.read([
     { table: "documents", keys: [[id]] },
     { table: "chunks", prefix: [id], limit: 1 },
   ]);
   const row = requireLive(found, id);
-  return { row, body: new StoredBody(snapshot, row, chunks) };
+  const byPosition = new Map(chunks.map(({ position, text, blocks }) => [position, { text, blocks }]));
+  return { row, loaded: { layout: parseLayout(row.layout), chunks: byPosition } };
+}
+
+export async function openDocument(snapshot: Snapshot, id: string): Promise<OpenDocument> {
+  const { row, loaded } = await snapshot.opening(id, readOpening);
+  return { row, body: new StoredBody(snapshot, id, loaded) };
 }
 
 /** One read of a live document's row and whole text. */

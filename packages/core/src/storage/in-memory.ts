@@ -8,6 +8,7 @@ function readRange(rows: OrderedRows, range: Range): StoredRow[] {
   const { prefix, from, to, contains, offset = 0, limit = Number.POSITIVE_INFINITY } = range;
   const bound = (value: string | number | undefined): Key =>
     value === undefined ? prefix : [...prefix, value];
+  if (range.count && !contains) return [{ count: rows.count(bound(from), bound(to)) }];
   const pattern = contains && containsPattern(contains.text);
   const found: StoredRow[] = [];
   for (const row of rows.between(bound(from), bound(to), range.reverse)) {

@@ -25,10 +25,12 @@ function compareBounds(a: Bound, b: Bound): number {
   return a.length - b.length;
 }
 
+const countsRows = true;
+
 /** Rows in the order of some of their columns. It leaves out a row with a null in one of them. */
 export class OrderedRows {
   readonly #columns: readonly string[];
-  readonly #rows = new OrderedMap<Bound, StoredRow>([], compareBounds);
+  readonly #rows = new OrderedMap<Bound, StoredRow>([], compareBounds, countsRows);
 
   constructor(columns: readonly string[]) {
     this.#columns = columns;
@@ -50,6 +52,15 @@ export class OrderedRows {
 
   remove(row: StoredRow): void {
     this.#rows.eraseElementByKey(this.#keyOf(row));
+  }
+
+  /** How many rows `between` gives, without visiting them. */
+  count(low: Key, high: Key): number {
+    const rowsBefore = (bound: Bound): number => {
+      const cursor = this.#rows.lowerBound(bound);
+      return cursor.isAccessible() ? cursor.index : this.#rows.size();
+    };
+    return Math.max(rowsBefore([...high, null]) - rowsBefore(low), 0);
   }
 
   /** The rows from those that start with `low` to those that start with `high`. */

@@ -64,18 +64,15 @@ function filesIn(app: string): string[] {
   return globSync("node_modules/**", { cwd: app }).filter((file) => statSync(join(app, file)).isFile());
 }
 
-/** Prints and returns a page's minified size. Bundling for a browser fails on any Node built-in. */
+/** Prints and returns a page's minified size, without `ai`. Bundling for a browser fails on any Node built-in. */
 function bundle(app: string, name: string, contents: string): number {
   const stdin = { contents, resolveDir: app };
-  const { outputFiles } = buildSync({
-    stdin,
-    bundle: true,
-    minify: true,
-    platform: "browser",
-    format: "esm",
-    write: false,
-  });
-  const bytes = outputFiles[0]?.contents ?? new Uint8Array();
+  const outfile = join(app, "page.js");
+  const options = { stdin, outfile, bundle: true, minify: true, platform: "browser", format: "esm" } as const;
+  buildSync(options);
+  run(app, "node", outfile);
+  buildSync({ ...options, external: ["ai"] });
+  const bytes = readFileSync(outfile);
   const [plain, zipped] = [bytes, gzipSync(bytes)].map(({ length }) => Math.round(length / 1000));
   console.log(`For a browser, ${name}: ${plain} kB, ${zipped} kB gzipped.`);
   return bytes.length;

@@ -1,4 +1,10 @@
-import { createTools, settleApprovals, type Workspace } from "@agent-docs/core";
+import {
+  createAgentDocs,
+  createTools,
+  inMemoryStorage,
+  settleApprovals,
+  type Workspace,
+} from "@agent-docs/core";
 import type { ModelMessage, UIMessage } from "ai";
 import { describe, expect, it, vi } from "vitest";
 import { type Call, onEachSdk, plan } from "./harness.ts";
@@ -20,6 +26,19 @@ function answered(history: ModelMessage[], ...answers: (boolean | undefined)[]):
   );
   return [...history, { role: "tool", content }];
 }
+
+it.each([
+  [undefined, "messages:"],
+  [[null], "messages.0:"],
+  [[{ role: "user" }], "messages.0.content:"],
+  [[{ role: "user", parts: [null] }], "messages.0.parts.0:"],
+  [[{ role: "user", parts: [] }, user("mixed")], "messages.1.parts:"],
+  [[{ role: "tool", content: [{ type: "tool-result" }] }], "messages.0.content"],
+])("refuses to settle the malformed messages %j", async (messages, field) => {
+  const workspace = createAgentDocs({ storage: inMemoryStorage() }).workspace("u");
+  const refusal = { code: "invalid_input", message: expect.stringContaining(field) };
+  await expect(settleApprovals(workspace, messages)).rejects.toMatchObject(refusal);
+});
 
 onEachSdk(({ ai, setUp, turn, scripted, heard }) => {
   describe.each([false, true])("model messages, streaming: %s", (stream) => {

@@ -3,6 +3,7 @@ import { describeOutcome } from "../../workspace/proposals/outcome.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { Applied } from "../results.ts";
 import { type ChatCall, callKeyOf, decideOnce, partsOf, proposalFor } from "./chat.ts";
+import { kindOfMessages } from "./messages.ts";
 
 export interface SettleOptions {
   /** The tool set's own. It keeps apart two conversations that hold the very same call. */
@@ -183,8 +184,9 @@ export async function settleApprovals<Message extends UIMessage | ModelMessage>(
   options: SettleOptions = {},
 ): Promise<Message[]> {
   const close = closer(workspace, options);
-  const settled = messages.some((message) => "parts" in message)
-    ? settleUIMessages(messages as readonly UIMessage[], close)
-    : settleModelMessages(messages as readonly ModelMessage[], close);
+  const settled =
+    kindOfMessages(messages) === "ui"
+      ? settleUIMessages(messages as readonly UIMessage[], close)
+      : settleModelMessages(messages as readonly ModelMessage[], close);
   return (await settled) as Message[];
 }

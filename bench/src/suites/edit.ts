@@ -10,6 +10,7 @@ import { editorStore, editors } from "../peers/editors.ts";
 import { timeOf } from "../time-of.ts";
 
 type Times = Record<string, number>;
+type Edits = Record<string, (round: number) => Promise<void>>;
 type Row = Record<string, string | number>;
 
 const us = "Agent Docs";
@@ -94,7 +95,7 @@ async function editable(
 
 try {
   const [imports, reads, edits, searches]: [Row[], Row[], Row[], Row[]] = [[], [], [], []];
-  const ourEdits: Record<string, () => Promise<void>> = {};
+  const [inBurst, apart]: [Edits, Edits] = [{}, {}];
   // A server is warm. So that the first size is not timed while the code compiles, each side first works for a while.
   const warm = await editable("warm", markdownDocument(20_000, 9));
   for (let round = 0; round < 1500; round++) await warm.edit(nextText());
@@ -127,9 +128,12 @@ try {
 
     const afterImport = await timeOf(() => search("notes"));
     for (const peer of peers) peer.position = peer.store.middleParagraph(peer.id);
-    ourEdits[size] = () => edit(nextText());
+    inBurst[size] = () => edit(nextText());
+    // A user's last edited document is kept in memory, so one who edits two in turn has each read anew.
+    const [even, odd] = [await editable(`two ${size}`, content), await editable(`two ${size}`, content)];
+    apart[size] = (round) => (round % 2 === 0 ? even : odd).edit(nextText());
     const editing = {
-      [us]: ourEdits[size],
+      [us]: inBurst[size],
       ...ofPeers((peer) => peer.store.edit(peer.id, peer.position, nextText())),
       [floor]: peers[0]?.store.touch ?? assert.fail(),
     };
@@ -152,10 +156,19 @@ try {
   }
 
   report("One paragraph, edited durably", edits);
-  const own = await measure(ourEdits, { rounds: 400 });
-  report("Our edit by size, in turns", [
-    { ...own, "1 MB / 100 KB": (own["1 MB"] as number) / (own["100 KB"] as number), target: "at most 2" },
-  ]);
+  const growth: Row[] = [];
+  for (const [name, ours] of Object.entries({
+    "the same document again": inBurst,
+    "another document each time": apart,
+  })) {
+    const own = await measure(ours, { rounds: 400 });
+    growth.push({
+      edit: name,
+      ...own,
+      "1 MB / 100 KB (at most 2)": (own["1 MB"] as number) / (own["100 KB"] as number),
+    });
+  }
+  report("Our edit by size, in turns", growth);
   report("Reading the Markdown back", reads);
   report("Importing", imports);
   report("Indexing, which waits for the next search", searches);

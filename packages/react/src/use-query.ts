@@ -22,7 +22,7 @@ export function useWorkspaceQuery<Data>(
 ): QueryResult<Data> {
   const store = useStore();
   const key = definition && JSON.stringify(definition.key);
-  // The key stands for the definition.
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the key stands for the definition.
   const source = useMemo(() => sourceOf(store, key, definition), [store, key]);
   const state = useSyncExternalStore(source.subscribe, source.current, source.initial) as QueryState<Data>;
 

@@ -32,7 +32,7 @@ function selectRows(query: Query, placeholder: Placeholder): string {
     project: (columns) => `json_build_array(${columns.map(columnToJson).join(", ")})`,
     matches: (column) => `${column} ~ ${placeholder("text")}`,
     indexGuards,
-    useIndex: () => "",
+    indexHint: () => "",
   });
 }
 

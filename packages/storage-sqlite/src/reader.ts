@@ -28,7 +28,7 @@ const dialect: SelectDialect = {
   project: columnList,
   matches: (column) => `(${column} glob ? or ${column} glob nullif(?, ''))`,
   indexGuards: [],
-  useIndex: (name) => ` indexed by ${name}`,
+  indexHint: (name) => ` indexed by ${name}`,
 };
 
 function anyOf(variants: readonly string[]): string {

@@ -15,7 +15,7 @@ export interface SelectDialect {
   /** As in the schema. */
   indexGuards: readonly string[];
   /** What follows the table's name to ask for an index. */
-  useIndex(name: string): string;
+  indexHint(name: string): string;
 }
 
 const countColumn: SqlColumn = { field: "count", name: "count(*)", type: "integer", nullable: false };
@@ -78,7 +78,7 @@ export function select(query: Query, dialect: SelectDialect): string {
     ...(index ? [...index.conditions, ...dialect.indexGuards] : []),
     startsWith(dialect.user, order.slice(0, fixed), placeholder),
   ];
-  const source = `${table.name}${index ? dialect.useIndex(index.name) : ""}`;
+  const source = `${table.name}${index ? dialect.indexHint(index.name) : ""}`;
   const head = `select ${dialect.project(resultColumns(query))} from ${source} where`;
   if ("keys" in query) return `${head} ${conditions.join(" and ")}`;
 

@@ -1,3 +1,4 @@
+import { characterBoundary } from "../character-boundary.ts";
 import type { Block, InnerNode } from "../markdown/block.ts";
 
 /** A stretch of one node's own text: that of the items or rows inside it is theirs. */
@@ -23,7 +24,7 @@ export function cutBefore(text: string, start: number, end: number): number {
     const index = stretch.lastIndexOf(boundary);
     if (index >= 0) return middle + index + boundary.length;
   }
-  return (text.codePointAt(end - 1) ?? 0) > 0xffff ? end - 1 : end;
+  return characterBoundary(text, end);
 }
 
 /** Markdown without the bytes of the files embedded in it. */

@@ -1,3 +1,5 @@
+import { sleep } from "../sleep.ts";
+
 /** JSON with sorted keys, in which bytes of any class look alike. */
 function canonical(value: unknown): string {
   const json = JSON.stringify(value, function (this: Record<string, unknown>, key, item: unknown) {
@@ -28,9 +30,6 @@ export const outcomeOf = (call: Promise<unknown>): Promise<unknown> =>
     () => "ok",
     (error: { code?: string }) => error.code ?? String(error),
   );
-
-export const sleep = (milliseconds: number): Promise<void> =>
-  new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 export async function eventually(condition: () => boolean, what: string): Promise<void> {
   const deadline = Date.now() + 15_000;

@@ -1,5 +1,6 @@
+import { sleep } from "../sleep.ts";
 import type { Query, Range, Storage, StoredRow, Writes } from "../storage/contract.ts";
-import { eventually, same, sleep } from "./assert.ts";
+import { eventually, same } from "./assert.ts";
 import { type Cases, column, put, rowOf, rows, write } from "./context.ts";
 
 const allTags: Range = { table: "tags", prefix: [] };

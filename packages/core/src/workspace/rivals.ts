@@ -1,4 +1,5 @@
 import { AgentDocsError } from "../errors.ts";
+import { sleep } from "../sleep.ts";
 import { Stale } from "./transaction.ts";
 
 // Writers in different processes race for a user's sequence number. A quick one in a loop would always beat a slow
@@ -12,8 +13,6 @@ const runGapMs = 200;
 const shortestRun = 16;
 const longestYieldMs = 1000;
 const mostUsersTracked = 1000;
-
-const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** Runs `attempt` until it does not lose a race, with random pauses so that rivals fall out of step. */
 export async function untilFresh<Result>(

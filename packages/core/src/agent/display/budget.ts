@@ -1,3 +1,4 @@
+import { characterBoundary } from "../../character-boundary.ts";
 import { estimateTokens } from "../../tokens/estimate.ts";
 
 /** The tokens of content in one result. With its framing, that is about 8,000. */
@@ -8,11 +9,6 @@ export const pageLength = pageTokens * 6;
 /** The tokens of a value as a model reads it in a JSON result. */
 export function jsonTokens(value: unknown): number {
   return estimateTokens(JSON.stringify(value));
-}
-
-/** `end`, or just before it if it would split a surrogate pair. */
-export function characterBoundary(text: string, end: number): number {
-  return (text.codePointAt(end - 1) ?? 0) > 0xffff ? end - 1 : end;
 }
 
 /** A length, up to `most`, whose cost is within the budget and not far below it. */

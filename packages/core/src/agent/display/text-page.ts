@@ -1,9 +1,10 @@
+import { characterBoundary } from "../../character-boundary.ts";
 import type { DocumentNode } from "../../edit/types.ts";
 import { lineStart } from "../../edit/whitespace.ts";
 import { splitMarkdown } from "../../markdown/split.ts";
 import { estimateTokens } from "../../tokens/estimate.ts";
 import type { NodePage } from "../../workspace/results.ts";
-import { characterBoundary, fittingLength, pageLength } from "./budget.ts";
+import { fittingLength, pageLength } from "./budget.ts";
 import type { Place } from "./cursor.ts";
 
 export interface TextPage {

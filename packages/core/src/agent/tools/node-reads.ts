@@ -1,9 +1,10 @@
 import * as z from "zod/v4";
+import { characterBoundary } from "../../character-boundary.ts";
 import { parseRef } from "../../edit/ref.ts";
 import type { DocumentNode } from "../../edit/types.ts";
 import { headingOf, plainText } from "../../markdown/text.ts";
 import { readTool } from "../definition.ts";
-import { characterBoundary, clip, jsonTokens, pageLength, pageTokens } from "../display/budget.ts";
+import { clip, jsonTokens, pageLength, pageTokens } from "../display/budget.ts";
 import { continuesFromStart, cursorOf, placeOf } from "../display/cursor.ts";
 import { outlinePage, walk } from "../display/outline-page.ts";
 import { textPage } from "../display/text-page.ts";

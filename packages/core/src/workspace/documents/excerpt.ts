@@ -1,3 +1,4 @@
+import { characterBoundary } from "../../character-boundary.ts";
 import type { Block } from "../../markdown/block.ts";
 import { headingOf, plainText } from "../../markdown/text.ts";
 
@@ -11,10 +12,7 @@ const memoryTitleLength = 60;
 function shorten(text: string, length: number): string {
   const line = text.replace(/\s+/g, " ").trim();
   if (line.length <= length) return line;
-  return `${line
-    .slice(0, length - 1)
-    .replace(/[\ud800-\udbff]$/, "")
-    .trimEnd()}…`;
+  return `${line.slice(0, characterBoundary(line, length - 1)).trimEnd()}…`;
 }
 
 /** The opening words of a body, past its front matter and title. */

@@ -1,5 +1,6 @@
 import { groupBy } from "../../group-by.ts";
 import { slotsPerPage } from "../../search/postings.ts";
+import { sleep } from "../../sleep.ts";
 import type { Range } from "../../storage/contract.ts";
 import type { InfoRow } from "../documents/rows.ts";
 import type { DocumentType } from "../inputs.ts";
@@ -65,7 +66,7 @@ export async function catchUp(scope: Scope, type: DocumentType): Promise<void> {
       return done;
     });
     // A storage in this process never waits, so the rest of the program would get no turn.
-    if (next < ids.length) await new Promise((resolve) => setTimeout(resolve));
+    if (next < ids.length) await sleep(0);
   }
 }
 

@@ -4,7 +4,8 @@ import { base, inlining } from "./tsup.base.ts";
 
 export const entry: Record<string, string> = {
   index: "packages/core/src/index.ts",
-  markdown: "packages/core/src/markdown/index.ts",
+  markdown: "packages/core/src/prosemirror/index.ts",
+  diff: "packages/core/src/diff/index.ts",
   adapter: "packages/core/src/storage/index.ts",
   sql: "packages/core/src/storage/sql/index.ts",
   testing: "packages/core/src/testing/index.ts",

@@ -1,89 +1,90 @@
-export { type BoundTool, bindTools } from "./agent/bind-tools.ts";
-export { type CatalogEntry, compactTools, type ToolName, toolCatalog } from "./agent/catalog.ts";
-export { type SettleOptions, settleApprovals } from "./agent/consent/settle.ts";
-export { type AgentTools, createTools, type ToolSelector } from "./agent/create-tools.ts";
-export type { ToolGroup } from "./agent/definition.ts";
-export { type MemoryMiddlewareOptions, memoryMiddleware } from "./agent/memory/middleware.ts";
 export type {
+  Applied,
   ApprovalPolicy,
   ApprovalRequest,
   ApproveHook,
   Decision,
   EditorBridge,
   EditorDocument,
+  NotApplied,
+  Refusal,
+  ToolGroup,
   ToolOptions,
+  ToolResult,
   WriteAction,
-} from "./agent/options.ts";
-export type { Applied, NotApplied, Refusal, ToolResult } from "./agent/results.ts";
-export { changesDiff } from "./edit/diff.ts";
-export { parseRef, refOf } from "./edit/ref.ts";
-export type { AppliedChange, Change, DocumentNode, Edit, NodeRef, Span } from "./edit/types.ts";
-export { AgentDocsError, type ErrorCode, errorCodes } from "./errors.ts";
-export { defaultLimits, type Limits } from "./limits.ts";
-export type { Block, InnerNode } from "./markdown/block.ts";
-export type { Storage } from "./storage/contract.ts";
-export { inMemoryStorage } from "./storage/in-memory.ts";
-export { type AgentDocs, createAgentDocs } from "./workspace/agent-docs.ts";
+} from "./agent/index.ts";
+export {
+  type AgentTools,
+  type BoundTool,
+  bindTools,
+  type CatalogEntry,
+  compactTools,
+  createTools,
+  type MemoryMiddlewareOptions,
+  memoryMiddleware,
+  type SettleOptions,
+  settleApprovals,
+  type ToolName,
+  type ToolSelector,
+  toolCatalog,
+} from "./agent/index.ts";
 export type {
-  AcceptInput,
+  BlocksSince,
   CreateInput,
+  DocumentBlocks,
+  DocumentInfo,
   DocumentPatch,
-  DocumentType,
+  Documents,
+  DocumentWithContent,
+  EditResult,
   FindInput,
-  HistoryInput,
+  Heading,
   ListInput,
   MoveInput,
-  Origin,
-  Preview,
-  ProposalListInput,
-  ProposalOptions,
-  ProposalRequest,
-  ProposalStatus,
+  NodePage,
   ReadInput,
-  RejectInput,
-  RememberInput,
-  SearchInput,
-  ShareInput,
-  WriteOptions,
-} from "./workspace/inputs.ts";
-export type { BlockSettings, ContextInput, ReviewInput, TurnInput } from "./workspace/memory/inputs.ts";
+  TitleMatch,
+  TreeNode,
+} from "./api/documents.ts";
+export type { AppliedChange, Change, DocumentNode, Edit, NodeRef, Span } from "./api/edits.ts";
+export { AgentDocsError, type ErrorCode, errorCodes } from "./api/errors.ts";
+export type { DocumentEvent, SubscribeOptions, WorkspaceEvent } from "./api/events.ts";
+export type { History, HistoryInput, Version, VersionDiff, VersionInfo } from "./api/history.ts";
+export { defaultLimits, type Limits } from "./api/limits.ts";
 export type {
+  BlockSettings,
+  ContextInput,
   Memory,
   MemoryContext,
   MemoryReview,
   MemoryTurn,
   Remembered,
-} from "./workspace/memory/types.ts";
-export type { AgentDocsOptions } from "./workspace/options.ts";
+  RememberInput,
+  ReviewInput,
+  TurnInput,
+} from "./api/memory.ts";
+export type { AgentDocsOptions } from "./api/options.ts";
 export type {
-  BlocksSince,
-  DocumentBlocks,
-  DocumentEvent,
-  DocumentInfo,
-  DocumentWithContent,
-  EditResult,
-  Heading,
-  NodePage,
-  Page,
+  AcceptInput,
+  Preview,
   Proposal,
   ProposalChange,
   ProposalEvent,
-  Share,
-  SharedDocument,
-  TitleMatch,
-  TreeNode,
-  Version,
-  VersionDiff,
-  VersionInfo,
-  WorkspaceEvent,
-} from "./workspace/results.ts";
-export type { SearchHit } from "./workspace/search/types.ts";
-export type { WorkspaceExport } from "./workspace/transfer/format.ts";
-export type {
-  Documents,
-  History,
+  ProposalListInput,
+  ProposalOptions,
+  ProposalRequest,
+  ProposalStatus,
   Proposals,
-  Shares,
-  SubscribeOptions,
-  Workspace,
-} from "./workspace/workspace.ts";
+  RejectInput,
+} from "./api/proposals.ts";
+export type { SearchHit, SearchInput } from "./api/search.ts";
+export type { Share, SharedDocument, ShareInput, Shares } from "./api/shares.ts";
+export type { DocumentType, Origin, Page, WriteOptions } from "./api/values.ts";
+export type { Workspace } from "./api/workspace.ts";
+export { changesDiff } from "./diff/index.ts";
+export { parseRef, refOf } from "./edit/index.ts";
+export type { Block, InnerNode } from "./markdown/block.ts";
+export type { Storage } from "./storage/contract.ts";
+export { inMemoryStorage } from "./storage/in-memory.ts";
+export { type AgentDocs, createAgentDocs } from "./workspace/agent-docs.ts";
+export type { WorkspaceExport } from "./workspace/transfer/format.ts";

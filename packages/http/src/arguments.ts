@@ -1,5 +1,5 @@
 import { AgentDocsError } from "@agent-docs/core";
-import type { Route } from "./routes.ts";
+import type { Route } from "./routes/route.ts";
 
 /** A URL holds only text. These parameters are read back as numbers or booleans, and all others stay text. */
 const typedParameters = new Set([

@@ -1,7 +1,8 @@
 import type { SharedDocument, Workspace } from "@agent-docs/core";
 import { encodeArguments } from "./arguments.ts";
 import { EventFeed } from "./event-feed.ts";
-import { defaultBasePath, mapRoutes, openShareRoute, type Route } from "./routes.ts";
+import type { Route } from "./routes/route.ts";
+import { defaultBasePath, mapRoutes, openShareRoute } from "./routes.ts";
 import { createSend, dataOf, type Send } from "./transport.ts";
 
 export interface ClientOptions {

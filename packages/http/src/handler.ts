@@ -4,7 +4,8 @@ import { bodyLimit } from "hono/body-limit";
 import { decodeArguments } from "./arguments.ts";
 import { eventResponse } from "./event-response.ts";
 import { failure, isCallersFault, serverFailure, success } from "./responses.ts";
-import { defaultBasePath, eventsPath, mapRoutes, openShareRoute, type Route } from "./routes.ts";
+import type { Route } from "./routes/route.ts";
+import { defaultBasePath, eventsPath, mapRoutes, openShareRoute } from "./routes.ts";
 
 /** A user id; or that and the name that history shows; or nothing, for a 401. */
 export type Identity = string | { userId: string; actor?: string } | null | undefined;

@@ -1,21 +1,10 @@
 import type { Workspace } from "@agent-docs/core";
+import { memoryRoutes } from "./routes/memory.ts";
+import { proposalRoutes } from "./routes/proposals.ts";
+import type { Route, RoutesOf } from "./routes/route.ts";
 
 export const defaultBasePath = "/api/agent-documents";
 export const eventsPath = "/-/events";
-
-/** Where an argument travels: a path parameter, the whole query, the whole body, or one field of the body. */
-export type Source = `:${string}` | "query" | "body" | `body.${string}`;
-export type Method = "GET" | "POST" | "PATCH" | "DELETE";
-export type Route = readonly [method: Method, path: string, ...sources: Source[]];
-
-type SourcesOf<Arguments extends unknown[]> = { [Index in keyof Arguments]-?: Source };
-
-/** A route for each method, with a source for each of its arguments. One too few does not compile. */
-type RoutesOf<Api> = {
-  [Name in keyof Api]-?: Api[Name] extends (...args: infer Arguments) => unknown
-    ? readonly [Method, string, ...SourcesOf<Arguments>]
-    : RoutesOf<Api[Name]>;
-};
 
 /**
  * The REST API, from which both the handler and the client are made. A document's routes start with its id
@@ -50,20 +39,8 @@ const routes: RoutesOf<Omit<Workspace, "subscribe">> = {
     diff: ["GET", "/:id/history/:from/diff/:to", ":id", ":from", ":to"],
     revert: ["POST", "/:id/history/:version/revert", ":id", ":version", "query"],
   },
-  proposals: {
-    list: ["GET", "/-/proposals", "query"],
-    create: ["POST", "/-/proposals", "body.documentId", "body.what", "query"],
-    get: ["GET", "/-/proposals/:id", ":id"],
-    accept: ["POST", "/-/proposals/:id/accept", ":id", "body"],
-    reject: ["POST", "/-/proposals/:id/reject", ":id", "body"],
-    preview: ["POST", "/-/previews", "body"],
-  },
-  memory: {
-    remember: ["POST", "/-/memory", "body", "query"],
-    context: ["POST", "/-/memory/context", "body"],
-    turn: ["POST", "/-/memory/turn", "body"],
-    review: ["GET", "/-/memory/:id/review", ":id", "query"],
-  },
+  proposals: proposalRoutes,
+  memory: memoryRoutes,
   shares: {
     list: ["GET", "/:id/shares", ":id"],
     create: ["POST", "/:id/shares", ":id", "body"],

@@ -1,14 +1,14 @@
-import { AgentDocsError } from "../errors.ts";
-import type { Proposal } from "../workspace/results.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { AgentDocsError } from "../api/errors.ts";
+import type { Proposal } from "../api/proposals.ts";
+import type { Workspace } from "../api/workspace.ts";
 import { selectTools } from "./catalog.ts";
 import type { AnyDefinition, ToolGroup } from "./definition.ts";
-import { Shown } from "./display/shown.ts";
 import { checkWorkspace, sessionOf, type ToolOptions } from "./options.ts";
+import { Shown } from "./output/shown.ts";
 import type { ToolResult } from "./results.ts";
-import { Runner, type ToolCall, type ToolSetState } from "./runner.ts";
+import { Runner, type ToolCall, type ToolSetState } from "./run/runner.ts";
+import { Steps } from "./run/steps.ts";
 import { type InputSchema, lenientSchema } from "./schema.ts";
-import { Steps } from "./steps.ts";
 
 /** A tool for one workspace, in no framework's terms. */
 export interface BoundTool {

@@ -1,4 +1,4 @@
-import { AgentDocsError } from "../errors.ts";
+import { AgentDocsError } from "../api/errors.ts";
 import type { AnyDefinition, ToolGroup } from "./definition.ts";
 import type { ToolOptions } from "./options.ts";
 import { document } from "./tools/document.ts";

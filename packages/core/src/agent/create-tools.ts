@@ -1,13 +1,13 @@
 import type { JSONValue, ModelMessage, Tool } from "ai";
-import type { Workspace } from "../workspace/workspace.ts";
+import type { Workspace } from "../api/workspace.ts";
+import { approvalOf, type ChatApproval, callKeyOf, callsIn } from "./approval/chat.ts";
 import { type Binding, bind } from "./bind-tools.ts";
 import type { AliasName, Definitions, ToolName } from "./catalog.ts";
-import { approvalOf, type ChatApproval, callKeyOf, callsIn } from "./consent/chat.ts";
 import type { Defined, ToolGroup } from "./definition.ts";
 import type { EditorBridge, ToolOptions } from "./options.ts";
-import { Preview } from "./preview.ts";
 import type { ToolResult } from "./results.ts";
-import type { RunnerCall } from "./runner.ts";
+import { Preview } from "./run/preview.ts";
+import type { RunnerCall } from "./run/runner.ts";
 import { lenientSchema } from "./schema.ts";
 
 export type ToolSelector = ToolName | ToolGroup;

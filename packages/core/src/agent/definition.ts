@@ -1,11 +1,10 @@
 import type { z } from "zod/v4";
-import type { AppliedChange, Edit } from "../edit/types.ts";
-import type { ProposalRequest } from "../workspace/inputs.ts";
-import type { Remembered } from "../workspace/memory/types.ts";
-import type { ProposalChange } from "../workspace/results.ts";
-import type { Workspace } from "../workspace/workspace.ts";
-import type { Shown } from "./display/shown.ts";
+import type { AppliedChange, Edit } from "../api/edits.ts";
+import type { Remembered } from "../api/memory.ts";
+import type { ProposalChange, ProposalRequest } from "../api/proposals.ts";
+import type { Workspace } from "../api/workspace.ts";
 import type { ToolOptions } from "./options.ts";
+import type { Shown } from "./output/shown.ts";
 import type { Applied, NotApplied, Refusal } from "./results.ts";
 
 export type ToolGroup = "time" | "store" | "tree" | "nodes" | "editor";

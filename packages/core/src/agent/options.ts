@@ -1,7 +1,8 @@
-import { AgentDocsError } from "../errors.ts";
-import { type AcceptInput, identifier, parseInput, type RejectInput } from "../workspace/inputs.ts";
-import type { DocumentInfo, Proposal } from "../workspace/results.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import type { DocumentInfo } from "../api/documents.ts";
+import { AgentDocsError } from "../api/errors.ts";
+import type { AcceptInput, Proposal, RejectInput } from "../api/proposals.ts";
+import { identifier, parseInput } from "../api/values.ts";
+import type { Workspace } from "../api/workspace.ts";
 
 /** A write's effect, whichever tool makes it. Any write to a memory is `remember`, unless it only deletes. */
 export type WriteAction = "edit" | "delete" | "create" | "rename" | "move" | "update" | "remember";

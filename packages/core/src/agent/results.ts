@@ -1,4 +1,4 @@
-import type { ErrorCode } from "../errors.ts";
+import type { ErrorCode } from "../api/errors.ts";
 
 /** A call that did nothing. `message` lets the model mend its next one. */
 export interface Refusal {

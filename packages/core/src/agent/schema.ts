@@ -1,5 +1,5 @@
 import * as z from "zod/v4";
-import { AgentDocsError } from "../errors.ts";
+import { AgentDocsError } from "../api/errors.ts";
 
 /** Models send these for a field that they mean to leave out. */
 const fillers: readonly unknown[] = [null, "", 0];

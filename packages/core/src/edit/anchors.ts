@@ -1,11 +1,12 @@
-import { AgentDocsError } from "../errors.ts";
+import type { NodeRef, Target } from "../api/edits.ts";
+import { AgentDocsError } from "../api/errors.ts";
 import type { Block } from "../markdown/block.ts";
 import { splitDraft } from "./draft.ts";
 import { isList, isRow, type Member, membersOf } from "./inner.ts";
 import { bodyStart, existingPlace, type Place, placeOf, placeOfBlock } from "./nodes.ts";
 import { parseRef } from "./ref.ts";
 import { cellsOf, isDelimiterRow } from "./rows.ts";
-import type { BlockReader, EditOptions, NodeRef, Target } from "./types.ts";
+import type { BlockReader, EditOptions } from "./types.ts";
 import { lineBreak, splitBlankLines } from "./whitespace.ts";
 
 /** Where an insertion or a move goes. With no anchor, that is an edge of the document. */

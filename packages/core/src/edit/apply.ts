@@ -1,10 +1,11 @@
-import { schema } from "../markdown/schema.ts";
-import { serializeBlock } from "../markdown/serialize.ts";
+import type { Edit } from "../api/edits.ts";
 import { headingOf } from "../markdown/text.ts";
+import { schema } from "../prosemirror/schema.ts";
+import { serializeBlock } from "../prosemirror/serialize.ts";
 import { titleIndex } from "./nodes.ts";
 import { applyChanges } from "./patch.ts";
 import { numbered, planEdits } from "./plan.ts";
-import type { BlockReader, Edit, EditOptions, Patch } from "./types.ts";
+import type { BlockReader, EditOptions, Patch } from "./types.ts";
 
 export { replaceContent } from "./content.ts";
 export { applyChanges } from "./patch.ts";

@@ -1,9 +1,10 @@
+import type { Change, Edit } from "../api/edits.ts";
 import { digestOf } from "../hash.ts";
 import { contentSteps, matchContent } from "./content.ts";
 import { applyChanges } from "./patch.ts";
 import { numbered, planEdits } from "./plan.ts";
 import { isInsertion } from "./slots.ts";
-import type { BlockReader, Change, Edit, EditOptions } from "./types.ts";
+import type { BlockReader, EditOptions } from "./types.ts";
 
 /**
  * The edits as independent changes, each with the text that it would write and the seams that it would mend.

@@ -1,12 +1,13 @@
+import type { Change, Target } from "../api/edits.ts";
+import { type Hunk, longestRise } from "../diff/index.ts";
 import { digestOf } from "../hash.ts";
 import type { Block, Body } from "../markdown/block.ts";
-import { type Hunk, longestRise } from "./align.ts";
 import { blockHeir, inheritIds, innerHeirs, numberNewNodes, splitDraft } from "./draft.ts";
 import { stretchesBetween } from "./match.ts";
 import { isSameBlock } from "./patch.ts";
 import { refOf } from "./ref.ts";
 import { sourceOf } from "./slots.ts";
-import type { BlockReader, Change, EditOptions, Patch, Splice, Target } from "./types.ts";
+import type { BlockReader, EditOptions, Patch, Splice } from "./types.ts";
 import { endingAt, withEndings } from "./whitespace.ts";
 
 /** A new body, and which of its blocks is which of the old ones. */

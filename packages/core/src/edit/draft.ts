@@ -1,8 +1,8 @@
+import type { AppliedChange, Seam } from "../api/edits.ts";
 import type { Block, Body, InnerNode } from "../markdown/block.ts";
 import { splitMarkdown } from "../markdown/split.ts";
 import { isList, isRow } from "./inner.ts";
 import { type Candidate, pairNodes } from "./match.ts";
-import type { AppliedChange, Seam } from "./types.ts";
 
 /** What one application of changes shares. `nextId` counts up as new nodes are numbered. */
 export interface Drafting {

@@ -1,4 +1,4 @@
-import { AgentDocsError } from "../errors.ts";
+import { AgentDocsError } from "../api/errors.ts";
 import { joinBlocks } from "../markdown/block.ts";
 import { lastAtOrBefore, memberAround } from "./inner.ts";
 import type { Replacement, ReplaceText } from "./intent.ts";

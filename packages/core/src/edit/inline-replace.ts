@@ -1,7 +1,7 @@
 import { Fragment, type Mark, type Node } from "prosemirror-model";
 import { Transform } from "prosemirror-transform";
-import { schema } from "../markdown/schema.ts";
-import { wordSpans } from "./diff.ts";
+import { wordSpans } from "../diff/index.ts";
+import { schema } from "../prosemirror/schema.ts";
 
 /** A range of a paragraph's content, and the nodes to put there. */
 interface Swap {

@@ -1,6 +1,6 @@
-import { AgentDocsError } from "../errors.ts";
+import type { Change, Edit } from "../api/edits.ts";
+import { AgentDocsError } from "../api/errors.ts";
 import type { Place } from "./nodes.ts";
-import type { Change, Edit } from "./types.ts";
 
 /** A change that has yet to be merged with those it overlaps, fitted to its place, and numbered. */
 export interface Intent {

@@ -1,4 +1,4 @@
-import { AgentDocsError } from "../errors.ts";
+import { AgentDocsError } from "../api/errors.ts";
 import type { Block } from "../markdown/block.ts";
 import { noteSeam, type Piece, type Slot } from "./draft.ts";
 import { isHeaderRow, isRow, type Member, prefixOf } from "./inner.ts";

@@ -1,9 +1,10 @@
-import { AgentDocsError } from "../errors.ts";
+import type { DocumentNode, NodeRef } from "../api/edits.ts";
+import { AgentDocsError } from "../api/errors.ts";
 import type { Block, InnerNode } from "../markdown/block.ts";
 import { headingOf } from "../markdown/text.ts";
 import { descendantsOf, type Member, membersOf } from "./inner.ts";
 import { parseRef, refOf } from "./ref.ts";
-import type { BlockReader, DocumentNode, NodeRef } from "./types.ts";
+import type { BlockReader } from "./types.ts";
 
 /** Where a node is: a whole block, or an item or row of one. */
 export interface Place {

@@ -1,3 +1,4 @@
+import type { Change } from "../api/edits.ts";
 import { groupBy } from "../group-by.ts";
 import { digestOf } from "../hash.ts";
 import { contradiction, type Intent } from "./intent.ts";
@@ -5,7 +6,7 @@ import { type Place, placeOfBlock, placeOfId, textAt } from "./nodes.ts";
 import { applyChanges } from "./patch.ts";
 import { blocksBetween, patchedBody, readerOf } from "./reader.ts";
 import { sourceOf } from "./slots.ts";
-import type { BlockReader, Change, EditOptions } from "./types.ts";
+import type { BlockReader, EditOptions } from "./types.ts";
 
 /** Says which intents overwrite or move something around a place. */
 class Covers {

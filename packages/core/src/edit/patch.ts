@@ -1,10 +1,11 @@
+import type { Change } from "../api/edits.ts";
 import { type Block, joinBlocks } from "../markdown/block.ts";
 import { type Drafting, type Outcome, splitDraft } from "./draft.ts";
 import { patchedBody } from "./reader.ts";
 import { refOf } from "./ref.ts";
 import { regionsOf, rewriteRegion } from "./regions.ts";
 import { Slots } from "./slots.ts";
-import type { BlockReader, Change, EditOptions, Patch, Splice } from "./types.ts";
+import type { BlockReader, EditOptions, Patch, Splice } from "./types.ts";
 import { endingAt, lineBreak } from "./whitespace.ts";
 
 export function isSameBlock(one: Block | undefined, other: Block): boolean {

@@ -1,4 +1,5 @@
-import { AgentDocsError } from "../errors.ts";
+import type { Change, Edit, Target } from "../api/edits.ts";
+import { AgentDocsError } from "../api/errors.ts";
 import {
   checkMove,
   type Destination,
@@ -14,7 +15,7 @@ import { type Place, placeOf, seenPlace, textAt } from "./nodes.ts";
 import { mergeOverlaps } from "./overlaps.ts";
 import { parseRef } from "./ref.ts";
 import { replacementIntents, type Wanted } from "./replacements.ts";
-import type { BlockReader, Change, Edit, EditOptions, Patch, Target } from "./types.ts";
+import type { BlockReader, EditOptions, Patch } from "./types.ts";
 
 type Move = Extract<Edit, { op: "move" }>;
 

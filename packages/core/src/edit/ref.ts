@@ -1,6 +1,6 @@
-import { AgentDocsError } from "../errors.ts";
+import type { NodeRef } from "../api/edits.ts";
+import { AgentDocsError } from "../api/errors.ts";
 import { hashText } from "../hash.ts";
-import type { NodeRef } from "./types.ts";
 
 /** A node's id, with the letters that its ref had when it was read, or one end of the document. */
 export type ParsedRef = { id: number; letters: string | null } | { edge: "start" | "end" };

@@ -1,3 +1,4 @@
+import type { Change } from "../api/edits.ts";
 import { groupBy } from "../group-by.ts";
 import { digestOf } from "../hash.ts";
 import { joinBlocks } from "../markdown/block.ts";
@@ -7,7 +8,7 @@ import { contradiction, type Intent, type Replacement, type ReplaceText } from "
 import { type Place, placeOfBlock, textAt } from "./nodes.ts";
 import { blocksBetween } from "./reader.ts";
 import { sourceOf } from "./slots.ts";
-import type { BlockReader, Change } from "./types.ts";
+import type { BlockReader } from "./types.ts";
 import { sharedEnds, splitBlankLines } from "./whitespace.ts";
 
 /** A replacement, and the edit that asks for it. */

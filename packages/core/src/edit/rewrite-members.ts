@@ -1,4 +1,4 @@
-import { AgentDocsError } from "../errors.ts";
+import { AgentDocsError } from "../api/errors.ts";
 import type { Block, InnerNode } from "../markdown/block.ts";
 import {
   type Drafting,

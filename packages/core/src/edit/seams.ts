@@ -1,10 +1,10 @@
-import { AgentDocsError } from "../errors.ts";
+import type { Seam } from "../api/edits.ts";
+import { AgentDocsError } from "../api/errors.ts";
 import type { Block, InnerNode } from "../markdown/block.ts";
 import { missingCloser } from "../markdown/split.ts";
 import { type Drafting, noteSeam, type Outcome, splitDraft } from "./draft.ts";
 import { delimiterAt, isList, membersOf } from "./inner.ts";
 import { isLoose, startsWithMarker } from "./items.ts";
-import type { Seam } from "./types.ts";
 import { hasBlankLine, lineEnd, lineStart, withEndings } from "./whitespace.ts";
 
 /** A block that stands on its own, in a row of blocks whose seams are still to be checked. */

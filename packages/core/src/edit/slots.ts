@@ -1,4 +1,5 @@
-import { AgentDocsError } from "../errors.ts";
+import type { Change, Target } from "../api/edits.ts";
+import { AgentDocsError } from "../api/errors.ts";
 import { digestOf } from "../hash.ts";
 import { type Block, joinBlocks } from "../markdown/block.ts";
 import { missingCloser } from "../markdown/split.ts";
@@ -8,7 +9,7 @@ import { withoutPrefix } from "./items.ts";
 import { fitterFor } from "./member-cuts.ts";
 import { bodyStart, conflictAt, type Place, placeOfId, textAt } from "./nodes.ts";
 import { blocksBetween } from "./reader.ts";
-import type { BlockReader, Change, EditOptions, Target } from "./types.ts";
+import type { BlockReader, EditOptions } from "./types.ts";
 import { endingAt, lineBreak, splitBlankLines, withEndings } from "./whitespace.ts";
 
 /** All that the changes do at one block, or at the end of the document. */

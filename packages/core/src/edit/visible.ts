@@ -1,10 +1,10 @@
 import type { Fragment } from "prosemirror-model";
-import { AgentDocsError } from "../errors.ts";
+import { AgentDocsError } from "../api/errors.ts";
 import type { Block } from "../markdown/block.ts";
 import { calloutOpener } from "../markdown/block-rules.ts";
 import type { LinkDefinitions } from "../markdown/dialect.ts";
-import { linkDefinitions, parseBlock } from "../markdown/parse.ts";
 import { plainText } from "../markdown/text.ts";
+import { linkDefinitions, parseBlock } from "../prosemirror/parse.ts";
 import { replaceInline } from "./inline-replace.ts";
 import { descendantsOf, isList, isRow, type Member, membersOf } from "./inner.ts";
 import type { Replacement, ReplaceText } from "./intent.ts";

@@ -1,10 +1,9 @@
 import type { Node } from "prosemirror-model";
+import { align, wordsOf } from "../diff/index.ts";
 import type { Block } from "../markdown/block.ts";
 import type { LinkDefinitions } from "../markdown/dialect.ts";
-import { parseBlock } from "../markdown/parse.ts";
-import { serializeBlock } from "../markdown/serialize.ts";
-import { align } from "./align.ts";
-import { wordsOf } from "./diff.ts";
+import { parseBlock } from "../prosemirror/parse.ts";
+import { serializeBlock } from "../prosemirror/serialize.ts";
 
 import { sharedEnds, withEndings } from "./whitespace.ts";
 

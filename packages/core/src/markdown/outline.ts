@@ -1,5 +1,5 @@
 import type { StateBlock } from "markdown-it";
-import { checkLimit, defaultLimits } from "../limits.ts";
+import { checkLimit, defaultLimits } from "../api/limits.ts";
 import type { InnerNode } from "./block.ts";
 import { checkbox, dialect, type Environment } from "./dialect.ts";
 import { indentOf, lastFilledLine, lineText, textStart } from "./lines.ts";

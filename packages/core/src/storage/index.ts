@@ -1,5 +1,5 @@
 // `@agent-docs/core/adapter`: what the author of a storage needs.
-export { AgentDocsError } from "../errors.ts";
+export { AgentDocsError } from "../api/errors.ts";
 export { caseVariants, containsPattern } from "./contains.ts";
 export type {
   Key,

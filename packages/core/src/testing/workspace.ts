@@ -1,7 +1,7 @@
+import type { WorkspaceEvent } from "../api/events.ts";
+import type { Workspace } from "../api/workspace.ts";
 import type { Storage } from "../storage/contract.ts";
 import { createAgentDocs } from "../workspace/agent-docs.ts";
-import type { WorkspaceEvent } from "../workspace/results.ts";
-import type { Workspace } from "../workspace/workspace.ts";
 import { eventually, outcomeOf, same, sameInAnyOrder } from "./assert.ts";
 import { type Cases, rows, tableNames } from "./context.ts";
 

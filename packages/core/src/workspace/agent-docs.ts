@@ -1,20 +1,20 @@
-import { AgentDocsError } from "../errors.ts";
-import { defaultLimits } from "../limits.ts";
+import { AgentDocsError } from "../api/errors.ts";
+import { defaultLimits } from "../api/limits.ts";
+import type { AgentDocsOptions } from "../api/options.ts";
+import type { SharedDocument } from "../api/shares.ts";
+import { afterSeq, identifier, limitOverrides, parseInput } from "../api/values.ts";
+import type { Workspace } from "../api/workspace.ts";
+import { createHistory } from "../documents/history/index.ts";
+import { createDocuments } from "../documents/index.ts";
+import type { Handle } from "../kernel/handle.ts";
+import { Runtime } from "../kernel/runtime.ts";
+import { createMemory } from "../memory/index.ts";
+import { createProposals } from "../proposals/index.ts";
+import { createSearch } from "../search/index.ts";
 import { type TableName, tables } from "../storage/tables.ts";
-import { createDocuments } from "./documents/index.ts";
-import { createHistory } from "./history/index.ts";
-import { afterSeq, identifier, limitOverrides, parseInput } from "./inputs.ts";
-import { createMemory } from "./memory/index.ts";
-import type { AgentDocsOptions } from "./options.ts";
-import { createProposals } from "./proposals/index.ts";
-import type { SharedDocument } from "./results.ts";
-import { Runtime } from "./runtime.ts";
-import type { Scope } from "./scope.ts";
-import { createSearch } from "./search/index.ts";
 import { createShares, directoryUser, openShare, releaseTokens } from "./shares.ts";
 import { exportWorkspace } from "./transfer/export.ts";
 import { importWorkspace } from "./transfer/import.ts";
-import type { Workspace } from "./workspace.ts";
 
 export interface AgentDocs {
   /** The only way to a user's data, and cheap to call. `actor` goes into history; it is the user id by default. */
@@ -26,32 +26,32 @@ export interface AgentDocs {
   close(): Promise<void>;
 }
 
-function createWorkspace(scope: Scope, runtime: Runtime): Workspace {
+function createWorkspace(handle: Handle, runtime: Runtime): Workspace {
   return {
-    documents: createDocuments(scope),
-    history: createHistory(scope),
-    proposals: createProposals(scope, (event) => runtime.broadcast(scope.userId, event)),
-    memory: createMemory(scope),
-    shares: createShares(scope),
-    search: createSearch(scope),
-    export: () => scope.read(exportWorkspace),
-    import: (data) => importWorkspace(scope, data),
+    documents: createDocuments(handle),
+    history: createHistory(handle),
+    proposals: createProposals(handle, (event) => runtime.broadcast(handle.userId, event)),
+    memory: createMemory(handle),
+    shares: createShares(handle),
+    search: createSearch(handle),
+    export: () => handle.read(exportWorkspace),
+    import: (data) => importWorkspace(handle, data),
     subscribe: (listener, options) => {
       if (typeof listener !== "function")
         throw new AgentDocsError("invalid_input", "subscribe needs a listener. Pass a function.");
       const seq = parseInput(afterSeq, options?.after, "after");
-      return runtime.subscribe(scope.userId, { listener, onReady: options?.onReady, seq });
+      return runtime.subscribe(handle.userId, { listener, onReady: options?.onReady, seq });
     },
   };
 }
 
-async function eraseUser(scope: Scope): Promise<void> {
-  await scope.write(async (transaction) => {
+async function eraseUser(handle: Handle): Promise<void> {
+  await handle.write(async (transaction) => {
     transaction.kind = "erasure";
     for (const table of Object.keys(tables)) transaction.delete(table as TableName, [[]]);
     transaction.emit({ type: "reset" });
   });
-  await releaseTokens(scope, "all");
+  await releaseTokens(handle, "all");
 }
 
 export function createAgentDocs(options: AgentDocsOptions): AgentDocs {
@@ -69,7 +69,7 @@ export function createAgentDocs(options: AgentDocsOptions): AgentDocs {
   };
   const runtime = new Runtime(options.storage);
 
-  const scopeOf = (userId: string, actor: string = userId): Scope => ({
+  const handleOf = (userId: string, actor: string = userId): Handle => ({
     userId: parseInput(identifier, userId, "userId"),
     actor: parseInput(identifier, actor, "actor"),
     limits,
@@ -80,8 +80,8 @@ export function createAgentDocs(options: AgentDocsOptions): AgentDocs {
   });
 
   return {
-    workspace: (userId, options) => createWorkspace(scopeOf(userId, options?.actor ?? userId), runtime),
-    eraseUser: async (userId) => eraseUser(scopeOf(userId)),
+    workspace: (userId, options) => createWorkspace(handleOf(userId, options?.actor ?? userId), runtime),
+    eraseUser: async (userId) => eraseUser(handleOf(userId)),
     openShare: (token) => openShare(runtime, token),
     close: () => runtime.close(),
   };

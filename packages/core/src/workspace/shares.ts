@@ -1,14 +1,14 @@
-import { AgentDocsError } from "../errors.ts";
+import { AgentDocsError } from "../api/errors.ts";
+import type { Share, SharedDocument, Shares } from "../api/shares.ts";
+import { shareInput } from "../api/shares.ts";
+import { parseInput } from "../api/values.ts";
+import { liveDocument, parseId, readDocument } from "../documents/rows.ts";
+import type { Handle } from "../kernel/handle.ts";
+import { randomId } from "../kernel/ids.ts";
+import type { Runtime } from "../kernel/runtime.ts";
+import { fromIso, toIso } from "../kernel/time.ts";
+import type { Snapshot } from "../kernel/transaction.ts";
 import type { Row } from "../storage/tables.ts";
-import { liveDocument, parseId, readDocument } from "./documents/rows.ts";
-import { randomId } from "./ids.ts";
-import { parseInput, shareInput } from "./inputs.ts";
-import type { Share, SharedDocument } from "./results.ts";
-import type { Runtime } from "./runtime.ts";
-import type { Scope } from "./scope.ts";
-import { fromIso, toIso } from "./time.ts";
-import type { Snapshot } from "./transaction.ts";
-import type { Shares } from "./workspace.ts";
 
 /** The user id under which `shareOwners` is kept, so that a link need not reveal whose it is. */
 export const directoryUser = "";
@@ -26,25 +26,25 @@ export function toShare(row: Row<"shares">): Share {
  * Records the user as the tokens' owner, and gives the tokens to use: a new one for each that another user owns.
  * It comes before the share's own commit, and an entry without a share opens nothing.
  */
-export async function claimTokens(scope: Scope, tokens: readonly string[]): Promise<string[]> {
+export async function claimTokens(handle: Handle, tokens: readonly string[]): Promise<string[]> {
   if (tokens.length === 0) return [];
-  return scope.writeDirectory(async (transaction) => {
+  return handle.writeDirectory(async (transaction) => {
     const owners = await transaction.rows({ table: "shareOwners", keys: tokens.map((token) => [token]) });
-    const taken = new Set(owners.filter(({ owner }) => owner !== scope.userId).map(({ token }) => token));
+    const taken = new Set(owners.filter(({ owner }) => owner !== handle.userId).map(({ token }) => token));
     const claimed = tokens.map((token) => (taken.has(token) ? randomId(tokenLength) : token));
     transaction.put(
       "shareOwners",
-      claimed.map((token) => ({ token, owner: scope.userId })),
+      claimed.map((token) => ({ token, owner: handle.userId })),
     );
     return claimed;
   });
 }
 
 /** Drops the directory entries of erased shares. A revoked link keeps its entry, so that nobody else can claim it. */
-export async function releaseTokens(scope: Scope, tokens: readonly string[] | "all"): Promise<void> {
+export async function releaseTokens(handle: Handle, tokens: readonly string[] | "all"): Promise<void> {
   if (tokens.length === 0) return;
-  await scope.writeDirectory(async (transaction) => {
-    const owned = await transaction.rows({ table: "shareOwners", index: "owner", prefix: [scope.userId] });
+  await handle.writeDirectory(async (transaction) => {
+    const owned = await transaction.rows({ table: "shareOwners", index: "owner", prefix: [handle.userId] });
     const released = new Set(tokens === "all" ? owned.map(({ token }) => token) : tokens);
     transaction.kind = "erasure";
     transaction.delete(
@@ -73,7 +73,7 @@ export async function openShare(runtime: Runtime, token: string): Promise<Shared
   });
 }
 
-export function createShares(scope: Scope): Shares {
+export function createShares(handle: Handle): Shares {
   return {
     async create(id, input = {}) {
       const expiresAt = fromIso(parseInput(shareInput, input, "input").expiresAt);
@@ -84,9 +84,9 @@ export function createShares(scope: Scope): Shares {
           "A memory cannot be shared. Copy it into a document, and share that.",
         );
       };
-      await scope.read(shareable);
-      const [token = ""] = await claimTokens(scope, [randomId(tokenLength)]);
-      return scope.write(async (transaction) => {
+      await handle.read(shareable);
+      const [token = ""] = await claimTokens(handle, [randomId(tokenLength)]);
+      return handle.write(async (transaction) => {
         await shareable(transaction);
         const row = { id: randomId(12), documentId: id, token, createdAt: transaction.now, expiresAt };
         transaction.put("shares", [row]);
@@ -96,13 +96,13 @@ export function createShares(scope: Scope): Shares {
     },
 
     list: (id) =>
-      scope.read(async (snapshot) => {
+      handle.read(async (snapshot) => {
         await liveDocument(snapshot, parseId(id));
         return (await snapshot.rows({ table: "shares", index: "document", prefix: [id] })).map(toShare);
       }),
 
     revoke: (shareId) =>
-      scope.write(async (transaction) => {
+      handle.write(async (transaction) => {
         const share = await transaction.row("shares", [parseId(shareId)]);
         if (!share)
           throw new AgentDocsError(

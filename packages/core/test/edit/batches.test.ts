@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
+import type { Edit } from "../../src/api/edits.ts";
 import { applyChanges, applyEdits } from "../../src/edit/apply.ts";
 import { compileEdits } from "../../src/edit/compile.ts";
 import { readerOf } from "../../src/edit/reader.ts";
-import type { Edit } from "../../src/edit/types.ts";
 import {
   type Case,
   checkCase,

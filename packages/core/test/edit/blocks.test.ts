@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
+import { changesDiff } from "../../src/diff/diff.ts";
 import { renameTitle } from "../../src/edit/apply.ts";
-import { changesDiff } from "../../src/edit/diff.ts";
 import { patchedBody, readerOf } from "../../src/edit/reader.ts";
 import {
   type Case,

@@ -1,7 +1,7 @@
 import { expect } from "vitest";
+import type { Edit } from "../../src/api/edits.ts";
 import { applyEdits } from "../../src/edit/apply.ts";
 import { readerOf } from "../../src/edit/reader.ts";
-import type { Edit } from "../../src/edit/types.ts";
 import type { Body } from "../../src/markdown/block.ts";
 import { checkLaws, nodesOf, open, options, textOf } from "./laws.ts";
 

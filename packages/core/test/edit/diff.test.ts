@@ -1,7 +1,7 @@
 import { applyPatch } from "diff";
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { changesDiff, unifiedDiff, wordSpans } from "../../src/edit/diff.ts";
+import { changesDiff, unifiedDiff, wordSpans } from "../../src/diff/diff.ts";
 import { checkEdit, insertAfter, moveAfter, update } from "./check-edit.ts";
 
 const marked = (before: string, after: string) =>

@@ -1,13 +1,14 @@
 import assert from "node:assert/strict";
+import type { Change, DocumentNode, Edit } from "../../src/api/edits.ts";
 import { applyChanges, applyEdits, replaceContent } from "../../src/edit/apply.ts";
 import { compileContent, compileEdits } from "../../src/edit/compile.ts";
 import { describeBlock } from "../../src/edit/nodes.ts";
 import { patchedBody, readerOf } from "../../src/edit/reader.ts";
-import type { Change, DocumentNode, Edit, Patch } from "../../src/edit/types.ts";
+import type { Patch } from "../../src/edit/types.ts";
 import { lineStart } from "../../src/edit/whitespace.ts";
 import { type Body, joinBlocks } from "../../src/markdown/block.ts";
-import { parseBlock } from "../../src/markdown/parse.ts";
 import { splitMarkdown } from "../../src/markdown/split.ts";
+import { parseBlock } from "../../src/prosemirror/parse.ts";
 
 export const options = { maxDepth: 100 };
 export const open = (markdown: string) => splitMarkdown(markdown, options);

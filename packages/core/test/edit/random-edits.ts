@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import type { Edit } from "../../src/edit/types.ts";
-import { AgentDocsError } from "../../src/errors.ts";
+import type { Edit } from "../../src/api/edits.ts";
+import { AgentDocsError } from "../../src/api/errors.ts";
 import type { Body } from "../../src/markdown/block.ts";
 import { randomMarkdown } from "../markdown/random-markdown.ts";
 import { checkChanges, checkLaws, nodesOf, textOf } from "./laws.ts";

@@ -1,10 +1,10 @@
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import type { Edit } from "../../src/api/edits.ts";
 import { applyEdits } from "../../src/edit/apply.ts";
 import { findNode } from "../../src/edit/nodes.ts";
 import { readerOf } from "../../src/edit/reader.ts";
 import { parseRef, refOf } from "../../src/edit/ref.ts";
-import type { Edit } from "../../src/edit/types.ts";
 import { failureOf } from "./check-edit.ts";
 import { open, options } from "./laws.ts";
 

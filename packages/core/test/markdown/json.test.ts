@@ -2,7 +2,12 @@ import * as fc from "fast-check";
 import MarkdownIt from "markdown-it";
 import { describe, expect, it } from "vitest";
 import { joinBlocks } from "../../src/markdown/block.ts";
-import { fromProseMirrorJSON, schema, splitMarkdown, toProseMirrorJSON } from "../../src/markdown/index.ts";
+import {
+  fromProseMirrorJSON,
+  schema,
+  splitMarkdown,
+  toProseMirrorJSON,
+} from "../../src/prosemirror/index.ts";
 import { randomMarkdown } from "./random-markdown.ts";
 
 const trip = (markdown) => fromProseMirrorJSON(JSON.parse(JSON.stringify(toProseMirrorJSON(markdown))));

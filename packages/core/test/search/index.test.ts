@@ -1,7 +1,7 @@
 import { sqliteStorage } from "@agent-docs/storage-sqlite";
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { slotsPerPage } from "../../src/search/postings.ts";
+import { slotsPerPage } from "../../src/search/index/postings.ts";
 import { databasePath, inAnHour, passTwoHours } from "../memory/support.ts";
 import { failsWith, paragraphs, refsOf } from "../workspace/harness.ts";
 import { indexTables, open } from "./support.ts";

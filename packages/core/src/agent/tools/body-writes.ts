@@ -1,9 +1,8 @@
-import type { Edit } from "../../edit/types.ts";
-import { AgentDocsError } from "../../errors.ts";
-import type { DocumentPatch } from "../../workspace/inputs.ts";
-import type { DocumentInfo } from "../../workspace/results.ts";
+import type { DocumentInfo, DocumentPatch } from "../../api/documents.ts";
+import type { Edit } from "../../api/edits.ts";
+import { AgentDocsError } from "../../api/errors.ts";
 import type { ToolContext, Write } from "../definition.ts";
-import { withoutEchoes } from "../display/echoes.ts";
+import { withoutEchoes } from "../output/echoes.ts";
 
 const shortMemory = 200;
 

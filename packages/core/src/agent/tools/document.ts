@@ -1,10 +1,10 @@
 import * as z from "zod/v4";
-import { AgentDocsError } from "../../errors.ts";
-import type { DocumentType } from "../../workspace/inputs.ts";
-import type { DocumentInfo } from "../../workspace/results.ts";
+import type { DocumentInfo } from "../../api/documents.ts";
+import { AgentDocsError } from "../../api/errors.ts";
+import type { DocumentType } from "../../api/values.ts";
 import type { Defined, ReadResult, ToolContext, Write, WriteResult } from "../definition.ts";
-import { clip, fittingItems, fittingSlice, jsonTokens, pageTokens } from "../display/budget.ts";
-import { continuesFromStart, cursorOf, placeOf } from "../display/cursor.ts";
+import { clip, fittingItems, fittingSlice, jsonTokens, pageTokens } from "../output/budget.ts";
+import { continuesFromStart, cursorOf, placeOf } from "../output/cursor.ts";
 import { count, documentType, flag, from, listOf, optional, required, title } from "../schema.ts";
 import { cleanText, contentWrite } from "./body-writes.ts";
 

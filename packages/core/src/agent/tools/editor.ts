@@ -1,12 +1,12 @@
 import * as z from "zod/v4";
 import { splitMarkdown } from "../../markdown/split.ts";
 import { headingOf } from "../../markdown/text.ts";
-import { until } from "../deadline.ts";
 import { readTool, type ToolContext } from "../definition.ts";
-import { clip, fittingItems, fittingSlice, jsonTokens, pageTokens } from "../display/budget.ts";
-import { placeOf } from "../display/cursor.ts";
 import type { EditorDocument } from "../options.ts";
+import { clip, fittingItems, fittingSlice, jsonTokens, pageTokens } from "../output/budget.ts";
+import { placeOf } from "../output/cursor.ts";
 import { type Refusal, refuse } from "../results.ts";
+import { until } from "../run/deadline.ts";
 import { from } from "../schema.ts";
 
 interface OpenDocument {

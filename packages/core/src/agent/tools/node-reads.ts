@@ -1,13 +1,13 @@
 import * as z from "zod/v4";
+import type { DocumentNode } from "../../api/edits.ts";
 import { characterBoundary } from "../../character-boundary.ts";
-import { parseRef } from "../../edit/ref.ts";
-import type { DocumentNode } from "../../edit/types.ts";
+import { parseRef } from "../../edit/index.ts";
 import { headingOf, plainText } from "../../markdown/text.ts";
 import { readTool } from "../definition.ts";
-import { clip, jsonTokens, pageLength, pageTokens } from "../display/budget.ts";
-import { continuesFromStart, cursorOf, placeOf } from "../display/cursor.ts";
-import { outlinePage, walk } from "../display/outline-page.ts";
-import { textPage } from "../display/text-page.ts";
+import { clip, jsonTokens, pageLength, pageTokens } from "../output/budget.ts";
+import { continuesFromStart, cursorOf, placeOf } from "../output/cursor.ts";
+import { outlinePage, walk } from "../output/outline-page.ts";
+import { textPage } from "../output/text-page.ts";
 import { count, docId, from, listOf, optional, token } from "../schema.ts";
 
 export interface CheckedNode {

@@ -1,5 +1,5 @@
 import * as z from "zod/v4";
-import type { Edit } from "../../edit/types.ts";
+import type { Edit } from "../../api/edits.ts";
 import { type Defined, type Outcome, type WriteResult, writeTool } from "../definition.ts";
 import { count, docId, flag, listOf, optional, required, token } from "../schema.ts";
 import { contentWrite, editWrite } from "./body-writes.ts";

@@ -1,8 +1,8 @@
 import * as z from "zod/v4";
-import type { DocumentType } from "../../workspace/inputs.ts";
-import type { MemoryReview, Remembered } from "../../workspace/memory/types.ts";
+import type { MemoryReview, Remembered } from "../../api/memory.ts";
+import type { DocumentType } from "../../api/values.ts";
 import { readTool, writeTool } from "../definition.ts";
-import { clip, fittingItems, jsonTokens, pageTokens } from "../display/budget.ts";
+import { clip, fittingItems, jsonTokens, pageTokens } from "../output/budget.ts";
 import { count, documentType, flag, optional, title } from "../schema.ts";
 import { cleanText } from "./body-writes.ts";
 

@@ -1,10 +1,10 @@
 import * as z from "zod/v4";
-import { AgentDocsError } from "../../errors.ts";
-import type { DocumentInfo, TitleMatch, TreeNode } from "../../workspace/results.ts";
+import type { DocumentInfo, TitleMatch, TreeNode } from "../../api/documents.ts";
+import { AgentDocsError } from "../../api/errors.ts";
 import { readTool, writeTool } from "../definition.ts";
-import { clip, fittingSlice, jsonTokens, pageTokens } from "../display/budget.ts";
-import { cursorOf, placeOf } from "../display/cursor.ts";
-import { outlinePage, type Visit, walk } from "../display/outline-page.ts";
+import { clip, fittingSlice, jsonTokens, pageTokens } from "../output/budget.ts";
+import { cursorOf, placeOf } from "../output/cursor.ts";
+import { outlinePage, type Visit, walk } from "../output/outline-page.ts";
 import { count, docId, flag, from, optional, title } from "../schema.ts";
 
 export interface TreeEntry {

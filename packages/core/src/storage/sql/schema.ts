@@ -1,4 +1,4 @@
-import { AgentDocsError } from "../../errors.ts";
+import { AgentDocsError } from "../../api/errors.ts";
 import { storageFormat } from "../tables.ts";
 import { columnList, formatsTable, type SqlTable, type SqlType, sqlTables, usersTable } from "./names.ts";
 

@@ -1,15 +1,15 @@
+import type { ProposalStatus } from "../../api/proposals.ts";
+import { type ChunkRow, decodeChunk } from "../../documents/body/chunk.ts";
+import { nodeIdsOf, parseLayout } from "../../documents/body/layout.ts";
+import { toVersionInfo, type Undo, type VersionRow } from "../../documents/history/log.ts";
+import { lastChangedFirst } from "../../documents/list.ts";
+import { byPosition } from "../../documents/places.ts";
+import { type DocumentRow, toInfo } from "../../documents/rows.ts";
 import { groupBy } from "../../group-by.ts";
-import { type ChunkRow, decodeChunk } from "../body/chunk.ts";
-import { nodeIdsOf, parseLayout } from "../body/layout.ts";
-import { lastChangedFirst } from "../documents/list.ts";
-import { byPosition } from "../documents/places.ts";
-import { type DocumentRow, toInfo } from "../documents/rows.ts";
-import { toVersionInfo, type Undo, type VersionRow } from "../history/log.ts";
-import type { ProposalStatus } from "../inputs.ts";
-import { actionOf, outcomeOf, type ProposalRow } from "../proposals/record.ts";
+import { toIso } from "../../kernel/time.ts";
+import type { Snapshot } from "../../kernel/transaction.ts";
+import { actionOf, outcomeOf, type ProposalRow } from "../../proposals/record.ts";
 import { toShare } from "../shares.ts";
-import { toIso } from "../time.ts";
-import type { Snapshot } from "../transaction.ts";
 import {
   type ExportedDocument,
   type ExportedProposal,

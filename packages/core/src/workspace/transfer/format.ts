@@ -1,17 +1,16 @@
 import * as z from "zod/v4";
-import { fieldNames } from "../documents/fields.ts";
+import { createInput, moveInput } from "../../api/documents.ts";
+import { rememberInput } from "../../api/memory.ts";
 import {
-  createInput,
   documentType,
   identifier,
   metadata,
   moment,
-  moveInput,
   proposalStatus,
-  rememberInput,
   text,
   versionNumber,
-} from "../inputs.ts";
+} from "../../api/values.ts";
+import { fieldNames } from "../../documents/fields.ts";
 import { tokenPattern } from "../shares.ts";
 
 export const exportFormat = 1;

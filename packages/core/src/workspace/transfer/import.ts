@@ -1,10 +1,8 @@
-import { AgentDocsError } from "../../errors.ts";
-import { checkLimit } from "../../limits.ts";
-import type { Row } from "../../storage/tables.ts";
-import { type Draft, draftDocument, idTaken, storeDraft } from "../documents/create.ts";
-import { pickFields } from "../documents/fields.ts";
-import { lastChild, positionAfter } from "../documents/places.ts";
-import { checkKeysFree } from "../documents/removal.ts";
+import { AgentDocsError } from "../../api/errors.ts";
+import { checkLimit } from "../../api/limits.ts";
+import { parseInput } from "../../api/values.ts";
+import { type Draft, draftDocument, idTaken, storeDraft } from "../../documents/create.ts";
+import { pickFields } from "../../documents/fields.ts";
 import {
   checkpointIsDue,
   costOf,
@@ -12,14 +10,16 @@ import {
   type Undo,
   type VersionRow,
   versionRow,
-} from "../history/log.ts";
-import { undoAll } from "../history/states.ts";
-import { parseInput } from "../inputs.ts";
-import { type ProposalRow, pendingDigestOf } from "../proposals/record.ts";
-import type { Scope } from "../scope.ts";
+} from "../../documents/history/log.ts";
+import { undoAll } from "../../documents/history/states.ts";
+import { lastChild, positionAfter } from "../../documents/places.ts";
+import { checkKeysFree } from "../../documents/removal.ts";
+import type { Handle } from "../../kernel/handle.ts";
+import { fromIso } from "../../kernel/time.ts";
+import type { Transaction } from "../../kernel/transaction.ts";
+import { type ProposalRow, pendingDigestOf } from "../../proposals/record.ts";
+import type { Row } from "../../storage/tables.ts";
 import { claimTokens } from "../shares.ts";
-import { fromIso } from "../time.ts";
-import type { Transaction } from "../transaction.ts";
 import {
   type ExportedDocument,
   type ExportedProposal,
@@ -43,7 +43,7 @@ function checkDistinct(values: readonly unknown[], what: string): void {
   if (new Set(values).size < values.length) throw damaged(`${what} occurs twice`);
 }
 
-function checkLinks({ limits }: Scope, { documents, proposals, shares }: WorkspaceExport): void {
+function checkLinks({ limits }: Handle, { documents, proposals, shares }: WorkspaceExport): void {
   for (const records of [documents, proposals, shares])
     checkDistinct(
       records.map(({ id }) => id),
@@ -101,10 +101,10 @@ function checkpointsOf(
   return checkpoints;
 }
 
-function arrivalOf(scope: Scope, document: ExportedDocument, ordinal: number): Arrival {
+function arrivalOf(handle: Handle, document: ExportedDocument, ordinal: number): Arrival {
   const { id, order, arrival, history } = document;
   const input = { ...document, tags: [...new Set(document.tags)], expiresAt: fromIso(document.expiresAt) };
-  const draft = draftDocument(scope, input, Date.parse(document.createdAt));
+  const draft = draftDocument(handle, input, Date.parse(document.createdAt));
   const deletedAt = fromIso(document.deletedAt);
   const updatedAt = Date.parse(document.updatedAt);
   draft.row = {
@@ -123,7 +123,7 @@ function arrivalOf(scope: Scope, document: ExportedDocument, ordinal: number): A
       sessionId: sessionId ?? undefined,
       proposalId: proposalId ?? undefined,
     };
-    return versionRow(scope, { id, version: index + 1, updatedAt: Date.parse(at) }, undo, author);
+    return versionRow(handle, { id, version: index + 1, updatedAt: Date.parse(at) }, undo, author);
   });
   return { ...draft, order, arrival, versions, checkpoints: checkpointsOf(draft, document, versions) };
 }
@@ -178,7 +178,10 @@ async function storeArrivals(transaction: Transaction, arrivals: readonly Arriva
   }
 }
 
-export async function importWorkspace(scope: Scope, input: WorkspaceExport): Promise<{ documents: number }> {
+export async function importWorkspace(
+  handle: Handle,
+  input: WorkspaceExport,
+): Promise<{ documents: number }> {
   if (Number(input?.format) > exportFormat) {
     throw new AgentDocsError(
       "invalid_input",
@@ -186,10 +189,10 @@ export async function importWorkspace(scope: Scope, input: WorkspaceExport): Pro
     );
   }
   const data = parseInput(workspaceExport, input, "data");
-  checkLinks(scope, data);
-  const arrivals = data.documents.map((document, ordinal) => arrivalOf(scope, document, ordinal));
+  checkLinks(handle, data);
+  const arrivals = data.documents.map((document, ordinal) => arrivalOf(handle, document, ordinal));
   const tokens = await claimTokens(
-    scope,
+    handle,
     data.shares.map(({ token }) => token),
   );
   const shares = data.shares.map((share, index) => ({
@@ -198,7 +201,7 @@ export async function importWorkspace(scope: Scope, input: WorkspaceExport): Pro
     createdAt: Date.parse(share.createdAt),
     expiresAt: fromIso(share.expiresAt),
   }));
-  return scope.write(async (transaction) => {
+  return handle.write(async (transaction) => {
     await checkIdsFree(transaction, data);
     await storeArrivals(transaction, arrivals);
     // Imported proposals keep their order, and list as older than any that are here.

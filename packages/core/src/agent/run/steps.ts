@@ -1,0 +1,73 @@
+import type { AppliedChange } from "../../api/edits.ts";
+import { randomId } from "../../kernel/ids.ts";
+import { until } from "./deadline.ts";
+
+/** An announced call may never start, as when the host denies it. Later ones wait this long for it. */
+const patienceMs = 2000;
+
+/** The calls that a model made together, with no result of one in sight when it wrote the next. */
+export class Step {
+  /** What its calls have applied, by document. */
+  readonly applied = new Map<string, AppliedChange[]>();
+  /** The announced calls that are not queued yet, in order. */
+  readonly #expected = new Map<unknown, { promise: Promise<void>; resolve: () => void }>();
+  #id: string | undefined;
+  #last: Promise<unknown> = Promise.resolve();
+
+  /** Marks the step's proposals. */
+  get id(): string {
+    this.#id ??= randomId(12);
+    return this.#id;
+  }
+
+  /** Keeps a call's place: a host's own callbacks can make the SDK start calls out of order. */
+  announce(call: unknown): void {
+    let resolve = (): void => {};
+    const promise = new Promise<void>((done) => {
+      resolve = done;
+    });
+    this.#expected.set(call, { promise, resolve });
+  }
+
+  /** Runs `work` once the work of the step's earlier calls has settled. */
+  async inOrder<Result>(call: unknown, work: () => Promise<Result>): Promise<Result> {
+    const expected = [...this.#expected];
+    const place = expected.findIndex(([other]) => other === call);
+    if (place > 0) {
+      const ahead = expected.slice(0, place).map(([, queued]) => queued.promise);
+      await until(() => Promise.all(ahead), undefined, patienceMs);
+    }
+    const result = this.#last.then(work);
+    this.#last = result.catch(() => {});
+    for (const [other, queued] of expected.slice(0, place + 1)) {
+      this.#expected.delete(other);
+      queued.resolve();
+    }
+    return result;
+  }
+}
+
+/** Tells which step a call belongs to. Without messages, the calls that overlap in time are one step. */
+export class Steps {
+  /** The SDK hands one array of messages to all the calls of a step. */
+  readonly #byMessages = new WeakMap<object, Step>();
+  #current = new Step();
+  #running = 0;
+
+  async within<Result>(
+    messages: readonly unknown[] | undefined,
+    work: (step: Step) => Promise<Result>,
+  ): Promise<Result> {
+    if (messages?.length) {
+      const step = this.#byMessages.get(messages) ?? new Step();
+      this.#byMessages.set(messages, step);
+      return work(step);
+    }
+    this.#running++;
+    try {
+      return await work(this.#current);
+    } finally {
+      if (--this.#running === 0) this.#current = new Step();
+    }
+  }
+}

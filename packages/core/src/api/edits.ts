@@ -1,0 +1,102 @@
+import * as z from "zod/v4";
+import { text } from "./values.ts";
+
+/** `12kqd`, `#12kqd`, a bare id (`12`), `@start` or `@end`. */
+export type NodeRef = string | number;
+
+export type Edit =
+  | { op: "update" | "replace" | "insertBefore" | "insertAfter"; ref: NodeRef; content: string }
+  | { op: "delete"; ref: NodeRef }
+  | { op: "move"; ref: NodeRef; before?: NodeRef; after?: NodeRef }
+  | { op: "replaceText"; find: string; content: string; all?: boolean; ref?: NodeRef };
+
+export interface DocumentNode {
+  id: number;
+  /** Such as `12kqd`, with no `#`. */
+  ref: string;
+  type: string;
+  markdown: string;
+  children?: DocumentNode[];
+}
+
+/** Where an insertion goes. With no `nodeId` it is the start of the body, or the end of the document. */
+export interface Target {
+  kind: "insertBefore" | "insertAfter";
+  nodeId: number | null;
+}
+
+/** What a change does to its neighbours. */
+export interface Seam {
+  /** Two lists become one; a comment keeps two blocks apart; an open block is closed; a table's columns change. */
+  kind: "joined" | "separated" | "closed" | "columns";
+  /** The line on each side of the seam. */
+  above: string;
+  below: string;
+  /** The Markdown put between them, if any. */
+  added: string;
+}
+
+/** One independent part of an edit. It is plain JSON, stored as it is in a proposal. */
+export interface Change {
+  /** `c1`, `c2`, … in document order. */
+  id: string;
+  kind: "update" | "replace" | "insertBefore" | "insertAfter" | "delete" | "move";
+  /** The node overwritten or moved, or an insertion's anchor. Null at an edge of the document. */
+  nodeId: number | null;
+  /** Empty for an insertion. */
+  before: string;
+  /** Empty for a deletion. */
+  after: string;
+  /** How many matches a `replaceText` replaced here. */
+  replaced?: number;
+  /** Where a move puts the node. */
+  target?: Target;
+  /** The last block overwritten, if `before` runs over several. */
+  lastId?: number;
+  /** The exact whitespace to leave above and below a top-level change, where it must be exact. */
+  gaps?: { above?: string; below?: string };
+  /** A digest of `after` as compiled. Until `after` is amended, it is written just as it is. */
+  seal?: string;
+  /** An insertion as it was sent. While the seal holds, this is fitted anew to its anchor, which may have changed. */
+  sent?: string;
+  /** For people to review. Applying a change works them out anew. */
+  seams?: Seam[];
+}
+
+export interface AppliedChange extends Change {
+  /** The refs of the nodes that now hold `after`. */
+  refs: string[];
+}
+
+/** A run of words that a change keeps, removes or adds. */
+export interface Span {
+  kind: "same" | "removed" | "added";
+  text: string;
+}
+
+export const nodeRef = z.union([text, z.int()]);
+export const nodeRefs = z.array(nodeRef);
+
+const edit: z.ZodType<Edit> = z.discriminatedUnion("op", [
+  z.strictObject({
+    op: z.enum(["update", "replace", "insertBefore", "insertAfter"]),
+    ref: nodeRef,
+    content: text,
+  }),
+  z.strictObject({ op: z.literal("delete"), ref: nodeRef }),
+  z.strictObject({
+    op: z.literal("move"),
+    ref: nodeRef,
+    before: nodeRef.optional(),
+    after: nodeRef.optional(),
+  }),
+  z.strictObject({
+    op: z.literal("replaceText"),
+    find: text.min(1),
+    content: text,
+    all: z.boolean().optional(),
+    ref: nodeRef.optional(),
+  }),
+]);
+
+export const edits = z.array(edit);

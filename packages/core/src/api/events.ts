@@ -1,0 +1,28 @@
+import type { Preview, ProposalEvent } from "./proposals.ts";
+import type { DocumentType } from "./values.ts";
+
+export interface DocumentEvent {
+  type: `document.${"created" | "updated" | "moved" | "deleted" | "restored" | "purged"}`;
+  documentId: string;
+  documentType: DocumentType;
+  version: number;
+  /** On `document.updated`: the fields that changed, as in history. */
+  changed?: string[];
+}
+
+export type CommitEvent =
+  | DocumentEvent
+  | ProposalEvent
+  | { type: "shares.changed"; documentId: string }
+  /** Anything may have changed: after an import or an erasure, or when events were missed. */
+  | { type: "reset" };
+
+/** The events of one commit share a `seq`. A preview has none: it is never stored. */
+export type WorkspaceEvent = (CommitEvent & { seq: number }) | (Preview & { type: "preview" });
+
+export interface SubscribeOptions {
+  /** Replays the events after this sequence number first, or sends `reset` if they are gone. */
+  after?: number;
+  /** Called once, with the sequence number after which no event will be missed. */
+  onReady?: (seq: number) => void;
+}

@@ -1,0 +1,17 @@
+import type { EmbeddingModel } from "ai";
+import type { Storage } from "../storage/contract.ts";
+import type { Limits } from "./limits.ts";
+import type { SharedDocument } from "./shares.ts";
+
+export interface AgentDocsOptions {
+  storage: Storage;
+  /** Adds meaning to search. Without one, search is lexical and needs no network. */
+  embedder?: EmbeddingModel;
+  /** Hears each failure of the embedder. The search itself goes on, by words alone if need be. */
+  onEmbedderError?: (error: unknown) => void;
+  limits?: Partial<Limits>;
+  /** Replaces the built-in token estimate. */
+  countTokens?: (text: string) => number;
+  /** Writes a summary when one is asked for and the document has none of its own. */
+  summarize?: (document: SharedDocument) => string | Promise<string>;
+}

@@ -1,0 +1,73 @@
+// Not "zod": in one esbuild bundle with the lazily imported `ai`, only the entry that `ai` uses gets initialised.
+import * as z from "zod/v4";
+import { AgentDocsError } from "./errors.ts";
+import { defaultLimits } from "./limits.ts";
+
+/** Returns the input as the schema reads it, or throws `invalid_input` naming the field at fault. */
+export function parseInput<Output>(schema: z.ZodType<Output>, input: unknown, name: string): Output {
+  const parsed = schema.safeParse(input);
+  if (parsed.success) return parsed.data;
+  const faults = parsed.error.issues
+    .slice(0, 3)
+    .map((issue) => `${[name, ...issue.path].join(".")}: ${issue.message}`);
+  throw new AgentDocsError("invalid_input", `${faults.join("; ")}. Correct it and call again.`);
+}
+
+const isStorable = (value: string): boolean => !value.includes("\0") && value.isWellFormed();
+const unstorable = "holds a NUL or a lone surrogate";
+
+export const text = z.string().refine(isStorable, unstorable);
+/** An id, tag, key or the like: short enough for any storage's index. */
+export const identifier = text.min(1).max(256);
+export const moment = z.union(
+  [z.iso.datetime({ offset: true }), z.iso.date()],
+  "expected an ISO date or time",
+);
+export const versionNumber = z.int().min(1);
+export const versionOrZero = z.int().min(0);
+export const documentType = z.enum(["document", "memory"]);
+export const title = text.refine((value) => value.trim() !== "", "is blank");
+export const tags = z.array(identifier).transform((list) => [...new Set(list)]);
+export const paging = { page: z.int().min(1).optional(), pageSize: z.int().min(1).optional() };
+
+function isStorableJson(value: unknown, depth: number): boolean {
+  if (typeof value === "string") return isStorable(value);
+  if (typeof value !== "object") return typeof value === "boolean" || Number.isFinite(value);
+  if (value === null) return true;
+  const plain = Array.isArray(value) || Object.prototype.toString.call(value) === "[object Object]";
+  const entries = Object.entries(value).filter(([, item]) => item !== undefined);
+  return (
+    plain && depth > 0 && entries.every(([key, item]) => isStorable(key) && isStorableJson(item, depth - 1))
+  );
+}
+
+export const metadata = z
+  .record(z.string(), z.unknown())
+  .refine((value) => isStorableJson(value, 100), `is not plain JSON within 100 levels, or ${unstorable}`);
+
+export const keyword = text.max(1000);
+/** Who is writing, for history. */
+export const origin = z.strictObject({
+  /** The write is an agent's: history says so, and a bare node id is only an anchor. */
+  agent: z.boolean().optional(),
+  sessionId: identifier.optional(),
+});
+
+export const writeOptions = origin.extend({ baseVersion: versionNumber.optional() });
+
+export const proposalStatus = z.enum(["pending", "applied", "partial", "rejected", "conflict"]);
+
+export const afterSeq = z.int().min(0).optional();
+
+export const limitOverrides = z.partialRecord(z.enum(Object.keys(defaultLimits)), z.int().min(1).optional());
+
+export type Origin = z.input<typeof origin>;
+export type WriteOptions = z.input<typeof writeOptions>;
+export type DocumentType = z.output<typeof documentType>;
+
+export interface Page<Item> {
+  items: Item[];
+  total: number;
+  page: number;
+  pageSize: number;
+}

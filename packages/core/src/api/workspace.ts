@@ -1,0 +1,23 @@
+import type { WorkspaceExport } from "../workspace/transfer/format.ts";
+import type { Documents } from "./documents.ts";
+import type { SubscribeOptions, WorkspaceEvent } from "./events.ts";
+import type { History } from "./history.ts";
+import type { Memory } from "./memory.ts";
+import type { Proposals } from "./proposals.ts";
+import type { SearchHit, SearchInput } from "./search.ts";
+import type { Shares } from "./shares.ts";
+
+/** One user's data. Every method but `subscribe` is async, and takes and returns plain JSON. */
+export interface Workspace {
+  documents: Documents;
+  history: History;
+  proposals: Proposals;
+  memory: Memory;
+  shares: Shares;
+  search(query: string, input?: SearchInput): Promise<SearchHit[]>;
+  export(): Promise<WorkspaceExport>;
+  /** Adds an export to this workspace, all or none. An id that is already here is a `conflict`. */
+  import(data: WorkspaceExport): Promise<{ documents: number }>;
+  /** Events after commit, in order, from any process or tab. Returns the unsubscribe. */
+  subscribe(listener: (event: WorkspaceEvent) => void, options?: SubscribeOptions): () => void;
+}

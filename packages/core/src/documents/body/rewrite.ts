@@ -1,0 +1,125 @@
+import { generateNKeysBetween } from "fractional-indexing";
+import type { Patch, Splice } from "../../edit/index.ts";
+import type { Block, Body } from "../../markdown/block.ts";
+import { type ChunkRow, encodeChunk, groupBlocks, lengthOf } from "./chunk.ts";
+import { type ChunkEntry, idRunsOf, type Layout, type Loaded } from "./layout.ts";
+import type { StoredBody } from "./stored-body.ts";
+
+/** The rows that turn one stored body into another. */
+export interface Rewrite {
+  layout: Layout;
+  /** Each new row, with the blocks that it holds. */
+  put: { row: ChunkRow; blocks: readonly Block[] }[];
+  /** Positions that are no longer used. */
+  remove: string[];
+}
+
+/** The chunks from `first` to before `end`, and the splices that fall in them. */
+interface Stretch {
+  first: number;
+  end: number;
+  splices: Splice[];
+}
+
+/** Splitting at one spot again and again lengthens positions. Past this, the body is laid out afresh. */
+const longestPosition = 100;
+
+/** The blocks from `start` to before `end` once the splices, which all fall in that range, are made. */
+export function* splicedBlocks(
+  body: StoredBody,
+  splices: readonly Splice[],
+  start = 0,
+  end = body.length,
+): Generator<Block> {
+  let index = start;
+  for (const splice of splices) {
+    for (; index < splice.index; index++) yield body.at(index);
+    yield* splice.blocks;
+    index += splice.remove;
+  }
+  for (; index < end; index++) yield body.at(index);
+}
+
+function stretchesOf(body: StoredBody, patch: Patch): Stretch[] {
+  const stretches: Stretch[] = patch.lead === body.lead ? [] : [{ first: 0, end: 1, splices: [] }];
+  for (const splice of patch.splices) {
+    const first = body.chunkOf(splice.index);
+    const end = body.chunkOf(splice.index + Math.max(0, splice.remove - 1)) + 1;
+    const last = stretches.at(-1);
+    if (last && first <= last.end) {
+      last.end = Math.max(last.end, end);
+      last.splices.push(splice);
+    } else stretches.push({ first, end, splices: [splice] });
+  }
+  return stretches.map((stretch) => ({ ...stretch, end: Math.min(stretch.end, body.starts.length) }));
+}
+
+function entryOf(position: string, stamp: number, blocks: readonly Block[]): ChunkEntry {
+  return { position, stamp, blockCount: blocks.length, length: lengthOf(blocks), ids: idRunsOf(blocks) };
+}
+
+function chunkOf(
+  documentId: string,
+  position: string,
+  blocks: readonly Block[],
+  lead: string,
+): Rewrite["put"][number] {
+  return { row: { documentId, position, ...encodeChunk(blocks, lead) }, blocks };
+}
+
+/** Brings the loaded chunks up to date, in place, once a rewrite is committed. */
+export function afterRewrite({ chunks }: Loaded, { layout, put, remove }: Rewrite): Loaded {
+  for (const position of remove) chunks.delete(position);
+  for (const { row, blocks } of put) chunks.set(row.position, { text: row.text, blocks });
+  return { layout, chunks };
+}
+
+/** The rows of a whole body. */
+export function layOut(documentId: string, { lead, blocks, nextId }: Body, stamp: number): Rewrite {
+  const groups = blocks.length === 0 && lead !== "" ? [[]] : groupBlocks(blocks);
+  const chunks: ChunkEntry[] = [];
+  const put = generateNKeysBetween(null, null, groups.length).map((position, index) => {
+    const group = groups[index] ?? [];
+    chunks.push(entryOf(position, stamp, group));
+    return chunkOf(documentId, position, group, index === 0 ? lead : "");
+  });
+  return { layout: { nextId, lead, chunks }, put, remove: [] };
+}
+
+function layOutAfresh(body: StoredBody, { lead, nextId, splices }: Patch, stamp: number): Rewrite {
+  body.all();
+  const fresh = layOut(body.documentId, { lead, nextId, blocks: [...splicedBlocks(body, splices)] }, stamp);
+  return { ...fresh, remove: body.layout.chunks.map((chunk) => chunk.position) };
+}
+
+/** Rewrites only the chunks that the patch touches. Call it inside `body.run`. */
+export function rewrite(body: StoredBody, patch: Patch, stamp: number): Rewrite {
+  const old = body.layout.chunks;
+  const put: Rewrite["put"] = [];
+  const remove: string[] = [];
+  const chunks: ChunkEntry[] = [];
+  let done = 0;
+  for (const { first, end, splices } of stretchesOf(body, patch)) {
+    for (; done < first; done++) chunks.push(old[done] as ChunkEntry);
+    done = end;
+    const groups = groupBlocks([...splicedBlocks(body, splices, body.starts[first], body.starts[end])]);
+    const positions = old.slice(first, end).map((chunk) => chunk.position);
+    for (const unused of positions.splice(groups.length)) remove.push(unused);
+    const added = generateNKeysBetween(
+      positions.at(-1),
+      old[end]?.position,
+      groups.length - positions.length,
+    );
+    const losesLead = first === 0 && groups.length === 0 && patch.lead !== "";
+    if (losesLead || added.some((position) => position.length > longestPosition))
+      return layOutAfresh(body, patch, stamp);
+
+    for (const [index, position] of positions.concat(added).entries()) {
+      const group = groups[index] ?? [];
+      put.push(chunkOf(body.documentId, position, group, chunks.length === 0 ? patch.lead : ""));
+      chunks.push(entryOf(position, stamp, group));
+    }
+  }
+  const layout = { nextId: patch.nextId, lead: patch.lead, chunks: chunks.concat(old.slice(done)) };
+  return { layout, put, remove };
+}

@@ -1,0 +1,32 @@
+import type { z } from "zod/v4";
+import type { documentPatch, updateInput } from "../api/documents.ts";
+import { AgentDocsError } from "../api/errors.ts";
+import { type OpenDocument, toInfo } from "./rows.ts";
+
+/**
+ * What an update changes. A copy of the document, known by its `version`, repeats its summary and content. Writing
+ * those would freeze the excerpt as the host's own summary, and keep a rename from the title node.
+ */
+export async function patchOf(
+  { row, body }: OpenDocument,
+  input: z.output<typeof updateInput>,
+): Promise<z.output<typeof documentPatch>> {
+  const { id, type, parentId, key, sessionId, version, createdAt, updatedAt, deletedAt, ...patch } = input;
+  const given = Object.entries({ id, type, parentId, key, sessionId }).filter(
+    ([, value]) => value !== undefined,
+  );
+  if (given.length === 0 && version === undefined) return patch;
+
+  const current: Record<string, unknown> = { ...toInfo(row) };
+  for (const [name, value] of given) {
+    if (value === current[name]) continue;
+    const advice = name === "parentId" ? "Use documents.move." : "Leave it out.";
+    throw new AgentDocsError("invalid_input", `An update cannot change ${name}. ${advice}`);
+  }
+  if (version === undefined) return patch;
+  if (patch.summary === current.summary || (row.summary === null && patch.summary === row.excerpt))
+    patch.summary = undefined;
+  if (patch.content !== undefined && patch.content === (await body.run(() => body.text(), "all")))
+    patch.content = undefined;
+  return patch;
+}

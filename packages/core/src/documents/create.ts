@@ -1,0 +1,143 @@
+import type { z } from "zod/v4";
+import type { createInput } from "../api/documents.ts";
+import { AgentDocsError } from "../api/errors.ts";
+import { digestOf } from "../hash.ts";
+import type { Handle } from "../kernel/handle.ts";
+import { randomId } from "../kernel/ids.ts";
+import type { Transaction } from "../kernel/transaction.ts";
+import type { Body } from "../markdown/block.ts";
+import { splitMarkdown } from "../markdown/split.ts";
+import { encodeLayout } from "./body/layout.ts";
+import { layOut } from "./body/rewrite.ts";
+import { excerptOf } from "./excerpt.ts";
+import { byteLength, checkBodySize, checkFields, writeTags } from "./fields.ts";
+import { type Author, versionRow } from "./history/log.ts";
+import { checkDepth, lastChild, positionAfter } from "./places.ts";
+import { type DocumentRow, eventOf } from "./rows.ts";
+
+/** `create`'s input, and what only `remember` sets. Times are in milliseconds. */
+export interface NewDocument extends z.output<typeof createInput> {
+  key?: string | null;
+  category?: string | null;
+  pinned?: boolean;
+  expiresAt?: number | null;
+  at?: number;
+}
+
+/** A document that is checked and split, and not yet placed or stored. */
+export interface Draft {
+  /** With no layout, position or sequence numbers yet. */
+  row: DocumentRow;
+  body: Body;
+}
+
+export function draftDocument({ limits }: Handle, input: NewDocument, now: number): Draft {
+  const { id = randomId(), type = "document", title, content = "", at = now } = input;
+  const isMemory = type === "memory";
+  if (isMemory && input.parentId) {
+    throw new AgentDocsError("invalid_input", "A memory is not part of the tree. Leave out parentId.");
+  }
+  const size = byteLength(content);
+  checkBodySize(limits, type, size);
+  const fields = {
+    title,
+    summary: input.summary ?? null,
+    tags: JSON.stringify(input.tags ?? []),
+    metadata: JSON.stringify(input.metadata ?? {}),
+    category: input.category ?? null,
+    pinned: isMemory && input.pinned ? 1 : null,
+    expiresAt: input.expiresAt ?? null,
+  };
+  checkFields(limits, fields);
+  const body = splitMarkdown(content, { maxDepth: limits.depth });
+  const row: DocumentRow = {
+    id,
+    type,
+    parentId: input.parentId ?? "",
+    position: null,
+    version: 1,
+    seq: 0,
+    ordinal: 0,
+    createdSeq: 0,
+    createdAt: at,
+    updatedAt: at,
+    deleted: 0,
+    deletedAt: null,
+    sessionId: input.sessionId ?? null,
+    generatedSummary: null,
+    excerpt: excerptOf(body.blocks),
+    key: input.key ?? null,
+    digest: isMemory ? digestOf(content) : null,
+    size,
+    deltaCost: 0,
+    layout: "",
+    ...fields,
+  };
+  return { row, body };
+}
+
+export const mostArrivalsPerCommit = 2 ** 20;
+
+/** Writes a draft's row, chunks and tags. `arrival` counts the commit's new documents. */
+export function storeDraft(transaction: Transaction, draft: Draft, arrival = 0): DocumentRow {
+  const seq = transaction.nextSeq;
+  const { layout, put } = layOut(draft.row.id, draft.body, draft.row.version);
+  const row = {
+    ...draft.row,
+    layout: encodeLayout(layout),
+    seq,
+    createdSeq: seq * mostArrivalsPerCommit + arrival,
+  };
+  transaction.put("documents", [row]);
+  transaction.put(
+    "chunks",
+    put.map((chunk) => chunk.row),
+  );
+  writeTags(transaction, row.id, "[]", row.tags);
+  return row;
+}
+
+export function idTaken(id: string): AgentDocsError {
+  const message = `A document with the id ${JSON.stringify(id)} exists, perhaps deleted. Use another id, or purge that one.`;
+  return new AgentDocsError("conflict", message, { id });
+}
+
+/** Stores a draft as version 1. The caller has made sure that its id is free. */
+export function addDraft(
+  handle: Handle,
+  transaction: Transaction,
+  draft: Draft,
+  author: Author,
+): DocumentRow {
+  const row = storeDraft(transaction, draft);
+  transaction.put("versions", [
+    versionRow(handle, row, {}, { ...author, sessionId: author.sessionId ?? row.sessionId ?? undefined }),
+  ]);
+  transaction.emit(eventOf("document.created", row));
+  return row;
+}
+
+export async function createDocument(
+  handle: Handle,
+  transaction: Transaction,
+  input: NewDocument,
+  author: Author,
+): Promise<DocumentRow> {
+  const draft = draftDocument(
+    handle,
+    { ...input, sessionId: input.sessionId ?? author.sessionId },
+    transaction.now,
+  );
+  const { row } = draft;
+  const [[taken], [last]] = await transaction.read([
+    { table: "documents", keys: [[row.id]], columns: ["id"] },
+    lastChild(row.parentId),
+  ]);
+  if (taken && input.id) throw idTaken(input.id);
+  if (taken) return createDocument(handle, transaction, input, author);
+  if (row.type === "document") {
+    await checkDepth(handle, transaction, row.parentId, { id: row.id, height: 1 });
+    row.position = positionAfter(last);
+  }
+  return addDraft(handle, transaction, draft, author);
+}

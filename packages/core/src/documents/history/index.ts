@@ -1,0 +1,74 @@
+import type { History } from "../../api/history.ts";
+import { historyInput } from "../../api/history.ts";
+import { parseInput, versionNumber, writeOptions } from "../../api/values.ts";
+import { unifiedDiff, wordSpans } from "../../diff/index.ts";
+import { compileContent, readerOf } from "../../edit/index.ts";
+import type { Handle } from "../../kernel/handle.ts";
+import { pageOf, pagingOf } from "../../kernel/paging.ts";
+import { splitMarkdown } from "../../markdown/split.ts";
+import { pickFields } from "../fields.ts";
+import { checkVersion, liveDocument, openDocument, parseId, toInfo } from "../rows.ts";
+import { contentPatch, saveVersion } from "../write.ts";
+import { toVersionInfo } from "./log.ts";
+import { stateAt } from "./states.ts";
+
+const entryColumns = ["version", "at", "actor", "byAgent", "sessionId", "proposalId", "changed"] as const;
+const parseVersion = (version: unknown): number => parseInput(versionNumber, version, "version");
+
+export function createHistory(handle: Handle): History {
+  return {
+    list: (id, input = {}) =>
+      handle.read(async (snapshot) => {
+        const paging = pagingOf(handle.limits, parseInput(historyInput, input, "input"));
+        const { version } = await liveDocument(snapshot, parseId(id));
+        const rows = await snapshot.rows({
+          table: "versions",
+          prefix: [id],
+          columns: entryColumns,
+          to: version - paging.offset,
+          reverse: true,
+          limit: paging.limit,
+        });
+        return pageOf(rows.map(toVersionInfo), version, paging);
+      }),
+
+    get: (id, version) =>
+      handle.read(async (snapshot) => {
+        const row = await liveDocument(snapshot, parseId(id));
+        const { state, entry } = await stateAt(snapshot, row, parseVersion(version));
+        const { title, tags, metadata } = toInfo({ ...row, ...state });
+        return { ...toVersionInfo(entry), title, content: state.content, tags, metadata };
+      }),
+
+    async diff(id, from, to) {
+      const [before, after] = await handle.read(async (snapshot) => {
+        const row = await liveDocument(snapshot, parseId(id));
+        const contentAt = async (version: number): Promise<string> =>
+          (await stateAt(snapshot, row, parseVersion(version))).state.content;
+        return [await contentAt(from), await contentAt(to)];
+      });
+      const options = { maxDepth: handle.limits.depth };
+      const { changes } = compileContent(readerOf(splitMarkdown(before, options)), after, options);
+      return {
+        changes: changes.map((change) => ({
+          before: change.before,
+          after: change.after,
+          spans: wordSpans(change.before, change.after),
+        })),
+        diff: unifiedDiff(before, after),
+      };
+    },
+
+    revert: (id, version, options = {}) =>
+      handle.write(async (transaction) => {
+        const { baseVersion, ...author } = parseInput(writeOptions, options, "options");
+        const document = await openDocument(transaction, parseId(id));
+        checkVersion(document.row, baseVersion);
+        const { state } = await stateAt(transaction, document.row, parseVersion(version));
+        const patch = await contentPatch(handle, document, state.content);
+        return toInfo(
+          await saveVersion(handle, transaction, document, { patch, fields: pickFields(state) }, author),
+        );
+      }),
+  };
+}

@@ -1,0 +1,155 @@
+import type { Documents } from "../api/documents.ts";
+import { createInput, findInput, listInput, moveInput, readInput, updateInput } from "../api/documents.ts";
+import { nodeRefs } from "../api/edits.ts";
+import { checkLimit } from "../api/limits.ts";
+import { keyword, origin as originInput, parseInput, versionOrZero, writeOptions } from "../api/values.ts";
+import { describeBlock } from "../edit/index.ts";
+import type { Handle } from "../kernel/handle.ts";
+import { pagingOf } from "../kernel/paging.ts";
+import { releaseTokens } from "../workspace/shares.ts";
+import type { Needs, StoredBody } from "./body/stored-body.ts";
+import { patchOf } from "./copies.ts";
+import { createDocument } from "./create.ts";
+import { findByTitle, listDocuments, readTree } from "./list.ts";
+import { moveDocument } from "./places.ts";
+import { findNodes, outlineOf, readPage } from "./reading.ts";
+import { deleteDocuments, liveSubtree, purgeDocument, restoreDocument } from "./removal.ts";
+import {
+  checkVersion,
+  type DocumentRow,
+  getDocument,
+  liveDocument,
+  openDocument,
+  parseId,
+  toInfo,
+} from "./rows.ts";
+import { runsSince } from "./since.ts";
+import { summaryOf } from "./summary.ts";
+import { editsPatch, idsIn, parseEdits, saveVersion, updateDocument } from "./write.ts";
+
+export function createDocuments(handle: Handle): Documents {
+  /** Runs a pure function on a document's blocks. */
+  function view<Result>(
+    id: string,
+    needs: Needs,
+    work: (body: StoredBody, row: DocumentRow) => Result,
+    ahead = 0,
+  ): Promise<Result> {
+    return handle.read(async (snapshot) => {
+      const { row, body } = await openDocument(snapshot, parseId(id));
+      return body.run(() => work(body, row), needs, ahead);
+    });
+  }
+
+  return {
+    async create(input, origin = {}) {
+      const document = parseInput(createInput, input, "input");
+      const author = parseInput(originInput, origin, "origin");
+      return toInfo(
+        await handle.write((transaction) => createDocument(handle, transaction, document, author)),
+      );
+    },
+
+    get: (id) => handle.read((snapshot) => getDocument(snapshot, parseId(id))),
+    info: (id) => handle.read(async (snapshot) => toInfo(await liveDocument(snapshot, parseId(id)))),
+    summary: async (id) => summaryOf(handle, parseId(id)),
+    tree: () => handle.read(readTree),
+
+    async list(input = {}) {
+      const filter = parseInput(listInput, input, "input");
+      return handle.read((snapshot) => listDocuments(snapshot, filter, pagingOf(handle.limits, filter)));
+    },
+
+    async findByTitle(query, input = {}) {
+      const text = parseInput(keyword.min(1), query, "query");
+      const options = parseInput(findInput, input, "input");
+      return handle.read((snapshot) =>
+        findByTitle(snapshot, text, options, pagingOf(handle.limits, options)),
+      );
+    },
+
+    nodes: (id) => view(id, "all", (body) => body.all().map((block) => describeBlock(block))),
+    outline: (id) => view(id, "all", (body) => outlineOf(body.all())),
+    blocks: (id) =>
+      view(id, "all", (body, { version }) => ({ version, lead: body.lead, blocks: [...body.all()] })),
+
+    async blocksSince(id, version) {
+      const since = parseInput(versionOrZero, version, "version");
+      return handle.read(async (snapshot) => {
+        const { row, body } = await openDocument(snapshot, parseId(id));
+        const runs = await runsSince(body, since);
+        return { version: row.version, createdAt: toInfo(row).createdAt, lead: body.lead, runs };
+      });
+    },
+
+    async read(id, input = {}) {
+      const page = parseInput(readInput, input, "input");
+      const needs =
+        page.maxLength === undefined && page.section === undefined ? "all" : idsIn([page.section, page.from]);
+      return view(
+        id,
+        needs,
+        (body, row) => ({
+          ...readPage(body, page),
+          document: toInfo(row),
+          blockCount: body.length,
+        }),
+        page.maxLength,
+      );
+    },
+
+    async findNodes(id, refs) {
+      const wanted = parseInput(nodeRefs, refs, "refs");
+      checkLimit(handle.limits, "editsPerBatch", wanted.length, "Ask for fewer refs at a time.");
+      return view(id, idsIn(wanted), (body) => findNodes(body, wanted));
+    },
+
+    async update(id, patch, options = {}) {
+      const input = parseInput(updateInput, patch, "patch");
+      const { baseVersion, ...author } = parseInput(writeOptions, options, "options");
+      return handle.write(async (transaction) => {
+        const document = await openDocument(transaction, parseId(id));
+        checkVersion(document.row, baseVersion ?? input.version);
+        const changes = await patchOf(document, input);
+        return toInfo(await updateDocument(handle, transaction, document, changes, author));
+      });
+    },
+
+    async edit(id, edits, options = {}) {
+      const batch = parseEdits(handle, edits);
+      const { baseVersion, ...author } = parseInput(writeOptions, options, "options");
+      return handle.write(async (transaction) => {
+        const document = await openDocument(transaction, parseId(id));
+        checkVersion(document.row, baseVersion);
+        const patch = await editsPatch(handle, document, batch, author);
+        const { version } = await saveVersion(handle, transaction, document, { patch }, author);
+        return { version, changes: patch.changes };
+      });
+    },
+
+    async move(id, to = {}) {
+      const place = parseInput(moveInput, to, "to");
+      return handle.write(async (transaction) => {
+        return toInfo(
+          await moveDocument(handle, transaction, await liveDocument(transaction, parseId(id)), place),
+        );
+      });
+    },
+
+    delete: (id) =>
+      handle.write(async (transaction) => {
+        const rows = await liveSubtree(transaction, await liveDocument(transaction, parseId(id)));
+        deleteDocuments(transaction, rows);
+        return { ids: rows.map((row) => row.id) };
+      }),
+
+    restore: (id) =>
+      handle.write(async (transaction) => toInfo(await restoreDocument(transaction, parseId(id)))),
+
+    async purge(id) {
+      const { ids, tokens } = await handle.write((transaction) => purgeDocument(transaction, parseId(id)));
+      await releaseTokens(handle, tokens);
+      return { ids };
+    },
+  };
+}

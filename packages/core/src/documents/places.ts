@@ -1,0 +1,147 @@
+import { generateKeyBetween, generateNKeysBetween } from "fractional-indexing";
+import type { MoveInput } from "../api/documents.ts";
+import { AgentDocsError } from "../api/errors.ts";
+import { checkLimit } from "../api/limits.ts";
+import type { Handle } from "../kernel/handle.ts";
+import type { Snapshot, Transaction } from "../kernel/transaction.ts";
+import { eventOf, type InfoRow, infoColumns, liveDocument } from "./rows.ts";
+
+interface Sibling {
+  id: string;
+  position: string | null;
+}
+
+interface Children {
+  table: "documents";
+  index: "children";
+  prefix: [string];
+  columns: readonly ["id", "position"];
+  reverse?: boolean;
+  limit?: number;
+}
+
+/** Dropping into one gap again and again lengthens positions. Past this, the siblings are numbered afresh. */
+const longestPosition = 100;
+
+function childrenOf(parentId: string): Children {
+  return { table: "documents", index: "children", prefix: [parentId], columns: ["id", "position"] };
+}
+
+export function lastChild(parentId: string): Children {
+  return { ...childrenOf(parentId), reverse: true, limit: 1 };
+}
+
+export function positionAfter(sibling: Pick<Sibling, "position"> | undefined): string {
+  return generateKeyBetween(sibling?.position, null);
+}
+
+function requireInTree(row: InfoRow): InfoRow {
+  if (row.type === "document") return row;
+  throw new AgentDocsError(
+    "invalid_input",
+    `${JSON.stringify(row.id)} is a memory, which has no place in the tree. Name a document.`,
+  );
+}
+
+/** The root, then its children, and so on down, through the rows that `follow` accepts. */
+export async function subtreeLevels(
+  snapshot: Snapshot,
+  root: InfoRow,
+  follow: (row: InfoRow) => boolean,
+): Promise<InfoRow[][]> {
+  const levels = [];
+  for (let level = [root]; level.length > 0; ) {
+    levels.push(level);
+    const keys = level.map((row) => [row.id]);
+    const rows = await snapshot.rows({ table: "documents", index: "children", keys, columns: infoColumns });
+    const order = new Map(level.map((row, index) => [row.id, index]));
+    level = rows
+      .filter(follow)
+      .sort((a, b) => Number(order.get(a.parentId)) - Number(order.get(b.parentId)) || byPosition(a, b));
+  }
+  return levels;
+}
+
+export function byPosition(a: Sibling, b: Sibling): number {
+  return String(a.position) < String(b.position) ? -1 : 1;
+}
+
+/** Refuses a parent that is missing, a memory, inside the subtree, or too deep for it. */
+export async function checkDepth(
+  { limits }: Handle,
+  snapshot: Snapshot,
+  parentId: string,
+  subtree: { id: string; height: number },
+): Promise<void> {
+  let depth = subtree.height;
+  for (let id = parentId; id !== ""; depth++) {
+    const ancestor = requireInTree(await liveDocument(snapshot, id));
+    if (id === subtree.id) {
+      throw new AgentDocsError(
+        "invalid_input",
+        "A document cannot go under itself: that would be a cycle. Choose a parent outside its subtree.",
+      );
+    }
+    id = ancestor.parentId;
+  }
+  checkLimit(limits, "depth", depth, "Choose a parent nearer the root.");
+}
+
+/** The parent and the sibling that a move names, once checked. */
+export async function resolveMove(
+  handle: Handle,
+  snapshot: Snapshot,
+  row: InfoRow,
+  to: MoveInput,
+): Promise<{ parentId: string; anchor: InfoRow | undefined }> {
+  requireInTree(row);
+  if (to.before && to.after) throw new AgentDocsError("invalid_input", "Give `before` or `after`, not both.");
+  const anchorId = to.before ?? to.after;
+  const anchor = anchorId === undefined ? undefined : requireInTree(await liveDocument(snapshot, anchorId));
+  const parentId = to.parentId === undefined ? (anchor?.parentId ?? "") : (to.parentId ?? "");
+  if (parentId !== row.parentId) {
+    const { length: height } = await subtreeLevels(snapshot, row, () => true);
+    await checkDepth(handle, snapshot, parentId, { id: row.id, height });
+  }
+  if (anchor && anchor.parentId !== parentId) {
+    throw new AgentDocsError(
+      "invalid_input",
+      `${JSON.stringify(anchor.id)} is not a child of that parent. Leave out parentId.`,
+    );
+  }
+  return { parentId, anchor };
+}
+
+async function positionBeside(transaction: Transaction, anchor: InfoRow, before: boolean): Promise<string> {
+  const siblings = childrenOf(anchor.parentId);
+  const position = String(anchor.position);
+  const bound = before ? { to: position, reverse: true } : { from: position };
+  const [, neighbour] = await transaction.rows({ ...siblings, ...bound, limit: 2 });
+  const between = before
+    ? generateKeyBetween(neighbour?.position, position)
+    : generateKeyBetween(position, neighbour?.position);
+  if (between.length <= longestPosition) return between;
+
+  const ids = (await transaction.rows(siblings)).map((sibling) => sibling.id);
+  const positions = generateNKeysBetween(null, null, ids.length + 1);
+  const [own = between] = positions.splice(ids.indexOf(anchor.id) + Number(!before), 1);
+  for (const [index, id] of ids.entries())
+    transaction.update("documents", [id], { position: positions[index] });
+  return own;
+}
+
+export async function moveDocument(
+  handle: Handle,
+  transaction: Transaction,
+  row: InfoRow,
+  to: MoveInput,
+): Promise<InfoRow> {
+  const { parentId, anchor } = await resolveMove(handle, transaction, row, to);
+  if (anchor?.id === row.id) return row;
+  const position = anchor
+    ? await positionBeside(transaction, anchor, to.before !== undefined)
+    : positionAfter((await transaction.rows(lastChild(parentId)))[0]);
+  transaction.update("documents", [row.id], { parentId, position });
+  transaction.emit(eventOf("document.moved", row));
+  return { ...row, parentId, position };
+}

@@ -1,0 +1,220 @@
+import type { z } from "zod/v4";
+import type { documentPatch } from "../api/documents.ts";
+import type { Edit } from "../api/edits.ts";
+import { edits as editList } from "../api/edits.ts";
+import { checkLimit } from "../api/limits.ts";
+import { parseInput } from "../api/values.ts";
+import type { EditOptions, Patch } from "../edit/index.ts";
+import { applyEdits, renameTitle, replaceContent } from "../edit/index.ts";
+import { digestOf } from "../hash.ts";
+import type { Handle } from "../kernel/handle.ts";
+import type { Transaction } from "../kernel/transaction.ts";
+import { joinBlocks } from "../markdown/block.ts";
+import { encodeLayout } from "./body/layout.ts";
+import { afterRewrite, type Rewrite, rewrite, splicedBlocks } from "./body/rewrite.ts";
+import { excerptBlocks, excerptOf, titleFromContent } from "./excerpt.ts";
+import {
+  byteLength,
+  changedFields,
+  checkBodySize,
+  checkFields,
+  type Fields,
+  pickFields,
+  storedFields,
+  writeTags,
+} from "./fields.ts";
+import { type Replacement, replacementsOf, undoOf } from "./history/delta.ts";
+import { type Author, checkpointIsDue, costOf, type Undo, versionRow } from "./history/log.ts";
+import { type DocumentRow, eventOf, type OpenDocument } from "./rows.ts";
+
+/** What a new version changes. */
+export interface Revision {
+  patch?: Patch;
+  fields?: Partial<Fields>;
+}
+
+interface SavedBody {
+  columns: Partial<DocumentRow>;
+  undo: Undo;
+  rewritten?: Rewrite;
+  /** A memory's new title, if the old one followed its content. */
+  title?: string;
+}
+
+export function editOptions({ limits }: Handle, { agent }: Author = {}): EditOptions {
+  return { maxDepth: limits.depth, agent };
+}
+
+export function parseEdits({ limits }: Handle, edits: unknown): Edit[] {
+  if (Array.isArray(edits))
+    checkLimit(limits, "editsPerBatch", edits.length, "Send them in several batches.");
+  const parsed = parseInput(editList, edits, "edits");
+  const longest = parsed.reduce(
+    (length, edit) => Math.max(length, "content" in edit ? edit.content.length : 0),
+    0,
+  );
+  checkBodySize(limits, "document", longest);
+  return parsed;
+}
+
+/** The node ids that refs seem to name. It is only a hint of which chunks to load. */
+export function idsIn(refs: readonly unknown[]): number[] {
+  return refs.map((ref) => Number(/\d+/.exec(String(ref))?.[0])).filter(Number.isFinite);
+}
+
+export function idsInEdits(edits: readonly Edit[]): number[] {
+  return idsIn(
+    edits.flatMap((edit) => (edit.op === "move" ? [edit.ref, edit.before, edit.after] : [edit.ref])),
+  );
+}
+
+export function editsPatch(
+  handle: Handle,
+  { body }: OpenDocument,
+  edits: Edit[],
+  author: Author,
+): Promise<Patch> {
+  return body.run(() => applyEdits(body, edits, editOptions(handle, author)), idsInEdits(edits));
+}
+
+/** The body becomes exactly `content`, but an agent's text takes the file's line endings and byte order mark. */
+export function contentPatch(
+  handle: Handle,
+  { row, body }: OpenDocument,
+  content: string,
+  author?: Author,
+): Promise<Patch> {
+  checkBodySize(handle.limits, row.type, byteLength(content));
+  return body.run(() => replaceContent(body, content, editOptions(handle, author)), "all");
+}
+
+/** Rewrites the title node, if there is one and it equals the old title. */
+export async function renamePatch(
+  handle: Handle,
+  { row, body }: OpenDocument,
+  title: string | undefined,
+): Promise<Patch | undefined> {
+  if (title === undefined || title === row.title) return undefined;
+  return body.run(() => renameTitle(body, row.title, title, editOptions(handle)));
+}
+
+function patchedText({ body }: OpenDocument, patch: Patch | undefined): Promise<string> {
+  return body.run(
+    () => (patch?.lead ?? body.lead) + joinBlocks([...splicedBlocks(body, patch?.splices ?? [])]),
+    "all",
+  );
+}
+
+/** The size that the patch would give the body; `limit_exceeded` if that is too much. */
+export async function measurePatch(
+  handle: Handle,
+  { row, body }: OpenDocument,
+  patch: Patch,
+): Promise<{ size: number; replacements: Replacement[] }> {
+  const replacements = await body.run(() => replacementsOf(body, patch));
+  const size = replacements.reduce(
+    (sum, { before, after }) => sum + byteLength(after) - byteLength(before),
+    row.size,
+  );
+  if (size > row.size) checkBodySize(handle.limits, row.type, size);
+  return { size, replacements };
+}
+
+/** Writes the chunks that a patch changes. Gives the columns that follow from it, and its undo. */
+async function saveBody(
+  handle: Handle,
+  transaction: Transaction,
+  document: OpenDocument,
+  patch: Patch,
+): Promise<SavedBody> {
+  const { row, body } = document;
+  const { size, replacements } = await measurePatch(handle, document, patch);
+  if (replacements.length === 0 && patch.nextId === body.nextId) return { columns: {}, undo: {} };
+
+  const rewritten = await body.run(() => rewrite(body, patch, row.version + 1));
+  const { layout, put, remove } = rewritten;
+  transaction.delete(
+    "chunks",
+    remove.map((position) => [row.id, position]),
+  );
+  transaction.put(
+    "chunks",
+    put.map((chunk) => chunk.row),
+  );
+
+  const columns: Partial<DocumentRow> = { layout: encodeLayout(layout), size, generatedSummary: null };
+  if ((patch.splices[0]?.index ?? 0) < excerptBlocks) {
+    columns.excerpt = await body.run(() => excerptOf(splicedBlocks(body, patch.splices)));
+  }
+  let title: string | undefined;
+  if (row.type === "memory") {
+    const content = await patchedText(document, patch);
+    columns.digest = digestOf(content);
+    if (row.title === titleFromContent(body.text())) title = titleFromContent(content);
+  }
+  return { columns, title, rewritten, undo: { content: undoOf(replacements) } };
+}
+
+/** The one way that an existing document changes: its row, chunks, history and event, in one commit. */
+export async function saveVersion(
+  handle: Handle,
+  transaction: Transaction,
+  document: OpenDocument,
+  { patch, fields = {} }: Revision,
+  author: Author,
+): Promise<DocumentRow> {
+  const old = document.row;
+  const firstWrite = transaction.operations.length;
+  const saved: SavedBody = patch
+    ? await saveBody(handle, transaction, document, patch)
+    : { columns: {}, undo: {} };
+  const wanted = { ...fields, title: fields.title ?? saved.title };
+  const changed = changedFields(old, wanted);
+  const undo: Undo = { ...saved.undo, ...pickFields(old, changed) };
+  if (Object.keys(undo).length === 0) return old;
+
+  const set: Partial<DocumentRow> = {
+    ...saved.columns,
+    ...pickFields(wanted as Fields, changed),
+    version: old.version + 1,
+    seq: transaction.nextSeq,
+    ordinal: 0,
+    updatedAt: author.at ?? transaction.now,
+  };
+  const row = { ...old, ...set };
+  if (changed.length > 0) checkFields(handle.limits, row);
+  if (changed.includes("tags")) writeTags(transaction, row.id, old.tags, row.tags);
+
+  const entry = versionRow(handle, row, undo, author);
+  row.deltaCost += costOf(entry);
+  if (checkpointIsDue(row.deltaCost, row.size)) {
+    const state = JSON.stringify({ ...pickFields(row), content: await patchedText(document, patch) });
+    transaction.put("checkpoints", [{ documentId: row.id, version: row.version, state }]);
+    row.deltaCost = 0;
+  }
+  transaction.update("documents", [row.id], { ...set, deltaCost: row.deltaCost });
+  transaction.put("versions", [entry]);
+  transaction.emit({ ...eventOf("document.updated", row), changed: Object.keys(undo) });
+  const { layout, chunks } = document.body;
+  const { rewritten } = saved;
+  transaction.leaves(firstWrite, () => ({
+    row,
+    loaded: rewritten ? afterRewrite({ layout, chunks }, rewritten) : { layout, chunks },
+  }));
+  return row;
+}
+
+/** New content is stored exactly as given, so only a rename without it touches the title node. */
+export async function updateDocument(
+  handle: Handle,
+  transaction: Transaction,
+  document: OpenDocument,
+  { content, ...fieldPatch }: z.output<typeof documentPatch>,
+  author: Author,
+): Promise<DocumentRow> {
+  const fields = storedFields(document.row, fieldPatch);
+  const patch = await (content === undefined
+    ? renamePatch(handle, document, fields.title)
+    : contentPatch(handle, document, content, author));
+  return saveVersion(handle, transaction, document, { patch, fields }, author);
+}

@@ -1,0 +1,2 @@
+export { createSearch, rankMemories, removeFromIndex } from "./search.ts";
+export { termsOf } from "./text/tokenize.ts";

@@ -19,6 +19,7 @@ export const entry: Record<string, string> = {
   "editor/tiptap": "packages/editor/src/tiptap.ts",
   "editor/tiptap/kit": "packages/editor/src/tiptap-kit.ts",
   mcp: "packages/mcp/src/index.ts",
+  folder: "packages/folder/src/index.ts",
   bin: "packages/mcp/src/bin.ts",
 };
 

@@ -28,6 +28,7 @@ export {
   type ToolSelector,
   toolCatalog,
 } from "./agent/index.ts";
+export type { Access, Permissions, Role, WorkspaceOptions } from "./api/access.ts";
 export type {
   BlocksSince,
   CreateInput,
@@ -80,9 +81,11 @@ export type {
 export type { SearchHit, SearchInput } from "./api/search.ts";
 export type { Share, SharedDocument, ShareInput, Shares } from "./api/shares.ts";
 export type { DocumentType, Origin, Page, WriteOptions } from "./api/values.ts";
+export { checkOptionNames } from "./api/values.ts";
 export type { Workspace } from "./api/workspace.ts";
 export { changesDiff } from "./diff/index.ts";
 export { parseRef, refOf } from "./edit/index.ts";
+export { Queue } from "./kernel/queue.ts";
 export type { Block, InnerNode } from "./markdown/block.ts";
 export type { Storage } from "./storage/contract.ts";
 export { inMemoryStorage } from "./storage/in-memory.ts";

@@ -7,21 +7,27 @@ export interface Limits {
   memoryBytes: number;
   /** UTF-8 bytes in a document's summary, tags and metadata together. */
   fieldBytes: number;
+  /** Blocks, list items and table rows in a document. */
+  nodes: number;
   titleLength: number;
   /** Levels of Markdown nesting, and of the document tree. */
   depth: number;
   editsPerBatch: number;
   pageSize: number;
+  /** About how much text a page of results holds. Its first item always comes whole. */
+  pageBytes: number;
 }
 
 export const defaultLimits: Readonly<Limits> = {
   documentBytes: 10 * 1024 * 1024,
   memoryBytes: 100 * 1024,
   fieldBytes: 100 * 1024,
+  nodes: 250_000,
   titleLength: 1000,
   depth: 100,
   editsPerBatch: 1000,
   pageSize: 200,
+  pageBytes: 4 * 1024 * 1024,
 };
 
 /** Throws `limit_exceeded` if `actual` is past the limit. `advice` says how to get under it. */

@@ -3,14 +3,58 @@ import * as z from "zod/v4";
 import { AgentDocsError } from "./errors.ts";
 import { defaultLimits } from "./limits.ts";
 
+/** A fault may quote the input, such as its unknown keys. */
+const longestFault = 300;
+
 /** Returns the input as the schema reads it, or throws `invalid_input` naming the field at fault. */
 export function parseInput<Output>(schema: z.ZodType<Output>, input: unknown, name: string): Output {
   const parsed = schema.safeParse(input);
   if (parsed.success) return parsed.data;
   const faults = parsed.error.issues
     .slice(0, 3)
-    .map((issue) => `${[name, ...issue.path].join(".")}: ${issue.message}`);
+    .map((issue) =>
+      `${[name, ...issue.path].join(".")}: ${issue.message}`.slice(0, longestFault).toWellFormed(),
+    );
   throw new AgentDocsError("invalid_input", `${faults.join("; ")}. Correct it and call again.`);
+}
+
+/**
+ * A list of at most `max` items. It checks the length first and stops at the first faulty item, where `z.array`
+ * would gather a fault for each of a million.
+ */
+export function listOf<Item extends z.ZodType>(
+  item: Item,
+  max: number,
+): z.ZodType<z.output<Item>[], z.input<Item>[]> {
+  return z
+    .custom<z.input<Item>[]>(Array.isArray, "expected an array")
+    .transform((values, context): z.output<Item>[] => {
+      const parsed: z.output<Item>[] = [];
+      if (values.length > max) {
+        context.addIssue(`has ${values.length} items, and at most ${max} are allowed`);
+        return parsed;
+      }
+      for (const [index, value] of values.entries()) {
+        const { data, error } = item.safeParse(value);
+        for (const { message, path } of error?.issues.slice(0, 3) ?? [])
+          context.addIssue({ code: "custom", message, path: [index, ...path] });
+        if (error) break;
+        parsed.push(data);
+      }
+      return parsed;
+    });
+}
+
+/** Throws `invalid_input` for an option that a factory does not know, since a misspelt one may leave it unsafe. */
+export function checkOptionNames(options: unknown, known: readonly string[], factory: string): void {
+  if (options === undefined) return;
+  if (typeof options !== "object" || options === null || Array.isArray(options))
+    throw new AgentDocsError("invalid_input", `The options of ${factory} must be an object.`);
+  const unknown = Object.keys(options).find((name) => !known.includes(name));
+  if (unknown === undefined) return;
+  const meant = known.find((name) => name.toLowerCase() === unknown.toLowerCase());
+  const advice = meant ? `Write ${meant}.` : `It takes ${known.join(", ")}.`;
+  throw new AgentDocsError("invalid_input", `${factory} has no option ${JSON.stringify(unknown)}. ${advice}`);
 }
 
 const isStorable = (value: string): boolean => !value.includes("\0") && value.isWellFormed();
@@ -27,7 +71,7 @@ export const versionNumber = z.int().min(1);
 export const versionOrZero = z.int().min(0);
 export const documentType = z.enum(["document", "memory"]);
 export const title = text.refine((value) => value.trim() !== "", "is blank");
-export const tags = z.array(identifier).transform((list) => [...new Set(list)]);
+export const tags = listOf(identifier, 10_000).transform((list) => [...new Set(list)]);
 export const paging = { page: z.int().min(1).optional(), pageSize: z.int().min(1).optional() };
 
 function isStorableJson(value: unknown, depth: number): boolean {

@@ -1,3 +1,4 @@
+import type { Access } from "../api/access.ts";
 import { AgentDocsError } from "../api/errors.ts";
 import type { WorkspaceEvent } from "../api/events.ts";
 import { LastEdited } from "../documents/body/last-edited.ts";
@@ -22,9 +23,13 @@ export class Runtime {
     this.#storage = storage;
   }
 
-  async read<Result>(userId: string, work: (snapshot: Snapshot) => Promise<Result>): Promise<Result> {
+  async read<Result>(
+    userId: string,
+    work: (snapshot: Snapshot) => Promise<Result>,
+    access?: Access,
+  ): Promise<Result> {
     this.#checkOpen();
-    const attempt = (): Promise<Result> => work(new Snapshot(this.#storage, userId));
+    const attempt = (): Promise<Result> => work(new Snapshot(this.#storage, userId, access));
     try {
       return await attempt();
     } catch (error) {
@@ -34,10 +39,14 @@ export class Runtime {
     }
   }
 
-  async write<Result>(userId: string, work: (transaction: Transaction) => Promise<Result>): Promise<Result> {
+  async write<Result>(
+    userId: string,
+    work: (transaction: Transaction) => Promise<Result>,
+    access?: Access,
+  ): Promise<Result> {
     this.#checkOpen();
     const attempt = async (): Promise<Result> => {
-      const transaction = new Transaction(this.#storage, userId, this.#lastEdited.take(userId));
+      const transaction = new Transaction(this.#storage, userId, this.#lastEdited.take(userId), access);
       const result = await work(transaction).catch(async (error: unknown) => {
         if (!(error instanceof Stale)) await transaction.confirm();
         throw error;

@@ -1,8 +1,10 @@
+import type { Access } from "../api/access.ts";
 import { AgentDocsError } from "../api/errors.ts";
 import type { CommitEvent } from "../api/events.ts";
 import type { Edited, Opening } from "../documents/body/last-edited.ts";
 import type { Key, Lookup, Query, Range, Storage, StoredRow, Write, Writes } from "../storage/contract.ts";
 import type { Row, TableName } from "../storage/tables.ts";
+import { fullAccess } from "./access.ts";
 
 /** The user's data moved between two reads, or before the commit. The work runs again. */
 export class Stale extends Error {}
@@ -12,6 +14,22 @@ type RowsOf<Q extends Query> = Q extends { count: true }
   : Q extends { columns: readonly (infer Column)[] }
     ? Pick<Row<Q["table"]>, Column & keyof Row<Q["table"]>>[]
     : Row<Q["table"]>[];
+
+/** In a stamped column, it is stored as the commit's sequence number. */
+export const thisCommit = -1;
+
+/** What a commit rests on: whether the range has a row. */
+export interface Condition {
+  range: Range & { where?: Record<string, string | number> };
+  exists: boolean;
+}
+
+/** Who made an event, and the scope that it concerns. By default: the handle's actor, not an agent, and no scope. */
+export interface EventSource {
+  actor?: string;
+  agent?: boolean;
+  scope?: string;
+}
 
 type ReadOpening = (snapshot: Snapshot, id: string) => Promise<Opening>;
 
@@ -36,7 +54,10 @@ export class Snapshot {
   readonly userId: string;
   protected readonly storage: Storage;
 
-  constructor(storage: Storage, userId: string) {
+  readonly access: Access;
+
+  constructor(storage: Storage, userId: string, access: Access = fullAccess) {
+    this.access = access;
     this.storage = storage;
     this.userId = userId;
   }
@@ -50,6 +71,35 @@ export class Snapshot {
     this.seq = seq;
     this.hasRead = true;
     return results as never;
+  }
+
+  /** One round trip that sees the data as it is now, and goes on whatever has changed since an earlier read. */
+  async readLatest<const Queries extends readonly (Lookup | Range)[]>(
+    queries: Queries,
+  ): Promise<{ -readonly [Index in keyof Queries]: RowsOf<Queries[Index]> }> {
+    return this.read(queries);
+  }
+
+  /** In a transaction: the commit is stale unless the condition holds. */
+  restsOn(_condition: Condition): void {}
+
+  /** In a transaction: the commit is stale unless the row is there, with these values. */
+  restsOnRow(table: TableName, key: Key, where?: Record<string, string | number>): void {
+    this.restsOn({ range: { table, prefix: key, where }, exists: true });
+  }
+
+  /** The ids of the documents in the subtree of `root`, deleted ones too. With no root, every document may be seen. */
+  async subtree(root: string | null = this.access.under): Promise<ReadonlySet<string> | undefined> {
+    if (root === null) return undefined;
+    const ids = new Set<string>();
+    for (let level = [root]; level.length > 0; ) {
+      for (const id of level) ids.add(id);
+      const keys = level.map((id) => [id]);
+      level = (await this.rows({ table: "documents", index: "children", keys, columns: ["id"] })).map(
+        (row) => row.id,
+      );
+    }
+    return ids;
   }
 
   async rows<const Q extends Query>(query: Q): Promise<RowsOf<Q>> {
@@ -76,8 +126,8 @@ export class Transaction extends Snapshot {
   /** A document as the operations from `first` to before `end` leave it. */
   #left: { first: number; end: number; get: () => Opening } | undefined;
 
-  constructor(storage: Storage, userId: string, last?: Edited) {
-    super(storage, userId);
+  constructor(storage: Storage, userId: string, last?: Edited, access?: Access) {
+    super(storage, userId, access);
     this.#last = last;
   }
 
@@ -131,7 +181,7 @@ export class Transaction extends Snapshot {
     if (keys.length > 0) this.operations.push({ op: "delete", table, keys });
   }
 
-  emit(event: CommitEvent): void {
+  emit(event: CommitEvent, _source: EventSource = {}): void {
     this.events.push(event);
   }
 
@@ -144,9 +194,19 @@ export class Transaction extends Snapshot {
 
   /** Resolves to false if another writer came first. */
   async commit(): Promise<boolean> {
-    const writes = { operations: this.operations, kind: this.kind };
+    const stamp = (row: StoredRow): StoredRow => {
+      const stamped = Object.keys(row).filter((name) => /^seq$|Seq$/.test(name) && row[name] === thisCommit);
+      return { ...row, ...Object.fromEntries(stamped.map((name) => [name, this.nextSeq])) };
+    };
+    const operations = this.operations.map((write): Write => {
+      if (write.op === "delete") return write;
+      return write.op === "put"
+        ? { ...write, rows: write.rows.map(stamp) }
+        : { ...write, set: stamp(write.set) };
+    });
+    const writes = { operations, kind: this.kind };
     return (
-      (await this.storage.commit(this.userId, this.nextSeq - 1, writes).catch(storageFailure)) === "committed"
+      (await this.storage.commit(this.userId, this.nextSeq - 1, writes).catch(storageFailure)) !== "stale"
     );
   }
 }

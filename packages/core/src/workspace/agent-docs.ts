@@ -6,6 +6,7 @@ import { afterSeq, identifier, limitOverrides, parseInput } from "../api/values.
 import type { Workspace } from "../api/workspace.ts";
 import { createHistory } from "../documents/history/index.ts";
 import { createDocuments } from "../documents/index.ts";
+import { fullAccess } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
 import { Runtime } from "../kernel/runtime.ts";
 import { createMemory } from "../memory/index.ts";
@@ -72,6 +73,7 @@ export function createAgentDocs(options: AgentDocsOptions): AgentDocs {
   const handleOf = (userId: string, actor: string = userId): Handle => ({
     userId: parseInput(identifier, userId, "userId"),
     actor: parseInput(identifier, actor, "actor"),
+    access: fullAccess,
     limits,
     options: settings,
     read: (work) => runtime.read(userId, work),

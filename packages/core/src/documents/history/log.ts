@@ -10,6 +10,9 @@ import type { Delta } from "./delta.ts";
 export interface Author extends Origin {
   actor?: string;
   proposalId?: string;
+  /** Who accepted the proposal, and who put words of their own in it. */
+  acceptedBy?: string;
+  amendedBy?: string;
   /** When, in milliseconds; now by default. */
   at?: number;
 }

@@ -1,14 +1,6 @@
 import { AgentDocsError } from "@agent-docs/core";
+import { jsonSuffix, readParameter, typedParameters, writeParameter } from "./parameters.ts";
 import type { Route } from "./routes/route.ts";
-
-/** A URL holds only text. These parameters are read back as numbers or booleans, and all others stay text. */
-const typedParameters = new Set([
-  ...["page", "pageSize", "limit", "budget", "maxLength", "version", "baseVersion", "from", "to", "section"],
-  ...["deleted", "exact", "agent"],
-]);
-
-/** A form sends these empty when nothing is chosen. */
-const filters = new Set(["type", "tag", "status", "deleted", "page", "pageSize"]);
 
 /** Stands in the path for a value that is in the query: URL parsers and proxies rewrite `..`, `%` and `/`. */
 const placeholder = "-";
@@ -20,17 +12,7 @@ function refuse(message: string): never {
 const isRecord = (value: unknown): value is Record<string, unknown> =>
   Object.prototype.toString.call(value) === "[object Object]";
 
-function toParameter(name: string, value: unknown): string {
-  if (typeof value === "string")
-    return value.isWellFormed() ? value : refuse(`${name}: holds a lone surrogate`);
-  if (typedParameters.has(name) && (typeof value === "number" || typeof value === "boolean"))
-    return `${value}`;
-  return refuse(`${name}: did not expect ${value === null ? "null" : typeof value}`);
-}
-
-function fromParameter(name: string, text: string): unknown {
-  return typedParameters.has(name) && /^(true|false|0|-?[1-9]\d*)$/.test(text) ? JSON.parse(text) : text;
-}
+const isQuery = (source: string): boolean => source.startsWith("query");
 
 /** Refuses what `JSON.stringify` would change in silence: NaN would arrive as null, which removes a key. */
 function onlyJson(this: Record<string, unknown>, key: string, value: unknown): unknown {
@@ -54,25 +36,28 @@ function toJson(body: unknown): string | undefined {
 }
 
 /** Lays a call's arguments out as a request. `target` is the path and the query. */
-export function encodeArguments(
-  [, pattern, ...sources]: Route,
-  args: unknown[],
-): { target: string; body: string | undefined } {
+export function encodeArguments(route: Route, args: unknown[]): { target: string; body: string | undefined } {
+  const [, pattern, ...sources] = route;
+  const typed = typedParameters(route);
   const query = new URLSearchParams();
+  const addToQuery = (name: string, value: unknown): void => {
+    const text = writeParameter(value, typed.has(name));
+    if (text === null) query.set(name + jsonSuffix, toJson(value) ?? refuse(`${name}: is missing`));
+    else query.set(name, text);
+  };
   let path = pattern;
   let body: unknown;
   for (const [index, source] of sources.entries()) {
     const value = args[index];
     if (source === "body") body = value;
-    else if (source === "query") {
+    else if (isQuery(source)) {
       if (value !== undefined && !isRecord(value)) refuse("options: expected an object");
-      for (const [name, item] of Object.entries(value ?? {}))
-        if (item !== undefined) query.set(name, toParameter(name, item));
+      for (const [name, item] of Object.entries(value ?? {})) if (item !== undefined) addToQuery(name, item);
     } else if (source.startsWith(":")) {
       const name = source.slice(1);
-      const text = toParameter(name, value);
+      const text = writeParameter(value, typed.has(name)) ?? "";
       const fitsPath = /^[\w-]+$/.test(text);
-      if (!fitsPath) query.set(name, text);
+      if (!fitsPath) addToQuery(name, value);
       path = path.replace(source, fitsPath ? text : placeholder);
     } else body = { ...(body as object), [source.slice("body.".length)]: value };
   }
@@ -87,11 +72,11 @@ export interface RequestParts {
   ifMatch: string | undefined;
 }
 
-function fromJson(text: string): unknown {
+function fromJson(text: string, what: string): unknown {
   try {
     return text === "" ? undefined : JSON.parse(text);
   } catch {
-    return refuse("The request's body is not valid JSON");
+    return refuse(`${what} is not valid JSON`);
   }
 }
 
@@ -110,11 +95,15 @@ function versionInTag(ifMatch: string | undefined): number | undefined {
 }
 
 /** The inverse of `encodeArguments`. It checks no values: the workspace does. */
-export function decodeArguments([method, , ...sources]: Route, request: RequestParts): unknown[] {
-  const body = fromJson(request.body);
+export function decodeArguments(route: Route, request: RequestParts): unknown[] {
+  const [method, , ...sources] = route;
+  const typed = typedParameters(route);
+  const body = fromJson(request.body, "The request's body");
   const query = new Map<string, unknown>();
   for (const [name, text = ""] of Object.entries(request.query))
-    if (text !== "" || !filters.has(name)) query.set(name, fromParameter(name, text));
+    if (name.endsWith(jsonSuffix)) query.set(name.slice(0, -jsonSuffix.length), fromJson(text, name));
+    // A form sends a filter empty when nothing is chosen. An empty version must not pass for none.
+    else if (text !== "" || /version$/i.test(name)) query.set(name, readParameter(text, typed.has(name)));
   const fields = new Map(Object.entries(isRecord(body) ? body : {}));
   const take = (from: Map<string, unknown>, name: string): unknown => {
     const value = from.get(name);
@@ -143,18 +132,19 @@ export function decodeArguments([method, , ...sources]: Route, request: RequestP
       fields.set("baseVersion", baseVersion);
       return input;
     }
-    if (source === "query") {
+    if (isQuery(source)) {
       const baseVersion = takeBaseVersion();
       return { ...takeRest(fields), ...takeRest(query), ...(baseVersion !== undefined && { baseVersion }) };
     }
     if (!source.startsWith(":")) return take(fields, source.slice("body.".length));
     const name = source.slice(1);
     const segment = request.path[name] ?? "";
-    return segment === placeholder ? (take(query, name) ?? segment) : fromParameter(name, segment);
+    return segment === placeholder && query.has(name)
+      ? take(query, name)
+      : readParameter(segment, typed.has(name));
   });
   // Ignoring it would overwrite a version that the caller meant to protect.
-  if (!sources.includes("query") && takeBaseVersion() !== undefined)
-    refuse("This route takes no baseVersion");
+  if (!sources.some(isQuery) && takeBaseVersion() !== undefined) refuse("This route takes no baseVersion");
   if (fields.size > 0) refuse(`The body has no place for ${[...fields.keys()].slice(0, 3).join(", ")}`);
   return args;
 }

@@ -1,5 +1,9 @@
-/** Where an argument travels: a path parameter, the whole query, the whole body, or one field of the body. */
-export type Source = `:${string}` | "query" | "body" | `body.${string}`;
+/**
+ * Where an argument travels: a path parameter, the whole query, the whole body, or one field of the body.
+ * The client can put any JSON in a query. `"query:deleted,exact"` also lets a URL written by hand say
+ * `?deleted=true`: it names the options that are numbers or booleans, beyond those in parameters.ts.
+ */
+export type Source = `:${string}` | "query" | `query:${string}` | "body" | `body.${string}`;
 export type Method = "GET" | "POST" | "PATCH" | "DELETE";
 export type Route = readonly [method: Method, path: string, ...sources: Source[]];
 

@@ -65,7 +65,12 @@ export function createSearch(handle: Handle): Workspace["search"] {
     checkLimit(handle.limits, "pageSize", limit, "Ask for fewer hits.");
     const query = parseQuery(text, Date.now());
     const terms = new Set(termsToFind(query));
-    const request = { text, query, types: type ? [type] : documentType.options, limit };
+    const request = {
+      text,
+      query,
+      types: documentType.options.filter((each) => each === (type ?? each)),
+      limit,
+    };
     return find(handle, request, async (snapshot, best) =>
       toHits(snapshot, await placesOf(snapshot, best), terms),
     );

@@ -46,7 +46,7 @@ export async function toHits(
   terms: ReadonlySet<string>,
 ): Promise<SearchHit[]> {
   if (found.length === 0) return [];
-  const contents = await Contents.read(snapshot, found, ["id", "title", "deleted"]);
+  const contents = await Contents.read(snapshot, found, ["id", "title", "deleted", "updatedAt", "sessionId"]);
   const hits = new Map<string, SearchHit>();
   for (const place of found) {
     const row = contents.rowOf(place);
@@ -58,6 +58,10 @@ export async function toHits(
       type,
       title: row.title,
       ...shown,
+      indent: "",
+      path: [],
+      at: new Date(row.updatedAt).toISOString(),
+      sessionId: row.sessionId,
       score: place.score,
     });
   }

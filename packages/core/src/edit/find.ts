@@ -1,4 +1,5 @@
 import { AgentDocsError } from "../api/errors.ts";
+import { sharedEnds } from "../diff/index.ts";
 import { joinBlocks } from "../markdown/block.ts";
 import { lastAtOrBefore, memberAround } from "./inner.ts";
 import type { Replacement, ReplaceText } from "./intent.ts";
@@ -6,7 +7,7 @@ import { likenessTo } from "./match.ts";
 import { existingPlace, type Place, placeOfBlock, refAt, textAt } from "./nodes.ts";
 import type { BlockReader } from "./types.ts";
 import { VisibleFinder } from "./visible.ts";
-import { endingAt, isBreak, lineBreak, literalPattern, sharedEnds, withEndings } from "./whitespace.ts";
+import { endingAt, isBreak, lineBreak, literalPattern, withEndings } from "./whitespace.ts";
 
 const listedRefs = 20;
 
@@ -101,7 +102,15 @@ export class Finder {
     return rangesOf(whole, find).map(([from, to]) => {
       const written = this.#textFor(lastAtOrBefore(blocks, from), content);
       // Line breaks at an end of both texts only say where to look. Without them, the match lies in a smaller node.
-      const { head, tail } = sharedEnds(whole.slice(from, to), written, isBreak);
+      const shared = sharedEnds(whole.slice(from, to), written);
+      let [head, tail] = [0, 0];
+      while (head < shared.head && isBreak(written[head])) head++;
+      while (
+        head + tail < Math.min(to - from, written.length) &&
+        isBreak(written.at(-1 - tail)) &&
+        written.at(-1 - tail) === whole[to - 1 - tail]
+      )
+        tail++;
       const [start, end, text] = [from + head, to - tail, written.slice(head, written.length - tail)];
       const index = lastAtOrBefore(blocks, start);
       // A match that takes away the line break above a block brings that block into the change.

@@ -5,4 +5,4 @@ export { readerOf } from "./reader.ts";
 export { parseRef, refOf } from "./ref.ts";
 export { isInsertion } from "./slots.ts";
 export type { BlockReader, EditOptions, Patch, Splice } from "./types.ts";
-export { lineStart, sharedEnds } from "./whitespace.ts";
+export { lineStart } from "./whitespace.ts";

@@ -1,4 +1,5 @@
 import type { Change } from "../api/edits.ts";
+import { sharedEnds } from "../diff/index.ts";
 import { groupBy } from "../group-by.ts";
 import { digestOf } from "../hash.ts";
 import { joinBlocks } from "../markdown/block.ts";
@@ -9,7 +10,7 @@ import { type Place, placeOfBlock, textAt } from "./nodes.ts";
 import { blocksBetween } from "./reader.ts";
 import { sourceOf } from "./slots.ts";
 import type { BlockReader } from "./types.ts";
-import { sharedEnds, splitBlankLines } from "./whitespace.ts";
+import { splitBlankLines } from "./whitespace.ts";
 
 /** A replacement, and the edit that asks for it. */
 export interface Wanted extends Replacement {

@@ -1,5 +1,6 @@
 import type { Fragment } from "prosemirror-model";
 import { AgentDocsError } from "../api/errors.ts";
+import { sharedEnds } from "../diff/index.ts";
 import type { Block } from "../markdown/block.ts";
 import { calloutOpener } from "../markdown/block-rules.ts";
 import type { LinkDefinitions } from "../markdown/dialect.ts";
@@ -11,7 +12,7 @@ import type { Replacement, ReplaceText } from "./intent.ts";
 import type { Place } from "./nodes.ts";
 import { cellsOf } from "./rows.ts";
 import type { BlockReader } from "./types.ts";
-import { endingAt, lineStart, literalPattern, sharedEnds } from "./whitespace.ts";
+import { endingAt, lineStart, literalPattern } from "./whitespace.ts";
 import { writeBack } from "./write-back.ts";
 
 /** A part of a block that parses alone. It starts at `offset`, and only what is from `from` to `to` of it may change. */

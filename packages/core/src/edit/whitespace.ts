@@ -59,17 +59,3 @@ export function endingAt(reader: BlockReader, index: number): string | undefined
 
 /** A regular expression's source that matches just this text. */
 export const literalPattern = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-
-/** How many characters two texts share at the start, and how many more at the end. */
-export function sharedEnds(
-  one: string,
-  other: string,
-  counts: (character: string) => boolean = () => true,
-): { head: number; tail: number } {
-  const isShared = (at: number): boolean => one.at(at) === other.at(at) && counts(one.at(at) as string);
-  const most = Math.min(one.length, other.length);
-  let [head, tail] = [0, 0];
-  while (head < most && isShared(head)) head++;
-  while (head + tail < most && isShared(-1 - tail)) tail++;
-  return { head, tail };
-}

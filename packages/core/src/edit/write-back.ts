@@ -1,23 +1,10 @@
 import type { Node } from "prosemirror-model";
-import { align, wordsOf } from "../diff/index.ts";
+import { findCounterparts, sharedEnds, splitWords } from "../diff/index.ts";
 import type { Block } from "../markdown/block.ts";
 import type { LinkDefinitions } from "../markdown/dialect.ts";
 import { parseBlock } from "../prosemirror/parse.ts";
 import { serializeBlock } from "../prosemirror/serialize.ts";
-
-import { sharedEnds, withEndings } from "./whitespace.ts";
-
-/** For each of the words, the index of the same word among the others, or -1. */
-function counterparts(words: readonly string[], others: readonly string[]): number[] {
-  const indexes: number[] = [];
-  let shift = 0;
-  for (const { oldStart, oldEnd, newEnd } of align(words, others)) {
-    while (indexes.length < oldEnd) indexes.push(indexes.length < oldStart ? indexes.length + shift : -1);
-    shift = newEnd - oldEnd;
-  }
-  while (indexes.length < words.length) indexes.push(indexes.length + shift);
-  return indexes;
-}
+import { withEndings } from "./whitespace.ts";
 
 /** A stretch of source, once what the serialiser wrote as `before` has become `after`. Syntax around that stays. */
 function rewritten(source: string, before: string, after: string, isLast: boolean): string {
@@ -31,9 +18,9 @@ function rewritten(source: string, before: string, after: string, isLast: boolea
 
 /** A three-way merge: the author's `source`, but for the stretches in which `after` differs from `before`. */
 function merge(source: string, before: string, after: string, keyOf: (word: string) => string): string {
-  const [own, old, next] = [wordsOf(source), wordsOf(before), wordsOf(after)];
-  const inOwn = counterparts(old.map(keyOf), own.map(keyOf));
-  const inNext = counterparts(old, next);
+  const [own, old, next] = [splitWords(source), splitWords(before), splitWords(after)];
+  const inOwn = findCounterparts(own.map(keyOf), old.map(keyOf));
+  const inNext = findCounterparts(next, old);
   let text = "";
   let [ownDone, oldDone, nextDone] = [0, 0, 0];
   for (let index = 0; index <= old.length; index++) {

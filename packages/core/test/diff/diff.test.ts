@@ -1,8 +1,8 @@
 import { applyPatch } from "diff";
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { changesDiff, unifiedDiff, wordSpans } from "../../src/diff/diff.ts";
-import { checkEdit, insertAfter, moveAfter, update } from "./check-edit.ts";
+import { changesDiff, unifiedDiff, wordSpans } from "../../src/diff/index.ts";
+import { checkEdit, insertAfter, moveAfter, update } from "../edit/check-edit.ts";
 
 const marked = (before: string, after: string) =>
   wordSpans(before, after)

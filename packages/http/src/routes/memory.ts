@@ -5,5 +5,5 @@ export const memoryRoutes: RoutesOf<Memory> = {
   remember: ["POST", "/-/memory", "body", "query"],
   context: ["POST", "/-/memory/context", "body"],
   turn: ["POST", "/-/memory/turn", "body"],
-  review: ["GET", "/-/memory/:id/review", ":id", "query"],
+  review: ["GET", "/-/memory/:id/review", ":id", "query:budget"],
 };

@@ -5,18 +5,18 @@ import { existsSync, writeFileSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
 import { createAgentDocs, type Storage } from "@agent-docs/core";
 import { storageFormat } from "@agent-docs/core/adapter";
-import { createFormatsTable, formatsTable, sqlTables, usersTable } from "@agent-docs/core/sql";
+import { sqlTables, usersTable } from "@agent-docs/core/sql";
 import { indexedDbStorage } from "@agent-docs/storage-indexeddb";
 import { postgresStorage } from "@agent-docs/storage-postgres";
 import { sqliteStorage } from "@agent-docs/storage-sqlite";
 import { PGlite } from "@electric-sql/pglite";
-import { migrations as postgresMigrations } from "../packages/storage-postgres/src/migrate.ts";
-import { migrations as sqliteMigrations } from "../packages/storage-sqlite/src/migrate.ts";
+import { migrationSql as postgresMigration } from "../packages/storage-postgres/src/migrate.ts";
+import { migrationSql as sqliteMigration } from "../packages/storage-sqlite/src/migrate.ts";
 import { dumpDatabase } from "../test/support/indexeddb-dump.ts";
 
 interface Database {
   storage: Storage;
-  migrations: readonly (readonly string[])[];
+  schema: string;
   rows(sql: string): Promise<object[]>;
   bytes(hex: string): string;
 }
@@ -37,18 +37,18 @@ async function populate(storage: Storage): Promise<void> {
   await search("Friday");
 }
 
-async function writeFixture(name: string, { storage, migrations, rows, bytes }: Database): Promise<void> {
+async function writeFixture(name: string, { storage, schema, rows, bytes }: Database): Promise<void> {
   await populate(storage);
   const literal = (value: unknown): string => {
     if (value instanceof Uint8Array) return bytes(Buffer.from(value).toString("hex"));
     return typeof value === "string" ? `'${value.replaceAll("'", "''")}'` : String(value);
   };
   const inserts = [];
-  for (const table of [formatsTable, usersTable, ...[...sqlTables.values()].map((each) => each.name)]) {
+  for (const table of [usersTable, ...[...sqlTables.values()].map((each) => each.name)]) {
     for (const row of await rows(`select * from ${table}`))
       inserts.push(`insert into ${table} values (${Object.values(row).map(literal).join(", ")})`);
   }
-  save(`${name}.sql`, `${[createFormatsTable, ...migrations.flat(), ...inserts].join(";\n")};\n`);
+  save(`${name}.sql`, `${[schema, ...inserts].join(";\n")};\n`);
 }
 
 /** A released format's fixture never changes, so an existing file is left as it is. */
@@ -61,7 +61,7 @@ function save(name: string, text: string): void {
 const sqlite = new DatabaseSync(":memory:");
 await writeFixture("sqlite", {
   storage: sqliteStorage(sqlite),
-  migrations: sqliteMigrations,
+  schema: sqliteMigration(0),
   rows: async (sql) => sqlite.prepare(sql).all(),
   bytes: (hex) => `x'${hex}'`,
 });
@@ -69,7 +69,7 @@ await writeFixture("sqlite", {
 const postgres = await PGlite.create();
 await writeFixture("postgres", {
   storage: postgresStorage(postgres),
-  migrations: postgresMigrations(),
+  schema: postgresMigration(0),
   rows: async (sql) => (await postgres.query<object>(sql)).rows,
   bytes: (hex) => `'\\x${hex}'`,
 });

@@ -2,15 +2,11 @@ import "fake-indexeddb/auto";
 import { readFileSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
 import { createAgentDocs } from "@agent-docs/core";
-import { storageFormat } from "@agent-docs/core/adapter";
-import { createFormatsTable } from "@agent-docs/core/sql";
 import { indexedDbStorage } from "@agent-docs/storage-indexeddb";
 import { postgresStorage } from "@agent-docs/storage-postgres";
 import { sqliteStorage } from "@agent-docs/storage-sqlite";
 import { PGlite } from "@electric-sql/pglite";
-import { afterEach, describe, expect, it } from "vitest";
-import { migrations as postgresMigrations } from "../packages/storage-postgres/src/migrate.ts";
-import { migrations as sqliteMigrations } from "../packages/storage-sqlite/src/migrate.ts";
+import { afterEach, expect, it } from "vitest";
 import { Scratch } from "./support/databases.ts";
 import { dumpDatabase, restoreDatabase } from "./support/indexeddb-dump.ts";
 import { expectIndexAgrees } from "./support/soundness.ts";
@@ -51,38 +47,45 @@ async function expectFormat1(storage) {
   await expectIndexAgrees(workspace, ["friday", "salt", "flour", "helix", "deleted", "预算"]);
 }
 
-describe.each([
-  [
-    "sqlite",
-    sqliteMigrations,
-    async (sql) => sqliteStorage(await restore(new DatabaseSync(scratch.path()), sql)),
-  ],
-  ["postgres", postgresMigrations(), async (sql) => postgresStorage(await restore(new PGlite(), sql))],
-])("the storage formats of %s", (name, migrations, open) => {
-  const fixture = (format) => readFixture(`format-${format}.${name}.sql`);
+const sqliteSchema = `
+  select t.name, c.name as part, c.type || c."notnull" || c.pk as definition
+  from sqlite_schema t, pragma_table_info(t.name) c
+  union all select tbl_name, name, sql from sqlite_schema where type <> 'table' order by 1, 2`;
+const postgresSchema = `
+  select table_name::text, column_name::text, concat(data_type, is_nullable, collation_name) from information_schema.columns
+  where table_schema = 'public'
+  union all select tablename, indexname, indexdef from pg_indexes where schemaname = 'public'
+  union all select proname, '', prosrc from pg_proc where pronamespace = 'public'::regnamespace order by 1, 2`;
 
-  it("are frozen: a change to the tables needs a new format and a new migration", () => {
-    expect(migrations).toHaveLength(storageFormat);
-    for (let format = 1; format <= storageFormat; format++) {
-      const [schema] = fixture(format).split(";\ninsert into agent_docs_formats");
-      expect([createFormatsTable, ...migrations.slice(0, format).flat()].join(";\n")).toBe(schema);
-    }
-  });
+/** Each opens a database that holds the fixture, or nothing, and can describe its schema. */
+const engines = {
+  async sqlite(fixture = "") {
+    const database = await restore(new DatabaseSync(scratch.path()), fixture);
+    return { storage: sqliteStorage(database), schema: () => database.prepare(sqliteSchema).all() };
+  },
+  async postgres(fixture = "") {
+    const database = await restore(new PGlite(), fixture);
+    return {
+      storage: postgresStorage(database),
+      schema: async () => (await database.query(postgresSchema)).rows,
+    };
+  },
+  async indexeddb(fixture) {
+    const name = crypto.randomUUID();
+    if (fixture) await restoreDatabase(name, 1, fixture);
+    const schema = async () =>
+      JSON.parse(await dumpDatabase(name)).map(({ name, indexes }) => ({ name, indexes }));
+    return { storage: indexedDbStorage(name), schema };
+  },
+};
 
-  it("format 1 opens", async () => expectFormat1(await open(fixture(1))));
-});
-
-describe("the storage formats of IndexedDB", () => {
-  const fixture = (format) => readFixture(`format-${format}.indexeddb.json`);
-
-  it("are frozen: a change to the stores needs a new format and an upgrade", async () => {
-    const storesIn = (dump) => JSON.parse(dump).map(({ name, indexes }) => ({ name, indexes }));
-    await indexedDbStorage("new").read("user-1", []);
-    expect(storesIn(await dumpDatabase("new"))).toEqual(storesIn(fixture(storageFormat)));
-  });
-
-  it("format 1 opens", async () => {
-    await restoreDatabase("format-1", 1, fixture(1));
-    await expectFormat1(indexedDbStorage("format-1"));
-  });
-});
+it.each(["sqlite.sql", "postgres.sql", "indexeddb.json"])(
+  "format-1.%s opens whole, with the schema of a new database",
+  async (file) => {
+    const open = engines[file.split(".")[0]];
+    const [migrated, fresh] = [await open(readFixture(`format-1.${file}`)), await open()];
+    await expectFormat1(migrated.storage);
+    await fresh.storage.read("user-1", []);
+    expect(await migrated.schema()).toEqual(await fresh.schema());
+  },
+);

@@ -1,6 +1,7 @@
 import { AgentDocsError, storageFormat } from "@agent-docs/core/adapter";
 import { type IDBPDatabase, type IDBPTransaction, openDB } from "idb";
-import { createStores, sequences } from "./schema.ts";
+import { migrate } from "./migrate.ts";
+import { sequences } from "./schema.ts";
 
 export type Transaction<Mode extends IDBTransactionMode> = IDBPTransaction<unknown, string[], Mode>;
 
@@ -8,6 +9,14 @@ export type Transaction<Mode extends IDBTransactionMode> = IDBPTransaction<unkno
 const openTimeout = 10_000;
 
 const isNamed = (error: unknown, name: string): boolean => (error as Error | null)?.name === name;
+
+function abort(transaction: { abort(): void }): void {
+  try {
+    transaction.abort();
+  } catch {
+    // It has ended already.
+  }
+}
 
 /** One database, opened on first use and again whenever the browser or another tab closes it. */
 export class Connection {
@@ -45,11 +54,7 @@ export class Connection {
       if (mode === "readwrite") await transaction.done;
       return result;
     } catch (error) {
-      try {
-        transaction.abort();
-      } catch {
-        // It has ended already.
-      }
+      abort(transaction);
       await aborted;
       throw this.#explain(transaction.error ?? error);
     }
@@ -82,18 +87,48 @@ export class Connection {
     if (typeof indexedDB === "undefined") {
       throw this.#failure("needs IndexedDB, which is missing here. Use it in a page or a worker.");
     }
-    const database: IDBPDatabase = await openDB(this.#name, storageFormat, {
-      upgrade: createStores,
-      blocking: () => database.close(),
-    }).catch((error: unknown) => {
-      throw this.#explain(error);
-    });
-    if (!database.objectStoreNames.contains(sequences)) {
-      database.close();
-      throw this.#failure("was not made by Agent Docs, and was left untouched. Choose another name.");
-    }
+    const database = await this.#openAsItIs()
+      .then((found) => found ?? this.#upgrade())
+      .catch((error: unknown) => {
+        throw this.#explain(error);
+      });
+    database.addEventListener("versionchange", () => database.close());
     this.#database = database;
     return database;
+  }
+
+  /** The database, if it needs no upgrade. Asking for one would disturb another app that has the same name. */
+  async #openAsItIs(): Promise<IDBPDatabase | undefined> {
+    let missing = false;
+    const database = await openDB(this.#name, undefined, {
+      upgrade(_database, _from, _to, transaction) {
+        missing = true;
+        transaction.done.catch(() => {});
+        transaction.abort();
+      },
+    }).catch((error: unknown) => {
+      if (!missing) throw error;
+    });
+    if (!database) return undefined;
+    const own = database.objectStoreNames.contains(sequences);
+    if (own && database.version === storageFormat) return database;
+    database.close();
+    if (own || database.version > storageFormat) return undefined;
+    throw this.#failure("was not made by Agent Docs, and was left untouched. Choose another name.");
+  }
+
+  async #upgrade(): Promise<IDBPDatabase> {
+    let failure: unknown;
+    return openDB(this.#name, storageFormat, {
+      upgrade(_database, format, _to, transaction) {
+        Promise.all([migrate(transaction, format), transaction.done]).catch((error: unknown) => {
+          failure = transaction.error ?? error;
+          abort(transaction);
+        });
+      },
+    }).catch((error: unknown) => {
+      throw failure ?? error;
+    });
   }
 
   #explain(error: unknown): unknown {

@@ -1,4 +1,4 @@
-import { AgentDocsError, type Storage } from "@agent-docs/core/adapter";
+import { AgentDocsError, type Condition, type Storage, thisCommit } from "@agent-docs/core/adapter";
 import { unwrap } from "idb";
 import { CommitChannel } from "./commit-channel.ts";
 import { Connection } from "./connection.ts";
@@ -25,18 +25,25 @@ export function indexedDbStorage(name: string): Storage {
       });
     },
 
-    async commit(userId, expectedSeq, { operations, kind }) {
-      const stores = operations.map((operation) => operation.table);
+    async commit(userId, expectedSeq, { operations, kind, conditions = [] }) {
+      const stores = [...operations, ...conditions.map(({ range }) => range)].map(({ table }) => table);
       const durability = kind === "derived" ? "relaxed" : "strict";
+      const moves = kind !== "derived" || expectedSeq !== null;
       const outcome = await connection.transact(stores, "readwrite", durability, async (transaction) => {
         const store = transaction.objectStore(sequences);
-        if (((await store.get(userId)) ?? 0) !== expectedSeq) return "stale";
-        await queueWrites(transaction, userId, operations);
-        unwrap(store).put(expectedSeq + 1, userId);
+        const holds = async ({ range, exists }: Condition): Promise<boolean> =>
+          (await answer(transaction, userId, { ...range, limit: 1 })).length > 0 === exists;
+        const [seq = 0, ...held]: [number | undefined, ...boolean[]] = await Promise.all([
+          store.get(userId),
+          ...conditions.map(holds),
+        ]);
+        if (held.includes(false) || (expectedSeq !== null && seq !== expectedSeq)) return "stale";
+        await queueWrites(transaction, userId, operations, moves ? seq + 1 : thisCommit);
+        if (moves) unwrap(store).put(seq + 1, userId);
         transaction.commit();
-        return "committed";
+        return moves ? seq + 1 : seq;
       });
-      if (outcome === "committed") channel.announce(userId);
+      if (moves && outcome !== "stale") channel.announce(userId);
       return outcome;
     },
 

@@ -1,8 +1,8 @@
 import {
-  containsPattern,
   type Lookup,
   type Query,
   type Range,
+  rowFilter,
   type StoredRow,
   tables,
 } from "@agent-docs/core/adapter";
@@ -11,14 +11,16 @@ import type { Transaction } from "./connection.ts";
 import { between, keysOf, placeOf, startingWith, storedKey } from "./keys.ts";
 import type { StoredRecord } from "./schema.ts";
 
-type Source = IDBPObjectStore<unknown, string[], string> | IDBPIndex<unknown, string[], string, string>;
+type Mode = "readonly" | "readwrite";
+type Source =
+  IDBPObjectStore<unknown, string[], string, Mode> | IDBPIndex<unknown, string[], string, string, Mode>;
 
-/** Rows that a `contains` scan holds at a time. */
+/** Rows that a filtered scan holds at a time. */
 const scanBatch = 256;
 
 /** Answers one query. It awaits nothing but IndexedDB, which would otherwise end the transaction. */
 export async function answer(
-  transaction: Transaction<"readonly">,
+  transaction: Transaction<Mode>,
   userId: string,
   query: Query,
 ): Promise<StoredRow[]> {
@@ -26,7 +28,8 @@ export async function answer(
   const source = query.index === undefined ? store : store.index(query.index);
   if ("keys" in query) return lookUp(source, userId, query);
   const keys = keysOf(userId, query);
-  if (query.contains) return scan(source, keys, userId, query, query.contains);
+  const keeps = rowFilter(query);
+  if (keeps) return scan(source, keys, userId, query, keeps);
   if (query.count) return [{ count: keys ? await source.count(keys) : 0 }];
   return page(source, keys, query);
 }
@@ -85,9 +88,8 @@ async function scan(
   range: IDBKeyRange | null,
   userId: string,
   { table, index, columns, count, reverse = false, offset = 0, limit = Number.POSITIVE_INFINITY }: Range,
-  { column, text }: NonNullable<Range["contains"]>,
+  keeps: (row: StoredRow) => boolean,
 ): Promise<StoredRow[]> {
-  const pattern = containsPattern(text);
   // Keeping only what was asked for lets go of the text that was searched.
   const trim = (row: StoredRow): StoredRow =>
     columns ? Object.fromEntries(columns.map((name) => [name, row[name] ?? null])) : row;
@@ -96,8 +98,7 @@ async function scan(
   for (let keys = range; keys && kept.length < limit; ) {
     const rows = await page(source, keys, { reverse, limit: scanBatch });
     for (const row of rows) {
-      const value = row[column];
-      if (typeof value !== "string" || !pattern.test(value)) continue;
+      if (!keeps(row)) continue;
       if (matches++ >= offset && !count && kept.length < limit) kept.push(trim(row));
     }
     const last = rows[scanBatch - 1];

@@ -1,5 +1,4 @@
-import { type StoredRow, type Table, tables } from "@agent-docs/core/adapter";
-import type { IDBPDatabase } from "idb";
+import type { StoredRow, Table } from "@agent-docs/core/adapter";
 import { placeOf, type StoredKey } from "./keys.ts";
 
 /** The store that maps each user to their sequence number. Every other store is one of core's tables. */
@@ -9,14 +8,6 @@ export const sequences = "sequences";
 export interface StoredRecord {
   row: StoredRow;
   places: Record<string, StoredKey>;
-}
-
-export function createStores(database: IDBPDatabase): void {
-  database.createObjectStore(sequences);
-  for (const [name, table] of Object.entries<Table>(tables)) {
-    const store = database.createObjectStore(name);
-    for (const index of Object.keys(table.indexes)) store.createIndex(index, `places.${index}`);
-  }
 }
 
 export function recordOf(userId: string, table: Table, source: StoredRow): StoredRecord {

@@ -1,4 +1,4 @@
-import { tables, type Write } from "@agent-docs/core/adapter";
+import { stampRow, tables, type Write } from "@agent-docs/core/adapter";
 import { unwrap } from "idb";
 import type { Transaction } from "./connection.ts";
 import { placeOf, startingWith, storedKey } from "./keys.ts";
@@ -9,19 +9,24 @@ export async function queueWrites(
   transaction: Transaction<"readwrite">,
   userId: string,
   operations: readonly Write[],
+  stamp: number,
 ): Promise<void> {
   for (const operation of operations) {
     const table = tables[operation.table];
     const store = transaction.objectStore(operation.table);
     const bare = unwrap(store);
     if (operation.op === "put") {
-      for (const row of operation.rows) bare.put(recordOf(userId, table, row), placeOf(userId, table, row));
+      for (const values of operation.rows) {
+        const row = stampRow(table, values, stamp);
+        bare.put(recordOf(userId, table, row), placeOf(userId, table, row));
+      }
     } else if (operation.op === "delete") {
       for (const key of operation.keys) bare.delete(startingWith(userId, key));
     } else {
       const key = storedKey(userId, operation.key);
       const record: StoredRecord | undefined = await store.get(key);
-      if (record) bare.put(recordOf(userId, table, { ...record.row, ...operation.set }), key);
+      if (record)
+        bare.put(recordOf(userId, table, { ...record.row, ...stampRow(table, operation.set, stamp) }), key);
     }
   }
 }

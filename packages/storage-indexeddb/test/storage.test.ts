@@ -29,8 +29,9 @@ describe("indexedDbStorage", () => {
 
   it("refuses a newer format and another app's database, and leaves them as they are", async () => {
     for (const [name, version, words] of [
-      ["newer", 2, "newer format"],
+      ["newer", 99, "newer format"],
       ["foreign", 1, "not made by Agent Docs"],
+      ["foreign, at this version", 2, "not made by Agent Docs"],
     ]) {
       const theirs = await openDB(name, version, {
         upgrade: (database) => database.createObjectStore("theirs"),

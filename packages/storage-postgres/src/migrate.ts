@@ -1,44 +1,38 @@
 import { storageFormat } from "@agent-docs/core/adapter";
 import {
   createFormatsTable,
-  createSchema,
   formatsTable,
+  migrationStatements,
   newerFormat,
+  type SchemaDialect,
   selectFormat,
 } from "@agent-docs/core/sql";
 import { lostRace, type PostgresClient, queryJson } from "./client.ts";
 import { createCommitFunction } from "./commit.ts";
-import { typeNames } from "./values.ts";
+import { indexGuards, typeNames } from "./values.ts";
+
+const dialect: SchemaDialect = {
+  types: { ...typeNames, text: 'text collate "C"' },
+  noBytes: "''::bytea",
+  tableOptions: () => "",
+  indexGuards,
+  joinText: "string_agg(text, '' order by position)",
+  replaceView: (name, select) => [`create or replace view ${name} as\n${select}`],
+};
 
 /**
- * Postgres takes no index hints, and with few statistics it may answer a lookup by primary key with a walk
- * through another index that also starts with the user. It can use these only where a query repeats the guard.
+ * One statement, so that its locks and its transaction hold behind a pooler. It does nothing if another server
+ * has migrated meanwhile. Every commit reads the formats table first, so locking that holds the old release's.
  */
-export const indexGuards: readonly string[] = ["octet_length(user_id) >= 0"];
-
-/** The statements that lead to each format, from format 1 on. */
-export const migrations = (): string[][] => [
-  [
-    ...createSchema({
-      types: { ...typeNames, text: 'text collate "C"' },
-      tableOptions: () => "",
-      indexGuards,
-      joinText: "string_agg(text, '' order by position)",
-    }),
-    createCommitFunction(),
-  ],
-];
-
-/** One statement, so that its lock and its transaction hold behind a pooler. */
-function migrationSql(): string {
-  const steps = migrations().map(
-    (statements, index) => `insert into ${formatsTable} values (${index + 1}) on conflict do nothing;
-if found then\n${statements.join(";\n")};\nend if;`,
-  );
+export function migrationSql(format: number): string {
   return `do $migrate$ begin
 perform pg_advisory_xact_lock(hashtext('${formatsTable}'));
 ${createFormatsTable};
-${steps.join("\n")}
+lock table ${formatsTable};
+insert into ${formatsTable} values (${storageFormat}) on conflict do nothing;
+if not found then return; end if;
+drop function if exists agent_docs_commit;
+${[...migrationStatements(format, dialect), createCommitFunction()].join(";\n")};
 end $migrate$`;
 }
 
@@ -53,7 +47,7 @@ export async function migrate(client: PostgresClient): Promise<void> {
   if (format > storageFormat) throw newerFormat(format);
   if (format === storageFormat) return;
   try {
-    await client.query(migrationSql());
+    await client.query(migrationSql(format));
   } catch (error) {
     if (!lostRace(error)) throw error;
     await migrate(client);

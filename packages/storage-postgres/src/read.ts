@@ -14,11 +14,10 @@ import {
   usersTable,
 } from "@agent-docs/core/sql";
 import { type PostgresClient, queryJson } from "./client.ts";
-import { indexGuards } from "./migrate.ts";
-import { bytesFromJson, columnToJson, typeNames } from "./values.ts";
+import { bytesFromJson, columnToJson, indexGuards, typeNames } from "./values.ts";
 
 /** Spells out each letter's cases, since ILIKE would follow the database's locale. */
-function regexPattern(text: string): string {
+export function regexPattern(text: string): string {
   const literal = (character: string): string => character.replace(/[\\^$.|?*+()[\]{}]/, "\\$&");
   return caseVariants(text)
     .map((variants) => `(?:${variants.map(literal).join("|")})`)
@@ -32,7 +31,7 @@ function selectRows(query: Query, placeholder: Placeholder): string {
     project: (columns) => `json_build_array(${columns.map(columnToJson).join(", ")})`,
     matches: (column) => `${column} ~ ${placeholder("text")}`,
     indexGuards,
-    indexHint: () => "",
+    source: (table) => table,
   });
 }
 

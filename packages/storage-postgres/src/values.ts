@@ -28,3 +28,9 @@ export function bytesFromJson(base64: string): Uint8Array {
   for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
   return bytes;
 }
+
+/**
+ * Postgres takes no index hints, and with few statistics it may answer a lookup by primary key with a walk
+ * through another index that also starts with the user. It can use these only where a query repeats the guard.
+ */
+export const indexGuards: readonly string[] = ["octet_length(user_id) >= 0"];

@@ -1,22 +1,29 @@
 import { storageFormat } from "@agent-docs/core/adapter";
 import {
   createFormatsTable,
-  createSchema,
   formatsTable,
+  migrationStatements,
   newerFormat,
+  type SchemaDialect,
   selectFormat,
 } from "@agent-docs/core/sql";
 import { readValue, rollBack, type SqliteHandle } from "./handle.ts";
 
-/** The statements that lead to each format, from format 1 on. */
-export const migrations: readonly (readonly string[])[] = [
-  createSchema({
-    types: { text: "text", integer: "integer", bytes: "blob" },
-    tableOptions: (clustered) => (clustered ? " strict, without rowid" : " strict"),
-    indexGuards: [],
-    joinText: "group_concat(text, '')",
-  }),
-];
+const dialect: SchemaDialect = {
+  types: { text: "text", integer: "integer", bytes: "blob" },
+  noBytes: "x''",
+  tableOptions: (clustered) => (clustered ? " strict, without rowid" : " strict"),
+  indexGuards: [],
+  joinText: "group_concat(text, '')",
+  replaceView: (name, select) => [`drop view if exists ${name}`, `create view ${name} as\n${select}`],
+};
+
+export const migrationSql = (format: number): string =>
+  [
+    createFormatsTable,
+    `insert into ${formatsTable} values (${storageFormat})`,
+    ...migrationStatements(format, dialect),
+  ].join(";\n");
 
 function readFormat(handle: SqliteHandle): number {
   const exists = readValue(handle, `select 1 from sqlite_schema where name = '${formatsTable}'`);
@@ -38,12 +45,8 @@ export function migrate(handle: SqliteHandle): void {
   if (format === storageFormat) return;
   handle.exec("begin immediate");
   try {
-    handle.exec(createFormatsTable);
     const reached = readFormat(handle);
-    for (const [index, statements] of migrations.entries()) {
-      if (index >= reached)
-        handle.exec([...statements, `insert into ${formatsTable} values (${index + 1})`].join(";\n"));
-    }
+    if (reached < storageFormat) handle.exec(migrationSql(reached));
     handle.exec("commit");
   } catch (error) {
     rollBack(handle);

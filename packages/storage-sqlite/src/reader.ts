@@ -1,4 +1,5 @@
 import {
+  type Condition,
   caseVariants,
   type Query,
   type ReadResult,
@@ -28,7 +29,7 @@ const dialect: SelectDialect = {
   project: columnList,
   matches: (column) => `(${column} glob ? or ${column} glob nullif(?, ''))`,
   indexGuards: [],
-  indexHint: (name) => ` indexed by ${name}`,
+  source: (table, index) => (index ? `${table} indexed by ${index}` : table),
 };
 
 function anyOf(variants: readonly string[]): string {
@@ -50,9 +51,9 @@ function globPatterns(text: string): string[] {
 function shapeOf(query: Query): string {
   const source = `${query.table} ${query.index} ${query.columns?.join()}`;
   if ("keys" in query) return `${source} ${query.keys[0]?.length}`;
-  const { prefix, from, to, contains, reverse, count } = query;
+  const { prefix, from, to, where, contains, reverse, count } = query;
   const flags = `${from === undefined} ${to === undefined} ${isPaged(query)} ${reverse} ${count}`;
-  return `${source} ${prefix.length} ${contains?.column} ${flags}`;
+  return `${source} ${prefix.length} ${where && Object.keys(where)} ${contains?.column} ${flags}`;
 }
 
 /** The reads of one connection, each compiled once. */
@@ -84,6 +85,11 @@ export class Reader {
     } finally {
       this.#end.run();
     }
+  }
+
+  holds(userId: string, { range, exists }: Condition): boolean {
+    const { statement } = this.#plan({ ...range, columns: [] });
+    return (statement.get(userId, ...rangeValues(range, globPatterns)) !== undefined) === exists;
   }
 
   seqs(userIds: string[]): [string, number][] {

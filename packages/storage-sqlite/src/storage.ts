@@ -66,7 +66,8 @@ export function sqliteStorage(
     const [handle, release] = open();
     try {
       migrate(handle);
-      connection = { handle, reader: new Reader(handle), writer: new Writer(handle), release };
+      const reader = new Reader(handle);
+      connection = { handle, reader, writer: new Writer(handle, reader), release };
       return connection;
     } catch (error) {
       release();
@@ -99,7 +100,7 @@ export function sqliteStorage(
     read: (userId, queries) => whenFree(({ reader }) => reader.read(userId, queries)),
     async commit(userId, expectedSeq, writes) {
       const outcome = await whenFree(({ writer }) => writer.commit(userId, expectedSeq, writes));
-      if (outcome === "committed" && writes.kind === "erasure") await scrub().catch(ignore);
+      if (outcome !== "stale" && writes.kind === "erasure") await scrub().catch(ignore);
       return outcome;
     },
     watch: (userId, wake) => poller.watch(userId, wake),

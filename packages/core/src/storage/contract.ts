@@ -24,6 +24,8 @@ export interface Range extends Source {
   /** Inclusive bounds on the column after the prefix. */
   from?: string | number;
   to?: string | number;
+  /** Keeps the rows that have these values. Like `contains`, it applies before `offset`, `limit` and `count`. */
+  where?: Readonly<Record<string, string | number>>;
   /** Keeps the rows whose column holds `text` in any letter case, as `caseVariants` defines it. */
   contains?: { column: string; text: string };
   reverse?: boolean;
@@ -43,18 +45,27 @@ export type Write =
   /** Deletes the rows that start with any of `keys`, which are of one length. `[[]]` is all the user's rows. */
   | { op: "delete"; table: TableName; keys: readonly Key[] };
 
+/** Something that a commit rests on: whether a range has a row. The range sets neither `limit` nor `count`. */
+export interface Condition {
+  range: Range;
+  exists: boolean;
+}
+
 export interface Writes {
+  /** Checked inside the commit's transaction, before its operations. */
+  conditions?: readonly Condition[];
   /** Applied in order. */
   operations: readonly Write[];
   /**
    * `content` must survive power loss once the commit resolves. `derived` can be rebuilt, so it need only be
-   * atomic. `erasure` is durable too, and should leave as little of what it deletes on disk as the engine allows.
+   * atomic; it leaves the sequence number as it is, and stamps nothing. `erasure` is like `content`, and should
+   * leave as little of what it deletes on disk as the engine allows.
    */
   kind: "content" | "derived" | "erasure";
 }
 
 export interface ReadResult {
-  /** The user's sequence number: 0 at first, and one more with each commit. */
+  /** The user's sequence number: 0 at first, and one more with each commit that is not `derived`. */
   seq: number;
   /** One list for each query. Callers never change the rows. */
   results: StoredRow[][];
@@ -67,10 +78,19 @@ export interface ReadResult {
 export interface Storage {
   /** Answers all the queries from one snapshot. */
   read(userId: string, queries: readonly Query[]): Promise<ReadResult>;
-  /** One transaction. Writes nothing unless the user's sequence number is still `expectedSeq`. */
-  commit(userId: string, expectedSeq: number, writes: Writes): Promise<"committed" | "stale">;
   /**
-   * Calls `wake` soon after any other connection, process or tab commits for the user, until the returned
+   * One transaction, which no other commit of the user's overlaps. Gives the user's sequence number after it.
+   * Gives "stale", with nothing written, if a condition fails or the number before it is not `expectedSeq`.
+   * A null `expectedSeq` accepts any number.
+   */
+  commit(userId: string, expectedSeq: number | null, writes: Writes): Promise<number | "stale">;
+  /**
+   * Optional. The `limit` rows of a range whose `vectorColumn` is closest to `vector` by cosine, in any order.
+   * The range's vectors are all as long as `vector`. Gives undefined if this database cannot rank vectors.
+   */
+  nearest?(userId: string, range: Range, vector: Uint8Array): Promise<StoredRow[] | undefined>;
+  /**
+   * Calls `wake` soon after any other connection, process or tab moves the user's number, until the returned
    * function is called. A needless call is harmless. Watching never keeps a finished script alive.
    */
   watch(userId: string, wake: () => void): () => void;

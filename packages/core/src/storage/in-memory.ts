@@ -1,19 +1,19 @@
-import { containsPattern } from "./contains.ts";
 import type { Key, Query, Range, Storage, StoredRow, Write } from "./contract.ts";
 import { OrderedRows } from "./ordered-rows.ts";
-import type { Table } from "./table.ts";
+import { rowFilter, stampRow } from "./rows.ts";
+import { type Table, thisCommit } from "./table.ts";
 import { type TableName, tables } from "./tables.ts";
 
 function readRange(rows: OrderedRows, range: Range): StoredRow[] {
-  const { prefix, from, to, contains, offset = 0, limit = Number.POSITIVE_INFINITY } = range;
+  const { prefix, from, to, offset = 0, limit = Number.POSITIVE_INFINITY } = range;
   const bound = (value: string | number | undefined): Key =>
     value === undefined ? prefix : [...prefix, value];
-  if (range.count && !contains) return [{ count: rows.count(bound(from), bound(to)) }];
-  const pattern = contains && containsPattern(contains.text);
+  const keeps = rowFilter(range);
+  if (range.count && !keeps) return [{ count: rows.count(bound(from), bound(to)) }];
   const found: StoredRow[] = [];
   for (const row of rows.between(bound(from), bound(to), range.reverse)) {
     if (found.length >= offset + limit) break;
-    if (!contains || pattern?.test(String(row[contains.column] ?? ""))) found.push(row);
+    if (!keeps || keeps(row)) found.push(row);
   }
   return range.count ? [{ count: found.length }] : found.slice(offset);
 }
@@ -38,12 +38,14 @@ class MemoryTable {
       : readRange(rows, query);
   }
 
-  write(write: Write): void {
+  write(write: Write, stamp: number): void {
     const { table } = write;
-    if (write.op === "put") for (const row of write.rows) this.#put({ ...row });
+    const stamped = (values: StoredRow): StoredRow => stampRow(tables[table], values, stamp);
+    if (write.op === "put") for (const row of write.rows) this.#put(stamped(row));
     else if (write.op === "delete")
       for (const row of this.read({ table, keys: write.keys })) this.#remove(row);
-    else for (const row of this.read({ table, keys: [write.key] })) this.#put({ ...row, ...write.set });
+    else
+      for (const row of this.read({ table, keys: [write.key] })) this.#put({ ...row, ...stamped(write.set) });
   }
 
   #put(row: StoredRow): void {
@@ -82,13 +84,17 @@ export function inMemoryStorage(): Storage {
       const data = users.get(userId) ?? new UserData();
       return { seq: data.seq, results: queries.map((query) => data.table(query.table).read(query)) };
     },
-    async commit(userId, expectedSeq, { operations }) {
+    async commit(userId, expectedSeq, { operations, kind, conditions = [] }) {
       const data = dataOf(userId);
-      if (data.seq !== expectedSeq) return "stale";
-      for (const write of operations) data.table(write.table).write(write);
-      data.seq++;
-      for (const wake of data.watchers) queueMicrotask(wake);
-      return "committed";
+      if (expectedSeq !== null && data.seq !== expectedSeq) return "stale";
+      for (const { range, exists } of conditions) {
+        if (data.table(range.table).read({ ...range, limit: 1 }).length > 0 !== exists) return "stale";
+      }
+      const moves = kind !== "derived" || expectedSeq !== null;
+      const stamp = moves ? ++data.seq : thisCommit;
+      for (const write of operations) data.table(write.table).write(write, stamp);
+      if (moves) for (const wake of data.watchers) queueMicrotask(wake);
+      return data.seq;
     },
     watch(userId, wake) {
       const { watchers } = dataOf(userId);

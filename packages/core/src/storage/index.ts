@@ -2,6 +2,7 @@
 export { AgentDocsError } from "../api/errors.ts";
 export { caseVariants, containsPattern } from "./contains.ts";
 export type {
+  Condition,
   Key,
   Lookup,
   Query,
@@ -13,5 +14,8 @@ export type {
   Write,
   Writes,
 } from "./contract.ts";
-export type { ColumnType, Table } from "./table.ts";
-export { storageFormat, type TableName, tables } from "./tables.ts";
+export { storageFormat } from "./format.ts";
+export { blankRow, type Migration, planMigration } from "./migration.ts";
+export { rowFilter, stampRow } from "./rows.ts";
+export { type ColumnType, type Table, thisCommit } from "./table.ts";
+export { type TableName, tables } from "./tables.ts";

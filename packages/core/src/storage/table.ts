@@ -10,7 +10,16 @@ export interface Table {
   readonly indexes: Readonly<Record<string, readonly string[]>>;
   /** Rows are small and read in runs, so a storage should keep them in key order. */
   readonly clustered?: boolean;
+  /** Integer columns, in the key or not, in which `thisCommit` is stored as the commit's sequence number. */
+  readonly stamped?: readonly string[];
+  /** Its rows can be rebuilt or done without, so a migration empties it. */
+  readonly derived?: boolean;
+  /** A bytes column that holds a vector, as one signed byte for each dimension. `Storage.nearest` ranks by it. */
+  readonly vectorColumn?: string;
 }
+
+/** Stands for the commit's sequence number in a stamped column of a `put` row or of an `update`'s `set`. */
+export const thisCommit = -1;
 
 interface ColumnValues {
   text: string;

@@ -1,5 +1,5 @@
 import type { Query, Storage, StoredRow, Write } from "../storage/contract.ts";
-import type { Table } from "../storage/table.ts";
+import { blankRow } from "../storage/migration.ts";
 import { type TableName, tables } from "../storage/tables.ts";
 
 interface Context {
@@ -15,17 +15,11 @@ export type Cases = Record<string, (context: Context) => Promise<void>>;
 
 export const tableNames = Object.keys(tables) as TableName[];
 
-const blanks = { text: "", integer: 0, bytes: new Uint8Array() };
-
 /** A whole row: `values`, and null or a blank in every other column. */
-export function rowOf(name: TableName, values: StoredRow): StoredRow {
-  const table: Table = tables[name];
-  const blank = Object.entries(table.columns).map(([column, type]) => [
-    column,
-    type.endsWith("?") ? null : blanks[type as keyof typeof blanks],
-  ]);
-  return { ...Object.fromEntries(blank), ...values };
-}
+export const rowOf = (name: TableName, values: StoredRow): StoredRow => ({
+  ...blankRow(tables[name]),
+  ...values,
+});
 
 export const put = (table: TableName, ...rows: StoredRow[]): Write => ({
   op: "put",
@@ -33,12 +27,11 @@ export const put = (table: TableName, ...rows: StoredRow[]): Write => ({
   rows: rows.map((values) => rowOf(table, values)),
 });
 
-type Target = Pick<Context, "storage" | "user">;
+export type Target = Pick<Context, "storage" | "user">;
 
 export async function write({ storage, user }: Target, ...operations: Write[]): Promise<void> {
-  const { seq } = await storage.read(user, []);
-  const outcome = await storage.commit(user, seq, { operations, kind: "content" });
-  if (outcome !== "committed") throw new Error(`A commit with no rival was ${outcome}`);
+  const outcome = await storage.commit(user, null, { operations, kind: "content" });
+  if (outcome === "stale") throw new Error("A commit that rests on nothing was stale");
 }
 
 export async function rows({ storage, user }: Target, query: Query): Promise<StoredRow[]> {

@@ -2,12 +2,12 @@ import type { Key, Range, StoredRow, Value } from "../storage/contract.ts";
 import type { ColumnType, Table } from "../storage/table.ts";
 import { tables } from "../storage/tables.ts";
 import { same, sameInAnyOrder } from "./assert.ts";
-import { type Cases, column, put, rows, tableNames, write } from "./context.ts";
+import { type Cases, column, put, rows, type Target, tableNames, write } from "./context.ts";
 
 /** In code point order, which is neither a locale's order nor UTF-16's. */
 // biome-ignore format: one line reads as one order
 const orderedTexts = ["", " ", '"', "'", "10", "9", "A", "NULL", "Z", "\\", "a", "a b", "a,b", "ab", "{}", "é", "中", "\uFEFFa", "\uFFFD", "😀"];
-const orderedIntegers = [Number.MIN_SAFE_INTEGER, -1, 0, 2, 10, 2 ** 32, Number.MAX_SAFE_INTEGER];
+const orderedIntegers = [Number.MIN_SAFE_INTEGER, -2, 0, 2, 10, 2 ** 32, Number.MAX_SAFE_INTEGER];
 const samples = {
   text: [...orderedTexts, '{"b": 1.0,  "a":"\\u0000"}', "a\r\n\tb \n", "$1 ? %s"],
   integer: orderedIntegers,
@@ -31,6 +31,21 @@ function sampleRows({ columns, key }: Table): StoredRow[] {
 }
 
 const keyOf = (row: StoredRow, columns: readonly string[]): Key => columns.map((name) => row[name]) as Key;
+
+/** Checks which of a document's versions each range gives, and its count. */
+async function checkVersions(
+  context: Target,
+  documentId: string,
+  expectations: [Partial<Range>, number[]][],
+): Promise<void> {
+  for (const [options, expected] of expectations) {
+    const range: Range = { table: "versions", prefix: [documentId], columns: ["version"], ...options };
+    same(await column(context, "version", range), expected, JSON.stringify(options));
+    if (options.limit !== undefined || options.offset !== undefined) continue;
+    const counted = await rows(context, { ...range, count: true });
+    same(counted, [{ count: expected.length }], `the count of ${JSON.stringify(options)}`);
+  }
+}
 
 export const readCases: Cases = {
   async "a new user has sequence number 0 and no rows"({ storage, user }) {
@@ -78,8 +93,8 @@ export const readCases: Cases = {
   },
 
   async "an index breaks ties by the key"(context) {
-    await write(context, put("documents", ...["b", "c", "B", "a"].map((id) => ({ id, key: "k" }))));
-    const range: Range = { table: "documents", index: "key", prefix: ["k"] };
+    await write(context, put("documents", ...["b", "c", "B", "a"].map((id) => ({ id, position: "k" }))));
+    const range: Range = { table: "documents", index: "children", prefix: ["", "k"] };
     same(await column(context, "id", range), ["B", "a", "b", "c"], "forwards");
     same(await column(context, "id", { ...range, reverse: true, limit: 3 }), ["c", "b", "a"], "backwards");
     same(await column(context, "id", { ...range, from: "b" }), ["b", "c"], "a bound on the key");
@@ -103,13 +118,7 @@ export const readCases: Cases = {
       [{ offset: 1, limit: 2, reverse: true }, [4, 3]],
       [{ prefix: ["d", 2] }, [2]],
     ];
-    for (const [options, expected] of expectations) {
-      const range: Range = { table: "versions", prefix: ["d"], columns: ["version"], ...options };
-      same(await column(context, "version", range), expected, JSON.stringify(options));
-      if (options.limit !== undefined || options.offset !== undefined) continue;
-      const counted = await rows(context, { ...range, count: true });
-      same(counted, [{ count: expected.length }], `the count of ${JSON.stringify(options)}`);
-    }
+    await checkVersions(context, "d", expectations);
   },
 
   async "a lookup matches whole values, and each query gets its own list"(context) {
@@ -147,6 +156,26 @@ export const readCases: Cases = {
         expected.map((row) => stored[row]),
         JSON.stringify(keys),
       );
+  },
+
+  async "where keeps the rows with its values, before paging and counting"(context) {
+    const stored = [1, 2, 3, 4, 5, 6].map((version) => ({
+      version,
+      byAgent: version % 2,
+      sessionId: version < 5 ? "s" : null,
+    }));
+    await write(context, put("versions", ...stored));
+    const expectations: [Partial<Range>, number[]][] = [
+      [{ where: {} }, [1, 2, 3, 4, 5, 6]],
+      [{ where: { byAgent: 1 } }, [1, 3, 5]],
+      [{ where: { byAgent: 0, sessionId: "s" } }, [2, 4]],
+      [{ where: { sessionId: "S" } }, []],
+      [{ where: { sessionId: "" } }, []],
+      [{ where: { version: 3 }, from: 2 }, [3]],
+      [{ where: { byAgent: 1 }, contains: { column: "sessionId", text: "S" } }, [1, 3]],
+      [{ where: { byAgent: 1 }, reverse: true, offset: 1, limit: 1 }, [3]],
+    ];
+    await checkVersions(context, "", expectations);
   },
 
   async "contains is literal, in any letter case, and applies before paging"(context) {

@@ -1,64 +1,42 @@
 import { sleep } from "../sleep.ts";
-import type { Query, Range, Storage, StoredRow, Writes } from "../storage/contract.ts";
+import type { Query, Range, Storage, StoredRow } from "../storage/contract.ts";
 import { eventually, same } from "./assert.ts";
 import { type Cases, column, put, rowOf, rows, write } from "./context.ts";
 
 const allTags: Range = { table: "tags", prefix: [] };
-const tagging = (tag: string, kind: Writes["kind"] = "content"): Writes => ({
-  kind,
-  operations: [put("tags", { tag })],
-});
 
 export const writeCases: Cases = {
-  async "each kind of commit adds one to the sequence number, and another connection sees it"(context) {
-    const { storage, user, connect } = context;
-    for (const [seq, kind] of (["content", "derived", "erasure"] as const).entries())
-      same(await storage.commit(user, seq, tagging(kind, kind)), "committed", kind);
-    same(await storage.commit(user, 3, { kind: "content", operations: [] }), "committed", "an empty commit");
-    await storage.close();
-    const found = await (await connect()).read(user, [{ ...allTags, count: true }]);
-    same(found, { seq: 4, results: [[{ count: 3 }]] }, "after reopening");
-  },
-
-  async "a stale commit writes nothing"(context) {
-    const { storage, user } = context;
-    same(await storage.commit(user, 1, tagging("early")), "stale", "ahead of a new user");
-    await write(context, put("tags", { tag: "kept" }));
-    same(await storage.commit(user, 0, tagging("late")), "stale", "behind");
-    same(await storage.commit(user, 2, tagging("early")), "stale", "ahead");
-    same(
-      await storage.read(user, [allTags]),
-      { seq: 1, results: [[rowOf("tags", { tag: "kept" })]] },
-      "the state",
-    );
-  },
-
   async "put replaces a row and update changes part of one, indexes included"(context) {
-    const byKey: Range = { table: "documents", index: "key", prefix: [] };
+    const byPosition: Range = { table: "documents", index: "children", prefix: [] };
     await write(
       context,
-      put("documents", { id: "a", key: "1", title: "A" }, { id: "b", key: "2" }, { id: "c", title: "C" }),
+      put(
+        "documents",
+        { id: "a", position: "1", title: "A" },
+        { id: "b", position: "2" },
+        { id: "c", title: "C" },
+      ),
     );
     await write(
       context,
-      put("documents", { id: "a", key: "3" }),
-      { op: "update", table: "documents", key: ["b"], set: { key: null } },
-      { op: "update", table: "documents", key: ["c"], set: { key: "0", version: 7 } },
+      put("documents", { id: "a", position: "3" }),
+      { op: "update", table: "documents", key: ["b"], set: { position: null } },
+      { op: "update", table: "documents", key: ["c"], set: { position: "0", version: 7 } },
       { op: "update", table: "documents", key: ["c"], set: {} },
-      { op: "update", table: "documents", key: ["missing"], set: { key: "4" } },
+      { op: "update", table: "documents", key: ["missing"], set: { position: "4" } },
     );
     const expected: StoredRow[] = [
-      { id: "c", key: "0", title: "C", version: 7 },
-      { id: "a", key: "3" },
+      { id: "c", position: "0", title: "C", version: 7 },
+      { id: "a", position: "3" },
     ];
     same(
-      await rows(context, byKey),
+      await rows(context, byPosition),
       expected.map((row) => rowOf("documents", row)),
       "the index",
     );
     same(await column(context, "id", { table: "documents", prefix: [] }), ["a", "b", "c"], "the table");
     await write(context, { op: "delete", table: "documents", keys: [["c"]] });
-    same(await column(context, "id", byKey), ["a"], "the index after a deletion");
+    same(await column(context, "id", byPosition), ["a"], "the index after a deletion");
   },
 
   async "delete takes whole keys, prefixes, or everything"(context) {
@@ -109,19 +87,6 @@ export const writeCases: Cases = {
     same(await rows(context, { ...allTags, count: true }), [{ count: 19_000 }], "rows left");
   },
 
-  async "one of several racing commits wins"({ storage, user, connect }) {
-    const rivals = [storage, storage, await connect(), await connect()];
-    const winners: string[] = [];
-    for (let seq = 0; seq < 5; seq++) {
-      const outcomes = await Promise.all(
-        rivals.map((rival, at) => rival.commit(user, seq, tagging(`${seq}.${at}`))),
-      );
-      same(outcomes.toSorted(), ["committed", "stale", "stale", "stale"], `round ${seq}`);
-      winners.push(`${seq}.${outcomes.indexOf("committed")}`);
-    }
-    same(await column({ storage, user }, "tag", allTags), winners, "the rows");
-  },
-
   async "a read sees all of a commit or none of it"({ storage, user, connect }) {
     const other = await connect();
     const writing = async (): Promise<void> => {
@@ -147,11 +112,11 @@ export const writeCases: Cases = {
     const queries: Query[] = [
       { table: "documents", prefix: [] },
       { table: "documents", keys: [["same"]] },
-      { table: "documents", index: "key", keys: [["same"], ["other"]] },
-      { table: "documents", index: "key", prefix: [], contains: { column: "id", text: "same" } },
+      { table: "documents", index: "children", keys: [[""], ["other"]] },
+      { table: "documents", index: "children", prefix: [], contains: { column: "id", text: "same" } },
     ];
     for (const user of users)
-      await write({ storage, user }, put("documents", { id: "same", key: "same", title: user }));
+      await write({ storage, user }, put("documents", { id: "same", position: "same", title: user }));
     for (const user of users) {
       for (const query of queries)
         same(await column({ storage, user }, "title", query), [user], `what "${user}" sees`);

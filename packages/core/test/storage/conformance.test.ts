@@ -12,9 +12,14 @@ describe("the conformance suite", () => {
     read: (user, queries) => storage.read(user, queries.map(change)),
   });
   const faults = {
-    "a stale commit": (storage) => ({
+    "expects another number": (storage) => ({
       commit: async (user, _, writes) => storage.commit(user, (await storage.read(user, [])).seq, writes),
     }),
+    "each condition holds": (storage) => ({
+      commit: (user, seq, writes) =>
+        storage.commit(user, seq, { ...writes, conditions: writes.conditions?.slice(0, 1) }),
+    }),
+    "where keeps": each((query) => ({ ...query, where: undefined })),
     "users are apart": (storage) => ({
       read: (user, queries) => storage.read(user.toLowerCase(), queries),
       commit: (user, seq, writes) => storage.commit(user.toLowerCase(), seq, writes),

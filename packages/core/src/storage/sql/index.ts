@@ -10,14 +10,22 @@ export {
   usersTable,
 } from "./names.ts";
 export { Poller } from "./poller.ts";
-export { createFormatsTable, createSchema, newerFormat, selectFormat } from "./schema.ts";
+export {
+  createFormatsTable,
+  migrationStatements,
+  newerFormat,
+  type SchemaDialect,
+  selectFormat,
+} from "./schema.ts";
 export {
   isPaged,
   onConflictReplace,
   type Placeholder,
+  type RowTest,
   rangeValues,
   resultColumns,
   rowMaker,
+  rowTests,
   type SelectDialect,
   select,
   startsWith,

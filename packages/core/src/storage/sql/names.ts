@@ -10,9 +10,10 @@ export interface SqlColumn {
   readonly name: string;
   readonly type: SqlType;
   readonly nullable: boolean;
+  readonly stamped: boolean;
 }
 
-interface SqlIndex {
+export interface SqlIndex {
   readonly name: string;
   /** The index's own columns, then the rest of the key. */
   readonly order: readonly SqlColumn[];
@@ -47,15 +48,20 @@ export function named<Item>(items: ReadonlyMap<string, Item>, name: string): Ite
 export const columnList = (columns: readonly SqlColumn[]): string =>
   columns.map((column) => column.name).join(", ");
 
-function describeColumn(field: string, type: ColumnType): SqlColumn {
+function describeColumn(field: string, type: ColumnType, stamped: boolean): SqlColumn {
   const nullable = type.endsWith("?");
-  return { field, name: `"${snakeCase(field)}"`, type: type.replace("?", "") as SqlType, nullable };
+  return { field, name: `"${snakeCase(field)}"`, type: type.replace("?", "") as SqlType, nullable, stamped };
 }
 
-function describeTable(tableName: string, table: Table): SqlTable {
-  const name = `agent_docs_${snakeCase(tableName)}`;
+export const sqlTableName = (name: string): string => `agent_docs_${snakeCase(name)}`;
+
+export function describeTable(tableName: string, table: Table): SqlTable {
+  const name = sqlTableName(tableName);
   const columns = new Map(
-    Object.entries(table.columns).map(([field, type]) => [field, describeColumn(field, type)]),
+    Object.entries(table.columns).map(([field, type]) => [
+      field,
+      describeColumn(field, type, table.stamped?.includes(field) ?? false),
+    ]),
   );
   const pick = (fields: readonly string[]): SqlColumn[] =>
     [...new Set(fields)].map((field) => named(columns, field));

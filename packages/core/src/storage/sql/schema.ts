@@ -1,15 +1,32 @@
 import { AgentDocsError } from "../../api/errors.ts";
-import { storageFormat } from "../tables.ts";
-import { columnList, formatsTable, type SqlTable, type SqlType, sqlTables, usersTable } from "./names.ts";
+import { storageFormat } from "../format.ts";
+import { planMigration } from "../migration.ts";
+import {
+  columnList,
+  describeTable,
+  formatsTable,
+  named,
+  type SqlColumn,
+  type SqlIndex,
+  type SqlTable,
+  type SqlType,
+  sqlTableName,
+  sqlTables,
+  usersTable,
+} from "./names.ts";
 
 export interface SchemaDialect {
   types: Record<SqlType, string>;
+  /** The literal for no bytes. */
+  noBytes: string;
   /** What follows a table's closing bracket. */
   tableOptions(clustered: boolean): string;
   /** Conditions, true of every row, that each index is to carry. */
   indexGuards: readonly string[];
   /** An aggregate that joins the `text` of rows that come in `position` order. */
   joinText: string;
+  /** Makes a view, in place of any that has its name. */
+  replaceView(name: string, select: string): string[];
 }
 
 export const createFormatsTable = `create table if not exists ${formatsTable} (format integer primary key)`;
@@ -24,36 +41,95 @@ export function newerFormat(format: number): AgentDocsError {
   );
 }
 
-function createTable(table: SqlTable, { types, tableOptions, indexGuards }: SchemaDialect): string[] {
+const defineColumn = ({ name, type, nullable }: SqlColumn, { types }: SchemaDialect): string =>
+  `${name} ${types[type]}${nullable ? "" : " not null"}`;
+
+function blankValue({ type, nullable }: SqlColumn, { noBytes }: SchemaDialect): string {
+  return nullable ? "null" : { text: "''", integer: "0", bytes: noBytes }[type];
+}
+
+function createIndex(table: SqlTable, { name, order, conditions }: SqlIndex, dialect: SchemaDialect): string {
+  const where = [...conditions, ...dialect.indexGuards].join(" and ");
+  return `create index ${name} on ${table.name} (user_id, ${columnList(order)})${where && ` where ${where}`}`;
+}
+
+function createTable(table: SqlTable, dialect: SchemaDialect): string[] {
   const lines = [
-    `user_id ${types.text} not null`,
-    ...[...table.columns.values()].map(
-      ({ name, type, nullable }) => `${name} ${types[type]}${nullable ? "" : " not null"}`,
-    ),
+    `user_id ${dialect.types.text} not null`,
+    ...[...table.columns.values()].map((column) => defineColumn(column, dialect)),
     `primary key (user_id, ${columnList(table.key)})`,
   ];
   return [
-    `create table ${table.name} (\n  ${lines.join(",\n  ")}\n)${tableOptions(table.clustered)}`,
-    ...[...table.indexes.values()].map(({ name, order, conditions }) => {
-      const where = [...conditions, ...indexGuards].join(" and ");
-      return `create index ${name} on ${table.name} (user_id, ${columnList(order)})${where && ` where ${where}`}`;
-    }),
+    `create table ${table.name} (\n  ${lines.join(",\n  ")}\n)${dialect.tableOptions(table.clustered)}`,
+    ...[...table.indexes.values()].map((index) => createIndex(table, index, dialect)),
   ];
 }
 
-/** The statements that make the tables, their indexes and the view of whole documents. */
-export function createSchema(dialect: SchemaDialect): string[] {
-  const { types, tableOptions, joinText } = dialect;
+/** Makes the table anew with the same rows, for the changes that SQLite's `alter table` cannot make. */
+function rebuildTable(before: SqlTable, after: SqlTable, dialect: SchemaDialect): string[] {
+  const columns = [...after.columns.values()];
+  const values = columns.map((column) => {
+    const blank = blankValue(column, dialect);
+    return before.columns.has(column.field) ? `coalesce(${column.name}, ${blank})` : blank;
+  });
   return [
-    `create table ${usersTable} (user_id ${types.text} primary key, seq ${types.integer} not null)${tableOptions(true)}`,
-    ...[...sqlTables.values()].flatMap((table) => createTable(table, dialect)),
-    `create view agent_docs_texts as
-select d.user_id, d.id, d.type, d.title, d.version, d.updated_at, d.deleted, coalesce((
+    `create table agent_docs_moving as select * from ${before.name}`,
+    `drop table ${before.name}`,
+    ...createTable(after, dialect),
+    `insert into ${after.name} (user_id, ${columnList(columns)}) select user_id, ${values.join(", ")} from agent_docs_moving`,
+    "drop table agent_docs_moving",
+  ];
+}
+
+function alterTable(before: SqlTable, after: SqlTable, dialect: SchemaDialect): string[] {
+  const frame = ({ key, clustered, columns }: SqlTable): string => {
+    const kept = [...before.columns.keys()].filter((field) => after.columns.has(field));
+    return `${columnList(key)} ${clustered} ${kept.map((field) => defineColumn(named(columns, field), dialect))}`;
+  };
+  if (frame(before) !== frame(after)) return rebuildTable(before, after, dialect);
+  const columnsOnlyIn = (one: SqlTable, other: SqlTable): SqlColumn[] =>
+    [...one.columns.values()].filter(({ field }) => !other.columns.has(field));
+  const indexesOnlyIn = (one: SqlTable, other: SqlTable): SqlIndex[] => {
+    const others = [...other.indexes.values()].map((index) => createIndex(other, index, dialect));
+    return [...one.indexes.values()].filter((index) => !others.includes(createIndex(one, index, dialect)));
+  };
+  return [
+    ...indexesOnlyIn(before, after).map(({ name }) => `drop index ${name}`),
+    ...columnsOnlyIn(before, after).map(({ name }) => `alter table ${after.name} drop column ${name}`),
+    ...columnsOnlyIn(after, before).map(
+      (column) =>
+        `alter table ${after.name} add column ${defineColumn(column, dialect)} default ${blankValue(column, dialect)}`,
+    ),
+    ...indexesOnlyIn(after, before).map((index) => createIndex(after, index, dialect)),
+  ];
+}
+
+/** The statements that bring the tables from `format` to `storageFormat`. Format 0 is an empty database. */
+export function migrationStatements(format: number, dialect: SchemaDialect): string[] {
+  const { types, tableOptions, joinText, replaceView } = dialect;
+  const { dropped, created, altered } = planMigration(format);
+  const joinedChunks = (document: string): string => `coalesce((
   select ${joinText} from (
     select c.text, c.position from agent_docs_chunks c
-    where c.user_id = d.user_id and c.document_id = d.id order by c.position
+    where c.user_id = ${document}.user_id and c.document_id = ${document}.id order by c.position
   ) pieces
-), '') as content
+), '')`;
+  const hasText = named(sqlTables, "documents").columns.has("text");
+  return [
+    ...dropped.map((name) => `drop table ${sqlTableName(name)}`),
+    ...created.flatMap(([name, table]) => createTable(describeTable(name, table), dialect)),
+    ...altered.flatMap(([name, before, after]) =>
+      alterTable(describeTable(name, before), describeTable(name, after), dialect),
+    ),
+    format === 0
+      ? `create table ${usersTable} (user_id ${types.text} primary key, seq ${types.integer} not null)${tableOptions(true)}`
+      : hasText
+        ? `update agent_docs_documents set "text" = ${joinedChunks("agent_docs_documents")} where "type" = 'memory'`
+        : `delete from ${usersTable} where false`,
+    ...replaceView(
+      "agent_docs_texts",
+      `select d.user_id, d.id, d.type, d.title, d.version, d.updated_at, d.deleted, ${joinedChunks("d")} as content
 from agent_docs_documents d`,
+    ),
   ];
 }

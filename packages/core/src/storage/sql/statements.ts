@@ -14,11 +14,17 @@ export interface SelectDialect {
   matches(column: string): string;
   /** As in the schema. */
   indexGuards: readonly string[];
-  /** What follows the table's name to ask for an index. */
-  indexHint(name: string): string;
+  /** What follows `from`, to read a table by one of its indexes or else by its primary key. */
+  source(table: string, index: string | undefined): string;
 }
 
-const countColumn: SqlColumn = { field: "count", name: "count(*)", type: "integer", nullable: false };
+const countColumn: SqlColumn = {
+  field: "count",
+  name: "count(*)",
+  type: "integer",
+  nullable: false,
+  stamped: false,
+};
 
 /** The columns of a query's rows, in the order in which `select` gives them. */
 export function resultColumns(query: Query): readonly SqlColumn[] {
@@ -57,12 +63,36 @@ export function onConflictReplace({ key, rest }: SqlTable): string {
 
 export const isPaged = (range: Range): boolean => range.limit !== undefined || range.offset !== undefined;
 
+/** A comparison of a column with a value. `contains` is as in a range. */
+export type RowTest = [column: SqlColumn, operator: "=" | ">=" | "<=" | "contains", value: string | number];
+
+/** The index or primary key that a query reads, as the columns that order it. */
+function sortOrder(query: Query): readonly SqlColumn[] {
+  const table = named(sqlTables, query.table);
+  return query.index === undefined ? table.key : named(table.indexes, query.index).order;
+}
+
+/** What a row must pass to be in a range, given that it is the user's and is in the range's index. */
+export function rowTests(range: Range): RowTest[] {
+  const { prefix, from, to, where, contains } = range;
+  const { columns } = named(sqlTables, range.table);
+  const order = sortOrder(range);
+  const tests = prefix.map((value, at): RowTest => [order[at] as SqlColumn, "=", value]);
+  const next = order[prefix.length];
+  if (next && from !== undefined) tests.push([next, ">=", from]);
+  if (next && to !== undefined) tests.push([next, "<=", to]);
+  for (const field in where) tests.push([named(columns, field), "=", where[field] as string | number]);
+  if (contains) tests.push([named(columns, contains.column), "contains", contains.text]);
+  return tests;
+}
+
 /** A range's values, in the order of its placeholders. `patterns` gives those of a `contains`. */
 export function rangeValues(range: Range, patterns: (text: string) => string[]): (string | number)[] {
-  const values = [...range.prefix];
-  if (range.from !== undefined) values.push(range.from);
-  if (range.to !== undefined) values.push(range.to);
-  if (range.contains) values.push(...patterns(range.contains.text));
+  const values: (string | number)[] = [];
+  for (const [, operator, value] of rowTests(range)) {
+    if (operator === "contains") values.push(...patterns(String(value)));
+    else values.push(value);
+  }
   if (isPaged(range)) values.push(range.limit ?? Number.MAX_SAFE_INTEGER, range.offset ?? 0);
   return values;
 }
@@ -72,26 +102,22 @@ export function select(query: Query, dialect: SelectDialect): string {
   const { placeholder } = dialect;
   const table = named(sqlTables, query.table);
   const index = query.index === undefined ? undefined : named(table.indexes, query.index);
-  const order = index?.order ?? table.key;
-  const fixed = "keys" in query ? (query.keys[0]?.length ?? 0) : query.prefix.length;
+  const range: Range = "keys" in query ? { ...query, prefix: query.keys[0] ?? [] } : query;
   const conditions = [
     ...(index ? [...index.conditions, ...dialect.indexGuards] : []),
-    startsWith(dialect.user, order.slice(0, fixed), placeholder),
+    `user_id = ${dialect.user}`,
+    ...rowTests(range).map(([{ name, type }, operator]) =>
+      operator === "contains" ? dialect.matches(name) : `${name} ${operator} ${placeholder(type)}`,
+    ),
   ];
-  const source = `${table.name}${index ? dialect.indexHint(index.name) : ""}`;
-  const head = `select ${dialect.project(resultColumns(query))} from ${source} where`;
-  if ("keys" in query) return `${head} ${conditions.join(" and ")}`;
+  const clauses = [
+    `select ${dialect.project(resultColumns(query))} from ${dialect.source(table.name, index?.name)}`,
+    `where ${conditions.join(" and ")}`,
+  ];
+  if ("keys" in query) return clauses.join(" ");
 
-  const free = order.slice(fixed);
-  const [next] = free;
-  if (next && query.from !== undefined) conditions.push(`${next.name} >= ${placeholder(next.type)}`);
-  if (next && query.to !== undefined) conditions.push(`${next.name} <= ${placeholder(next.type)}`);
-  if (query.contains) {
-    const column = named(table.columns, query.contains.column);
-    conditions.push(dialect.matches(column.name));
-  }
-  const clauses = [head, conditions.join(" and ")];
-  if (next && !query.count)
+  const free = sortOrder(query).slice(query.prefix.length);
+  if (free.length > 0 && !query.count)
     clauses.push(`order by ${free.map(({ name }) => (query.reverse ? `${name} desc` : name)).join(", ")}`);
   // Subqueries hide the numbers from the planner. SQLite would compile the statement anew for each, and
   // Postgres, if it expected few rows, would sort the whole range instead of walking the index.

@@ -74,6 +74,12 @@ export const compactTools = [
   "editDocument",
 ] as const;
 
+/** What a tool set holds when `include` is left out. */
+export const defaultTools = ["time", "store", "tree", "nodes"] as const;
+
+/** Every tool that needs no bridge, and with a bridge the editor's too. Pass it as `include`. */
+export const allTools = ["time", "store", "tree", "nodes"] as const;
+
 export function selectTools({ include, readOnly, editor }: ToolOptions): [ToolName, AnyDefinition][] {
   for (const wanted of include ?? []) {
     const entry = toolCatalog.find(({ name, group }) => name === wanted || group === wanted);

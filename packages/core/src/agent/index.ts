@@ -1,6 +1,13 @@
 export { type SettleOptions, settleApprovals } from "./approval/settle.ts";
 export { type BoundTool, bindTools } from "./bind-tools.ts";
-export { type CatalogEntry, compactTools, type ToolName, toolCatalog } from "./catalog.ts";
+export {
+  allTools,
+  type CatalogEntry,
+  compactTools,
+  defaultTools,
+  type ToolName,
+  toolCatalog,
+} from "./catalog.ts";
 export { type AgentTools, createTools, type ToolSelector } from "./create-tools.ts";
 export type { ToolGroup } from "./definition.ts";
 export { type MemoryMiddlewareOptions, memoryMiddleware } from "./middleware/middleware.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod/v4";
 import type { MemoryReview, Remembered } from "../../api/memory.ts";
-import type { DocumentType } from "../../api/values.ts";
+import type { SearchType } from "../../api/search.ts";
 import { readTool, writeTool } from "../definition.ts";
 import { clip, fittingItems, jsonTokens, pageTokens } from "../output/budget.ts";
 import { count, documentType, flag, optional, title } from "../schema.ts";
@@ -17,7 +17,7 @@ export interface RememberFields {
 
 export interface Passage {
   docId: string;
-  type: DocumentType;
+  type: SearchType;
   title: string;
   /** The full ref when `text` holds the whole node, else its bare id. */
   ref: string | null;

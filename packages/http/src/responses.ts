@@ -4,10 +4,11 @@ import type { Failure, Success } from "./envelope.ts";
 /** One URL gives each user different data, so nothing may keep a response. */
 export const privateHeaders = { "cache-control": "private, no-store", "x-content-type-options": "nosniff" };
 
-const statuses: Record<ErrorCode, number> = {
+const statuses: Record<ErrorCode | "forbidden", number> = {
   invalid_input: 400,
   limit_exceeded: 400,
   unauthorized: 401,
+  forbidden: 403,
   not_found: 404,
   conflict: 409,
   already_decided: 409,

@@ -28,7 +28,20 @@ export {
   type ToolSelector,
   toolCatalog,
 } from "./agent/index.ts";
-export type { Access, Permissions, Role, WorkspaceOptions } from "./api/access.ts";
+export type { Access, Hints, Permissions, Role, WorkspaceOptions } from "./api/access.ts";
+export type { Activity, ActivityAction, ActivityEntry, ActivityInput } from "./api/activity.ts";
+export type {
+  ConversationEvent,
+  ConversationGetInput,
+  ConversationInfo,
+  ConversationListInput,
+  ConversationMessage,
+  Conversations,
+  ConversationWindow,
+  MessageRole,
+  NewMessage,
+  RecordInput,
+} from "./api/conversations.ts";
 export type {
   BlocksSince,
   CreateInput,
@@ -49,8 +62,8 @@ export type {
 } from "./api/documents.ts";
 export type { AppliedChange, Change, DocumentNode, Edit, NodeRef, Span } from "./api/edits.ts";
 export { AgentDocsError, type ErrorCode, errorCodes } from "./api/errors.ts";
-export type { DocumentEvent, SubscribeOptions, WorkspaceEvent } from "./api/events.ts";
-export type { History, HistoryInput, Version, VersionDiff, VersionInfo } from "./api/history.ts";
+export type { DocumentEvent, StoredEvent, SubscribeOptions, WorkspaceEvent } from "./api/events.ts";
+export type { History, HistoryInput, PruneInput, Version, VersionDiff, VersionInfo } from "./api/history.ts";
 export { defaultLimits, type Limits } from "./api/limits.ts";
 export type {
   BlockSettings,

@@ -11,32 +11,33 @@ export const eventsPath = "/-/events";
  * and all others with `/-/`. No word follows both, so every id is usable, even `-`.
  * Calls that take free text of any length are POSTs, since a URL is short and gets logged.
  */
-const routes: RoutesOf<Omit<Workspace, "subscribe">> = {
+const routes: RoutesOf<Omit<Workspace, "subscribe" | "hints">> = {
   documents: {
-    list: ["GET", "/", "query"],
+    list: ["GET", "/", "query:deleted"],
     create: ["POST", "/", "body", "query"],
     get: ["GET", "/:id", ":id"],
     update: ["PATCH", "/:id", ":id", "body", "query"],
-    delete: ["DELETE", "/:id", ":id"],
+    delete: ["DELETE", "/:id", ":id", "query"],
     info: ["GET", "/:id/info", ":id"],
     summary: ["POST", "/:id/summary", ":id"],
     nodes: ["GET", "/:id/nodes", ":id"],
-    read: ["GET", "/:id/read", ":id", "query"],
+    read: ["GET", "/:id/read", ":id", "query:maxLength,section,around"],
     findNodes: ["POST", "/:id/find-nodes", ":id", "body.refs"],
     outline: ["GET", "/:id/outline", ":id"],
     blocks: ["GET", "/:id/blocks", ":id"],
     blocksSince: ["GET", "/:id/blocks/since/:version", ":id", ":version"],
     edit: ["POST", "/:id/edits", ":id", "body.edits", "query"],
-    move: ["POST", "/:id/move", ":id", "body"],
-    restore: ["POST", "/:id/restore", ":id"],
+    move: ["POST", "/:id/move", ":id", "body", "query"],
+    restore: ["POST", "/:id/restore", ":id", "query"],
     purge: ["POST", "/:id/purge", ":id"],
     tree: ["GET", "/-/tree"],
-    findByTitle: ["POST", "/-/find-by-title", "body.query", "query"],
+    findByTitle: ["POST", "/-/find-by-title", "body.query", "query:exact"],
   },
   history: {
     list: ["GET", "/:id/history", ":id", "query"],
     get: ["GET", "/:id/history/:version", ":id", ":version"],
     diff: ["GET", "/:id/history/:from/diff/:to", ":id", ":from", ":to"],
+    prune: ["POST", "/-/history/prune", "body"],
     revert: ["POST", "/:id/history/:version/revert", ":id", ":version", "query"],
   },
   proposals: proposalRoutes,
@@ -46,7 +47,9 @@ const routes: RoutesOf<Omit<Workspace, "subscribe">> = {
     create: ["POST", "/:id/shares", ":id", "body"],
     revoke: ["DELETE", "/-/share-links/:id", ":id"],
   },
-  search: ["POST", "/-/search", "body.query", "query"],
+  activity: { list: ["GET", "/-/activity", "query"] },
+  permissions: ["GET", "/-/permissions"],
+  search: ["POST", "/-/search", "body.query", "query:exact"],
   export: ["GET", "/-/export"],
   import: ["POST", "/-/import", "body"],
 };

@@ -1,4 +1,5 @@
 import * as z from "zod/v4";
+import type { Limits } from "./limits.ts";
 import { identifier, listOf } from "./values.ts";
 
 /** Each role may do all that the ones before it may. */
@@ -28,6 +29,7 @@ export interface Access {
 
 /** What a handle may do, so that a page or a tool set offers no more. */
 export interface Permissions extends Access {
+  userId: string;
   actor: string;
   /** Make and withdraw proposals. */
   propose: boolean;
@@ -37,4 +39,11 @@ export interface Permissions extends Access {
   remember: boolean;
   /** Purge, prune, share, export and import. */
   manage: boolean;
+}
+
+/** What a handle in this process can tell without waiting. */
+export interface Hints {
+  permissions: Permissions;
+  limits: Limits;
+  countTokens: ((text: string) => number) | undefined;
 }

@@ -48,6 +48,7 @@ export const updateInput = documentPatch.extend({
   type: documentType.optional(),
   parentId: identifier.nullish(),
   key: identifier.nullish(),
+  scope: identifier.nullish(),
   sessionId: identifier.nullish(),
   version: versionNumber.optional(),
   createdAt: moment.optional(),
@@ -66,8 +67,12 @@ export const listInput = z.strictObject({
 });
 
 export const readInput = z.strictObject({
-  /** A heading's ref: reads up to the next heading of its level or above. */
+  /** Reads the section that holds this node: from its heading up to the next of that level or above. */
   section: nodeRef.optional(),
+  /** The same, by the heading's text, in any letter case. `Setup > Linux` tells equal ones apart. */
+  heading: text.min(1).max(2000).optional(),
+  /** Starts far enough above this node that it is near the middle of `maxLength`. */
+  around: nodeRef.optional(),
   /** The block to start at, such as the `next` of the page before. */
   from: nodeRef.optional(),
   /** Stops before the block that would pass this many characters. The first block always comes whole. */
@@ -104,6 +109,8 @@ export interface DocumentInfo {
   createdAt: string;
   updatedAt: string;
   deletedAt: string | null;
+  /** On a memory that has one. */
+  scope?: string;
   /** These four are on memories only. */
   key?: string | null;
   category?: string | null;
@@ -130,6 +137,8 @@ export interface Heading {
   id: number;
   level: number;
   text: string;
+  /** Characters in its section, with the sections under it. */
+  length: number;
 }
 
 /** A document as an editor needs it. */
@@ -195,11 +204,11 @@ export interface Documents {
   tree(): Promise<TreeNode[]>;
   /** Documents in the tree whose title holds `query`, in any letter case. */
   findByTitle(query: string, input?: FindInput): Promise<Page<TitleMatch>>;
-  move(id: string, to?: MoveInput): Promise<DocumentInfo>;
+  move(id: string, to?: MoveInput, origin?: Origin): Promise<DocumentInfo>;
   /** Soft, with the subtree. */
-  delete(id: string): Promise<{ ids: string[] }>;
+  delete(id: string, origin?: Origin): Promise<{ ids: string[] }>;
   /** Brings back what was deleted with it, too. */
-  restore(id: string): Promise<DocumentInfo>;
+  restore(id: string, origin?: Origin): Promise<DocumentInfo>;
   /** Erases the subtree for good, with its history, proposals, shares and index entries. */
   purge(id: string): Promise<{ ids: string[] }>;
 }

@@ -7,6 +7,7 @@ export const errorCodes = [
   "already_decided",
   "limit_exceeded",
   "storage_failed",
+  "forbidden",
   /** Over HTTP only: the request had no user. */
   "unauthorized",
 ] as const;

@@ -1,3 +1,4 @@
+import type { ConversationEvent } from "./conversations.ts";
 import type { Preview, ProposalEvent } from "./proposals.ts";
 import type { DocumentType } from "./values.ts";
 
@@ -13,12 +14,23 @@ export interface DocumentEvent {
 export type CommitEvent =
   | DocumentEvent
   | ProposalEvent
+  | (ConversationEvent & { documentId?: undefined })
   | { type: "shares.changed"; documentId: string }
   /** Anything may have changed: after an import or an erasure, or when events were missed. */
   | { type: "reset" };
 
-/** The events of one commit share a `seq`. A preview has none: it is never stored. */
-export type WorkspaceEvent = (CommitEvent & { seq: number }) | (Preview & { type: "preview" });
+/** When it happened, and who did it. */
+interface EventStamp {
+  at: string;
+  actor: string;
+  byAgent: boolean;
+}
+
+/** The events of one commit share a `seq`. A `reset` for missed events has nothing else. */
+export type StoredEvent = CommitEvent & { seq: number } & Partial<EventStamp>;
+
+/** A preview is never stored. */
+export type WorkspaceEvent = StoredEvent | (Preview & { type: "preview" });
 
 export interface SubscribeOptions {
   /** Replays the events after this sequence number first, or sends `reset` if they are gone. */

@@ -5,6 +5,8 @@ export interface Limits {
   documentBytes: number;
   /** UTF-8 bytes in a memory's body. */
   memoryBytes: number;
+  /** UTF-8 bytes in a conversation's message. */
+  messageBytes: number;
   /** UTF-8 bytes in a document's summary, tags and metadata together. */
   fieldBytes: number;
   /** Blocks, list items and table rows in a document. */
@@ -21,6 +23,7 @@ export interface Limits {
 export const defaultLimits: Readonly<Limits> = {
   documentBytes: 10 * 1024 * 1024,
   memoryBytes: 100 * 1024,
+  messageBytes: 1024 * 1024,
   fieldBytes: 100 * 1024,
   nodes: 250_000,
   titleLength: 1000,

@@ -12,6 +12,6 @@ export interface AgentDocsOptions {
   limits?: Partial<Limits>;
   /** Replaces the built-in token estimate. */
   countTokens?: (text: string) => number;
-  /** Writes a summary when one is asked for and the document has none of its own. */
-  summarize?: (document: SharedDocument) => string | Promise<string>;
+  /** Writes a summary when one is asked for and the document has none of its own. It gets 30 seconds. */
+  summarize?: (document: SharedDocument, options: { signal: AbortSignal }) => string | Promise<string>;
 }

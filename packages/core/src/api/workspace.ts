@@ -1,4 +1,6 @@
 import type { WorkspaceExport } from "../workspace/transfer/format.ts";
+import type { Hints, Permissions } from "./access.ts";
+import type { Activity } from "./activity.ts";
 import type { Documents } from "./documents.ts";
 import type { SubscribeOptions, WorkspaceEvent } from "./events.ts";
 import type { History } from "./history.ts";
@@ -14,6 +16,11 @@ export interface Workspace {
   proposals: Proposals;
   memory: Memory;
   shares: Shares;
+  activity: Activity;
+  /** What this handle may do. */
+  permissions(): Promise<Permissions>;
+  /** For tools and hooks, which are made without waiting. The HTTP client has none. */
+  readonly hints?: Hints;
   search(query: string, input?: SearchInput): Promise<SearchHit[]>;
   export(): Promise<WorkspaceExport>;
   /** Adds an export to this workspace, all or none. An id that is already here is a `conflict`. */

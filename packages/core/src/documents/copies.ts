@@ -11,8 +11,9 @@ export async function patchOf(
   { row, body }: OpenDocument,
   input: z.output<typeof updateInput>,
 ): Promise<z.output<typeof documentPatch>> {
-  const { id, type, parentId, key, sessionId, version, createdAt, updatedAt, deletedAt, ...patch } = input;
-  const given = Object.entries({ id, type, parentId, key, sessionId }).filter(
+  const { id, type, parentId, key, scope, sessionId, version, createdAt, updatedAt, deletedAt, ...patch } =
+    input;
+  const given = Object.entries({ id, type, parentId, key, scope, sessionId }).filter(
     ([, value]) => value !== undefined,
   );
   if (given.length === 0 && version === undefined) return patch;

@@ -2,21 +2,26 @@ import type { z } from "zod/v4";
 import type { createInput } from "../api/documents.ts";
 import { AgentDocsError } from "../api/errors.ts";
 import { digestOf } from "../hash.ts";
+import { noScope, writeScope } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
 import { randomId } from "../kernel/ids.ts";
-import type { Transaction } from "../kernel/transaction.ts";
+import { type Transaction, thisCommit } from "../kernel/transaction.ts";
 import type { Body } from "../markdown/block.ts";
 import { splitMarkdown } from "../markdown/split.ts";
+import { blankMemoryColumns } from "../storage/tables/memory.ts";
+import type { Row } from "../storage/tables.ts";
 import { encodeLayout } from "./body/layout.ts";
 import { layOut } from "./body/rewrite.ts";
 import { excerptOf } from "./excerpt.ts";
 import { byteLength, checkBodySize, checkFields, writeTags } from "./fields.ts";
 import { type Author, versionRow } from "./history/log.ts";
-import { checkDepth, lastChild, positionAfter } from "./places.ts";
-import { type DocumentRow, eventOf } from "./rows.ts";
+import { checkDepth, lastChild, positionAfter, topOfTree } from "./places.ts";
+import { type DocumentRow, emitDocumentEvent } from "./rows.ts";
 
 /** `create`'s input, and what only `remember` sets. Times are in milliseconds. */
 export interface NewDocument extends z.output<typeof createInput> {
+  /** A memory goes to the handle's first scope by default. */
+  scope?: string | null;
   key?: string | null;
   category?: string | null;
   pinned?: boolean;
@@ -31,7 +36,8 @@ export interface Draft {
   body: Body;
 }
 
-export function draftDocument({ limits }: Handle, input: NewDocument, now: number): Draft {
+export function draftDocument(handle: Handle, input: NewDocument, now: number): Draft {
+  const { limits } = handle;
   const { id = randomId(), type = "document", title, content = "", at = now } = input;
   const isMemory = type === "memory";
   if (isMemory && input.parentId) {
@@ -51,9 +57,11 @@ export function draftDocument({ limits }: Handle, input: NewDocument, now: numbe
   checkFields(limits, fields);
   const body = splitMarkdown(content, { maxDepth: limits.depth });
   const row: DocumentRow = {
+    ...blankMemoryColumns,
     id,
     type,
-    parentId: input.parentId ?? "",
+    scope: isMemory ? (input.scope ?? writeScope(handle)) : noScope,
+    parentId: isMemory ? "" : (input.parentId ?? topOfTree(handle)),
     position: null,
     version: 1,
     seq: 0,
@@ -68,6 +76,7 @@ export function draftDocument({ limits }: Handle, input: NewDocument, now: numbe
     excerpt: excerptOf(body.blocks),
     key: input.key ?? null,
     digest: isMemory ? digestOf(content) : null,
+    text: isMemory ? content : null,
     size,
     deltaCost: 0,
     layout: "",
@@ -80,13 +89,12 @@ export const mostArrivalsPerCommit = 2 ** 20;
 
 /** Writes a draft's row, chunks and tags. `arrival` counts the commit's new documents. */
 export function storeDraft(transaction: Transaction, draft: Draft, arrival = 0): DocumentRow {
-  const seq = transaction.nextSeq;
   const { layout, put } = layOut(draft.row.id, draft.body, draft.row.version);
   const row = {
     ...draft.row,
     layout: encodeLayout(layout),
-    seq,
-    createdSeq: seq * mostArrivalsPerCommit + arrival,
+    seq: thisCommit,
+    createdSeq: ((transaction.seq ?? 0) + 1) * mostArrivalsPerCommit + arrival,
   };
   transaction.put("documents", [row]);
   transaction.put(
@@ -102,19 +110,28 @@ export function idTaken(id: string): AgentDocsError {
   return new AgentDocsError("conflict", message, { id });
 }
 
-/** Stores a draft as version 1. The caller has made sure that its id is free. */
+/** Stores a draft as version 1. The commit is stale if its id is taken. */
 export function addDraft(
   handle: Handle,
   transaction: Transaction,
   draft: Draft,
   author: Author,
+  arrival = 0,
 ): DocumentRow {
-  const row = storeDraft(transaction, draft);
+  const row = storeDraft(transaction, draft, arrival);
+  transaction.restsOn({ range: { table: "documents", prefix: [row.id] }, exists: false });
   transaction.put("versions", [
     versionRow(handle, row, {}, { ...author, sessionId: author.sessionId ?? row.sessionId ?? undefined }),
   ]);
-  transaction.emit(eventOf("document.created", row));
+  emitDocumentEvent(transaction, "document.created", row, author);
   return row;
+}
+
+/** The documents that the transaction has added so far, which its reads do not see. */
+function addedRows({ operations }: Transaction): Row<"documents">[] {
+  return operations.flatMap((write) =>
+    write.op === "put" && write.table === "documents" ? (write.rows as Row<"documents">[]) : [],
+  );
 }
 
 export async function createDocument(
@@ -129,15 +146,18 @@ export async function createDocument(
     transaction.now,
   );
   const { row } = draft;
-  const [[taken], [last]] = await transaction.read([
+  const [[taken], [last]] = await transaction.readLatest([
     { table: "documents", keys: [[row.id]], columns: ["id"] },
     lastChild(row.parentId),
   ]);
   if (taken && input.id) throw idTaken(input.id);
-  if (taken) return createDocument(handle, transaction, input, author);
+  const earlier = addedRows(transaction);
   if (row.type === "document") {
     await checkDepth(handle, transaction, row.parentId, { id: row.id, height: 1 });
-    row.position = positionAfter(last);
+    row.position = positionAfter(earlier.findLast(({ parentId }) => parentId === row.parentId) ?? last);
   }
-  return addDraft(handle, transaction, draft, author);
+  // An import that was cut off may have left a body under a chosen id.
+  if (input.id)
+    for (const table of ["chunks", "versions", "checkpoints"] as const) transaction.delete(table, [[row.id]]);
+  return addDraft(handle, transaction, draft, author, earlier.length);
 }

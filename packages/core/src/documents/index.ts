@@ -1,33 +1,43 @@
 import type { Documents } from "../api/documents.ts";
 import { createInput, findInput, listInput, moveInput, readInput, updateInput } from "../api/documents.ts";
 import { nodeRefs } from "../api/edits.ts";
+import { AgentDocsError } from "../api/errors.ts";
 import { checkLimit } from "../api/limits.ts";
 import { keyword, origin as originInput, parseInput, versionOrZero, writeOptions } from "../api/values.ts";
 import { describeBlock } from "../edit/index.ts";
+import { requireWritable } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
 import { pagingOf } from "../kernel/paging.ts";
-import { releaseTokens } from "../workspace/shares.ts";
+import type { Transaction } from "../kernel/transaction.ts";
 import type { Needs, StoredBody } from "./body/stored-body.ts";
 import { patchOf } from "./copies.ts";
 import { createDocument } from "./create.ts";
-import { findByTitle, listDocuments, readTree } from "./list.ts";
+import { listDocuments } from "./list.ts";
 import { moveDocument } from "./places.ts";
 import { findNodes, outlineOf, readPage } from "./reading.ts";
-import { deleteDocuments, liveSubtree, purgeDocument, restoreDocument } from "./removal.ts";
+import { deleteDocuments, liveSubtree, restoreDocument } from "./removal.ts";
 import {
   checkVersion,
   type DocumentRow,
   getDocument,
   liveDocument,
+  type OpenDocument,
   openDocument,
   parseId,
   toInfo,
 } from "./rows.ts";
 import { runsSince } from "./since.ts";
-import { summaryOf } from "./summary.ts";
+import { readSummary } from "./summary.ts";
+import { findByTitle, readTree } from "./tree.ts";
 import { editsPatch, idsIn, parseEdits, saveVersion, updateDocument } from "./write.ts";
 
-export function createDocuments(handle: Handle): Documents {
+async function openForWrite(transaction: Transaction, id: string): Promise<OpenDocument> {
+  const document = await openDocument(transaction, parseId(id));
+  requireWritable(transaction, document.row.scope);
+  return document;
+}
+
+export function createDocuments(handle: Handle): Omit<Documents, "purge"> {
   /** Runs a pure function on a document's blocks. */
   function view<Result>(
     id: string,
@@ -45,6 +55,12 @@ export function createDocuments(handle: Handle): Documents {
     async create(input, origin = {}) {
       const document = parseInput(createInput, input, "input");
       const author = parseInput(originInput, origin, "origin");
+      // A refusal of a taken id would tell of a document outside the subtree.
+      if (document.id !== undefined && handle.access.under !== null)
+        throw new AgentDocsError(
+          "forbidden",
+          "A handle that is limited to a subtree may not choose an id. Leave it out.",
+        );
       return toInfo(
         await handle.write((transaction) => createDocument(handle, transaction, document, author)),
       );
@@ -52,7 +68,7 @@ export function createDocuments(handle: Handle): Documents {
 
     get: (id) => handle.read((snapshot) => getDocument(snapshot, parseId(id))),
     info: (id) => handle.read(async (snapshot) => toInfo(await liveDocument(snapshot, parseId(id)))),
-    summary: async (id) => summaryOf(handle, parseId(id)),
+    summary: async (id) => readSummary(handle, parseId(id)),
     tree: () => handle.read(readTree),
 
     async list(input = {}) {
@@ -84,8 +100,10 @@ export function createDocuments(handle: Handle): Documents {
 
     async read(id, input = {}) {
       const page = parseInput(readInput, input, "input");
-      const needs =
-        page.maxLength === undefined && page.section === undefined ? "all" : idsIn([page.section, page.from]);
+      const anchors = [page.section, page.from, page.around];
+      const isWhole =
+        page.heading !== undefined || (page.maxLength === undefined && page.section === undefined);
+      const needs = isWhole ? "all" : idsIn(anchors);
       return view(
         id,
         needs,
@@ -108,7 +126,7 @@ export function createDocuments(handle: Handle): Documents {
       const input = parseInput(updateInput, patch, "patch");
       const { baseVersion, ...author } = parseInput(writeOptions, options, "options");
       return handle.write(async (transaction) => {
-        const document = await openDocument(transaction, parseId(id));
+        const document = await openForWrite(transaction, id);
         checkVersion(document.row, baseVersion ?? input.version);
         const changes = await patchOf(document, input);
         return toInfo(await updateDocument(handle, transaction, document, changes, author));
@@ -119,7 +137,7 @@ export function createDocuments(handle: Handle): Documents {
       const batch = parseEdits(handle, edits);
       const { baseVersion, ...author } = parseInput(writeOptions, options, "options");
       return handle.write(async (transaction) => {
-        const document = await openDocument(transaction, parseId(id));
+        const document = await openForWrite(transaction, id);
         checkVersion(document.row, baseVersion);
         const patch = await editsPatch(handle, document, batch, author);
         const { version } = await saveVersion(handle, transaction, document, { patch }, author);
@@ -127,29 +145,29 @@ export function createDocuments(handle: Handle): Documents {
       });
     },
 
-    async move(id, to = {}) {
+    async move(id, to = {}, origin = {}) {
       const place = parseInput(moveInput, to, "to");
+      const author = parseInput(originInput, origin, "origin");
       return handle.write(async (transaction) => {
-        return toInfo(
-          await moveDocument(handle, transaction, await liveDocument(transaction, parseId(id)), place),
-        );
+        const row = await liveDocument(transaction, parseId(id));
+        return toInfo(await moveDocument(handle, transaction, row, place, author));
       });
     },
 
-    delete: (id) =>
-      handle.write(async (transaction) => {
+    async delete(id, origin = {}) {
+      const author = parseInput(originInput, origin, "origin");
+      return handle.write(async (transaction) => {
         const rows = await liveSubtree(transaction, await liveDocument(transaction, parseId(id)));
-        deleteDocuments(transaction, rows);
+        deleteDocuments(transaction, rows, author);
         return { ids: rows.map((row) => row.id) };
-      }),
+      });
+    },
 
-    restore: (id) =>
-      handle.write(async (transaction) => toInfo(await restoreDocument(transaction, parseId(id)))),
-
-    async purge(id) {
-      const { ids, tokens } = await handle.write((transaction) => purgeDocument(transaction, parseId(id)));
-      await releaseTokens(handle, tokens);
-      return { ids };
+    async restore(id, origin = {}) {
+      const author = parseInput(originInput, origin, "origin");
+      return handle.write(async (transaction) =>
+        toInfo(await restoreDocument(transaction, parseId(id), author)),
+      );
     },
   };
 }

@@ -1,92 +1,113 @@
-import type { DocumentInfo, FindInput, ListInput, TitleMatch, TreeNode } from "../api/documents.ts";
-import type { Page } from "../api/values.ts";
-import { documentType } from "../api/values.ts";
+import type { DocumentInfo, ListInput } from "../api/documents.ts";
+import { documentType, type Page } from "../api/values.ts";
+import { noScope, visibleScopes } from "../kernel/access.ts";
 import { type Paging, pageOf, slicePage } from "../kernel/paging.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
-import { containsPattern } from "../storage/contains.ts";
-import { byPosition } from "./places.ts";
-import { type InfoRow, infoRows, toInfo } from "./rows.ts";
+import { findVisible, type InfoRow, infoColumns, infoRows, toInfo } from "./rows.ts";
 
-type Ranked = Pick<InfoRow, "id" | "seq" | "ordinal">;
+type Ranked = Pick<InfoRow, "seq" | "ordinal">;
 
-const rankColumns = ["id", "seq", "ordinal"] as const;
-const liveDocuments = { table: "documents", index: "recent", prefix: [0, "document"] } as const;
+/** The documents of one type and scope, live or deleted, in the order of their last change. */
+export interface Shelf {
+  table: "documents";
+  index: "changes";
+  prefix: [scope: string, type: string, deleted: number];
+}
 
-export function lastChangedFirst(a: Omit<Ranked, "id">, b: Omit<Ranked, "id">): number {
+interface Listed {
+  rows: InfoRow[];
+  total: number;
+}
+
+export function lastChangedFirst(a: Ranked, b: Ranked): number {
   return b.seq - a.seq || b.ordinal - a.ordinal;
 }
 
-/** One range of the `recent` index for each type asked for. */
-function shelvesOf({
-  type,
-  deleted = false,
-}: ListInput): { table: "documents"; index: "recent"; prefix: [number, string] }[] {
-  return (type ? [type] : documentType.options).map((name) => ({
-    table: "documents",
-    index: "recent",
-    prefix: [Number(deleted), name],
-  }));
+/** The shelves that the handle sees. */
+export function chooseShelves(snapshot: Snapshot, { type, deleted = false }: ListInput): Shelf[] {
+  return (type ? [type] : documentType.options).flatMap((name) =>
+    (name === "memory" ? visibleScopes(snapshot) : [noScope]).map(
+      (scope): Shelf => ({ table: "documents", index: "changes", prefix: [scope, name, Number(deleted)] }),
+    ),
+  );
 }
 
-/** Reads only as far down the index as the page goes. */
-async function unfiltered(
-  snapshot: Snapshot,
-  input: ListInput,
-  paging: Paging,
-): Promise<{ page: Ranked[]; total: number }> {
-  const shelves = shelvesOf(input);
+/** Reads only as far down each shelf as the page goes. */
+async function listAll(snapshot: Snapshot, shelves: Shelf[], paging: Paging): Promise<Listed> {
   const skipped = shelves.length === 1 ? paging.offset : 0;
-  const window = {
-    reverse: true,
-    offset: skipped,
-    limit: paging.offset - skipped + paging.limit,
-    columns: rankColumns,
-  };
+  const offset = paging.offset - skipped;
+  const window = { reverse: true, offset: skipped, limit: offset + paging.limit };
+  // Whole rows save a round trip, unless most of them are for earlier pages.
+  const columns = offset === 0 ? infoColumns : (["id", "seq", "ordinal"] as const);
   const [heads, counts] = await Promise.all([
-    snapshot.read(shelves.map((shelf) => ({ ...shelf, ...window }))),
-    snapshot.read(shelves.map((shelf) => ({ ...shelf, count: true as const }))),
+    snapshot.readLatest(shelves.map((shelf) => ({ ...shelf, ...window, columns }))),
+    snapshot.readLatest(shelves.map((shelf) => ({ ...shelf, count: true as const }))),
   ]);
+  const page = slicePage((heads.flat() as InfoRow[]).sort(lastChangedFirst), { ...paging, offset });
   return {
-    page: slicePage(heads.flat().sort(lastChangedFirst), { ...paging, offset: paging.offset - skipped }),
+    rows:
+      offset === 0
+        ? page
+        : await infoRows(
+            snapshot,
+            page.map((row) => row.id),
+          ),
     total: counts.reduce((sum, [{ count }]) => sum + count, 0),
   };
 }
 
-async function idsWithKeyword(snapshot: Snapshot, input: ListInput, text: string): Promise<Set<string>> {
+async function findIdsWithKeyword(snapshot: Snapshot, shelves: Shelf[], text: string): Promise<Set<string>> {
   const contains = { column: "title", text };
-  const titled = await snapshot.read(
-    shelvesOf(input).map((shelf) => ({ ...shelf, contains, columns: ["id"] as const })),
-  );
-  const chunks = await snapshot.rows({
-    table: "chunks",
-    prefix: [],
-    contains: { column: "text", text },
-    columns: ["documentId"],
-  });
+  const [titled, [chunks]] = await Promise.all([
+    snapshot.readLatest(shelves.map((shelf) => ({ ...shelf, contains, columns: ["id"] as const }))),
+    snapshot.readLatest([
+      { table: "chunks", prefix: [], contains: { column: "text", text }, columns: ["documentId"] },
+    ]),
+  ]);
   return new Set([...titled.flat().map((row) => row.id), ...chunks.map((chunk) => chunk.documentId)]);
 }
 
-async function filtered(
+/** The ids that the filters, or else the handle's subtree, narrow the list to. Some may not be visible. */
+async function findCandidates(
   snapshot: Snapshot,
+  shelves: Shelf[],
+  keyword?: string,
+  tag?: string,
+): Promise<string[]> {
+  const withKeyword = keyword ? await findIdsWithKeyword(snapshot, shelves, keyword) : undefined;
+  if (tag) {
+    const [tagged] = await snapshot.readLatest([{ table: "tags", prefix: [tag], columns: ["documentId"] }]);
+    return tagged.map((row) => row.documentId).filter((id) => withKeyword?.has(id) ?? true);
+  }
+  if (withKeyword) return [...withKeyword];
+  const ofMemories = shelves.filter(({ prefix }) => prefix[1] === "memory");
+  const memories = await snapshot.readLatest(
+    ofMemories.map((shelf) => ({ ...shelf, columns: ["id"] as const })),
+  );
+  return [...((await snapshot.subtree()) ?? []), ...memories.flat().map((row) => row.id)];
+}
+
+async function listAmong(
+  snapshot: Snapshot,
+  ids: string[],
   input: ListInput,
   paging: Paging,
-): Promise<{ page: Ranked[]; total: number }> {
-  const { keyword, tag, type, deleted = false } = input;
-  const withKeyword = keyword ? await idsWithKeyword(snapshot, input, keyword) : undefined;
-  const tagged = tag
-    ? await snapshot.rows({ table: "tags", prefix: [tag], columns: ["documentId"] })
-    : undefined;
-  const ids = tagged?.map((row) => row.documentId).filter((id) => withKeyword?.has(id) ?? true) ?? [
-    ...(withKeyword ?? []),
-  ];
-  if (ids.length === 0) return { page: [], total: 0 };
-  const rows = await snapshot.rows({
-    table: "documents",
-    keys: ids.map((id) => [id]),
-    columns: [...rankColumns, "type", "deleted"],
-  });
-  const matches = rows.filter((row) => row.deleted === Number(deleted) && (!type || row.type === type));
-  return { page: slicePage(matches.sort(lastChangedFirst), paging), total: matches.length };
+): Promise<Listed> {
+  if (ids.length === 0) return { rows: [], total: 0 };
+  const { type, deleted = false } = input;
+  const columns = ["id", "seq", "ordinal", "type", "scope", "parentId", "deleted"] as const;
+  const [rows] = await snapshot.readLatest([{ table: "documents", keys: ids.map((id) => [id]), columns }]);
+  const matches = (await findVisible(snapshot, rows)).filter(
+    (row) => row.deleted === Number(deleted) && (!type || row.type === type),
+  );
+  const page = slicePage(matches.sort(lastChangedFirst), paging);
+  return {
+    rows: await infoRows(
+      snapshot,
+      page.map((row) => row.id),
+    ),
+    total: matches.length,
+  };
 }
 
 export async function listDocuments(
@@ -95,60 +116,10 @@ export async function listDocuments(
   paging: Paging,
 ): Promise<Page<DocumentInfo>> {
   const keyword = input.keyword?.trim();
-  const { page, total } = await (keyword || input.tag ? filtered : unfiltered)(
-    snapshot,
-    { ...input, keyword },
-    paging,
-  );
-  const rows = await infoRows(
-    snapshot,
-    page.map((row) => row.id),
-  );
+  const shelves = chooseShelves(snapshot, input);
+  const isNarrowed = keyword || input.tag || (snapshot.access.under !== null && input.type !== "memory");
+  const { rows, total } = isNarrowed
+    ? await listAmong(snapshot, await findCandidates(snapshot, shelves, keyword, input.tag), input, paging)
+    : await listAll(snapshot, shelves, paging);
   return pageOf(rows.map(toInfo), total, paging);
-}
-
-export async function readTree(snapshot: Snapshot): Promise<TreeNode[]> {
-  const rows = await snapshot.rows({ ...liveDocuments, columns: ["id", "title", "parentId", "position"] });
-  const childrenById = new Map<string, TreeNode[]>();
-  const childrenOf = (id: string): TreeNode[] =>
-    childrenById.get(id) ?? (childrenById.set(id, []).get(id) as TreeNode[]);
-  for (const { id, title, parentId } of rows.toSorted(byPosition))
-    childrenOf(parentId).push({ id, title, children: childrenOf(id) });
-  return childrenOf("");
-}
-
-export async function findByTitle(
-  snapshot: Snapshot,
-  text: string,
-  { exact }: FindInput,
-  paging: Paging,
-): Promise<Page<TitleMatch>> {
-  const found = await snapshot.rows({
-    ...liveDocuments,
-    contains: { column: "title", text },
-    reverse: true,
-    columns: ["id", "title", "parentId"],
-  });
-  const whole = new RegExp(`^${containsPattern(text).source}$`, "u");
-  const matches = exact ? found.filter((row) => whole.test(row.title)) : found;
-  const climbs = slicePage(matches, paging).map(({ id, title, parentId }) => ({
-    match: { id, title, path: [title] },
-    parentId,
-  }));
-  for (let open = climbs; open.some((climb) => climb.parentId); ) {
-    open = open.filter((climb) => climb.parentId);
-    const parents = await infoRows(
-      snapshot,
-      open.map((climb) => climb.parentId),
-    );
-    for (const [index, climb] of open.entries()) {
-      climb.match.path.unshift(parents[index]?.title ?? "");
-      climb.parentId = parents[index]?.parentId ?? "";
-    }
-  }
-  return pageOf(
-    climbs.map((climb) => climb.match),
-    matches.length,
-    paging,
-  );
 }

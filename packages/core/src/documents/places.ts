@@ -3,8 +3,18 @@ import type { MoveInput } from "../api/documents.ts";
 import { AgentDocsError } from "../api/errors.ts";
 import { checkLimit } from "../api/limits.ts";
 import type { Handle } from "../kernel/handle.ts";
+import { treeMarks } from "../kernel/marks.ts";
+import { pace } from "../kernel/pace.ts";
 import type { Snapshot, Transaction } from "../kernel/transaction.ts";
-import { eventOf, type InfoRow, infoColumns, liveDocument } from "./rows.ts";
+import type { Author } from "./history/log.ts";
+import {
+  emitDocumentEvent,
+  findVisible,
+  type InfoRow,
+  infoColumns,
+  liveDocument,
+  requireLive,
+} from "./rows.ts";
 
 interface Sibling {
   id: string;
@@ -23,6 +33,8 @@ interface Children {
 /** Dropping into one gap again and again lengthens positions. Past this, the siblings are numbered afresh. */
 const longestPosition = 100;
 
+const parentsPerRead = 2000;
+
 function childrenOf(parentId: string): Children {
   return { table: "documents", index: "children", prefix: [parentId], columns: ["id", "position"] };
 }
@@ -35,6 +47,20 @@ export function positionAfter(sibling: Pick<Sibling, "position"> | undefined): s
   return generateKeyBetween(sibling?.position, null);
 }
 
+/** The parent of a document that is given none: the top of the handle's subtree, or else the root. */
+export function topOfTree({ access }: Pick<Handle, "access">): string {
+  return access.under ?? "";
+}
+
+/** The top of a handle's subtree has its place outside, so the handle cannot take it from there. */
+export function requireBelowRoot(snapshot: Snapshot, row: InfoRow, verb: string): void {
+  if (row.id !== snapshot.access.under) return;
+  throw new AgentDocsError(
+    "forbidden",
+    `This handle is limited to ${JSON.stringify(row.id)}, and may not ${verb} it.`,
+  );
+}
+
 function requireInTree(row: InfoRow): InfoRow {
   if (row.type === "document") return row;
   throw new AgentDocsError(
@@ -43,17 +69,27 @@ function requireInTree(row: InfoRow): InfoRow {
   );
 }
 
-/** The root, then its children, and so on down, through the rows that `follow` accepts. */
+/** The root, then its children, and so on down, through the rows that `follow` accepts. A transaction rests on its shape. */
 export async function subtreeLevels(
   snapshot: Snapshot,
   root: InfoRow,
   follow: (row: InfoRow) => boolean,
 ): Promise<InfoRow[][]> {
+  if (root.type === "memory") return [[root]];
+  snapshot.restsOnNo(...treeMarks);
   const levels = [];
   for (let level = [root]; level.length > 0; ) {
     levels.push(level);
     const keys = level.map((row) => [row.id]);
-    const rows = await snapshot.rows({ table: "documents", index: "children", keys, columns: infoColumns });
+    const rows: InfoRow[] = [];
+    for (let start = 0; start < keys.length; start += parentsPerRead) {
+      const parents = keys.slice(start, start + parentsPerRead);
+      const [children] = await snapshot.readLatest([
+        { table: "documents", index: "children", keys: parents, columns: infoColumns },
+      ]);
+      for (const child of children) rows.push(child);
+      await pace();
+    }
     const order = new Map(level.map((row, index) => [row.id, index]));
     level = rows
       .filter(follow)
@@ -62,8 +98,9 @@ export async function subtreeLevels(
   return levels;
 }
 
+/** Two documents that are created at the same moment may share a position. */
 export function byPosition(a: Sibling, b: Sibling): number {
-  return String(a.position) < String(b.position) ? -1 : 1;
+  return (a.position === b.position ? a.id < b.id : String(a.position) < String(b.position)) ? -1 : 1;
 }
 
 /** Refuses a parent that is missing, a memory, inside the subtree, or too deep for it. */
@@ -73,16 +110,19 @@ export async function checkDepth(
   parentId: string,
   subtree: { id: string; height: number },
 ): Promise<void> {
+  if (parentId !== "") snapshot.restsOnNo("move", "erasure");
   let depth = subtree.height;
   for (let id = parentId; id !== ""; depth++) {
-    const ancestor = requireInTree(await liveDocument(snapshot, id));
     if (id === subtree.id) {
       throw new AgentDocsError(
         "invalid_input",
         "A document cannot go under itself: that would be a cycle. Choose a parent outside its subtree.",
       );
     }
-    id = ancestor.parentId;
+    const [rows] = await snapshot.readLatest([{ table: "documents", keys: [[id]], columns: infoColumns }]);
+    // The levels above a handle's subtree count too, so only the parent need be visible.
+    if (id === parentId) requireInTree(requireLive((await findVisible(snapshot, rows))[0], id));
+    id = rows[0]?.parentId ?? "";
   }
   checkLimit(limits, "depth", depth, "Choose a parent nearer the root.");
 }
@@ -94,11 +134,14 @@ export async function resolveMove(
   row: InfoRow,
   to: MoveInput,
 ): Promise<{ parentId: string; anchor: InfoRow | undefined }> {
-  requireInTree(row);
+  requireBelowRoot(snapshot, requireInTree(row), "move");
+  snapshot.restsOnNo("move", "erasure");
   if (to.before && to.after) throw new AgentDocsError("invalid_input", "Give `before` or `after`, not both.");
   const anchorId = to.before ?? to.after;
   const anchor = anchorId === undefined ? undefined : requireInTree(await liveDocument(snapshot, anchorId));
-  const parentId = to.parentId === undefined ? (anchor?.parentId ?? "") : (to.parentId ?? "");
+  const parentId =
+    to.parentId === undefined ? (anchor?.parentId ?? topOfTree(handle)) : (to.parentId ?? topOfTree(handle));
+  if (anchor) requireBelowRoot(snapshot, anchor, "put a document beside");
   if (parentId !== row.parentId) {
     const { length: height } = await subtreeLevels(snapshot, row, () => true);
     await checkDepth(handle, snapshot, parentId, { id: row.id, height });
@@ -116,15 +159,18 @@ async function positionBeside(transaction: Transaction, anchor: InfoRow, before:
   const siblings = childrenOf(anchor.parentId);
   const position = String(anchor.position);
   const bound = before ? { to: position, reverse: true } : { from: position };
-  const [, neighbour] = await transaction.rows({ ...siblings, ...bound, limit: 2 });
-  const between = before
-    ? generateKeyBetween(neighbour?.position, position)
-    : generateKeyBetween(position, neighbour?.position);
-  if (between.length <= longestPosition) return between;
+  const [near] = await transaction.readLatest([{ ...siblings, ...bound, limit: 2 }]);
+  const neighbour = near.find(({ id }) => id !== anchor.id)?.position;
+  if (neighbour !== position) {
+    const between = before
+      ? generateKeyBetween(neighbour, position)
+      : generateKeyBetween(position, neighbour);
+    if (between.length <= longestPosition) return between;
+  }
 
   const ids = (await transaction.rows(siblings)).map((sibling) => sibling.id);
   const positions = generateNKeysBetween(null, null, ids.length + 1);
-  const [own = between] = positions.splice(ids.indexOf(anchor.id) + Number(!before), 1);
+  const [own = position] = positions.splice(ids.indexOf(anchor.id) + Number(!before), 1);
   for (const [index, id] of ids.entries())
     transaction.update("documents", [id], { position: positions[index] });
   return own;
@@ -135,13 +181,14 @@ export async function moveDocument(
   transaction: Transaction,
   row: InfoRow,
   to: MoveInput,
+  author: Author = {},
 ): Promise<InfoRow> {
   const { parentId, anchor } = await resolveMove(handle, transaction, row, to);
   if (anchor?.id === row.id) return row;
   const position = anchor
     ? await positionBeside(transaction, anchor, to.before !== undefined)
-    : positionAfter((await transaction.rows(lastChild(parentId)))[0]);
+    : positionAfter((await transaction.readLatest([lastChild(parentId)]))[0][0]);
   transaction.update("documents", [row.id], { parentId, position });
-  transaction.emit(eventOf("document.moved", row));
+  emitDocumentEvent(transaction, "document.moved", row, author);
   return { ...row, parentId, position };
 }

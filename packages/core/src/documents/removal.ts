@@ -1,96 +1,133 @@
 import { AgentDocsError } from "../api/errors.ts";
-import type { Snapshot, Transaction } from "../kernel/transaction.ts";
-import { forgetMemories } from "../memory/index.ts";
-import { removeFromIndex } from "../search/index.ts";
+import { requireWritable } from "../kernel/access.ts";
+import { pace } from "../kernel/pace.ts";
+import { type Snapshot, type Transaction, thisCommit } from "../kernel/transaction.ts";
+import { takeCachedDocument } from "./cache.ts";
 import { writeTags } from "./fields.ts";
-import { lastChild, positionAfter, subtreeLevels } from "./places.ts";
-import { documentNotFound, eventOf, type InfoRow, infoRows } from "./rows.ts";
+import type { Author } from "./history/log.ts";
+import { lastChild, positionAfter, requireBelowRoot, subtreeLevels, topOfTree } from "./places.ts";
+import { anyDocument, emitDocumentEvent, type InfoRow, liveDocument } from "./rows.ts";
 
-/** What deleting the document would take, parents first. */
-export async function liveSubtree(snapshot: Snapshot, root: InfoRow): Promise<InfoRow[]> {
-  return (await subtreeLevels(snapshot, root, (row) => !row.deleted)).flat();
+/** Past this many rows, one check of the whole workspace is cheaper than a check of each. */
+const mostRowConditions = 50;
+
+function restOnRows(snapshot: Snapshot, rows: readonly InfoRow[]): void {
+  if (rows.length > mostRowConditions) snapshot.restsOnWorkspace();
+  else for (const { id, seq } of rows) snapshot.restsOnRow("documents", [id], { seq });
 }
 
-function setDeleted(transaction: Transaction, rows: readonly InfoRow[], deletedAt: number | null): void {
+/** What deleting the document would take, parents first. A transaction rests on all of it. */
+export async function liveSubtree(snapshot: Snapshot, root: InfoRow): Promise<InfoRow[]> {
+  requireBelowRoot(snapshot, root, "delete");
+  const rows = (await subtreeLevels(snapshot, root, (row) => !row.deleted)).flat();
+  restOnRows(snapshot, rows);
+  return rows;
+}
+
+function setDeleted(
+  transaction: Transaction,
+  rows: readonly InfoRow[],
+  deletedAt: number | null,
+  author: Author,
+): void {
   const deleted = Number(deletedAt !== null);
   for (const [index, row] of rows.entries()) {
     transaction.update("documents", [row.id], {
       deleted,
       deletedAt,
-      seq: transaction.nextSeq,
+      seq: thisCommit,
       ordinal: rows.length - index,
     });
-    transaction.emit(eventOf(deleted ? "document.deleted" : "document.restored", row));
+    emitDocumentEvent(transaction, deleted ? "document.deleted" : "document.restored", row, author);
   }
 }
 
-export function deleteDocuments(transaction: Transaction, rows: readonly InfoRow[]): void {
-  setDeleted(transaction, rows, transaction.now);
+/** Deletes what `liveSubtree` gave. */
+export function deleteDocuments(
+  transaction: Transaction,
+  rows: readonly InfoRow[],
+  author: Author = {},
+): void {
+  setDeleted(transaction, rows, transaction.now, author);
 }
 
-async function anyDocument(snapshot: Snapshot, id: string): Promise<InfoRow> {
-  const [row] = await infoRows(snapshot, [id]);
-  if (!row) throw documentNotFound(id);
-  return row;
-}
-
-/** A key belongs to one live memory at a time. */
-export async function checkKeysFree(snapshot: Snapshot, keys: readonly string[]): Promise<void> {
+/** A key belongs to one live memory of a scope at a time. */
+export async function checkKeysFree(snapshot: Snapshot, keys: readonly string[], scope = ""): Promise<void> {
   if (keys.length === 0) return;
   const holders = await snapshot.rows({
     table: "documents",
     index: "key",
     keys: keys.map((key) => [key]),
-    columns: ["id", "key", "deleted"],
+    columns: ["id", "key", "deleted", "scope"],
   });
-  const holder = holders.find((row) => !row.deleted);
+  const holder = holders.find((row) => !row.deleted && row.scope === scope);
   if (!holder) return;
   const message = `The memory ${JSON.stringify(holder.id)} holds the key ${JSON.stringify(holder.key)} now. Delete that one first.`;
   throw new AgentDocsError("conflict", message, { id: holder.id });
 }
 
-/** Restores what was deleted in the same call. If the parent is still deleted, the document goes to the root. */
-export async function restoreDocument(transaction: Transaction, id: string): Promise<InfoRow> {
-  const root = await anyDocument(transaction, id);
-  if (!root.deleted) return root;
-  if (root.key !== null) await checkKeysFree(transaction, [root.key]);
+/** What restoring the document would bring back, parents first: all that was deleted in the same call. */
+export async function deletedSubtree(snapshot: Snapshot, root: InfoRow): Promise<InfoRow[]> {
+  requireBelowRoot(snapshot, root, "restore");
+  snapshot.restsOnRow("documents", [root.id], { seq: root.seq });
   const together = (row: InfoRow): boolean => row.seq === root.seq && row.deletedAt === root.deletedAt;
-  setDeleted(transaction, (await subtreeLevels(transaction, root, together)).flat(), null);
-
-  const restored = { ...root, deleted: 0, deletedAt: null };
-  if (root.parentId === "" || !(await anyDocument(transaction, root.parentId)).deleted) return restored;
-  const place = { parentId: "", position: positionAfter((await transaction.rows(lastChild("")))[0]) };
-  transaction.update("documents", [id], place);
-  return { ...restored, ...place };
+  return (await subtreeLevels(snapshot, root, together)).flat();
 }
 
-/** Gives the ids erased, and the tokens of their share links. */
-export async function purgeDocument(
-  transaction: Transaction,
-  id: string,
-): Promise<{ ids: string[]; tokens: string[] }> {
-  const rows = (await subtreeLevels(transaction, await anyDocument(transaction, id), () => true)).flat();
+/** A deleted document's links open nothing. Restoring it drops them, so that they never work again unannounced. */
+async function dropShares(transaction: Transaction, rows: readonly InfoRow[]): Promise<void> {
   const keys = rows.map((row) => [row.id]);
-  const [proposals, shares] = await transaction.read([
-    { table: "proposals", index: "document", keys, columns: ["id"] },
-    { table: "shares", index: "document", keys, columns: ["id", "token"] },
+  const [shares] = await transaction.readLatest([
+    { table: "shares", index: "document", keys, columns: ["id"] },
   ]);
-  await removeFromIndex(transaction, rows);
-  await forgetMemories(transaction, rows);
-  for (const table of ["documents", "chunks", "versions", "checkpoints"] as const)
-    transaction.delete(table, keys);
-  transaction.delete(
-    "proposals",
-    proposals.map((proposal) => [proposal.id]),
-  );
   transaction.delete(
     "shares",
     shares.map((share) => [share.id]),
   );
+}
+
+/** Restores what was deleted in the same call. If the parent is still deleted, the document goes to the root. */
+export async function restoreDocument(
+  transaction: Transaction,
+  id: string,
+  author: Author = {},
+): Promise<InfoRow> {
+  const root = await anyDocument(transaction, id);
+  requireWritable(transaction, root.scope);
+  if (!root.deleted) return root;
+  if (root.key !== null) await checkKeysFree(transaction, [root.key], root.scope);
+  const rows = await deletedSubtree(transaction, root);
+  setDeleted(transaction, rows, null, author);
+  if (root.type === "document") await dropShares(transaction, rows);
+
+  const restored = { ...root, deleted: 0, deletedAt: null };
+  if (root.parentId === "" || !(await anyDocument(transaction, root.parentId)).deleted) return restored;
+  const parentId = topOfTree(transaction);
+  if (parentId) await liveDocument(transaction, parentId);
+  const [[last]] = await transaction.readLatest([lastChild(parentId)]);
+  const place = { parentId, position: positionAfter(last) };
+  transaction.update("documents", [id], place);
+  return { ...restored, ...place };
+}
+
+/** What purging the document would erase, parents first. */
+export async function findPurged(transaction: Transaction, id: string): Promise<InfoRow[]> {
+  const root = await anyDocument(transaction, id);
+  requireBelowRoot(transaction, root, "purge");
+  const rows = (await subtreeLevels(transaction, root, () => true)).flat();
+  restOnRows(transaction, rows);
+  return rows;
+}
+
+/** Deletes the documents' rows, bodies, history and tags. */
+export async function eraseDocuments(transaction: Transaction, rows: readonly InfoRow[]): Promise<void> {
+  const keys = rows.map((row) => [row.id]);
+  for (const table of ["documents", "chunks", "versions", "checkpoints"] as const)
+    transaction.delete(table, keys);
   for (const row of rows) {
+    takeCachedDocument(transaction, row.id);
     writeTags(transaction, row.id, row.tags, "[]");
-    transaction.emit(eventOf("document.purged", row));
+    emitDocumentEvent(transaction, "document.purged", row, {});
+    await pace();
   }
-  transaction.kind = "erasure";
-  return { ids: rows.map((row) => row.id), tokens: shares.map((share) => share.token) };
 }

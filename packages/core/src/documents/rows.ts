@@ -2,19 +2,22 @@ import type { DocumentInfo, DocumentWithContent } from "../api/documents.ts";
 import { AgentDocsError } from "../api/errors.ts";
 import type { DocumentEvent } from "../api/events.ts";
 import { type DocumentType, identifier, parseInput } from "../api/values.ts";
+import { seesScope } from "../kernel/access.ts";
 import { toIso } from "../kernel/time.ts";
-import type { Snapshot } from "../kernel/transaction.ts";
+import { type Snapshot, Transaction } from "../kernel/transaction.ts";
+import type { Query } from "../storage/contract.ts";
 import { type Row, tables } from "../storage/tables.ts";
-import type { Opening } from "./body/last-edited.ts";
 import { parseLayout } from "./body/layout.ts";
 import { StoredBody } from "./body/stored-body.ts";
+import { cacheAfterCommit, type LoadedDocument, takeCachedDocument } from "./cache.ts";
+import type { Author } from "./history/log.ts";
 
 export type DocumentRow = Row<"documents">;
-/** A row without its layout, which grows with the body. */
-export type InfoRow = Omit<DocumentRow, "layout">;
+/** A row without the columns that grow with the body. */
+export type InfoRow = Omit<DocumentRow, "layout" | "text">;
 
 export const infoColumns = Object.keys(tables.documents.columns).filter(
-  (name) => name !== "layout",
+  (name) => name !== "layout" && name !== "text",
 ) as (keyof InfoRow)[];
 
 /** A document with its blocks to hand. */
@@ -45,6 +48,7 @@ export function toInfo(row: InfoRow): DocumentInfo {
   if (row.type !== "memory") return info;
   return {
     ...info,
+    ...(row.scope && { scope: row.scope }),
     key: row.key,
     category: row.category,
     pinned: row.pinned === 1,
@@ -56,6 +60,20 @@ export function eventOf(type: DocumentEvent["type"], row: InfoRow): DocumentEven
   return { type, documentId: row.id, documentType: row.type as DocumentType, version: row.version };
 }
 
+export function emitDocumentEvent(
+  transaction: Transaction,
+  type: DocumentEvent["type"],
+  row: InfoRow,
+  { actor, agent }: Author,
+  changed?: string[],
+): void {
+  const event = eventOf(type, row);
+  if (changed) event.changed = changed;
+  // The parent is all that is left to go by, for one that is new or gone.
+  const place = type === "document.created" || type === "document.purged" ? row.parentId : row.id;
+  transaction.emit(event, { actor, agent, scope: row.scope, place });
+}
+
 /** The same for an id that never existed and for another user's. */
 export function documentNotFound(id: string): AgentDocsError {
   return new AgentDocsError(
@@ -65,44 +83,99 @@ export function documentNotFound(id: string): AgentDocsError {
   );
 }
 
-function requireLive<Found extends { deleted: number }>(row: Found | undefined, id: string): Found {
+export function requireLive<Found extends { deleted: number }>(row: Found | undefined, id: string): Found {
   if (!row) throw documentNotFound(id);
   if (row.deleted)
     throw new AgentDocsError(
       "not_found",
       `The document ${JSON.stringify(id)} is deleted. Restore it first.`,
-      { id },
+      { id, deleted: true },
     );
   return row;
 }
 
-/** The rows that exist, deleted or not, in the order of `ids`. */
+type Placed = Pick<InfoRow, "id" | "type" | "scope" | "parentId">;
+
+/**
+ * The rows that the handle may see: no memory of another scope, and no document outside its subtree.
+ * The top of that subtree has no parent here. Every look-up by id goes through this.
+ */
+export async function findVisible<Found extends Placed>(
+  snapshot: Snapshot,
+  rows: readonly Found[],
+): Promise<Found[]> {
+  const { under } = snapshot.access;
+  const inScope = rows.filter((row) => seesScope(snapshot, row.scope));
+  if (under === null) return inScope;
+  const subtree = await snapshot.subtree();
+  return inScope
+    .filter((row) => row.type === "memory" || subtree?.has(row.id))
+    .map((row) => (row.id === under ? { ...row, parentId: "" } : row));
+}
+
+/** The rows that exist and may be seen, deleted or not, in the order of `ids`. */
 export async function infoRows(snapshot: Snapshot, ids: readonly string[]): Promise<InfoRow[]> {
   if (ids.length === 0) return [];
   const keys = [...new Set(ids)].map((id) => [id]);
-  const rows = await snapshot.rows({ table: "documents", keys, columns: infoColumns });
-  const byId = new Map(rows.map((row) => [row.id, row]));
+  const [rows] = await snapshot.readLatest([{ table: "documents", keys, columns: infoColumns }]);
+  const byId = new Map((await findVisible(snapshot, rows)).map((row) => [row.id, row]));
   return ids.flatMap((id) => byId.get(id) ?? []);
 }
 
-export async function liveDocument(snapshot: Snapshot, id: string): Promise<InfoRow> {
-  return requireLive((await infoRows(snapshot, [id]))[0], id);
+/** A document, deleted or not. */
+export async function anyDocument(snapshot: Snapshot, id: string): Promise<InfoRow> {
+  const [row] = await infoRows(snapshot, [id]);
+  if (!row) throw documentNotFound(id);
+  return row;
 }
 
-/** One read, which brings the first chunk too: for a memory or a short document, that is all of it. */
-async function readOpening(snapshot: Snapshot, id: string): Promise<Opening> {
-  const [[found], chunks] = await snapshot.read([
+/** A transaction rests on the document's being live, and not on what it says. */
+export async function liveDocument(snapshot: Snapshot, id: string): Promise<InfoRow> {
+  const row = requireLive((await infoRows(snapshot, [id]))[0], id);
+  snapshot.restsOnRow("documents", [id], { deleted: 0, createdSeq: row.createdSeq });
+  return row;
+}
+
+/** What opening a document reads: its row and its first chunk, which is all of a memory or a short document. */
+export function openingQueries(id: string) {
+  return [
     { table: "documents", keys: [[id]] },
     { table: "chunks", prefix: [id], limit: 1 },
-  ]);
-  const row = requireLive(found, id);
-  const byPosition = new Map(chunks.map(({ position, text, blocks }) => [position, { text, blocks }]));
-  return { row, loaded: { layout: parseLayout(row.layout), chunks: byPosition } };
+  ] as const satisfies Query[];
 }
 
+/** `openDocument`, for a caller that ran `openingQueries` in a read of its own. */
+export async function openFromRows(
+  snapshot: Snapshot,
+  id: string,
+  rows: readonly DocumentRow[],
+  chunks: readonly Row<"chunks">[],
+): Promise<OpenDocument> {
+  const row = requireLive((await findVisible(snapshot, rows))[0], id);
+  snapshot.restsOnRow("documents", [id], { seq: row.seq });
+  const byPosition = new Map(chunks.map(({ position, text, blocks }) => [position, { text, blocks }]));
+  return open(snapshot, { row, loaded: { layout: parseLayout(row.layout), chunks: byPosition } });
+}
+
+function open(snapshot: Snapshot, { row, loaded }: LoadedDocument): OpenDocument {
+  if (snapshot instanceof Transaction) cacheAfterCommit(snapshot, 0, () => ({ row, loaded }));
+  return { row, body: new StoredBody(snapshot, row, loaded) };
+}
+
+/** A live document, with its blocks to be read as they are needed. A transaction rests on its being unchanged. */
 export async function openDocument(snapshot: Snapshot, id: string): Promise<OpenDocument> {
-  const { row, loaded } = await snapshot.opening(id, readOpening);
-  return { row, body: new StoredBody(snapshot, id, loaded) };
+  if (snapshot instanceof Transaction) {
+    const cached = takeCachedDocument(snapshot, id);
+    if (cached && (await findVisible(snapshot, [cached.row])).length > 0 && id !== snapshot.access.under) {
+      const { seq, parentId } = cached.row;
+      snapshot.assumes({
+        range: { table: "documents", prefix: [id], where: { seq, parentId } },
+        exists: true,
+      });
+      return open(snapshot, cached);
+    }
+  }
+  return openFromRows(snapshot, id, ...(await snapshot.readLatest(openingQueries(id))));
 }
 
 /** One read of a live document's row and whole text. */
@@ -110,11 +183,13 @@ export async function readDocument(
   snapshot: Snapshot,
   id: string,
 ): Promise<{ row: InfoRow; content: string }> {
-  const [[found], chunks] = await snapshot.read([
+  const [rows, chunks] = await snapshot.readLatest([
     { table: "documents", keys: [[id]], columns: infoColumns },
     { table: "chunks", prefix: [id], columns: ["text"] },
   ]);
-  return { row: requireLive(found, id), content: chunks.map((chunk) => chunk.text).join("") };
+  const row = requireLive((await findVisible(snapshot, rows))[0], id);
+  snapshot.restsOnRow("documents", [id], { seq: row.seq });
+  return { row, content: chunks.map((chunk) => chunk.text).join("") };
 }
 
 export async function getDocument(snapshot: Snapshot, id: string): Promise<DocumentWithContent> {

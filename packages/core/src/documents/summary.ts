@@ -1,23 +1,47 @@
 import { parseInput, text } from "../api/values.ts";
 import type { Handle } from "../kernel/handle.ts";
+import { perInstance } from "../kernel/instance.ts";
+import { takeCachedDocument } from "./cache.ts";
 import { checkFields } from "./fields.ts";
 import { infoRows, liveDocument, readDocument, toInfo } from "./rows.ts";
 
-/** Asks the host's `summarize` outside any transaction, and keeps the answer if the document has not changed meanwhile. */
-export async function summaryOf(handle: Handle, id: string): Promise<string> {
-  const { summarize } = handle.options;
-  const known = await handle.read((snapshot) => liveDocument(snapshot, id));
-  if (!summarize || known.size === 0 || (known.summary ?? known.generatedSummary) !== null)
-    return toInfo(known).summary;
+const patienceMs = 30_000;
 
+/** The summaries being written, by user, document and commit, so that calls made at once share one. */
+const underWay = perInstance(() => new Map<string, Promise<string>>());
+
+/** Asks the host outside any transaction, and keeps the answer if the document has not changed meanwhile. */
+async function writeSummary(handle: Handle, id: string): Promise<string> {
   const { row, content } = await handle.read((snapshot) => readDocument(snapshot, id));
-  const generatedSummary = parseInput(text, await summarize({ title: row.title, content }), "summarize()");
+  const signal = AbortSignal.any([handle.closing, AbortSignal.timeout(patienceMs)]);
+  const givenUp = new Promise<null>((resolve) => signal.addEventListener("abort", () => resolve(null)));
+  const answer = await Promise.race([
+    givenUp,
+    handle.options.summarize?.({ title: row.title, content }, { signal }),
+  ]);
+  if (signal.aborted) return row.excerpt;
+
+  const generatedSummary = parseInput(text, answer, "summarize()");
   checkFields(handle.limits, { ...row, summary: generatedSummary });
   await handle.write(async (transaction) => {
     const [current] = await infoRows(transaction, [id]);
     if (current?.seq !== row.seq) return;
     transaction.kind = "derived";
+    transaction.restsOnRow("documents", [id], { seq: row.seq });
     transaction.update("documents", [id], { generatedSummary });
+    takeCachedDocument(transaction, id);
   });
   return generatedSummary;
+}
+
+/** The host's own summary, else what `summarize` writes. If that hangs, the opening words. */
+export async function readSummary(handle: Handle, id: string): Promise<string> {
+  const row = await handle.read((snapshot) => liveDocument(snapshot, id));
+  if (!handle.options.summarize || row.size === 0 || (row.summary ?? row.generatedSummary) !== null)
+    return toInfo(row).summary;
+  const summaries = underWay(handle.instance);
+  const key = JSON.stringify([handle.userId, id, row.seq]);
+  const summary = summaries.get(key) ?? writeSummary(handle, id).finally(() => summaries.delete(key));
+  summaries.set(key, summary);
+  return summary;
 }

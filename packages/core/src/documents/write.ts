@@ -8,10 +8,11 @@ import type { EditOptions, Patch } from "../edit/index.ts";
 import { applyEdits, renameTitle, replaceContent } from "../edit/index.ts";
 import { digestOf } from "../hash.ts";
 import type { Handle } from "../kernel/handle.ts";
-import type { Transaction } from "../kernel/transaction.ts";
+import { type Transaction, thisCommit } from "../kernel/transaction.ts";
 import { joinBlocks } from "../markdown/block.ts";
 import { encodeLayout } from "./body/layout.ts";
 import { afterRewrite, type Rewrite, rewrite, splicedBlocks } from "./body/rewrite.ts";
+import { cacheAfterCommit } from "./cache.ts";
 import { excerptBlocks, excerptOf, titleFromContent } from "./excerpt.ts";
 import {
   byteLength,
@@ -25,7 +26,7 @@ import {
 } from "./fields.ts";
 import { type Replacement, replacementsOf, undoOf } from "./history/delta.ts";
 import { type Author, checkpointIsDue, costOf, type Undo, versionRow } from "./history/log.ts";
-import { type DocumentRow, eventOf, type OpenDocument } from "./rows.ts";
+import { type DocumentRow, emitDocumentEvent, type OpenDocument } from "./rows.ts";
 
 /** What a new version changes. */
 export interface Revision {
@@ -149,6 +150,7 @@ async function saveBody(
   let title: string | undefined;
   if (row.type === "memory") {
     const content = await patchedText(document, patch);
+    columns.text = content;
     columns.digest = digestOf(content);
     if (row.title === titleFromContent(body.text())) title = titleFromContent(content);
   }
@@ -164,7 +166,6 @@ export async function saveVersion(
   author: Author,
 ): Promise<DocumentRow> {
   const old = document.row;
-  const firstWrite = transaction.operations.length;
   const saved: SavedBody = patch
     ? await saveBody(handle, transaction, document, patch)
     : { columns: {}, undo: {} };
@@ -177,7 +178,7 @@ export async function saveVersion(
     ...saved.columns,
     ...pickFields(wanted as Fields, changed),
     version: old.version + 1,
-    seq: transaction.nextSeq,
+    seq: thisCommit,
     ordinal: 0,
     updatedAt: author.at ?? transaction.now,
   };
@@ -194,11 +195,11 @@ export async function saveVersion(
   }
   transaction.update("documents", [row.id], { ...set, deltaCost: row.deltaCost });
   transaction.put("versions", [entry]);
-  transaction.emit({ ...eventOf("document.updated", row), changed: Object.keys(undo) });
+  emitDocumentEvent(transaction, "document.updated", row, author, Object.keys(undo));
   const { layout, chunks } = document.body;
   const { rewritten } = saved;
-  transaction.leaves(firstWrite, () => ({
-    row,
+  cacheAfterCommit(transaction, 1, (seq) => ({
+    row: { ...row, seq },
     loaded: rewritten ? afterRewrite({ layout, chunks }, rewritten) : { layout, chunks },
   }));
   return row;

@@ -1,5 +1,6 @@
 import { type Access, type Role, roles } from "../api/access.ts";
 import { AgentDocsError } from "../api/errors.ts";
+import type { CommitEvent } from "../api/events.ts";
 
 /** A handle, a snapshot or a transaction. */
 interface Limited {
@@ -33,17 +34,27 @@ export function hasRole({ access }: Limited, role: Role): boolean {
 export function requireRole(limited: Limited, needed: Role, what: string): void {
   if (hasRole(limited, needed)) return;
   const { role } = limited.access;
-  throw new AgentDocsError(
-    "unauthorized",
-    `The role ${role} may not ${what}. That needs the role ${needed}.`,
-    {
-      role,
-      needed,
-    },
-  );
+  throw new AgentDocsError("forbidden", `The role ${role} may not ${what}. That needs the role ${needed}.`, {
+    role,
+    needed,
+  });
 }
 
 /** Every role may change what is in its own scopes. All else needs an editor. */
 export function requireWritable(limited: Limited, scope: string): void {
   if (!limited.access.scopes.includes(scope)) requireRole(limited, "editor", "change what is shared");
+}
+
+/** Every role may change what is in its own scopes. Elsewhere a suggester may propose, and withdraw. */
+export function requireMayEmit(limited: Limited, event: CommitEvent, scope: string): void {
+  if (hasRole(limited, "editor") || limited.access.scopes.includes(scope)) return;
+  if (!("proposalId" in event)) requireWritable(limited, scope);
+  else if (event.type === "proposal.decided" && String(event.status) !== "withdrawn")
+    requireRole(limited, "editor", "decide on this proposal");
+  else requireRole(limited, "suggester", "propose");
+}
+
+/** A handle with no scope and no subtree. As an owner's, it exports and prunes every scope. */
+export function isUnlimited({ access }: Limited): boolean {
+  return access.scopes.length === 0 && access.under === null;
 }

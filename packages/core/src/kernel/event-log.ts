@@ -1,33 +1,91 @@
-import type { CommitEvent } from "../api/events.ts";
-import type { Snapshot, Transaction } from "./transaction.ts";
+import type { ActivityAction } from "../api/activity.ts";
+import type { CommitEvent, StoredEvent } from "../api/events.ts";
+import { thisCommit } from "../storage/table.ts";
+import type { Row } from "../storage/tables.ts";
+import { noScope } from "./access.ts";
+import type { Mark } from "./marks.ts";
+import { toIso } from "./time.ts";
 
-export interface Commit {
-  seq: number;
-  events: CommitEvent[];
+export type ActivityRow = Row<"activity">;
+
+/** Who made an event, and who may hear of it. */
+export interface EventSource {
+  /** The handle's actor by default. */
+  actor?: string;
+  agent?: boolean;
+  /** Only handles with this scope hear of it. */
+  scope?: string;
+  /**
+   * A handle that is limited to a subtree hears of it if this document is inside. It is the event's own document
+   * by default; for one that is new, its parent, or "" at the root; and null for what is outside the tree.
+   */
+  place?: string | null;
+  /** What the activity record calls it, where the event's type does not say. */
+  action?: ActivityAction;
 }
 
-const commitsPerPage = 256;
-const pagesKept = 4;
-const pageOf = (seq: number): number => Math.floor(seq / commitsPerPage);
-
-/** Adds the transaction's events to its writes, and drops the oldest page of the log as a new one starts. */
-export function logEvents(transaction: Transaction): void {
-  const seq = transaction.nextSeq;
-  if (seq % commitsPerPage === 0) transaction.delete("events", [[pageOf(seq) - pagesKept]]);
-  if (transaction.events.length === 0) return;
-  transaction.put("events", [{ page: pageOf(seq), seq, events: JSON.stringify(transaction.events) }]);
+export interface LoggedEvent {
+  event: CommitEvent;
+  row: ActivityRow;
 }
 
-/** Whether the log at `seq` still has every commit that followed `after`. */
-export function logReaches(after: number, seq: number): boolean {
-  return after <= seq && pageOf(after + 1) > pageOf(seq) - pagesKept;
+const actions: Partial<Record<string, ActivityAction>> = {
+  "document.created": "created",
+  "document.updated": "changed",
+  "document.moved": "moved",
+  "document.deleted": "deleted",
+  "document.restored": "restored",
+  "document.purged": "purged",
+  "proposal.created": "proposed",
+  "proposal.decided": "decided",
+  "shares.changed": "shared",
+};
+
+function chooseMark(event: CommitEvent, place: string | null): Mark | null {
+  if (event.type === "reset" || event.type === "document.purged") return "erasure";
+  if (!place || !("documentType" in event) || event.type === "document.updated") return null;
+  return event.type === "document.created" ? "arrival" : "move";
 }
 
-export async function commitsAfter(snapshot: Snapshot, after: number): Promise<Commit[]> {
-  const page = pageOf(after + 1);
-  const rows = await snapshot.read([
-    { table: "events", prefix: [page], from: after + 1 },
-    { table: "events", prefix: [], from: page + 1 },
-  ]);
-  return rows.flat().map(({ seq, events }) => ({ seq, events: JSON.parse(events) as CommitEvent[] }));
+export function toLoggedEvent(
+  event: CommitEvent,
+  source: EventSource,
+  commit: { actor: string; at: number; ordinal: number },
+): LoggedEvent {
+  const { scope = noScope, action = actions[event.type] ?? null } = source;
+  const documentId = ("documentId" in event && event.documentId) || null;
+  const isOutsideTree = scope !== noScope || ("documentType" in event && event.documentType === "memory");
+  const place = isOutsideTree ? null : source.place === undefined ? documentId : source.place;
+  const row: ActivityRow = {
+    seq: thisCommit,
+    ordinal: commit.ordinal,
+    at: commit.at,
+    actor: source.actor ?? commit.actor,
+    byAgent: Number(source.agent === true),
+    scope,
+    documentId,
+    place,
+    action,
+    listedAt: action === null ? null : commit.at,
+    mark: chooseMark(event, place),
+    event: JSON.stringify(event),
+  };
+  return { event, row };
+}
+
+export function parseLoggedEvent(row: ActivityRow): LoggedEvent {
+  return { event: JSON.parse(row.event) as CommitEvent, row };
+}
+
+/** The event as a subscriber gets it. */
+export function toStoredEvent({ event, row }: LoggedEvent, seq: number): StoredEvent {
+  return { ...event, seq, at: toIso(row.at), actor: row.actor, byAgent: row.byAgent === 1 };
+}
+
+/** Whether a handle that sees only `subtree`, if there is one, may hear of the event. */
+export function isInSubtree(
+  { place, documentId }: Pick<ActivityRow, "place" | "documentId">,
+  subtree: ReadonlySet<string> | undefined,
+): boolean {
+  return !subtree || place === null || subtree.has(place) || subtree.has(documentId ?? "");
 }

@@ -1,37 +1,45 @@
 import type { WorkspaceEvent } from "../api/events.ts";
-import type { Storage } from "../storage/contract.ts";
-import { type Commit, commitsAfter, logReaches } from "./event-log.ts";
-import { Snapshot } from "./transaction.ts";
+import { noScope, seesScope } from "./access.ts";
+import { isInSubtree, type LoggedEvent, parseLoggedEvent, toStoredEvent } from "./event-log.ts";
+import { type Caller, Snapshot } from "./transaction.ts";
 
 export interface Subscriber {
-  listener: (event: WorkspaceEvent) => void;
-  onReady?: ((seq: number) => void) | undefined;
-  /** The last commit it has heard of; unknown until the feed first reads the log. */
+  caller: Caller;
+  listener: (event: WorkspaceEvent) => unknown;
+  onReady?: ((seq: number) => unknown) | undefined;
+  /** The last commit that it has heard of; unknown until the feed first reads the log. */
   seq: number | undefined;
+  /** The documents that it could see then, if it is limited to a subtree. */
+  subtree?: ReadonlySet<string> | undefined;
 }
 
-const retryMilliseconds = 1000;
+/** Runs a read of the log: after the user's queued writes, or else beside them. */
+type Schedule = (pull: () => Promise<void>, afterWrites: boolean) => Promise<void>;
+
+const retryMs = 1000;
+/** A subscriber that is further behind gets `reset`, which costs it less. */
+const longestReplay = 1000;
+
+function reportFailure(error: unknown): void {
+  console.error("An Agent Docs subscriber threw:", error);
+}
 
 /** One user's events, to each subscriber once and in order, whichever process committed them. */
 export class Feed {
   readonly #subscribers = new Set<Subscriber>();
-  readonly #storage: Storage;
-  readonly #userId: string;
-  readonly #enqueue: (work: () => Promise<void>) => Promise<void>;
+  readonly #schedule: Schedule;
   readonly #unwatch: () => void;
-  #pullQueued = false;
+  #isPullWaiting = false;
 
-  /** Pulls wait in the user's write queue, so a subscriber hears of every write called after it subscribed. */
-  constructor(storage: Storage, userId: string, enqueue: (work: () => Promise<void>) => Promise<void>) {
-    this.#storage = storage;
-    this.#userId = userId;
-    this.#enqueue = enqueue;
+  constructor({ storage, userId }: Caller, schedule: Schedule) {
+    this.#schedule = schedule;
     this.#unwatch = storage.watch(userId, () => this.#pullSoon());
   }
 
+  /** Its first read waits among the user's writes, so that it hears of every write called after this. */
   add(subscriber: Subscriber): void {
     this.#subscribers.add(subscriber);
-    this.#pullSoon();
+    this.#schedule(() => this.#pull(), true).catch(() => this.#pullLater());
   }
 
   /** Returns whether any subscriber is left. */
@@ -45,65 +53,102 @@ export class Feed {
     this.#unwatch();
   }
 
-  /** A commit of this process's, which needs no read unless another's came before it. */
-  committed(commit: Commit): void {
+  /** A commit of this process's. It needs no read, unless another's came before it or the tree has a say. */
+  committed(seq: number, events: readonly LoggedEvent[]): void {
     for (const subscriber of [...this.#subscribers]) {
-      if (subscriber.seq === commit.seq - 1 && !subscriber.onReady)
-        this.#deliver(subscriber, [commit], commit.seq);
-      else this.#pullSoon();
+      if (subscriber.seq !== undefined && subscriber.seq >= seq) continue;
+      if (subscriber.seq !== seq - 1 || subscriber.onReady || subscriber.caller.access.under !== null) {
+        this.#pullSoon();
+        continue;
+      }
+      subscriber.seq = seq;
+      for (const event of events) this.#tell(subscriber, event, seq);
     }
   }
 
-  broadcast(event: WorkspaceEvent): void {
-    for (const subscriber of [...this.#subscribers]) this.#call(subscriber, () => subscriber.listener(event));
+  /** An event that is never stored, about a document or about a memory of `scope`. */
+  broadcast(event: WorkspaceEvent & { documentId: string }, scope: string): void {
+    for (const subscriber of [...this.#subscribers]) {
+      const { caller, subtree } = subscriber;
+      const isInside = caller.access.under === null || scope !== noScope || subtree?.has(event.documentId);
+      if (isInside && seesScope(caller, scope)) this.#call(subscriber, () => subscriber.listener(event));
+    }
   }
 
   #pullSoon(): void {
-    if (this.#pullQueued || this.#subscribers.size === 0) return;
-    this.#pullQueued = true;
-    this.#enqueue(() => this.#pull()).catch(() => {
-      const timer: unknown = setTimeout(() => this.#pullSoon(), retryMilliseconds);
-      (timer as { unref?: () => void }).unref?.();
-    });
+    if (this.#isPullWaiting || this.#subscribers.size === 0) return;
+    this.#isPullWaiting = true;
+    const pull = (): Promise<void> => {
+      this.#isPullWaiting = false;
+      return this.#pull();
+    };
+    this.#schedule(pull, false).catch(() => this.#pullLater());
+  }
+
+  #pullLater(): void {
+    const timer: unknown = setTimeout(() => this.#pullSoon(), retryMs);
+    (timer as { unref?: () => void }).unref?.();
   }
 
   async #pull(): Promise<void> {
-    this.#pullQueued = false;
     const subscribers = [...this.#subscribers];
-    if (subscribers.length === 0) return;
+    if (!subscribers[0]) return;
+    const snapshot = new Snapshot(subscribers[0].caller);
     const oldest = subscribers.reduce(
       (seq, each) => Math.min(seq, each.seq ?? seq),
       Number.MAX_SAFE_INTEGER - 1,
     );
-    const snapshot = new Snapshot(this.#storage, this.#userId);
-    const commits = await commitsAfter(snapshot, oldest);
+    const [[first], newest] = await snapshot.readLatest([
+      { table: "activity", prefix: [], limit: 1, columns: ["seq"] },
+      { table: "activity", prefix: [], from: oldest + 1, reverse: true, limit: longestReplay + 1 },
+    ]);
     const seq = snapshot.seq ?? 0;
+    // The log starts at an erasure or a migration.
+    const completeAfter = newest[longestReplay]?.seq ?? (first?.seq ?? seq + 1) - 1;
+    const events = newest.toReversed().map(parseLoggedEvent);
     for (const subscriber of subscribers) {
-      const { onReady, seq: after = seq } = subscriber;
-      subscriber.onReady = undefined;
-      if (onReady) this.#call(subscriber, () => onReady(Math.min(after, seq)));
-      const missed = commits.filter((commit) => commit.seq > after);
-      this.#deliver(
-        subscriber,
-        logReaches(after, seq) ? missed : [{ seq, events: [{ type: "reset" }] }],
-        seq,
-      );
+      const subtree = await snapshot.subtree(subscriber.caller.access.under);
+      this.#catchUp(subscriber, { seq, completeAfter, events, subtree });
     }
   }
 
-  #deliver(subscriber: Subscriber, commits: Commit[], upTo: number): void {
-    subscriber.seq = upTo;
-    for (const { seq, events } of commits) {
-      for (const event of events) this.#call(subscriber, () => subscriber.listener({ ...event, seq }));
+  #catchUp(
+    subscriber: Subscriber,
+    log: {
+      seq: number;
+      completeAfter: number;
+      events: LoggedEvent[];
+      subtree: ReadonlySet<string> | undefined;
+    },
+  ): void {
+    const { seq, subtree } = log;
+    const { onReady, seq: after = seq, subtree: seenBefore } = subscriber;
+    // Once it has started, it is ahead of a read only if a commit of this process's overtook that read.
+    if (after > seq && !onReady) return;
+    Object.assign(subscriber, { onReady: undefined, seq, subtree });
+    if (onReady) this.#call(subscriber, () => onReady(Math.min(after, seq)));
+    if (after < log.completeAfter || after > seq) {
+      this.#call(subscriber, () => subscriber.listener({ type: "reset", seq }));
+      return;
+    }
+    for (const logged of log.events) {
+      const { row } = logged;
+      const hasLeft = row.mark !== null && seenBefore?.has(row.documentId ?? "");
+      if (row.seq > after && (hasLeft || isInSubtree(row, subtree))) this.#tell(subscriber, logged, row.seq);
     }
   }
 
-  /** A listener's failure must not fail the write, nor stop the other listeners. */
-  #call(subscriber: Subscriber, callback: () => void): void {
+  #tell(subscriber: Subscriber, logged: LoggedEvent, seq: number): void {
+    if (seesScope(subscriber.caller, logged.row.scope))
+      this.#call(subscriber, () => subscriber.listener(toStoredEvent(logged, seq)));
+  }
+
+  /** A listener that throws or rejects must not fail the write, stop the others or end the process. */
+  #call(subscriber: Subscriber, callback: () => unknown): void {
     try {
-      if (this.#subscribers.has(subscriber)) callback();
+      if (this.#subscribers.has(subscriber)) Promise.resolve(callback()).catch(reportFailure);
     } catch (error) {
-      console.error("An Agent Docs subscriber threw:", error);
+      reportFailure(error);
     }
   }
 }

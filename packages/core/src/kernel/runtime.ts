@@ -1,90 +1,105 @@
-import type { Access } from "../api/access.ts";
 import { AgentDocsError } from "../api/errors.ts";
 import type { WorkspaceEvent } from "../api/events.ts";
-import { LastEdited } from "../documents/body/last-edited.ts";
+import { sleep } from "../sleep.ts";
 import type { Storage } from "../storage/contract.ts";
-import { logEvents } from "./event-log.ts";
 import { Feed, type Subscriber } from "./feed.ts";
-import { Runs, untilFresh } from "./rivals.ts";
-import { Snapshot, Stale, storageFailure, Transaction } from "./transaction.ts";
+import { pace } from "./pace.ts";
+import { Queue } from "./queue.ts";
+import { type Caller, Snapshot, Stale, storageFailure, Transaction } from "./transaction.ts";
 
-const triesPerKnock = 30;
+const longestBackoffMs = 40;
+const patienceMs = 120_000;
+const contentQueue = "content";
+
+/** Runs `attempt` until it is not stale, with random pauses so that racing writers fall out of step. */
+async function retryWhileStale<Result>(attempt: () => Promise<Result>): Promise<Result> {
+  const deadline = Date.now() + patienceMs;
+  for (let losses = 1; Date.now() < deadline; losses++) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!(error instanceof Stale)) throw error;
+    }
+    if (losses > 1) await sleep(Math.random() * Math.min(2 ** losses, longestBackoffMs));
+  }
+  throw new AgentDocsError(
+    "storage_failed",
+    "Other writers kept this call waiting for two minutes. Call again.",
+  );
+}
 
 /** Runs reads and writes on a storage: queues each user's writes, retries lost races, and feeds subscribers. */
 export class Runtime {
   readonly #storage: Storage;
-  readonly #queues = new Map<string, Promise<unknown>>();
+  readonly #queue = new Queue();
   readonly #feeds = new Map<string, Feed>();
-  readonly #runs = new Runs();
-  readonly #lastEdited = new LastEdited();
-  #closing: Promise<void> | undefined;
+  /** Calls of several commits, which closing must not cut in two. */
+  readonly #held = new Set<Promise<unknown>>();
+  readonly #closing = new AbortController();
+  #closed: Promise<void> | undefined;
+  #isStorageClosed = false;
 
   constructor(storage: Storage) {
     this.#storage = storage;
   }
 
-  async read<Result>(
-    userId: string,
-    work: (snapshot: Snapshot) => Promise<Result>,
-    access?: Access,
-  ): Promise<Result> {
-    this.#checkOpen();
-    const attempt = (): Promise<Result> => work(new Snapshot(this.#storage, userId, access));
+  /** Aborts when the instance starts to close. */
+  get closing(): AbortSignal {
+    return this.#closing.signal;
+  }
+
+  async read<Result>(caller: Caller, work: (snapshot: Snapshot) => Promise<Result>): Promise<Result> {
+    if (this.#isStorageClosed) this.checkOpen();
+    await pace();
+    const attempt = (): Promise<Result> => work(new Snapshot(caller));
     try {
       return await attempt();
     } catch (error) {
       if (!(error instanceof Stale)) throw error;
       // In the queue, this process's own writes cannot overtake it again.
-      return this.#enqueue(userId, () => untilFresh(attempt, () => this.#knock(userId)));
+      return this.#enqueue(caller.userId, contentQueue, () => retryWhileStale(attempt));
     }
   }
 
   async write<Result>(
-    userId: string,
+    caller: Caller,
     work: (transaction: Transaction) => Promise<Result>,
-    access?: Access,
+    queue: string = contentQueue,
   ): Promise<Result> {
-    this.#checkOpen();
+    if (this.#isStorageClosed) this.checkOpen();
     const attempt = async (): Promise<Result> => {
-      const transaction = new Transaction(this.#storage, userId, this.#lastEdited.take(userId), access);
+      await pace();
+      const transaction = new Transaction(caller);
       const result = await work(transaction).catch(async (error: unknown) => {
-        if (!(error instanceof Stale)) await transaction.confirm();
+        if (!(error instanceof Stale)) await transaction.checkAssumptions();
         throw error;
       });
-      if (transaction.operations.length === 0) return transaction.confirm().then(() => result);
-      if (!(await this.#commit(transaction))) throw new Stale();
-      const edited = transaction.edited();
-      if (edited) this.#lastEdited.put(userId, edited);
-      this.#runs.committed(userId, transaction.nextSeq);
+      if (transaction.operations.length === 0) await transaction.checkAssumptions();
+      else {
+        const seq = await transaction.commit();
+        if (transaction.kind !== "derived")
+          this.#feeds.get(caller.userId)?.committed(seq, transaction.events);
+      }
       return result;
     };
-    return this.#enqueue(userId, async () => {
-      await this.#runs.turn(userId);
-      return untilFresh(attempt, () => this.#knock(userId));
-    });
+    return this.#enqueue(caller.userId, queue, () => retryWhileStale(attempt));
   }
 
-  async #commit(transaction: Transaction): Promise<boolean> {
-    if (transaction.seq === undefined) await transaction.read([]);
-    logEvents(transaction);
-    if (!(await transaction.commit())) return false;
-    this.#feeds.get(transaction.userId)?.committed({ seq: transaction.nextSeq, events: transaction.events });
-    return true;
+  /** Keeps the storage open until the call has ended. */
+  hold<Result>(call: Promise<Result>): Promise<Result> {
+    const release = (): boolean => this.#held.delete(call);
+    this.#held.add(call);
+    call.then(release, release);
+    return call;
   }
 
-  /** An empty commit, which is quick enough to win a race. It tells a writer in a loop that another waits. */
-  async #knock(userId: string): Promise<void> {
-    for (let tries = 0; tries < triesPerKnock; tries++) {
-      const transaction = new Transaction(this.#storage, userId);
-      transaction.kind = "derived";
-      if (await this.#commit(transaction)) return;
-    }
-  }
-
-  subscribe(userId: string, subscriber: Subscriber): () => void {
-    this.#checkOpen();
+  subscribe(subscriber: Subscriber): () => void {
+    const { userId } = subscriber.caller;
     const feed =
-      this.#feeds.get(userId) ?? new Feed(this.#storage, userId, (work) => this.#enqueue(userId, work));
+      this.#feeds.get(userId) ??
+      new Feed(subscriber.caller, (pull, afterWrites) =>
+        this.#enqueue(userId, afterWrites ? contentQueue : "events", pull),
+      );
     this.#feeds.set(userId, feed);
     feed.add(subscriber);
     return () => {
@@ -94,35 +109,36 @@ export class Runtime {
     };
   }
 
-  broadcast(userId: string, event: WorkspaceEvent): void {
-    this.#feeds.get(userId)?.broadcast(event);
+  broadcast(userId: string, event: WorkspaceEvent & { documentId: string }, scope: string): void {
+    this.#feeds.get(userId)?.broadcast(event, scope);
   }
 
-  /** Lets queued writes land, then closes the storage. */
+  /** Refuses a call that starts after `close`. */
+  checkOpen(): void {
+    if (this.#closed)
+      throw new AgentDocsError(
+        "storage_failed",
+        "This instance is closed. Call createAgentDocs for a new one.",
+      );
+  }
+
+  /** Lets the writes that were called land, then closes the storage. */
   close(): Promise<void> {
+    this.#closed ??= this.#close();
+    return this.#closed;
+  }
+
+  async #close(): Promise<void> {
+    this.#closing.abort();
     for (const feed of this.#feeds.values()) feed.close();
     this.#feeds.clear();
-    this.#closing ??= Promise.all(this.#queues.values())
-      .then(() => this.#storage.close())
-      .catch(storageFailure);
-    return this.#closing;
+    await Promise.allSettled(this.#held);
+    await this.#queue.idle();
+    this.#isStorageClosed = true;
+    await this.#storage.close().catch(storageFailure);
   }
 
-  #checkOpen(): void {
-    if (!this.#closing) return;
-    throw new AgentDocsError(
-      "storage_failed",
-      "This instance is closed. Call createAgentDocs for a new one.",
-    );
-  }
-
-  #enqueue<Result>(userId: string, work: () => Promise<Result>): Promise<Result> {
-    const result = (this.#queues.get(userId) ?? Promise.resolve()).then(work);
-    const leave = (): void => {
-      if (this.#queues.get(userId) === tail) this.#queues.delete(userId);
-    };
-    const tail: Promise<void> = result.then(leave, leave);
-    this.#queues.set(userId, tail);
-    return result;
+  #enqueue<Result>(userId: string, queue: string, job: () => Promise<Result>): Promise<Result> {
+    return this.#queue.run(job, `${queue} ${userId}`);
   }
 }

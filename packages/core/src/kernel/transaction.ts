@@ -1,119 +1,145 @@
 import type { Access } from "../api/access.ts";
 import { AgentDocsError } from "../api/errors.ts";
 import type { CommitEvent } from "../api/events.ts";
-import type { Edited, Opening } from "../documents/body/last-edited.ts";
-import type { Key, Lookup, Query, Range, Storage, StoredRow, Write, Writes } from "../storage/contract.ts";
+import type {
+  Condition,
+  Key,
+  Query,
+  ReadResult,
+  Storage,
+  StoredRow,
+  Write,
+  Writes,
+} from "../storage/contract.ts";
 import type { Row, TableName } from "../storage/tables.ts";
-import { fullAccess } from "./access.ts";
+import { requireMayEmit } from "./access.ts";
+import { type EventSource, type LoggedEvent, toLoggedEvent } from "./event-log.ts";
+import type { Instance } from "./instance.ts";
+import { type Mark, markedAfter } from "./marks.ts";
+import { readSubtreeIds } from "./subtree.ts";
 
-/** The user's data moved between two reads, or before the commit. The work runs again. */
+export type { Condition } from "../storage/contract.ts";
+export { thisCommit } from "../storage/table.ts";
+
+/** What the work rested on has changed. The runtime runs it again. */
 export class Stale extends Error {}
 
-type RowsOf<Q extends Query> = Q extends { count: true }
+/** Who reads or writes, and where. */
+export interface Caller {
+  readonly instance: Instance;
+  readonly storage: Storage;
+  readonly userId: string;
+  readonly actor: string;
+  readonly access: Access;
+}
+
+type QueryRows<Q extends Query> = Q extends { count: true }
   ? [{ count: number }]
   : Q extends { columns: readonly (infer Column)[] }
     ? Pick<Row<Q["table"]>, Column & keyof Row<Q["table"]>>[]
     : Row<Q["table"]>[];
 
-/** In a stamped column, it is stored as the commit's sequence number. */
-export const thisCommit = -1;
-
-/** What a commit rests on: whether the range has a row. */
-export interface Condition {
-  range: Range & { where?: Record<string, string | number> };
-  exists: boolean;
-}
-
-/** Who made an event, and the scope that it concerns. By default: the handle's actor, not an agent, and no scope. */
-export interface EventSource {
-  actor?: string;
-  agent?: boolean;
-  scope?: string;
-}
-
-type ReadOpening = (snapshot: Snapshot, id: string) => Promise<Opening>;
+type Results<Queries extends readonly Query[]> = {
+  -readonly [Index in keyof Queries]: QueryRows<Queries[Index]>;
+};
 
 /** Reports whatever a storage throws as `storage_failed`. */
 export function storageFailure(cause: unknown): never {
   if (cause instanceof AgentDocsError) throw cause;
   const reason = cause instanceof Error ? cause.message || cause.name : String(cause);
-  throw new AgentDocsError(
-    "storage_failed",
-    `The storage failed: ${reason}. Check it, then call again.`,
-    {},
-    { cause },
-  );
+  const message = `The storage failed: ${reason}. Check it, then call again.`;
+  throw new AgentDocsError("storage_failed", message, {}, { cause });
 }
 
-/** Reads of one user's data that all see the same state. */
+/** One attempt at reading a user's data. Each read is one round trip, and gives a list of rows for each query. */
 export class Snapshot {
-  /** The user's sequence number; known from the first read on. */
+  /** The user's sequence number at the last read. */
   seq: number | undefined;
-  hasRead = false;
   readonly now: number = Date.now();
+  readonly instance: Instance;
   readonly userId: string;
-  protected readonly storage: Storage;
-
   readonly access: Access;
+  protected readonly storage: Storage;
+  /** The sequence number at the first read. */
+  protected firstSeq: number | undefined;
+  /** Set once the work rests on the whole workspace, as it was at this number. */
+  protected pinnedSeq: number | undefined;
+  #gathering: { queries: Query[]; answer: Promise<ReadResult> } | undefined;
+  readonly #subtrees = new Map<string, Promise<ReadonlySet<string>>>();
 
-  constructor(storage: Storage, userId: string, access: Access = fullAccess) {
-    this.access = access;
+  constructor({ instance, storage, userId, access }: Caller) {
+    this.instance = instance;
     this.storage = storage;
     this.userId = userId;
+    this.access = access;
   }
 
-  /** One round trip, with one list of rows for each query. */
-  async read<const Queries extends readonly (Lookup | Range)[]>(
-    queries: Queries,
-  ): Promise<{ -readonly [Index in keyof Queries]: RowsOf<Queries[Index]> }> {
-    const { seq, results } = await this.storage.read(this.userId, queries).catch(storageFailure);
-    if (this.seq !== undefined && seq !== this.seq) throw new Stale();
-    this.seq = seq;
-    this.hasRead = true;
-    return results as never;
+  /** Sees the data as it is now, whatever has changed since an earlier read. A write then says what it rests on. */
+  async readLatest<const Queries extends readonly Query[]>(queries: Queries): Promise<Results<Queries>> {
+    return (await this.#read(queries)).results as Results<Queries>;
   }
 
-  /** One round trip that sees the data as it is now, and goes on whatever has changed since an earlier read. */
-  async readLatest<const Queries extends readonly (Lookup | Range)[]>(
-    queries: Queries,
-  ): Promise<{ -readonly [Index in keyof Queries]: RowsOf<Queries[Index]> }> {
-    return this.read(queries);
+  /** From here on the work rests on the whole workspace: any commit by another makes it run again. */
+  async read<const Queries extends readonly Query[]>(queries: Queries): Promise<Results<Queries>> {
+    const { seq, results } = await this.#read(queries);
+    this.pinnedSeq ??= seq;
+    if (seq !== this.pinnedSeq) throw new Stale();
+    return results as Results<Queries>;
   }
 
-  /** In a transaction: the commit is stale unless the condition holds. */
-  restsOn(_condition: Condition): void {}
-
-  /** In a transaction: the commit is stale unless the row is there, with these values. */
-  restsOnRow(table: TableName, key: Key, where?: Record<string, string | number>): void {
-    this.restsOn({ range: { table, prefix: key, where }, exists: true });
+  /** Reads that are asked for at the same moment share one call of the storage. */
+  async #read(queries: readonly Query[]): Promise<{ seq: number; results: unknown }> {
+    this.#gathering ??= { queries: [], answer: Promise.resolve().then(() => this.#send()) };
+    const gathering = this.#gathering;
+    const first = gathering.queries.length;
+    for (const query of queries) gathering.queries.push(query);
+    const { seq, results } = await gathering.answer;
+    return { seq, results: results.slice(first, first + queries.length) };
   }
 
-  /** The ids of the documents in the subtree of `root`, deleted ones too. With no root, every document may be seen. */
-  async subtree(root: string | null = this.access.under): Promise<ReadonlySet<string> | undefined> {
-    if (root === null) return undefined;
-    const ids = new Set<string>();
-    for (let level = [root]; level.length > 0; ) {
-      for (const id of level) ids.add(id);
-      const keys = level.map((id) => [id]);
-      level = (await this.rows({ table: "documents", index: "children", keys, columns: ["id"] })).map(
-        (row) => row.id,
-      );
-    }
-    return ids;
+  async #send(): Promise<ReadResult> {
+    const queries = this.#gathering?.queries ?? [];
+    this.#gathering = undefined;
+    const result = await this.storage.read(this.userId, queries).catch(storageFailure);
+    this.seq = result.seq;
+    this.firstSeq = Math.min(this.firstSeq ?? result.seq, result.seq);
+    return result;
   }
 
-  async rows<const Q extends Query>(query: Q): Promise<RowsOf<Q>> {
+  /** `read`, for one query. */
+  async rows<const Q extends Query>(query: Q): Promise<QueryRows<Q>> {
     return (await this.read([query]))[0];
   }
 
+  /** `read`, for one row. */
   async row<Name extends TableName>(table: Name, key: Key): Promise<Row<Name> | undefined> {
     const rows: unknown[] = await this.rows({ table, keys: [key] });
     return rows[0] as Row<Name> | undefined;
   }
 
-  /** A transaction may have the document already. */
-  opening(id: string, read: ReadOpening): Promise<Opening> | Opening {
-    return read(this, id);
+  /** The ids of `root` and the documents under it, deleted ones too. With no root there is no limit, and no set. */
+  async subtree(root: string | null = this.access.under): Promise<ReadonlySet<string> | undefined> {
+    if (root === null) return undefined;
+    const ids = this.#subtrees.get(root) ?? readSubtreeIds(this, root);
+    this.#subtrees.set(root, ids);
+    this.restsOnNo("move");
+    return ids;
+  }
+
+  /** A transaction commits only if the condition still holds. A snapshot commits nothing, and so ignores it. */
+  restsOn(_condition: Condition): void {}
+
+  /** A transaction commits only if nothing has left these marks since its first read. */
+  restsOnNo(..._marks: readonly Mark[]): void {}
+
+  /** A transaction commits only if the row is there, with these values. */
+  restsOnRow(table: TableName, key: Key, where?: Record<string, string | number>): void {
+    this.restsOn({ range: { table, prefix: key, where }, exists: true });
+  }
+
+  /** A transaction commits only if nothing else has been committed since its first read. */
+  restsOnWorkspace(): void {
+    this.pinnedSeq = this.firstSeq;
   }
 }
 
@@ -121,51 +147,46 @@ export class Snapshot {
 export class Transaction extends Snapshot {
   kind: Writes["kind"] = "content";
   readonly operations: Write[] = [];
-  readonly events: CommitEvent[] = [];
-  readonly #last: Edited | undefined;
-  /** A document as the operations from `first` to before `end` leave it. */
-  #left: { first: number; end: number; get: () => Opening } | undefined;
+  readonly events: LoggedEvent[] = [];
+  readonly #actor: string;
+  readonly #conditions: Condition[] = [];
+  readonly #marks = new Set<Mark>();
+  /** The conditions that no read has shown to hold. */
+  readonly #assumptions: Condition[] = [];
+  readonly #afterCommit: ((seq: number) => void)[] = [];
 
-  constructor(storage: Storage, userId: string, last?: Edited, access?: Access) {
-    super(storage, userId, access);
-    this.#last = last;
+  constructor(caller: Caller) {
+    super(caller);
+    this.#actor = caller.actor;
   }
 
-  /** Takes the user's last edited document on trust: the commit, or any read, shows whether it was current. */
-  override async opening(id: string, read: ReadOpening): Promise<Opening> {
-    const last = this.#last?.row.id === id ? this.#last : undefined;
-    if (last) this.seq ??= last.seq;
-    const opening = last && last.seq === this.seq ? last : await read(this, id);
-    this.#left = { first: 0, end: 0, get: () => opening };
-    return opening;
+  override restsOn(condition: Condition): void {
+    this.#conditions.push(condition);
   }
 
-  /** Says what the operations from `first` on make of a document. `get` runs only after the commit. */
-  leaves(first: number, get: () => Opening): void {
-    this.#left = { first, end: this.operations.length, get };
+  override restsOnNo(...marks: readonly Mark[]): void {
+    for (const mark of marks) this.#marks.add(mark);
   }
 
-  /** After the commit: the document that it opened or changed, unless another of its operations may have touched it. */
-  edited(): Edited | undefined {
-    const last = this.#last;
-    const left =
-      this.#left ?? (last && last.seq === this.seq ? { first: 0, end: 0, get: () => last } : undefined);
-    if (!left) return undefined;
-    const others = this.operations.toSpliced(left.first, left.end - left.first);
-    if (others.some(({ table }) => table === "documents" || table === "chunks")) return undefined;
-    return { ...left.get(), seq: this.nextSeq };
+  /** Like `restsOn`, for what comes from a cache: it is also checked if the work fails or writes nothing. */
+  assumes(condition: Condition): void {
+    this.#assumptions.push(condition);
+    this.restsOn(condition);
   }
 
-  /** Throws `Stale` if the work rested on a document that was out of date. */
-  async confirm(): Promise<void> {
-    if (this.seq !== undefined && !this.hasRead) await this.read([]);
+  /** Throws `Stale` if an assumption was wrong. */
+  async checkAssumptions(): Promise<void> {
+    const assumptions = this.#assumptions;
+    if (assumptions.length === 0) return;
+    const found: unknown[][] = await this.readLatest(
+      assumptions.map(({ range }) => ({ ...range, limit: 1 })),
+    );
+    if (assumptions.some(({ exists }, index) => exists !== Boolean(found[index]?.length))) throw new Stale();
   }
 
-  /** The sequence number that this commit will have. Read something first. */
   get nextSeq(): number {
-    if (this.seq === undefined)
-      throw new Error("A transaction must read before it needs its sequence number.");
-    return this.seq + 1;
+    this.restsOnWorkspace();
+    return (this.firstSeq ?? 0) + 1;
   }
 
   put<Name extends TableName>(table: Name, rows: readonly Row<Name>[]): void {
@@ -181,32 +202,47 @@ export class Transaction extends Snapshot {
     if (keys.length > 0) this.operations.push({ op: "delete", table, keys });
   }
 
-  emit(event: CommitEvent, _source: EventSource = {}): void {
-    this.events.push(event);
+  /** Records what the commit does. Every change to content has an event, so the role is checked here too. */
+  emit(event: CommitEvent, source: EventSource = {}): void {
+    const logged = toLoggedEvent(event, source, {
+      actor: this.#actor,
+      at: this.now,
+      ordinal: this.events.length,
+    });
+    requireMayEmit(this, event, logged.row.scope);
+    this.events.push(logged);
   }
 
-  /** Drops the writes and events gathered so far. */
+  /** Calls `callback` with the commit's sequence number, if there is a commit. */
+  afterCommit(callback: (seq: number) => void): void {
+    this.#afterCommit.push(callback);
+  }
+
+  /** Drops the writes and events gathered so far. What they rested on still counts. */
   discard(): void {
     this.operations.length = 0;
     this.events.length = 0;
-    this.#left = undefined;
+    this.#afterCommit.length = 0;
   }
 
-  /** Resolves to false if another writer came first. */
-  async commit(): Promise<boolean> {
-    const stamp = (row: StoredRow): StoredRow => {
-      const stamped = Object.keys(row).filter((name) => /^seq$|Seq$/.test(name) && row[name] === thisCommit);
-      return { ...row, ...Object.fromEntries(stamped.map((name) => [name, this.nextSeq])) };
-    };
-    const operations = this.operations.map((write): Write => {
-      if (write.op === "delete") return write;
-      return write.op === "put"
-        ? { ...write, rows: write.rows.map(stamp) }
-        : { ...write, set: stamp(write.set) };
-    });
-    const writes = { operations, kind: this.kind };
-    return (
-      (await this.storage.commit(this.userId, this.nextSeq - 1, writes).catch(storageFailure)) !== "stale"
+  /** Gives the commit's sequence number. Throws `Stale` if what the work rested on has changed. */
+  async commit(): Promise<number> {
+    // Derived rows hold traces of text, which must not come back after an erasure.
+    if (this.kind === "derived") this.restsOnNo("erasure");
+    const { firstSeq } = this;
+    const marks = firstSeq === undefined ? [] : [...this.#marks];
+    const conditions = this.#conditions.concat(
+      marks.map((mark) => ({ range: markedAfter(mark, firstSeq ?? 0), exists: false })),
     );
+    const rows = this.events.map(({ row }) => row);
+    const operations =
+      rows.length > 0
+        ? [...this.operations, { op: "put", table: "activity", rows } as const]
+        : this.operations;
+    const writes = { operations, kind: this.kind, conditions };
+    const seq = await this.storage.commit(this.userId, this.pinnedSeq ?? null, writes).catch(storageFailure);
+    if (seq === "stale") throw new Stale();
+    for (const callback of this.#afterCommit) callback(seq);
+    return seq;
   }
 }

@@ -1,58 +1,81 @@
+// Puts the features together. A Workspace call passes the guard, then its feature parses the input and does the
+// work in `handle.read` or `handle.write`, which the kernel runs on the storage.
+import * as z from "zod/v4";
+import { type Access, type Hints, type WorkspaceOptions, workspaceOptions } from "../api/access.ts";
 import { AgentDocsError } from "../api/errors.ts";
 import { defaultLimits } from "../api/limits.ts";
 import type { AgentDocsOptions } from "../api/options.ts";
 import type { SharedDocument } from "../api/shares.ts";
-import { afterSeq, identifier, limitOverrides, parseInput } from "../api/values.ts";
+import { afterSeq, checkOptionNames, identifier, limitOverrides, parseInput } from "../api/values.ts";
 import type { Workspace } from "../api/workspace.ts";
 import { createHistory } from "../documents/history/index.ts";
 import { createDocuments } from "../documents/index.ts";
-import { fullAccess } from "../kernel/access.ts";
+import { fullAccess, noScope } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
 import { Runtime } from "../kernel/runtime.ts";
 import { createMemory } from "../memory/index.ts";
 import { createProposals } from "../proposals/index.ts";
 import { createSearch } from "../search/index.ts";
-import { type TableName, tables } from "../storage/tables.ts";
-import { createShares, directoryUser, openShare, releaseTokens } from "./shares.ts";
+import { createActivity } from "./activity.ts";
+import { eraseScope, eraseUser, purgeDocument } from "./erase.ts";
+import { describePermissions, guardCalls } from "./guard.ts";
+import { createShares, directoryUser, openShare } from "./shares.ts";
 import { exportWorkspace } from "./transfer/export.ts";
 import { importWorkspace } from "./transfer/import.ts";
 
 export interface AgentDocs {
-  /** The only way to a user's data, and cheap to call. `actor` goes into history; it is the user id by default. */
-  workspace(userId: string, options?: { actor?: string }): Workspace;
-  /** Erases all that the user has stored, for good. */
-  eraseUser(userId: string): Promise<void>;
+  /** The only way to a user's data, and cheap to call. The options limit all that is done through it. */
+  workspace(userId: string, options?: WorkspaceOptions): Workspace;
+  /** Erases all that the user has stored, for good. With a `scope`, only its memories, conversations and proposals. */
+  eraseUser(userId: string, options?: { scope?: string }): Promise<void>;
   openShare(token: string): Promise<SharedDocument>;
-  /** Lets queued writes land, ends subscriptions and closes the storage. */
+  /** Lets the writes that were called land, ends subscriptions and closes the storage. */
   close(): Promise<void>;
 }
 
-function createWorkspace(handle: Handle, runtime: Runtime): Workspace {
-  return {
-    documents: createDocuments(handle),
-    history: createHistory(handle),
-    proposals: createProposals(handle, (event) => runtime.broadcast(handle.userId, event)),
-    memory: createMemory(handle),
-    shares: createShares(handle),
-    search: createSearch(handle),
-    export: () => handle.read(exportWorkspace),
-    import: (data) => importWorkspace(handle, data),
-    subscribe: (listener, options) => {
-      if (typeof listener !== "function")
-        throw new AgentDocsError("invalid_input", "subscribe needs a listener. Pass a function.");
-      const seq = parseInput(afterSeq, options?.after, "after");
-      return runtime.subscribe(handle.userId, { listener, onReady: options?.onReady, seq });
-    },
-  };
-}
+const optionNames = [
+  "storage",
+  "embedder",
+  "onEmbedderError",
+  "limits",
+  "countTokens",
+  "summarize",
+] satisfies (keyof AgentDocsOptions)[];
 
-async function eraseUser(handle: Handle): Promise<void> {
-  await handle.write(async (transaction) => {
-    transaction.kind = "erasure";
-    for (const table of Object.keys(tables)) transaction.delete(table as TableName, [[]]);
-    transaction.emit({ type: "reset" });
-  });
-  await releaseTokens(handle, "all");
+const eraseOptions = z.strictObject({ scope: identifier.optional() });
+
+function createWorkspace(handle: Handle, runtime: Runtime): Workspace {
+  const calls = guardCalls(
+    {
+      documents: { ...createDocuments(handle), purge: (id) => purgeDocument(handle, id) },
+      history: createHistory(handle),
+      proposals: createProposals(handle, handle.broadcast as never),
+      memory: createMemory(handle),
+      shares: createShares(handle),
+      activity: createActivity(handle),
+      search: createSearch(handle),
+      permissions: async () => describePermissions(handle),
+      export: () => handle.read(exportWorkspace),
+      import: (data) => importWorkspace(handle, data),
+    },
+    handle,
+    runtime,
+  );
+  const subscribe: Workspace["subscribe"] = (listener, options) => {
+    runtime.checkOpen();
+    if (typeof listener !== "function")
+      throw new AgentDocsError("invalid_input", "subscribe needs a listener. Pass a function.");
+    checkOptionNames(options, ["after", "onReady"], "subscribe");
+    const seq = parseInput(afterSeq, options?.after, "after");
+    return runtime.subscribe({ caller: handle, listener, onReady: options?.onReady ?? (() => {}), seq });
+  };
+  const { limits, options } = handle;
+  const hints: Hints = {
+    permissions: describePermissions(handle),
+    limits: { ...limits },
+    countTokens: options.countTokens,
+  };
+  return Object.defineProperty({ ...calls, subscribe }, "hints", { value: hints });
 }
 
 export function createAgentDocs(options: AgentDocsOptions): AgentDocs {
@@ -62,29 +85,56 @@ export function createAgentDocs(options: AgentDocsOptions): AgentDocs {
       "createAgentDocs needs a storage, such as { storage: inMemoryStorage() }.",
     );
   }
+  checkOptionNames(options, optionNames, "createAgentDocs");
   const settings = { ...options };
   const overrides = Object.entries(parseInput(limitOverrides, options.limits ?? {}, "limits"));
   const limits = {
     ...defaultLimits,
     ...Object.fromEntries(overrides.filter(([, value]) => value !== undefined)),
   };
-  const runtime = new Runtime(options.storage);
+  const runtime = new Runtime(settings.storage);
 
-  const handleOf = (userId: string, actor: string = userId): Handle => ({
-    userId: parseInput(identifier, userId, "userId"),
-    actor: parseInput(identifier, actor, "actor"),
-    access: fullAccess,
-    limits,
-    options: settings,
-    read: (work) => runtime.read(userId, work),
-    write: (work) => runtime.write(userId, work),
-    writeDirectory: (work) => runtime.write(directoryUser, work),
-  });
+  function createHandle(userId: string, actor: string = userId, access: Access = fullAccess): Handle {
+    const handle: Handle = {
+      instance: runtime,
+      storage: settings.storage,
+      userId,
+      actor,
+      access,
+      limits,
+      options: settings,
+      closing: runtime.closing,
+      read: (work) => runtime.read(handle, work),
+      write: (work, choice) => runtime.write(handle, work, choice?.queue),
+      writeDirectory: (work) => createHandle(directoryUser).write(work),
+      broadcast: (event, scope = noScope) => runtime.broadcast(userId, event, scope),
+    };
+    return handle;
+  }
+  const parseUserId = (userId: unknown): string => parseInput(identifier, userId, "userId");
 
   return {
-    workspace: (userId, options) => createWorkspace(handleOf(userId, options?.actor ?? userId), runtime),
-    eraseUser: async (userId) => eraseUser(handleOf(userId)),
-    openShare: (token) => openShare(runtime, token),
+    workspace(userId, given = {}) {
+      const {
+        actor,
+        scope = [],
+        role = "owner",
+        under = null,
+      } = parseInput(workspaceOptions, given, "options");
+      const access = { scopes: [...new Set([scope].flat())], role, under };
+      return createWorkspace(createHandle(parseUserId(userId), actor, access), runtime);
+    },
+    async eraseUser(userId, given = {}) {
+      runtime.checkOpen();
+      const { scope } = parseInput(eraseOptions, given, "options");
+      const id = parseUserId(userId);
+      if (scope === undefined) return runtime.hold(eraseUser(createHandle(id)));
+      return runtime.hold(eraseScope(createHandle(id, id, { ...fullAccess, scopes: [scope] }), scope));
+    },
+    async openShare(token) {
+      runtime.checkOpen();
+      return openShare(createHandle, token);
+    },
     close: () => runtime.close(),
   };
 }

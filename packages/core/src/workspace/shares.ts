@@ -2,10 +2,9 @@ import { AgentDocsError } from "../api/errors.ts";
 import type { Share, SharedDocument, Shares } from "../api/shares.ts";
 import { shareInput } from "../api/shares.ts";
 import { parseInput } from "../api/values.ts";
-import { liveDocument, parseId, readDocument } from "../documents/rows.ts";
+import { infoRows, liveDocument, parseId, readDocument } from "../documents/rows.ts";
 import type { Handle } from "../kernel/handle.ts";
 import { randomId } from "../kernel/ids.ts";
-import type { Runtime } from "../kernel/runtime.ts";
 import { fromIso, toIso } from "../kernel/time.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
 import type { Row } from "../storage/tables.ts";
@@ -44,7 +43,9 @@ export async function claimTokens(handle: Handle, tokens: readonly string[]): Pr
 export async function releaseTokens(handle: Handle, tokens: readonly string[] | "all"): Promise<void> {
   if (tokens.length === 0) return;
   await handle.writeDirectory(async (transaction) => {
-    const owned = await transaction.rows({ table: "shareOwners", index: "owner", prefix: [handle.userId] });
+    const [owned] = await transaction.readLatest([
+      { table: "shareOwners", index: "owner", prefix: [handle.userId] },
+    ]);
     const released = new Set(tokens === "all" ? owned.map(({ token }) => token) : tokens);
     transaction.kind = "erasure";
     transaction.delete(
@@ -55,15 +56,18 @@ export async function releaseTokens(handle: Handle, tokens: readonly string[] | 
 }
 
 /** A link that is unknown, expired or revoked, or whose document is deleted, gets the same answer. */
-export async function openShare(runtime: Runtime, token: string): Promise<SharedDocument> {
+export async function openShare(
+  handleFor: (userId: string) => Handle,
+  token: string,
+): Promise<SharedDocument> {
   const closed = new AgentDocsError(
     "not_found",
     "This link does not open a document. Ask its owner for a new one.",
   );
   if (typeof token !== "string" || !tokenPattern.test(token)) throw closed;
-  const entry = await runtime.read(directoryUser, (snapshot) => snapshot.row("shareOwners", [token]));
+  const entry = await handleFor(directoryUser).read((snapshot) => snapshot.row("shareOwners", [token]));
   if (!entry) throw closed;
-  return runtime.read(entry.owner, async (snapshot) => {
+  return handleFor(entry.owner).read(async (snapshot) => {
     const [share] = await snapshot.rows({ table: "shares", index: "token", keys: [[token]] });
     if (!share || (share.expiresAt !== null && share.expiresAt <= snapshot.now)) throw closed;
     const { row, content } = await readDocument(snapshot, share.documentId).catch((error: unknown) => {
@@ -103,14 +107,15 @@ export function createShares(handle: Handle): Shares {
 
     revoke: (shareId) =>
       handle.write(async (transaction) => {
-        const share = await transaction.row("shares", [parseId(shareId)]);
-        if (!share)
+        const [[share]] = await transaction.readLatest([{ table: "shares", keys: [[parseId(shareId)]] }]);
+        if (!share || (await infoRows(transaction, [share.documentId])).length === 0)
           throw new AgentDocsError(
             "not_found",
             `There is no share ${JSON.stringify(shareId)}. List the document's shares.`,
           );
+        transaction.restsOnRow("shares", [shareId]);
         transaction.delete("shares", [[shareId]]);
-        transaction.emit({ type: "shares.changed", documentId: share.documentId });
+        transaction.emit({ type: "shares.changed", documentId: share.documentId }, { action: "unshared" });
       }),
   };
 }

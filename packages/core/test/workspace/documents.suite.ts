@@ -130,7 +130,26 @@ export function documentTests(open: Open) {
         [2, "B"],
       ]);
       expect(await documents.findNodes(id, [all[150].ref, 9999])).toEqual([all[150], null]);
-      await failsWith(documents.read(id, { section: all[1].ref }), "invalid_input", /not a heading/);
+    });
+
+    it("reads a section by any ref in it or by its heading, and around a block", async () => {
+      const { documents } = open();
+      const content = "intro\n\n# Setup\n\none\n\n## Linux\n\n- two\n\n# Use\n\n## Linux\n\nthree\n";
+      const { id } = await documents.create({ title: "T", content });
+      const read = async (input) => (await documents.read(id, input)).nodes.map((node) => node.markdown);
+      const nodes = await documents.nodes(id);
+      expect(await read({ section: nodes[4].children[0].ref })).toEqual(["## Linux", "- two"]);
+      expect(await read({ section: nodes[0].ref })).toEqual(["intro"]);
+      expect(await read({ heading: "# setup" })).toEqual(["# Setup", "one", "## Linux", "- two"]);
+      expect(await read({ heading: "use > linux" })).toEqual(["## Linux", "three"]);
+      await failsWith(
+        documents.read(id, { heading: "Linux" }),
+        "ambiguous_match",
+        /Setup > Linux.*Use > Linux/,
+      );
+      await failsWith(documents.read(id, { heading: "Mac" }), "not_found", /Setup/);
+      expect(await read({ around: nodes[3].ref, maxLength: 19 })).toEqual(["one", "## Linux", "- two"]);
+      expect((await documents.outline(id)).map(({ length }) => length)).toEqual([31, 17, 23, 16]);
     });
 
     it("lists last changed first, by type, tag and keyword", async () => {

@@ -43,7 +43,7 @@ export function eventTests(open: Open) {
       expect(first.events).toEqual([]);
     });
 
-    it("sends a reset when the events to resume from are gone", async () => {
+    it("sends a reset to a subscriber that is far behind", async () => {
       const { docs, workspace } = open();
       for (let count = 0; count < 1100; count++) await docs.workspace("ada").documents.create({ title: "T" });
       await expect.poll((await listen(workspace, { after: 1 })).types).toEqual(["reset"]);

@@ -82,7 +82,7 @@ it.each(["purge", "eraseUser"])("%s leaves none of the text in any table", async
   expect(await dump()).not.toMatch(new RegExp(`zebra|${token}`));
 });
 
-it("a writer in a loop does not shut out a slower one", async () => {
+it("a writer in a loop does not shut out a slower one that writes elsewhere", async () => {
   const storage = inMemoryStorage();
   const turns = async (count: number) => {
     for (let turn = 0; turn < count; turn++) await new Promise(setImmediate);

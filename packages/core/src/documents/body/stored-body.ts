@@ -1,5 +1,5 @@
 import type { BlockReader } from "../../edit/index.ts";
-import type { Snapshot } from "../../kernel/transaction.ts";
+import { type Snapshot, Stale } from "../../kernel/transaction.ts";
 import type { Block } from "../../markdown/block.ts";
 import { decodeChunk } from "./chunk.ts";
 import {
@@ -35,14 +35,17 @@ export class StoredBody implements BlockReader {
   /** The index of each chunk's first block. */
   readonly starts: number[] = [];
   readonly #snapshot: Snapshot;
+  /** The commit that last changed the document. Chunks that are read later must be of the same. */
+  readonly #seq: number;
   /** For the nodes of long blocks and crowded chunks, which a batch may ask for a thousand times. */
   readonly #indexById = new Map<number, number>();
   #all: Block[] | undefined;
   #loads = 0;
 
-  constructor(snapshot: Snapshot, documentId: string, { layout, chunks }: Loaded) {
+  constructor(snapshot: Snapshot, row: { id: string; seq: number }, { layout, chunks }: Loaded) {
     this.#snapshot = snapshot;
-    this.documentId = documentId;
+    this.documentId = row.id;
+    this.#seq = row.seq;
     this.layout = layout;
     this.chunks = chunks;
     let length = 0;
@@ -96,11 +99,13 @@ export class StoredBody implements BlockReader {
 
   async #load(chunks: readonly ChunkEntry[]): Promise<void> {
     const keys = chunks.map(({ position }) => [this.documentId, position]);
-    const rows = await this.#snapshot.rows(
+    const [[row], rows] = await this.#snapshot.readLatest([
+      { table: "documents", keys: [[this.documentId]], columns: ["seq"] },
       chunks.length > this.layout.chunks.length / 2
         ? { table: "chunks", prefix: [this.documentId] }
         : { table: "chunks", keys },
-    );
+    ]);
+    if (row?.seq !== this.#seq) throw new Stale();
     if (rows.length < chunks.length)
       throw new Error(`The storage has lost part of document ${this.documentId}.`);
     for (const { position, text, blocks } of rows) {

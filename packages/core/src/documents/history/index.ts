@@ -1,8 +1,9 @@
 import type { History } from "../../api/history.ts";
-import { historyInput } from "../../api/history.ts";
+import { historyInput, pruneInput } from "../../api/history.ts";
 import { parseInput, versionNumber, writeOptions } from "../../api/values.ts";
 import { unifiedDiff, wordSpans } from "../../diff/index.ts";
 import { compileContent, readerOf } from "../../edit/index.ts";
+import { requireWritable } from "../../kernel/access.ts";
 import type { Handle } from "../../kernel/handle.ts";
 import { pageOf, pagingOf } from "../../kernel/paging.ts";
 import { splitMarkdown } from "../../markdown/split.ts";
@@ -10,9 +11,20 @@ import { pickFields } from "../fields.ts";
 import { checkVersion, liveDocument, openDocument, parseId, toInfo } from "../rows.ts";
 import { contentPatch, saveVersion } from "../write.ts";
 import { toVersionInfo } from "./log.ts";
+import { pruneHistory } from "./prune.ts";
 import { stateAt } from "./states.ts";
 
-const entryColumns = ["version", "at", "actor", "byAgent", "sessionId", "proposalId", "changed"] as const;
+const entryColumns = [
+  "version",
+  "at",
+  "actor",
+  "byAgent",
+  "sessionId",
+  "proposalId",
+  "acceptedBy",
+  "amendedBy",
+  "changed",
+] as const;
 const parseVersion = (version: unknown): number => parseInput(versionNumber, version, "version");
 
 export function createHistory(handle: Handle): History {
@@ -21,15 +33,18 @@ export function createHistory(handle: Handle): History {
       handle.read(async (snapshot) => {
         const paging = pagingOf(handle.limits, parseInput(historyInput, input, "input"));
         const { version } = await liveDocument(snapshot, parseId(id));
-        const rows = await snapshot.rows({
-          table: "versions",
-          prefix: [id],
-          columns: entryColumns,
-          to: version - paging.offset,
-          reverse: true,
-          limit: paging.limit,
-        });
-        return pageOf(rows.map(toVersionInfo), version, paging);
+        const versions = { table: "versions", prefix: [id] } as const;
+        const [[oldest], rows] = await snapshot.readLatest([
+          { ...versions, columns: ["version"], limit: 1 },
+          {
+            ...versions,
+            columns: entryColumns,
+            to: version - paging.offset,
+            reverse: true,
+            limit: paging.limit,
+          },
+        ]);
+        return pageOf(rows.map(toVersionInfo), version - (oldest?.version ?? 1) + 1, paging);
       }),
 
     get: (id, version) =>
@@ -59,10 +74,13 @@ export function createHistory(handle: Handle): History {
       };
     },
 
+    prune: async (input) => pruneHistory(handle, parseInput(pruneInput, input, "input")),
+
     revert: (id, version, options = {}) =>
       handle.write(async (transaction) => {
         const { baseVersion, ...author } = parseInput(writeOptions, options, "options");
         const document = await openDocument(transaction, parseId(id));
+        requireWritable(handle, document.row.scope);
         checkVersion(document.row, baseVersion);
         const { state } = await stateAt(transaction, document.row, parseVersion(version));
         const patch = await contentPatch(handle, document, state.content);

@@ -46,15 +46,27 @@ export function versionRow(
     byAgent: Number(author.agent === true),
     sessionId: author.sessionId ?? null,
     proposalId: author.proposalId ?? null,
+    acceptedBy: author.acceptedBy ?? null,
+    amendedBy: author.amendedBy ?? null,
     changed: Object.keys(undo).join(),
     undo: JSON.stringify(undo),
   };
 }
 
 export function toVersionInfo(row: Omit<VersionRow, "undo" | "documentId">): VersionInfo {
-  const { version, actor, sessionId, proposalId } = row;
+  const { version, actor, sessionId, proposalId, acceptedBy, amendedBy } = row;
   const changed = row.changed ? row.changed.split(",") : [];
-  return { version, at: toIso(row.at), actor, byAgent: row.byAgent === 1, sessionId, proposalId, changed };
+  return {
+    version,
+    at: toIso(row.at),
+    actor,
+    byAgent: row.byAgent === 1,
+    sessionId,
+    proposalId,
+    acceptedBy,
+    amendedBy,
+    changed,
+  };
 }
 
 export function costOf(row: VersionRow): number {

@@ -23,24 +23,22 @@ export async function stateAt(
   version: number,
 ): Promise<{ state: State; entry: VersionRow }> {
   const { id } = row;
-  const [checkpoint] = await snapshot.rows({ table: "checkpoints", prefix: [id], from: version, limit: 1 });
-  const to = checkpoint?.version ?? row.version;
-  const [entry, ...later] = await snapshot.rows({
-    table: "versions",
-    prefix: [id],
-    from: version,
-    to: Math.max(to, version),
-  });
-  if (!entry) {
-    throw new AgentDocsError(
-      "not_found",
-      `There is no version ${version}. Choose one from 1 to ${row.version}.`,
-      { id },
-    );
+  const [[checkpoint]] = await snapshot.readLatest([
+    { table: "checkpoints", prefix: [id], from: version, limit: 1 },
+  ]);
+  const current = checkpoint ? undefined : await readDocument(snapshot, id);
+  const to = checkpoint?.version ?? current?.row.version;
+  const [[oldest], [entry, ...later]] = await snapshot.readLatest([
+    { table: "versions", prefix: [id], limit: 1, columns: ["version"] },
+    { table: "versions", prefix: [id], from: version, to },
+  ]);
+  if (entry?.version !== version) {
+    const message = `There is no version ${version}. Choose one from ${oldest?.version ?? 1} to ${row.version}.`;
+    throw new AgentDocsError("not_found", message, { id });
   }
-  const start = checkpoint
-    ? (JSON.parse(checkpoint.state) as State)
-    : ({ ...pickFields(row), content: (await readDocument(snapshot, id)).content } as State);
+  const start = (
+    current ? { ...pickFields(current.row), content: current.content } : JSON.parse(checkpoint?.state ?? "")
+  ) as State;
   return {
     entry,
     state: undoAll(

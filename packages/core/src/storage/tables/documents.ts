@@ -1,10 +1,13 @@
 import type { Table } from "../table.ts";
+import { memoryColumns, memoryIndexes } from "./memory.ts";
 
 export const documentTables = {
   documents: {
     columns: {
       id: "text",
       type: "text",
+      /** Empty for a document, and for a memory that every handle sees. */
+      scope: "text",
       title: "text",
       /** Empty at the root. */
       parentId: "text",
@@ -30,13 +33,9 @@ export const documentTables = {
       excerpt: "text",
       tags: "text",
       metadata: "text",
-      /** These five are null unless the document is a memory. */
-      key: "text?",
-      category: "text?",
-      /** 1 or null. */
-      pinned: "integer?",
-      expiresAt: "integer?",
-      digest: "text?",
+      ...memoryColumns,
+      /** A memory's whole body, so that reading it takes no second trip. Null for a document. */
+      text: "text?",
       /** UTF-8 bytes in the body. */
       size: "integer",
       /** The cost of the deltas since the last checkpoint. */
@@ -45,14 +44,12 @@ export const documentTables = {
       layout: "text",
     },
     key: ["id"],
+    stamped: ["seq"],
     indexes: {
       recent: ["deleted", "type", "seq", "ordinal"],
+      changes: ["scope", "type", "deleted", "seq", "ordinal"],
       children: ["parentId", "position"],
-      key: ["key"],
-      digest: ["digest"],
-      pinned: ["pinned", "deleted", "seq"],
-      category: ["category", "deleted", "seq"],
-      expiry: ["deleted", "expiresAt"],
+      ...memoryIndexes,
     },
   },
   /** A body in pieces of about 8 KB. Joining `text` by `position` gives the Markdown. */
@@ -77,6 +74,8 @@ export const documentTables = {
       byAgent: "integer",
       sessionId: "text?",
       proposalId: "text?",
+      acceptedBy: "text?",
+      amendedBy: "text?",
       changed: "text",
       undo: "text",
     },

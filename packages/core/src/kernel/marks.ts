@@ -1,0 +1,19 @@
+import type { Range } from "../storage/contract.ts";
+
+/**
+ * A kind of change that other work may need to rule out, without resting on the whole workspace.
+ * The activity log indexes the events that carry one.
+ *
+ * - `arrival`: a document was created under another.
+ * - `move`: documents were moved, deleted, restored or imported.
+ * - `erasure`: something was purged or erased.
+ */
+export type Mark = "arrival" | "move" | "erasure";
+
+/** The marks of every change to the shape of the tree, but for a new document at the root. */
+export const treeMarks: readonly Mark[] = ["arrival", "move", "erasure"];
+
+/** Has a row if a commit after `seq` left the mark. */
+export function markedAfter(mark: Mark, seq: number): Range & { table: "activity" } {
+  return { table: "activity", index: "mark", prefix: [mark], from: seq + 1, limit: 1, columns: ["seq"] };
+}

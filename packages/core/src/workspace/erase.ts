@@ -1,0 +1,67 @@
+// Erasure reaches into every feature, so it lives above them all.
+import { eraseDocuments, findPurged } from "../documents/removal.ts";
+import { type InfoRow, infoColumns, parseId } from "../documents/rows.ts";
+import type { Handle } from "../kernel/handle.ts";
+import type { Transaction } from "../kernel/transaction.ts";
+import { forgetMemories } from "../memory/index.ts";
+import { removeFromIndex } from "../search/index.ts";
+import { type TableName, tables } from "../storage/tables.ts";
+import { releaseTokens } from "./shares.ts";
+
+async function eraseEverywhere(transaction: Transaction, rows: readonly InfoRow[]): Promise<void> {
+  transaction.kind = "erasure";
+  if (rows.length === 0) return;
+  const keys = rows.map((row) => [row.id]);
+  const proposals = await transaction.rows({ table: "proposals", index: "document", keys, columns: ["id"] });
+  transaction.delete(
+    "proposals",
+    proposals.map(({ id }) => [id]),
+  );
+  await removeFromIndex(transaction, rows);
+  await forgetMemories(transaction, rows);
+  await eraseDocuments(transaction, rows);
+}
+
+export async function purgeDocument(handle: Handle, id: string): Promise<{ ids: string[] }> {
+  const { ids, tokens } = await handle.write(async (transaction) => {
+    const rows = await findPurged(transaction, parseId(id));
+    const keys = rows.map((row) => [row.id]);
+    const [shares] = await transaction.readLatest([
+      { table: "shares", index: "document", keys, columns: ["id", "token"] },
+    ]);
+    transaction.delete(
+      "shares",
+      shares.map((share) => [share.id]),
+    );
+    await eraseEverywhere(transaction, rows);
+    return { ids: rows.map((row) => row.id), tokens: shares.map((share) => share.token) };
+  });
+  await releaseTokens(handle, tokens);
+  return { ids };
+}
+
+export async function eraseScope(handle: Handle, scope: string): Promise<void> {
+  await handle.write(async (transaction) => {
+    const [memories, events] = await transaction.read([
+      { table: "documents", index: "changes", prefix: [scope], columns: infoColumns },
+      { table: "activity", prefix: [], where: { scope }, columns: ["seq", "ordinal"] },
+    ]);
+    await eraseEverywhere(transaction, memories);
+    // The record of the erasure names none of what it erased.
+    transaction.events.length = 0;
+    transaction.delete(
+      "activity",
+      events.map(({ seq, ordinal }) => [seq, ordinal]),
+    );
+    transaction.emit({ type: "reset" });
+  });
+}
+
+export async function eraseUser(handle: Handle): Promise<void> {
+  await handle.write(async (transaction) => {
+    transaction.kind = "erasure";
+    for (const table of Object.keys(tables)) transaction.delete(table as TableName, [[]]);
+    transaction.emit({ type: "reset" });
+  });
+  await releaseTokens(handle, "all");
+}

@@ -1,0 +1,138 @@
+// The one gate of every Workspace call. It checks the role. What a handle may see is decided where rows are read:
+// by `findVisible` for a document's id, and by `visibleScopes` and `subtree` for whatever ranks, lists or counts.
+import type { Permissions } from "../api/access.ts";
+import type { Workspace } from "../api/workspace.ts";
+import { hasRole, requireRole } from "../kernel/access.ts";
+import type { Handle } from "../kernel/handle.ts";
+import type { Runtime } from "../kernel/runtime.ts";
+
+/** The least role for each kind of call. */
+const leastRoles = { read: "reader", propose: "suggester", write: "editor", manage: "owner" } as const;
+
+/**
+ * What a call needs. `ownOrPropose` and `ownOrWrite` also let any role through that has a scope, since the call may
+ * concern a memory in it. The transaction then refuses a change to anything else.
+ */
+type Need = keyof typeof leastRoles | "ownOrPropose" | "ownOrWrite";
+
+type Calls = Omit<Workspace, "subscribe" | "hints">;
+
+/** A need for each call. */
+type Needs<Api> = {
+  [Name in keyof Api]?: Api[Name] extends (...args: never[]) => unknown
+    ? Need
+    : Needs<Api[Name]> & Record<string, Need>;
+};
+
+const needs: Needs<Calls> & Record<string, unknown> = {
+  documents: {
+    get: "read",
+    info: "read",
+    summary: "read",
+    list: "read",
+    nodes: "read",
+    read: "read",
+    findNodes: "read",
+    outline: "read",
+    blocks: "read",
+    blocksSince: "read",
+    tree: "read",
+    findByTitle: "read",
+    links: "read",
+    linkEdits: "read",
+    create: "ownOrWrite",
+    createAll: "ownOrWrite",
+    update: "ownOrWrite",
+    edit: "ownOrWrite",
+    delete: "ownOrWrite",
+    restore: "ownOrWrite",
+    move: "write",
+    purge: "manage",
+  },
+  history: { list: "read", get: "read", diff: "read", revert: "ownOrWrite", prune: "manage" },
+  proposals: {
+    list: "read",
+    get: "read",
+    create: "ownOrPropose",
+    withdraw: "ownOrPropose",
+    read: "read",
+    apply: "ownOrWrite",
+    preview: "ownOrPropose",
+    accept: "ownOrWrite",
+    reject: "ownOrWrite",
+    prune: "manage",
+  },
+  memory: {
+    context: "read",
+    match: "read",
+    compare: "read",
+    shown: "read",
+    unlearned: "read",
+    saveLearned: "ownOrWrite",
+    turn: "read",
+    review: "read",
+    list: "read",
+    remember: "ownOrWrite",
+    rememberAll: "ownOrWrite",
+  },
+  conversations: {
+    list: "read",
+    get: "read",
+    record: "ownOrWrite",
+    append: "ownOrWrite",
+    delete: "ownOrWrite",
+  },
+  // A share's token opens the document to anyone, so even a list of them is the owner's.
+  shares: { create: "manage", list: "manage", revoke: "manage" },
+  activity: { list: "read" },
+  search: "read",
+  searchPage: "read",
+  permissions: "read",
+  export: "manage",
+  import: "manage",
+};
+
+export function describePermissions(handle: Handle): Permissions {
+  const write = hasRole(handle, "editor");
+  return {
+    ...handle.access,
+    scopes: [...handle.access.scopes],
+    userId: handle.userId,
+    actor: handle.actor,
+    propose: hasRole(handle, "suggester"),
+    write,
+    remember: write || handle.access.scopes.length > 0,
+    manage: hasRole(handle, "owner"),
+  };
+}
+
+function checkNeed(handle: Handle, need: Need, name: string): void {
+  if (need !== "ownOrPropose" && need !== "ownOrWrite") requireRole(handle, leastRoles[need], `call ${name}`);
+  else if (handle.access.scopes.length === 0)
+    checkNeed(handle, need === "ownOrWrite" ? "write" : "propose", name);
+}
+
+type Call = (...args: unknown[]) => Promise<unknown>;
+
+/** The same calls, each behind its check. Closing the instance waits for those that write. */
+export function guardCalls(calls: Calls, handle: Handle, runtime: Runtime): Calls {
+  const guard = (target: unknown, need: unknown, name: string): unknown => {
+    if (typeof target !== "function") {
+      const group: Record<string, unknown> = {};
+      for (const [key, value] of Object.entries(target as object))
+        group[key] = guard(
+          value,
+          (need as Record<string, unknown> | undefined)?.[key],
+          name ? `${name}.${key}` : key,
+        );
+      return group;
+    }
+    return async (...args: unknown[]) => {
+      runtime.checkOpen();
+      checkNeed(handle, (need ?? "manage") as Need, name);
+      const call = (target as Call)(...args);
+      return need === "read" ? call : runtime.hold(Promise.resolve(call));
+    };
+  };
+  return guard(calls, needs, "") as Calls;
+}

@@ -6,10 +6,10 @@ interface MarkedRun extends Omit<Run, "marks"> {
   marks: readonly Mark[];
 }
 
-const openMarkOf = ({ type, attrs }: Mark): OpenMark => ({ type: type.name, attrs });
-const keyOf = (mark: Mark): string => markKey(openMarkOf(mark));
+const toOpenMark = ({ type, attrs }: Mark): OpenMark => ({ type: type.name, attrs });
+const toKey = (mark: Mark): string => markKey(toOpenMark(mark));
 
-function runOf(node: Node): MarkedRun {
+function toRun(node: Node): MarkedRun {
   const { name } = node.type;
   const marks = node.marks.filter(({ type }) => type.name !== "code" && markOrder.includes(type.name));
   if (name === "hardBreak") return { type: name, text: "", marks };
@@ -25,7 +25,7 @@ function nest(runs: readonly MarkedRun[]): Run[] {
   /** For each run, the index of the last run that each of its marks reaches. */
   const ends: Map<string, number>[] = [];
   for (let index = runs.length - 1; index >= 0; index--) {
-    const keys = (runs[index] as MarkedRun).marks.map(keyOf);
+    const keys = (runs[index] as MarkedRun).marks.map(toKey);
     ends[index] = new Map(keys.map((key) => [key, ends[index + 1]?.get(key) ?? index]));
   }
   let open: OpenMark[] = [];
@@ -34,15 +34,15 @@ function nest(runs: readonly MarkedRun[]): Run[] {
     let wanted: OpenMark[];
     if (run.marks.every(({ attrs }) => Array.isArray(attrs.levels))) {
       const places = run.marks.flatMap((mark) => mark.attrs.levels.map((level: number) => ({ level, mark })));
-      wanted = places.sort((a, b) => a.level - b.level).map(({ mark }) => openMarkOf(mark));
+      wanted = places.sort((a, b) => a.level - b.level).map(({ mark }) => toOpenMark(mark));
     } else {
       const closed = open.findIndex((mark) => !reach.has(markKey(mark)));
       const kept = closed < 0 ? open : open.slice(0, closed);
       const opened = run.marks
-        .map(openMarkOf)
+        .map(toOpenMark)
         .filter((mark) => !kept.some((other) => markKey(other) === markKey(mark)));
-      const endOf = (mark: OpenMark): number => reach.get(markKey(mark)) ?? index;
-      opened.sort((a, b) => endOf(b) - endOf(a) || markOrder.indexOf(a.type) - markOrder.indexOf(b.type));
+      const findEnd = (mark: OpenMark): number => reach.get(markKey(mark)) ?? index;
+      opened.sort((a, b) => findEnd(b) - findEnd(a) || markOrder.indexOf(a.type) - markOrder.indexOf(b.type));
       wanted = [...kept, ...opened];
     }
     let isShared = true;
@@ -113,6 +113,6 @@ function trim(runs: Run[]): Run[] {
 }
 
 /** Inline nodes, of any schema with Tiptap's names, as the runs that their Markdown must parse back to. */
-export function runsOfNodes(nodes: readonly Node[]): Run[] {
-  return trim(mergeRuns(expelSpace(nest(nodes.map(runOf)))));
+export function toRuns(nodes: readonly Node[]): Run[] {
+  return trim(mergeRuns(expelSpace(nest(nodes.map(toRun)))));
 }

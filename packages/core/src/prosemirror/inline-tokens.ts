@@ -81,7 +81,7 @@ function openMark(token: Token): OpenMark {
 }
 
 /** Flattens inline tokens. Runs within one mark share its `OpenMark`. In a table cell, `<br>` is a hard break. */
-export function runsOf(tokens: readonly Token[], inCell: boolean): Run[] {
+export function readRuns(tokens: readonly Token[], inCell: boolean): Run[] {
   const underlines = underlineTags(tokens);
   const runs: Run[] = [];
   let marks: readonly OpenMark[] = [];

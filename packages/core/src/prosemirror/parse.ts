@@ -1,18 +1,17 @@
-import type MarkdownIt from "markdown-it";
 import type { Token } from "markdown-it";
-import { MarkdownParser, type ParseSpec } from "prosemirror-markdown";
-import type { Attrs, Node } from "prosemirror-model";
+import { type Attrs, Mark, type Node } from "prosemirror-model";
 import type { Block } from "../markdown/block.ts";
 import { dialect, type Environment, type LinkDefinitions } from "../markdown/dialect.ts";
 import { withLineFeeds } from "../markdown/split.ts";
-import { irregularMarks, type Run, runsOf } from "./inline-tokens.ts";
+import { withId } from "./ids.ts";
+import { irregularMarks, type Run, readRuns } from "./inline-tokens.ts";
 import { addedNodes, schema } from "./schema.ts";
 
-/** A token named after a node or mark of the schema. It has all that prosemirror-markdown reads. */
-interface SchemaToken {
-  type: string;
-  meta?: Attrs;
-  content?: string;
+/** A node whose closing token is still to come. */
+interface OpenNode {
+  name: string;
+  attrs: Record<string, unknown>;
+  children: Node[];
 }
 
 const nodeTypes: Record<string, string> = {
@@ -28,101 +27,90 @@ const nodeTypes: Record<string, string> = {
   td: "tableCell",
 };
 
-function pushRun(out: SchemaToken[], { type, text, attrs, marks }: Run, withLevels: boolean): void {
+/** Content that the type does not allow gives no node. */
+const createNode = (name: string, attrs: Attrs | undefined, children: readonly Node[] = []): Node[] => {
+  const node = schema.nodes[name]?.createAndFill(attrs, children);
+  return node ? [node] : [];
+};
+
+const createText = (text: string, marks?: readonly Mark[]): Node[] =>
+  text === "" ? [] : [schema.text(text, marks)];
+
+function createInline({ type, text, attrs, marks }: Run, withLevels: boolean): Node[] {
   const byType = new Map<string, Attrs>();
   marks.forEach((mark, level) => {
     const levels = withLevels ? [...(byType.get(mark.type)?.levels ?? []), level] : null;
     byType.set(mark.type, { ...mark.attrs, levels });
   });
   if (type === "code") byType.set("code", {});
-  for (const [name, meta] of byType) out.push({ type: `${name}_open`, meta });
-  out.push(
-    type === "text" || type === "code"
-      ? { type: "text", content: text }
-      : { type, meta: attrs ?? { source: text } },
-  );
-  for (const name of byType.keys()) out.push({ type: `${name}_close` });
+  const set = Mark.setFrom(Array.from(byType, ([name, own]) => schema.mark(name, own)));
+  if (type === "text" || type === "code") return createText(text, set);
+  return [schema.node(type, attrs ?? { source: text }, undefined, set)];
 }
 
-function pushInline(out: SchemaToken[], token: Token, inCell: boolean): void {
-  const runs = runsOf(token.children ?? [], inCell);
+function readInline(token: Token, inCell: boolean): Node[] {
+  const runs = readRuns(token.children ?? [], inCell);
   const irregular = irregularMarks(runs);
-  if (inCell) out.push({ type: "paragraph_open" });
-  for (const run of runs) pushRun(out, run, run.marks[0] !== undefined && irregular.has(run.marks[0]));
-  if (inCell) out.push({ type: "paragraph_close" });
+  const nodes = runs.flatMap((run) =>
+    createInline(run, run.marks[0] !== undefined && irregular.has(run.marks[0])),
+  );
+  return inCell ? createNode("paragraph", undefined, nodes) : nodes;
 }
 
-function codeToken({ info, content }: Token): SchemaToken {
+const readSource = (content: string): Node[] => createText(content.replace(/\n$/, ""));
+
+function readCode({ info, content }: Token): Node[] {
   const [, language, meta] = /^(\S*)\s*(.*)$/s.exec(info.trim()) ?? [];
-  return {
-    type: "codeBlock",
-    content,
-    meta: { language: language || null, meta: meta || null, blank: content === "\n" || null },
-  };
+  const attrs = { language: language || null, meta: meta || null, blank: content === "\n" || null };
+  return createNode("codeBlock", attrs, readSource(content));
 }
 
-function attributesOf(token: Token): Record<string, unknown> {
+function readAttributes(token: Token): Record<string, unknown> {
   if (token.type === "heading_open") return { level: Number(token.tag.slice(1)) };
   if (token.type === "ordered_list_open") return { start: Number(token.attrGet("start") ?? 1) };
   if (token.type === "list_item_open") return { checked: token.meta };
   return { align: token.attrGet("style")?.replace("text-align:", "") };
 }
 
-/** Renames markdown-it's tokens after the schema, and gives them their attributes and ids. */
-function schemaTokens(tokens: readonly Token[], block: Partial<Block>): SchemaToken[] {
-  const out: SchemaToken[] = [];
-  const open: { name: string; token: SchemaToken; meta: Record<string, unknown>; children: SchemaToken[] }[] =
-    [];
+/** A bullet list whose items are all tasks is a task list. */
+function closeNode({ name, attrs, children }: OpenNode): Node[] {
+  if (name !== "bulletList" || children.some((item) => item.attrs.checked === null))
+    return createNode(name, attrs, children);
+  const tasks = children.flatMap((item) => createNode("taskItem", item.attrs, item.children));
+  return createNode("taskList", attrs, tasks);
+}
+
+/** markdown-it's tokens as nodes. Items and rows take the ids of `inner`, in order. */
+function readBlocks(tokens: readonly Token[], inner: Block["inner"] = []): Node[] {
+  const root: OpenNode = { name: "doc", attrs: {}, children: [] };
+  const open = [root];
+  const add = (nodes: readonly Node[]): void => {
+    for (const node of nodes) open.at(-1)?.children.push(node);
+  };
   const leaves = tokens.filter(({ nesting }) => nesting === 0);
   const starts = new Set(leaves.map(({ map }) => map?.[0]));
   const ends = new Set(leaves.map(({ map }) => map?.[1]));
   let innerCount = 0;
   for (const token of tokens) {
     const name = nodeTypes[token.type.replace(/_(open|close)$/, "")];
-    const parent = open.at(-1);
-    if (token.type === "inline") pushInline(out, token, parent?.name.startsWith("table") === true);
-    else if (token.type === "fence" || token.type === "code_block") out.push(codeToken(token));
-    else if (token.type === "hr") out.push({ type: "horizontalRule" });
+    const parent = open.at(-1) ?? root;
+    if (token.type === "inline") add(readInline(token, parent.name.startsWith("table")));
+    else if (token.type === "fence" || token.type === "code_block") add(readCode(token));
+    else if (token.type === "hr") add(createNode("horizontalRule", undefined));
     else if (token.nesting === 0) {
       const [first, end] = token.map ?? [];
-      const meta = { touchesPrevious: ends.has(first) || null, touchesNext: starts.has(end) || null };
-      out.push({ type: token.type, content: token.content, meta });
+      const attrs = { touchesPrevious: ends.has(first) || null, touchesNext: starts.has(end) || null };
+      add(createNode(token.type, attrs, readSource(token.content)));
     } else if (name !== undefined && token.nesting > 0) {
-      const meta = attributesOf(token);
-      if (name === "listItem" || name === "tableRow") meta.id = block.inner?.[innerCount++]?.id;
-      if (name === "paragraph" && parent?.name === "listItem")
-        Object.assign(open.at(-2)?.meta ?? {}, { tight: token.hidden });
-      const opening = { type: `${name}_open`, meta };
-      parent?.children.push(opening);
-      open.push({ name, token: opening, meta, children: [] });
-      out.push(opening);
-    } else if (name !== undefined && parent) {
-      if (name === "bulletList" && parent.children.every((item) => item.meta?.checked !== null)) {
-        parent.token.type = "taskList_open";
-        for (const item of parent.children) item.type = "taskItem_open";
-      }
-      open.pop();
-      out.push({ type: `${name}_close` });
-    }
+      const attrs = readAttributes(token);
+      if (name === "listItem" || name === "tableRow") attrs.id = inner[innerCount++]?.id;
+      if (name === "paragraph" && parent.name === "listItem")
+        Object.assign(open.at(-2)?.attrs ?? {}, { tight: token.hidden });
+      open.push({ name, attrs, children: [] });
+    } else if (name !== undefined) add(closeNode(open.pop() as OpenNode));
   }
-  if (out[0]) out[0].meta = { ...out[0].meta, id: block.id };
-  return out;
+  return root.children;
 }
-
-function createParser(): MarkdownParser {
-  const getAttrs = (token: Token): Attrs | null => token.meta ?? null;
-  const specs: Record<string, ParseSpec> = {};
-  for (const [name, type] of Object.entries(schema.nodes)) {
-    specs[name] = type.isLeaf
-      ? { node: name, getAttrs }
-      : { block: name, getAttrs, noCloseToken: type.spec.code };
-  }
-  for (const name of Object.keys(schema.marks)) specs[name] = { mark: name, getAttrs };
-  const prepared = { parse: (_text: string, tokens: SchemaToken[]) => tokens };
-  return new MarkdownParser(schema, prepared as unknown as MarkdownIt, specs);
-}
-
-let parser: MarkdownParser | undefined;
 
 /**
  * One block as a node of `schema`, with the ids of the block and its inner nodes. `definitions` resolves reference
@@ -141,9 +129,8 @@ export function parseBlock(
     tableCellBudget: 100_000 + source.length,
   };
   const tokens = dialect().parse(source + (block.gap || "\n"), environment);
-  parser ??= createParser();
-  const parsed = parser.parse(source, schemaTokens(tokens, block));
-  return parsed.childCount === 1 ? parsed.child(0) : opaque("rawBlock");
+  const [node, ...others] = readBlocks(tokens, block.inner);
+  return node && others.length === 0 ? withId(node, id) : opaque("rawBlock");
 }
 
 /** The link definitions of a document. The first of a label wins. */

@@ -122,7 +122,7 @@ function cell(tag: string, tableRole: string): NodeSpec {
   };
 }
 
-const checkedOf = (dom: HTMLElement): { checked: boolean | null } => ({
+const readChecked = (dom: HTMLElement): { checked: boolean | null } => ({
   checked: dom.dataset.checked === undefined ? null : dom.dataset.checked === "true",
 });
 
@@ -167,10 +167,10 @@ const nodes: Record<string, NodeSpec> = {
     parseDOM: [{ tag: 'ul[data-type="taskList"]', priority: 60 }],
     toDOM: () => ["ul", { "data-type": "taskList" }, 0],
   },
-  listItem: { ...item(addedAttributes.listItem), parseDOM: [{ tag: "li", getAttrs: checkedOf }] },
+  listItem: { ...item(addedAttributes.listItem), parseDOM: [{ tag: "li", getAttrs: readChecked }] },
   taskItem: {
     ...item({ ...id, checked: { default: false } }),
-    parseDOM: [{ tag: 'ul[data-type="taskList"] > li', priority: 60, getAttrs: checkedOf }],
+    parseDOM: [{ tag: 'ul[data-type="taskList"] > li', priority: 60, getAttrs: readChecked }],
   },
   table: {
     group: "block",

@@ -1,7 +1,7 @@
 import type { Node } from "prosemirror-model";
 import { dialect, type Environment, type LinkDefinitions } from "../markdown/dialect.ts";
-import { mergeRuns, runsOfNodes } from "./inline-runs.ts";
-import { linkTarget, markKey, type OpenMark, type Run, runsOf } from "./inline-tokens.ts";
+import { mergeRuns, toRuns } from "./inline-runs.ts";
+import { linkTarget, markKey, type OpenMark, type Run, readRuns } from "./inline-tokens.ts";
 
 /** A `line` is an ATX heading's text: like a cell's, it cannot break. */
 export type InlinePlace = "paragraph" | "line" | "cell";
@@ -42,7 +42,7 @@ function escapeLine(line: string, { escapes }: Style, startsLine: boolean): stri
 }
 
 /** markdown-it renders no escaped character in an image's description, so it gets escapes only if it needs them. */
-function altOf(alt: string, style: Style): string {
+function writeAlt(alt: string, style: Style): string {
   const tokens = dialect().parseInline(alt, {})[0]?.children ?? [];
   const isText = tokens.every(({ type, content }) => type === "text" && content === alt);
   return isText && !/[[\]`\\]/.test(alt) ? alt : escapeLine(alt, style, false);
@@ -58,7 +58,7 @@ function codeSpan(code: string): string {
 }
 
 /** The run as an autolink, if it is the whole text of a link to itself. */
-function autolinkOf(runs: readonly Run[], index: number): string | undefined {
+function writeAutolink(runs: readonly Run[], index: number): string | undefined {
   const { type, text, marks } = runs[index] as Run;
   const link = marks.at(-1);
   if (type !== "text" || link?.type !== "link" || link.attrs.title) return undefined;
@@ -102,13 +102,13 @@ function write(runs: readonly Run[], place: InlinePlace, style: Style): string {
     return closed >= 0 && kept === marks.length;
   };
   runs.forEach(({ type, text, attrs, marks }, index) => {
-    const autolink = style.autolinks ? autolinkOf(runs, index) : undefined;
+    const autolink = style.autolinks ? writeAutolink(runs, index) : undefined;
     const afterCloser = moveTo(autolink === undefined ? marks : marks.slice(0, -1));
     if (autolink !== undefined) parts.push(autolink);
     else if (type === "code") parts.push(codeSpan(text));
     else if (type === "hardBreak") parts.push(place === "paragraph" ? "\\\n" : "<br>");
     else if (type === "image") {
-      const alt = altOf(attrs?.alt ?? "", style).replaceAll("\n", place === "paragraph" ? "\n" : " ");
+      const alt = writeAlt(attrs?.alt ?? "", style).replaceAll("\n", place === "paragraph" ? "\n" : " ");
       parts.push(`![${alt}]${linkTarget(attrs?.src ?? "", attrs?.title)}`);
     } else if (type !== "text") {
       // Indented, a tag or formula at the start of a later line cannot open a block.
@@ -133,21 +133,21 @@ function write(runs: readonly Run[], place: InlinePlace, style: Style): string {
 }
 
 /** Equal for runs that mean the same. Whether an address in plain text is a link is left to the reader. */
-function meaningOf(runs: readonly Run[]): string {
+function describeMeaning(runs: readonly Run[]): string {
   const { normalizeLink } = dialect();
   const withoutBareLinks = runs.map((run, index) =>
-    run.marks.at(-1)?.attrs.bare && autolinkOf(runs, index) !== undefined
+    run.marks.at(-1)?.attrs.bare && writeAutolink(runs, index) !== undefined
       ? { ...run, marks: run.marks.slice(0, -1) }
       : run,
   );
-  const keyOf = (mark: OpenMark): string =>
+  const describeMark = (mark: OpenMark): string =>
     markKey({ ...mark, attrs: { ...mark.attrs, href: normalizeLink(mark.attrs.href ?? "") } });
   return JSON.stringify(
     mergeRuns(withoutBareLinks).map(({ type, text, attrs, marks }) => [
       type,
       text,
       attrs?.alt || "",
-      marks.map(keyOf),
+      marks.map(describeMark),
     ]),
   );
 }
@@ -165,7 +165,7 @@ function readsBack(
       : dialect().parseInline(markdown, environment);
   if (place === "paragraph" && (tokens.length !== 3 || tokens[0]?.type !== "paragraph_open")) return false;
   const children = tokens.find(({ type }) => type === "inline")?.children ?? [];
-  return meaningOf(runsOf(children, place !== "paragraph")) === meaning;
+  return describeMeaning(readRuns(children, place !== "paragraph")) === meaning;
 }
 
 /**
@@ -177,13 +177,13 @@ export function serializeInline(
   place: InlinePlace,
   definitions?: LinkDefinitions,
 ): string {
-  const runs = runsOfNodes(nodes);
+  const runs = toRuns(nodes);
   const texts = runs.filter(({ type }) => type === "text").map(({ text }) => text);
   const isPlain = runs.every(
     ({ type, text, marks }) => type === "text" && marks.length === 0 && !/[\\`*_~[<&$]/.test(text),
   );
   const mayLink = definitions === undefined && texts.some((text) => text.includes("["));
-  const meaning = isPlain ? "" : meaningOf(runs);
+  const meaning = isPlain ? "" : describeMeaning(runs);
   for (const style of mayLink ? styles.slice(1) : styles) {
     const markdown = write(runs, place, style);
     if (isPlain || readsBack(markdown, place, meaning, definitions ?? {})) return markdown;

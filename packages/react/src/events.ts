@@ -1,10 +1,10 @@
-import type { DocumentEvent, DocumentType, WorkspaceEvent } from "@agent-docs/core";
+import type { DocumentType, WorkspaceEvent } from "@agent-docs/core";
 
 /** Whether the event is a change to a document, of `type` if one is given. */
 export function changesDocuments(
   event: WorkspaceEvent,
   type?: DocumentType,
-): event is DocumentEvent & { seq: number } {
+): event is Extract<WorkspaceEvent, { documentType: DocumentType }> {
   return "documentType" in event && (type === undefined || event.documentType === type);
 }
 

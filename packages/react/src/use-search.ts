@@ -21,7 +21,7 @@ export function useSearch(
       : {
           key: ["search", settled, type, limit],
           load: (workspace) => workspace.search(settled, { type, limit }),
-          concerns: (event) => changesDocuments(event, type) && event.type !== "document.moved",
+          concerns: (event) => changesDocuments(event) && event.type !== "document.moved",
         },
     { series: "search" },
   );

@@ -10,6 +10,7 @@ const outcomes = {
   partial: { label: "Accepted in part", tone: "good" },
   rejected: { label: "Rejected", tone: undefined },
   conflict: { label: "Out of date", tone: "bad" },
+  withdrawn: { label: "Withdrawn", tone: undefined },
 };
 
 export function Message({ message }: { message: UIMessage }): ReactElement {

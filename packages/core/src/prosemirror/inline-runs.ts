@@ -15,6 +15,8 @@ function toRun(node: Node): MarkedRun {
   if (name === "hardBreak") return { type: name, text: "", marks };
   if (name === "image") return { type: name, text: "", attrs: node.attrs, marks };
   if (opaqueInlineTypes.includes(name)) return { type: name, text: node.attrs.source, marks };
+  if (name === "inlineMath" && node.attrs.latex.trim() !== "")
+    return { type: "mathInline", text: `$${node.attrs.latex.trim()}$`, marks };
   const isCode = node.isText && node.marks.some(({ type }) => type.name === "code");
   const text = node.textContent || (node.type.spec.toText?.({ node }) ?? "");
   return { type: isCode ? "code" : "text", text: isCode ? text.replaceAll("\n", " ") : text, marks };

@@ -52,17 +52,22 @@ function altText(tokens: readonly Token[]): string {
     .join("");
 }
 
-/** The `<u>` and `</u>` tags that pair up within one mark. Markdown has no other way to write Tiptap's underline. */
-function underlineTags(tokens: readonly Token[]): Set<Token> {
+/** The marks that HTML can write. Markdown has no underline, and no emphasis that ends in punctuation before a letter. */
+export const htmlTags: Record<string, string> = { italic: "em", bold: "strong", strike: "s", underline: "u" };
+const marksByTag = new Map(Object.entries(htmlTags).map(([type, tag]) => [`<${tag}>`, type]));
+
+/** The tags of `htmlTags` that pair up, around something and within one mark. */
+function findMarkTags(tokens: readonly Token[]): Set<Token> {
   const paired = new Set<Token>();
-  let open: Token | undefined;
+  const open: Token[] = [];
   tokens.forEach((token, index) => {
-    if (open && token.level < open.level) open = undefined;
+    while (token.level < (open.at(-1)?.level ?? 0)) open.pop();
     if (token.type !== "html_inline") return;
-    if (token.content === "<u>" && tokens[index + 1]?.content !== "</u>") open = token;
-    else if (token.content === "</u>" && open?.level === token.level) {
-      paired.add(open).add(token);
-      open = undefined;
+    const last = open.at(-1);
+    if (marksByTag.has(token.content)) open.push(token);
+    else if (last?.level === token.level && token.content === last.content.replace("<", "</")) {
+      if (last !== tokens[index - 1]) paired.add(last).add(token);
+      open.pop();
     }
   });
   return paired;
@@ -74,7 +79,7 @@ export function markKey({ type, attrs }: OpenMark): string {
 }
 
 function openMark(token: Token): OpenMark {
-  const type = markTypes[token.tag] ?? "underline";
+  const type = markTypes[token.tag] ?? (marksByTag.get(token.content) as string);
   if (type !== "link") return { type, attrs: {} };
   const bare = token.markup === "linkify" ? true : null;
   return { type, attrs: { href: token.attrGet("href"), title: token.attrGet("title"), bare } };
@@ -82,13 +87,13 @@ function openMark(token: Token): OpenMark {
 
 /** Flattens inline tokens. Runs within one mark share its `OpenMark`. In a table cell, `<br>` is a hard break. */
 export function readRuns(tokens: readonly Token[], inCell: boolean): Run[] {
-  const underlines = underlineTags(tokens);
+  const markTags = findMarkTags(tokens);
   const runs: Run[] = [];
   let marks: readonly OpenMark[] = [];
   tokens.forEach((token, index) => {
     const { type, content, nesting } = token;
-    const isUnderline = underlines.has(token);
-    if (nesting > 0 || (isUnderline && content === "<u>")) {
+    const isMarkTag = markTags.has(token);
+    if (nesting > 0 || (isMarkTag && marksByTag.has(content))) {
       const mark = openMark(token);
       const before = runs.at(-1)?.marks ?? [];
       const followsItsLike = before.some(
@@ -96,7 +101,7 @@ export function readRuns(tokens: readonly Token[], inCell: boolean): Run[] {
       );
       if (followsItsLike) mark.attrs = { ...mark.attrs, apart: true };
       marks = [...marks, mark];
-    } else if (nesting < 0 || isUnderline) {
+    } else if (nesting < 0 || isMarkTag) {
       const { href, title } = marks.at(-1)?.attrs ?? {};
       marks = marks.slice(0, -1);
       // A link with no text leaves nothing to carry its mark.

@@ -1,7 +1,7 @@
 import type { Node } from "prosemirror-model";
 import { dialect, type Environment, type LinkDefinitions } from "../markdown/dialect.ts";
 import { mergeRuns, toRuns } from "./inline-runs.ts";
-import { linkTarget, markKey, type OpenMark, type Run, readRuns } from "./inline-tokens.ts";
+import { htmlTags, linkTarget, markKey, type OpenMark, type Run, readRuns } from "./inline-tokens.ts";
 
 /** A `line` is an ATX heading's text: like a cell's, it cannot break. */
 export type InlinePlace = "paragraph" | "line" | "cell";
@@ -13,20 +13,20 @@ interface Style {
   autolinks: boolean;
   /** What emphasis is made of at each level of nesting, in turn. */
   emphasis: string;
-  /** Writes the letters just outside emphasis as entities, which lets it open and close anywhere. */
-  entities?: boolean;
+  /** Writes a mark as HTML tags where punctuation inside it meets a letter outside, which no delimiter allows. */
+  tags?: boolean;
 }
 
 /** From the most readable to the most certain. */
 const styles: Style[] = [
   { escapes: false, autolinks: true, emphasis: "*" },
   ...["*", "*_", "_*", "**_"].map((emphasis) => ({ escapes: true, autolinks: true, emphasis })),
-  ...["*", "*_", "_*"].map((emphasis) => ({ escapes: true, autolinks: false, emphasis, entities: true })),
+  { escapes: false, autolinks: true, emphasis: "*", tags: true },
+  ...["*", "*_", "_*"].map((emphasis) => ({ escapes: true, autolinks: false, emphasis, tags: true })),
 ];
-/** For what no delimiters can express. It renders the same, and reads back as inline HTML. */
+/** For what no delimiters can express. Every mark is written as HTML tags. */
 const htmlStyle: Style = { escapes: true, autolinks: false, emphasis: "" };
 
-const htmlTags: Record<string, string> = { italic: "em", bold: "strong", strike: "s", underline: "u" };
 const syntax =
   /[\\`[\]~$]|(?<! )\*|\*(?! )|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|<(?![ \d=])|&(?=#?\w+;)|:(?=\/\/)|(?<=\bwww)\./gu;
 const blockOpener =
@@ -79,6 +79,28 @@ function delimiter(mark: OpenMark, level: number, { emphasis }: Style, closes: b
   return emphasis.charAt(level % emphasis.length).repeat(mark.type === "bold" ? 2 : 1);
 }
 
+/** Chinese, Japanese and Korean letters are not in the way of a delimiter. */
+const plainLetter = /^(?![\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}])[^\s\p{P}\p{S}]$/u;
+
+/** The marks that start or end with punctuation, or with other syntax, right beside a letter. */
+function findStuckMarks(runs: readonly Run[]): Set<OpenMark> {
+  const stuck = new Set<OpenMark>();
+  const check = (inside: Run, outside: Run, ends: boolean): void => {
+    const own = inside.marks.filter((mark) => !outside.marks.includes(mark));
+    const edge = ({ text }: Run, last: boolean): string =>
+      (last ? [...text.slice(-2)].at(-1) : [...text.slice(0, 2)][0]) ?? "";
+    const meetsLetter = outside.type === "text" && plainLetter.test(edge(outside, !ends));
+    const hasSyntax = inside.type !== "text" || own.some(({ type }) => type === "link");
+    if (meetsLetter && (hasSyntax || /[\p{P}\p{S}]/u.test(edge(inside, ends))))
+      for (const mark of own) stuck.add(mark);
+  };
+  runs.slice(1).forEach((run, index) => {
+    check(runs[index] as Run, run, true);
+    check(run, runs[index] as Run, false);
+  });
+  return stuck;
+}
+
 function write(runs: readonly Run[], place: InlinePlace, style: Style): string {
   const parts: string[] = [];
   const replaceEnd = (pattern: RegExp, replace: (match: string) => string): void => {
@@ -86,24 +108,26 @@ function write(runs: readonly Run[], place: InlinePlace, style: Style): string {
   };
   const startsLine = (): boolean => place === "paragraph" && (parts.at(-1)?.endsWith("\n") ?? true);
   let open: readonly OpenMark[] = [];
-  /** Closes and opens marks. Says whether the last thing written is a closing delimiter. */
-  const moveTo = (marks: readonly OpenMark[]): boolean => {
+  const tagged = style.tags ? findStuckMarks(runs) : undefined;
+  const styleFor = (mark: OpenMark): Style => (tagged?.has(mark) ? htmlStyle : style);
+  /** Closes and opens marks. */
+  const moveTo = (marks: readonly OpenMark[]): void => {
     const closed = open.findIndex((mark, level) => mark !== marks[level]);
     const kept = closed < 0 ? open.length : closed;
-    for (let level = open.length - 1; level >= kept; level--)
-      parts.push(delimiter(open[level] as OpenMark, level, style, true));
+    for (let level = open.length - 1; level >= kept; level--) {
+      const mark = open[level] as OpenMark;
+      parts.push(delimiter(mark, level, styleFor(mark), true));
+    }
     for (let level = kept; level < marks.length; level++) {
       const mark = marks[level] as OpenMark;
       if (mark.type === "link") replaceEnd(/!$/, () => "\\!");
-      else if (style.entities) replaceEnd(/[^\s\p{P}\p{S}]$/u, entity);
-      parts.push(delimiter(mark, level, style, false));
+      parts.push(delimiter(mark, level, styleFor(mark), false));
     }
     open = marks;
-    return closed >= 0 && kept === marks.length;
   };
   runs.forEach(({ type, text, attrs, marks }, index) => {
     const autolink = style.autolinks ? writeAutolink(runs, index) : undefined;
-    const afterCloser = moveTo(autolink === undefined ? marks : marks.slice(0, -1));
+    moveTo(autolink === undefined ? marks : marks.slice(0, -1));
     if (autolink !== undefined) parts.push(autolink);
     else if (type === "code") parts.push(codeSpan(text));
     else if (type === "hardBreak") parts.push(place === "paragraph" ? "\\\n" : "<br>");
@@ -117,13 +141,7 @@ function write(runs: readonly Run[], place: InlinePlace, style: Style): string {
     } else {
       text.split("\n").forEach((line, number) => {
         if (number > 0) parts.push(place === "paragraph" && !startsLine() ? "\n" : entity("\n"));
-        if (line === "") return;
-        const escaped = escapeLine(line, style, startsLine());
-        parts.push(
-          number === 0 && afterCloser && style.entities
-            ? escaped.replace(/^[^\s\p{P}\p{S}]/u, entity)
-            : escaped,
-        );
+        if (line !== "") parts.push(escapeLine(line, style, startsLine()));
       });
     }
   });
@@ -184,7 +202,7 @@ export function serializeInline(
   );
   const mayLink = definitions === undefined && texts.some((text) => text.includes("["));
   const meaning = isPlain ? "" : describeMeaning(runs);
-  for (const style of mayLink ? styles.slice(1) : styles) {
+  for (const style of mayLink ? styles.filter(({ escapes }) => escapes) : styles) {
     const markdown = write(runs, place, style);
     if (isPlain || readsBack(markdown, place, meaning, definitions ?? {})) return markdown;
   }

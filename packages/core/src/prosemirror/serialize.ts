@@ -76,6 +76,7 @@ function list(node: Node, { definitions, marker }: SerializeOptions): string {
 
 /** A cell holds one line, so whatever blocks an editor has put in it become their text, with breaks between. */
 function cellText(node: Node, definitions: Definitions): string {
+  if (node.type.name === "blockMath") return `$$${node.attrs.latex}$$`.replaceAll("\n", " ");
   if (node.inlineContent || node.isLeaf)
     return serializeInline(node.isLeaf ? [node] : node.children, "cell", definitions);
   const lines = node.children.map((child) => cellText(child, definitions));
@@ -155,6 +156,7 @@ export function serializeBlock(node: Node, options: SerializeOptions = {}): stri
   if (name === "codeBlock") return codeBlock(node);
   if (name === "table") return table(node, definitions);
   if (name === "horizontalRule") return "---";
+  if (name === "blockMath") return `$$\n${node.attrs.latex}\n$$`;
   if (name === "blockquote") return prefixLines(serializeBlocks(node.children, definitions), "> ", "> ");
   if (node.isLeaf) return serializeInline([node], "paragraph", definitions);
   if (name in addedNodes) return node.textContent.trim() === "" ? "" : node.textContent;

@@ -120,6 +120,11 @@ describe("JSON from an editor", () => {
       'doc(paragraph(bold("Note:"), "text"))',
     ));
 
+  it("writes no letter as an entity", () =>
+    expect(
+      write(paragraph(text("注意：", "bold"), text("螺蛳粉 "), text("Note:", "bold"), text("text"))),
+    ).toBe("**注意：**螺蛳粉 <strong>Note:</strong>text\n"));
+
   it("leaves out empty paragraphs, and takes an image as a block", () =>
     expect(write(paragraph(), { type: "image", attrs: { src: "/a b.png" } }, paragraph())).toBe(
       "![](/a%20b.png)\n",
@@ -170,6 +175,7 @@ describe("seeded", () => {
         expect(doc.children.map(({ type }) => type.name)).toEqual(["paragraph"]);
         const texts = doc.child(0).children.map((child) => child.text ?? "");
         expect(visible(texts.join(""))).toBe(visible(all.map(([value]) => value).join("")));
+        expect(markdown).not.toMatch(/&#(?!10;)\d+;/);
         expect(renderer.render(markdown)).not.toContain("<b>");
       }),
       options,

@@ -1,0 +1,139 @@
+import { type Attrs, Fragment, type Node } from "prosemirror-model";
+import { align } from "../diff/index.ts";
+import { readId } from "./ids.ts";
+import { mergeInline } from "./merge-inline.ts";
+import { pairChildren, sameValue, sayTheSame } from "./pair-nodes.ts";
+
+export type MergeSide = "mine" | "theirs";
+
+export interface NodeMerge {
+  node: Node;
+  /** Places where both sides changed the same words, or the same attribute, each in its own way. */
+  conflicts: number;
+}
+
+/** What one side made of the base's children. */
+interface Children {
+  /** By index in the base: the child that is still in its place. */
+  inPlace: (Node | undefined)[];
+  /** By index in the base: the child that this side has put elsewhere. */
+  moved: (Node | undefined)[];
+  /** By index in the base: the children, new or moved, that come after that one. -1 is the start. */
+  added: Map<number, Node[]>;
+}
+
+function sortChildren(base: Node, side: Node, indexById: ReadonlyMap<unknown, number>): Children {
+  const children: Children = { inPlace: [], moved: [], added: new Map() };
+  let previous = -1;
+  pairChildren(base, side).forEach((index, at) => {
+    const child = side.child(at);
+    if (index >= 0) {
+      children.inPlace[index] = child;
+      previous = index;
+      return;
+    }
+    const origin = indexById.get(readId(child));
+    if (origin !== undefined) children.moved[origin] = child;
+    if (!children.added.has(previous)) children.added.set(previous, []);
+    children.added.get(previous)?.push(child);
+  });
+  return children;
+}
+
+/** Both sides' new children at one place: theirs, then mine. One that both have added comes once. */
+function joinAdded(mine: readonly Node[], theirs: readonly Node[]): Node[] {
+  const joined: Node[] = [];
+  let done = 0;
+  for (const { oldEnd, newStart, newEnd } of align(theirs, mine, sayTheSame)) {
+    for (const node of theirs.slice(done, oldEnd).concat(mine.slice(newStart, newEnd))) joined.push(node);
+    done = oldEnd;
+  }
+  return joined.concat(theirs.slice(done));
+}
+
+class Merger {
+  conflicts = 0;
+  readonly #side: MergeSide;
+
+  constructor(side: MergeSide) {
+    this.#side = side;
+  }
+
+  merge(base: Node, mine: Node, theirs: Node): Node {
+    if (theirs === base || theirs.eq(base)) return mine;
+    if (mine.eq(base) || mine.eq(theirs)) return theirs;
+    const { type } = mine.type === base.type ? theirs : mine;
+    const versions = [base, mine, theirs];
+    const hasTwoNewTypes = new Set(versions.map((node) => node.type)).size === 3;
+    const mergesText = versions.every((node) => node.inlineContent);
+    const mergesChildren = versions.every((node) => node.type.compatibleContent(type) && !node.inlineContent);
+    if (hasTwoNewTypes || !(mergesText || mergesChildren)) return this.#chooseWhole(base, mine, theirs);
+    const content = mergesText
+      ? mergeInline(base, mine, theirs, () => this.#choose())
+      : Fragment.fromArray(this.#mergeChildren(base, mine, theirs));
+    const merged = type.createAndFill(this.#mergeAttributes(base, mine, theirs), content, mine.marks);
+    return merged && type.validContent(merged.content) ? merged : this.#chooseWhole(base, mine, theirs);
+  }
+
+  #choose(): MergeSide {
+    this.conflicts++;
+    return this.#side;
+  }
+
+  #chooseWhole(base: Node, mine: Node, theirs: Node): Node {
+    if (sayTheSame(base, mine) || sayTheSame(mine, theirs)) return theirs;
+    return sayTheSame(base, theirs) || this.#choose() === "mine" ? mine : theirs;
+  }
+
+  #mergeAttributes(base: Node, mine: Node, theirs: Node): Attrs {
+    const attrs = { ...theirs.attrs, ...mine.attrs };
+    for (const [name, value] of Object.entries(theirs.attrs)) {
+      if (sameValue(value, attrs[name]) || sameValue(value, base.attrs[name])) continue;
+      // Ids come from the workspace, but one that another extension has written stays.
+      const takesTheirs =
+        name === "id"
+          ? typeof attrs.id !== "string"
+          : sameValue(attrs[name], base.attrs[name]) || this.#choose() === "theirs";
+      if (takesTheirs) attrs[name] = value;
+    }
+    return attrs;
+  }
+
+  #mergeChildren(base: Node, mineNode: Node, theirsNode: Node): Node[] {
+    const indexById = new Map<unknown, number>(base.children.map((child, index) => [readId(child), index]));
+    indexById.delete(undefined);
+    const mine = sortChildren(base, mineNode, indexById);
+    const theirs = sortChildren(base, theirsNode, indexById);
+    const mergeChild = (index: number): Node[] => {
+      const old = base.child(index);
+      const [own, other] = [mine, theirs].map((side) => side.inPlace[index] ?? side.moved[index]);
+      if (own && other) return [this.merge(old, own, other)];
+      // A deletion stands only for the text that its author saw.
+      const left = own ?? other;
+      return left && !sayTheSame(old, left) ? [left] : [];
+    };
+    const mergeAdded = (side: Children, after: number): Node[] =>
+      (side.added.get(after) ?? []).flatMap((child) => {
+        const origin = indexById.get(readId(child));
+        if (origin === undefined || side.inPlace[origin]) return [child];
+        return side === mine && theirs.moved[origin] ? [] : mergeChild(origin);
+      });
+    const children: Node[][] = [];
+    for (let index = -1; index < base.childCount; index++) {
+      if (index >= 0 && !mine.moved[index] && !theirs.moved[index]) children.push(mergeChild(index));
+      if (mine.added.has(index) || theirs.added.has(index))
+        children.push(joinAdded(mergeAdded(mine, index), mergeAdded(theirs, index)));
+    }
+    return children.flat();
+  }
+}
+
+/**
+ * A three-way merge of two nodes, or documents, that both come from `base`. Where they conflict it has the words of
+ * `side`, and all else that either changed is in it. A node that one deleted and the other changed stays.
+ */
+export function mergeNodes(base: Node, mine: Node, theirs: Node, side: MergeSide = "mine"): NodeMerge {
+  const merger = new Merger(side);
+  const node = merger.merge(base, mine, theirs);
+  return { node, conflicts: merger.conflicts };
+}

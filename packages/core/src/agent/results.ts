@@ -36,8 +36,8 @@ export interface Applied {
 /** A write that needed consent, and of which nothing is stored. */
 export interface NotApplied {
   success: false;
-  code: "pending" | "rejected" | "conflict";
-  status: "pending" | "rejected" | "conflict";
+  code: "pending" | "rejected" | "conflict" | "withdrawn";
+  status: "pending" | "rejected" | "conflict" | "withdrawn";
   proposalId: string;
   docId: string;
   message: string;

@@ -2,7 +2,8 @@ import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { join } from "node:path";
+import { homedir } from "node:os";
+import { basename, join, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import { serve } from "@hono/node-server";
 import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
@@ -23,6 +24,13 @@ async function load(config, options?) {
   const loaded = await loadMcpTools(config, options);
   onTestFinished(loaded.close);
   return loaded;
+}
+
+async function listen(fetch) {
+  const http = serve({ fetch, port: 0, hostname: "127.0.0.1" });
+  onTestFinished(() => void http.close());
+  await once(http, "listening");
+  return `http://127.0.0.1:${http.address().port}/mcp`;
 }
 
 const call = (tool, input = {}) => tool.execute(input, { toolCallId: "1", messages: [] });
@@ -97,6 +105,66 @@ describe("loadMcpTools", () => {
     await expect(call(tools.odd__crash)).rejects.toThrow('"odd" failed. It stopped with exit code 3');
     await expect(call(tools.odd__echo)).rejects.toThrow("exit code 3");
     expect(failures).toEqual([{ server: "odd", message: "It stopped with exit code 3." }]);
+  });
+
+  it("tells the server to stop a call that timed out or was aborted, and no other", async () => {
+    const { tools } = await load({ servers: { odd: odd("plain", ["stall", "echo"]) } }, { callTimeout: 500 });
+    const turn = new AbortController();
+    const inTurn = (tool) => tool.execute({}, { toolCallId: "1", messages: [], abortSignal: turn.signal });
+    await inTurn(tools.odd__echo);
+    await expect(inTurn(tools.odd__stall)).rejects.toThrow("within 500 ms");
+    const stalled = inTurn(tools.odd__stall);
+    setTimeout(() => turn.abort(), 20);
+    await expect(stalled).rejects.toMatchObject({ name: "AbortError" });
+    const { id, cancelled } = await echo(tools.odd__echo);
+    expect(cancelled).toEqual([id - 2, id - 1]);
+  });
+
+  it("tells a server of an older protocol over HTTP to stop, too", async () => {
+    const received = [];
+    const url = await listen(async (request) => {
+      if (request.method !== "POST") return new Response(null, { status: 405 });
+      const message = await request.json();
+      received.push(message);
+      const reply = (body) => Response.json({ jsonrpc: "2.0", id: message.id, ...body });
+      const serverInfo = { name: "old", version: "1" };
+      if (message.method === "initialize")
+        return reply({ result: { protocolVersion: "2025-06-18", capabilities: { tools: {} }, serverInfo } });
+      if (message.method === "tools/list")
+        return reply({ result: { tools: [{ name: "stall", inputSchema: { type: "object" } }] } });
+      if (message.method === "tools/call") await once(request.signal, "abort");
+      if (message.id === undefined) return new Response(null, { status: 202 });
+      return reply({ error: { code: -32601, message: "Method not found" } });
+    });
+    const { tools } = await load({ servers: { old: { url } } }, { callTimeout: 300 });
+    await expect(call(tools.old__stall)).rejects.toThrow("within 300 ms");
+    await vi.waitFor(() => expect(received.at(-1).method).toBe("notifications/cancelled"));
+    expect(received.at(-1).params.requestId).toBe(received.at(-2).id);
+  });
+
+  it("follows an empty cursor, but not for ever", async () => {
+    const { tools } = await load({ servers: { a: odd("plain", ["x", "y", "z"]), b: odd("endless", ["x"]) } });
+    expect(Object.keys(tools)).toEqual(["a__x", "a__y", "a__z", "b__x"]);
+  });
+
+  it("gives a model structured content, and a failure as one", async () => {
+    const { tools } = await load({ servers: { odd: odd("plain", ["reply"]) } }, { callTimeout: Infinity });
+    const shown = async (result) =>
+      tools.odd__reply.toModelOutput({ output: await call(tools.odd__reply, result) });
+    const text = (text) => ({ type: "text", text });
+    const structuredContent = { degrees: 21 };
+    for (const content of [undefined, []])
+      expect((await shown({ content, structuredContent })).value).toEqual([text('{"degrees":21}')]);
+    expect((await shown({ content: [text("21°")], structuredContent })).value).toEqual([text("21°")]);
+    expect(await shown({ content: [text("No city")], isError: true })).toEqual({
+      type: "error-text",
+      value: "No city",
+    });
+  });
+
+  it.each([{ timeOut: 5 }, { callTimeout: "5" }])("refuses the options %j", async (options) => {
+    const refusal = { code: "invalid_input", message: expect.stringContaining(Object.keys(options)[0]) };
+    await expect(loadMcpTools({ servers: {} }, options)).rejects.toMatchObject(refusal);
   });
 
   it("leaves no child or grandchild after close, even one that ignores SIGTERM", async () => {
@@ -176,10 +244,7 @@ describe("loadMcpTools", () => {
       request.headers.get("authorization") === "Bearer t"
         ? handler.fetch(request)
         : new Response("", { status: 403 });
-    const http = serve({ fetch, port: 0, hostname: "127.0.0.1" });
-    onTestFinished(() => void http.close());
-    await once(http, "listening");
-    const url = `http://127.0.0.1:${http.address().port}/mcp`;
+    const url = await listen(fetch);
     const { tools, failures } = await load({
       servers: { remote: { url, headers: { Authorization: "Bearer t" } }, anonymous: { type: "http", url } },
     });
@@ -223,7 +288,33 @@ describe("mcp.json", () => {
     expect(failures).toEqual([{ server: "asks", message: expect.stringContaining("input:key") }]);
   });
 
+  it("runs an editor's servers as the editor does", async () => {
+    const env = { A: null, HOME: null, PATHS: `\${workspaceFolderBasename}\${pathSeparator}a\${/}b` };
+    const servers = {
+      here: { ...odd("plain", ["echo", "~/notes"], env), envFile: ".env" },
+      home: { ...odd("plain"), cwd: "~" },
+      lost: { ...odd("plain"), cwd: "gone" },
+    };
+    const folder = folderWith({
+      ".vscode/mcp.json": JSON.stringify({ servers, inputs: [] }),
+      ".env": "A=1\nB=2",
+    });
+    const { tools, failures } = await load(join(folder, ".vscode/mcp.json"));
+    const here = await echo(tools.here__echo);
+    expect(here).toMatchObject({ cwd: folder, args: ["echo", `${homedir()}/notes`] });
+    expect(here.env).toMatchObject({ B: "2", PATHS: [basename(folder), "a", "b"].join(sep) });
+    expect([here.env.A, here.env.HOME]).toEqual([undefined, undefined]);
+    expect((await echo(tools.home__echo)).cwd).toBe(homedir());
+    expect(failures).toEqual([{ server: "lost", message: expect.stringContaining(join(folder, "gone")) }]);
+  });
+
   it.each([
+    ["", /is empty/],
+    ["// None yet\n", /is empty/],
+    ['```json\n{ "servers": {} }\n```', /line 1.*code fence/],
+    ["{\n“servers”: {} }", /line 2.*straight quotes/],
+    ['{ "servers"：{} }', /line 1.*"："/],
+    ['{ "servers": { "a": {} "b": {} } }', /line 1.*comma expected/],
     ['{\n"servers": { "a": { "command": "C:\\Program Files\\a.exe" } } }', /line 2 .*backslash twice/],
     ['{ "tools": {} }', /no "servers" or "mcpServers"/],
     [Buffer.from('{ "servers": { "caf\xe9": {} } }', "latin1"), /not UTF-8/],

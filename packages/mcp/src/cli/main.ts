@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync } from "node:fs";
-import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { type ParseArgsOptionsConfig, parseArgs } from "node:util";
 import { type AgentDocs, createAgentDocs } from "@agent-docs/core";
 import { sqliteStorage } from "@agent-docs/storage-sqlite";
 import { visibleLine } from "../display.ts";
 import { codeOf, messageOf } from "../errors.ts";
+import { expandHome } from "../home.ts";
 import { version } from "../version.ts";
 import { type Command, type ExitCode, exitCodes, type Flag, UsageError } from "./command.ts";
 import { exportCommand, importCommand } from "./folder.ts";
@@ -87,8 +87,7 @@ async function run(command: Command, args: string[]): Promise<ExitCode> {
 
 function databasePath(given: string | undefined, create: boolean): string {
   const written = given ?? (process.env.AGENT_DOCS_DB || join("~", ".agent-docs", "agent-docs.db"));
-  // An MCP client starts the command without a shell, so nothing else expands `~`.
-  const path = resolve(written.replace(/^~(?=[/\\])/, homedir));
+  const path = resolve(expandHome(written));
   if (create) mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   else if (!existsSync(path)) throw new Error(`There is no database at ${path}. Name yours with --db.`);
   return path;

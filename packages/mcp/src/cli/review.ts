@@ -114,11 +114,12 @@ async function choose(prompt: Prompt, choices: string[]): Promise<string> {
 
 function announce({ status, reason, changes }: Proposal): ExitCode {
   const applied = changes.filter((change) => change.applied).length;
-  const outcomes: Record<Proposal["status"], string> = {
+  const outcomes: Record<Proposal["status"] | "withdrawn", string> = {
     applied: "Applied.",
     partial: `Applied ${applied} of ${changes.length} changes.`,
     rejected: "Rejected.",
     conflict: `Not applied, because of a conflict. ${reason ?? ""}`,
+    withdrawn: "Withdrawn.",
     pending: "Still pending.",
   };
   console.log(visibleLine(outcomes[status]));

@@ -1,5 +1,6 @@
 import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { JSONRPCMessage, MCPTransport } from "@ai-sdk/mcp";
 import { ReadBuffer } from "@modelcontextprotocol/server";
@@ -45,8 +46,9 @@ export class ChildTransport implements MCPTransport {
   async start(): Promise<void> {
     const { command, args, env, cwd } = this.#server;
     const basics = Object.entries(process.env).filter(([name]) => inherited.test(name));
+    const variables = Object.entries({ ...Object.fromEntries(basics), ...env });
     const child = spawn(command, args ?? [], {
-      env: { ...Object.fromEntries(basics), ...env },
+      env: Object.fromEntries(variables.map(([name, value]) => [name, value ?? undefined])),
       cwd: cwd ?? undefined,
       // A process group of its own lets one signal reach all that it starts.
       detached: !windows,
@@ -64,7 +66,8 @@ export class ChildTransport implements MCPTransport {
     }
     await once(child, "spawn").catch((error: unknown) => {
       if (codeOf(error) !== "ENOENT") throw error;
-      const missing = `The command "${command}"${cwd ? ` or the folder "${cwd}"` : ""} was not found.`;
+      if (cwd && !existsSync(cwd)) throw new Error(`The folder "${cwd}" was not found. Correct "cwd".`);
+      const missing = `The command "${command}" was not found.`;
       throw new Error(`${missing} "command" is the program alone; its arguments go in "args".`);
     });
   }

@@ -1,4 +1,4 @@
-import { createMCPClient, type MCPClient, type MCPClientConfig } from "@ai-sdk/mcp";
+import { createMCPClient, type MCPClient, type MCPClientConfig, type MCPTransport } from "@ai-sdk/mcp";
 import type { ToolSet } from "ai";
 import { codeOf, messageOf } from "../errors.ts";
 import { ChildTransport } from "./child-transport.ts";
@@ -51,6 +51,7 @@ export async function connect(
       throw error;
     });
     const tools = await listTools(client, signal);
+    sendCancellations(client, child !== undefined);
     ready = true;
     return { tools, failure: () => child?.failure, close };
   } catch (cause) {
@@ -62,11 +63,31 @@ export async function connect(
   }
 }
 
+/** `@ai-sdk/mcp` stops waiting for an aborted call, but does not tell the server to stop working on it. */
+function sendCancellations(client: MCPClient, overStdio: boolean): void {
+  // The client makes its HTTP transports itself, and has no public way to send a notification.
+  const { transport } = client as unknown as { transport: MCPTransport };
+  const send = transport.send.bind(transport);
+  // Over HTTP, from this version on, closing the response is the cancellation.
+  if (!overStdio && client.initializeResult.protocolVersion >= "2026-07-28") return;
+  transport.send = (message, options) => {
+    if ("method" in message && "id" in message) {
+      const params = { requestId: message.id, reason: "The client stopped waiting." };
+      const cancel = (): Promise<void> =>
+        send({ jsonrpc: "2.0", method: "notifications/cancelled", params }).catch(() => {});
+      options?.signal?.addEventListener("abort", cancel, { once: true });
+    }
+    return send(message, options);
+  };
+}
+
 async function listTools(client: MCPClient, signal: AbortSignal): Promise<ToolSet> {
   if (!client.initializeResult.capabilities.tools) return {};
   let page = await client.listTools({ options: { signal } });
   const tools = [...page.tools];
-  while (page.nextCursor) {
+  // Any string is a cursor, the empty one too. A server that means "no more" by it sends it again.
+  for (const used = new Set<string>(); page.nextCursor !== undefined && !used.has(page.nextCursor); ) {
+    used.add(page.nextCursor);
     page = await client.listTools({ params: { cursor: page.nextCursor }, options: { signal } });
     tools.push(...page.tools);
   }

@@ -1,8 +1,9 @@
+import { AgentDocsError, checkOptionNames } from "@agent-docs/core";
 import type { Tool, ToolSet } from "ai";
 import { messageOf } from "../errors.ts";
 import { type McpConfig, readConfig } from "./config.ts";
 import { type Connected, connect } from "./connect.ts";
-import { forInstalledSdk } from "./model-output.ts";
+import { completeModelOutput } from "./model-output.ts";
 import { claimName } from "./tool-names.ts";
 
 export interface LoadMcpOptions {
@@ -31,8 +32,11 @@ export interface McpTools {
 /** Loads the tools of every server in a config, or in the `mcp.json` at a path. Only a bad config throws. */
 export async function loadMcpTools(
   config: McpConfig | string | URL,
-  { timeout = 30_000, callTimeout = 120_000, reserved = [] }: LoadMcpOptions = {},
+  options: LoadMcpOptions = {},
 ): Promise<McpTools> {
+  checkOptionNames(options, ["timeout", "callTimeout", "reserved"], "loadMcpTools");
+  const timeout = timerDelay("timeout", options.timeout ?? 30_000);
+  const callTimeout = timerDelay("callTimeout", options.callTimeout ?? 120_000);
   const failures: McpFailure[] = [];
   const entries = await readConfig(config);
   const outcomes = await Promise.all(
@@ -47,7 +51,7 @@ export async function loadMcpTools(
   );
 
   const tools: ToolSet = {};
-  const taken = new Set(reserved);
+  const taken = new Set(options.reserved);
   for (const { name, server, message } of outcomes) {
     if (!server) {
       failures.push({ server: name, message });
@@ -63,18 +67,34 @@ export async function loadMcpTools(
   return { tools, failures, close };
 }
 
+/** A timer takes a longer delay, `Infinity` included, for 1 ms. */
+function timerDelay(name: string, milliseconds: number): number {
+  if (typeof milliseconds === "number" && milliseconds > 0)
+    return Math.min(Math.ceil(milliseconds), 2 ** 31 - 1);
+  throw new AgentDocsError("invalid_input", `${name}: expected a number of milliseconds above 0.`);
+}
+
 /** Makes a call to a server that hangs or has stopped fail with the reason, which the model then sees. */
 function guarded(tool: Tool, name: string, server: Connected, timeout: number): Tool {
   const execute: NonNullable<Tool["execute"]> = async (input, options) => {
-    const deadline = AbortSignal.timeout(timeout);
-    const abortSignal = options?.abortSignal ? AbortSignal.any([options.abortSignal, deadline]) : deadline;
+    const caller = options?.abortSignal;
+    caller?.throwIfAborted();
+    // It aborts only while the call runs, so that the server is never told to cancel what it has answered.
+    const call = new AbortController();
+    const abort = (): void => call.abort(caller?.reason);
+    const timer = setTimeout(abort, timeout);
+    caller?.addEventListener("abort", abort);
     try {
-      return await tool.execute?.(input, { ...options, abortSignal });
+      return await tool.execute?.(input, { ...options, abortSignal: call.signal });
     } catch (cause) {
-      const reason = server.failure() ?? (deadline.aborted && `It did not answer within ${timeout} ms.`);
+      caller?.throwIfAborted();
+      const reason = server.failure() ?? (call.signal.aborted && `It did not answer within ${timeout} ms.`);
       throw reason ? new Error(`The MCP server "${name}" failed. ${reason}`, { cause }) : cause;
+    } finally {
+      clearTimeout(timer);
+      caller?.removeEventListener("abort", abort);
     }
   };
-  const toModelOutput = tool.toModelOutput && forInstalledSdk(tool.toModelOutput);
+  const toModelOutput = tool.toModelOutput && completeModelOutput(tool.toModelOutput);
   return { ...tool, execute, toModelOutput } as Tool;
 }

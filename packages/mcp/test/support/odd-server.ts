@@ -19,6 +19,7 @@ if (mode === "dies") {
 }
 if (mode === "chatty") console.log('Starting up…\n{"level":"info"}');
 
+const cancelled: unknown[] = [];
 if (mode !== "wrapper" && mode !== "hangs") {
   for await (const line of createInterface({ input: process.stdin })) {
     const { id, method, params } = JSON.parse(line);
@@ -34,14 +35,26 @@ if (mode !== "wrapper" && mode !== "hangs") {
         result: { resultType: "complete", supportedVersions: ["2026-07-28"], capabilities: { tools: {} } },
       });
     } else if (method === "tools/list") {
-      const index = Number(params?.cursor ?? 0);
-      const nextCursor = index + 1 < names.length ? `${index + 1}` : undefined;
+      // The first cursor is the empty string. An "endless" server also sends that after its last page.
+      const index = params?.cursor === undefined ? 0 : Math.min(params.cursor.length + 1, names.length - 1);
+      const nextCursor = index + 1 < names.length ? "x".repeat(index) : mode === "endless" ? "" : undefined;
       const tools = [{ name: names[index], inputSchema: { type: "object" } }];
       send({ result: { resultType: "complete", tools, nextCursor } });
+    } else if (method === "notifications/cancelled") {
+      cancelled.push(params.requestId);
+    } else if (method === "tools/call" && params.name === "reply") {
+      send({ result: params.arguments });
     } else if (method === "tools/call" && params.name === "crash") {
       process.exit(3);
     } else if (method === "tools/call" && params.name !== "stall") {
-      const text = JSON.stringify({ tool: params.name, args: names, env: process.env });
+      const text = JSON.stringify({
+        tool: params.name,
+        args: names,
+        env: process.env,
+        cwd: process.cwd(),
+        id,
+        cancelled,
+      });
       send({ result: { resultType: "complete", content: [{ type: "text", text }] } });
     }
   }

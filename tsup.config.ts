@@ -1,6 +1,6 @@
 // The root bundle, `agent-docs`: every package as a subpath, for installing from git.
 import type { Options } from "tsup";
-import { base, inlining } from "./tsup.base.ts";
+import { base } from "./tsup.base.ts";
 
 export const entry: Record<string, string> = {
   index: "packages/core/src/index.ts",
@@ -25,10 +25,9 @@ export const entry: Record<string, string> = {
 
 export default {
   ...base,
-  ...inlining,
   // The second entry for core is explained in its own tsup.config.ts.
   entry: { ...entry, whole: "packages/core/src/index.ts" },
-  noExternal: [...inlining.noExternal, /^@agent-docs\//],
+  noExternal: [/^@agent-docs\//],
   tsconfig: "tsconfig.bundle.json",
   esbuildOptions(options) {
     options.conditions = ["@agent-docs/source"];

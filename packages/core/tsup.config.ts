@@ -1,8 +1,7 @@
-import { base, inlining } from "../../tsup.base.ts";
+import { base } from "../../tsup.base.ts";
 
 export default {
   ...base,
-  ...inlining,
   entry: {
     index: "src/index.ts",
     // A second entry moves the code into a shared chunk. index.js then only re-exports, so bundlers can drop the rest.

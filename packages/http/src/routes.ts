@@ -15,6 +15,7 @@ const routes: RoutesOf<Omit<Workspace, "subscribe" | "hints">> = {
   documents: {
     list: ["GET", "/", "query:deleted"],
     create: ["POST", "/", "body", "query"],
+    createAll: ["POST", "/-/create-all", "body.inputs", "query"],
     get: ["GET", "/:id", ":id"],
     update: ["PATCH", "/:id", ":id", "body", "query"],
     delete: ["DELETE", "/:id", ":id", "query"],

@@ -177,6 +177,8 @@ export interface TitleMatch {
 /** A deleted document is `not_found` to all but `list({ deleted: true })`, `restore` and `purge`. */
 export interface Documents {
   create(input: CreateInput, origin?: Origin): Promise<DocumentInfo>;
+  /** Many in one commit, all or none. A `parentId` may be the `id` of an earlier one. */
+  createAll(inputs: CreateInput[], origin?: Origin): Promise<DocumentInfo[]>;
   get(id: string): Promise<DocumentWithContent>;
   /** `get` without the body. */
   info(id: string): Promise<DocumentInfo>;

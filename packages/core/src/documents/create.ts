@@ -1,15 +1,16 @@
 import type { z } from "zod/v4";
 import type { createInput } from "../api/documents.ts";
 import { AgentDocsError } from "../api/errors.ts";
+import { checkLimit } from "../api/limits.ts";
 import { digestOf } from "../hash.ts";
-import { noScope, writeScope } from "../kernel/access.ts";
+import { noScope, requireWritable, writeScope } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
 import { randomId } from "../kernel/ids.ts";
-import { type Transaction, thisCommit } from "../kernel/transaction.ts";
+import { pace } from "../kernel/pace.ts";
+import { mostRowConditions, Stale, type Transaction, thisCommit } from "../kernel/transaction.ts";
 import type { Body } from "../markdown/block.ts";
 import { splitMarkdown } from "../markdown/split.ts";
 import { blankMemoryColumns } from "../storage/tables/memory.ts";
-import type { Row } from "../storage/tables.ts";
 import { encodeLayout } from "./body/layout.ts";
 import { layOut } from "./body/rewrite.ts";
 import { excerptOf } from "./excerpt.ts";
@@ -110,6 +111,24 @@ export function idTaken(id: string): AgentDocsError {
   return new AgentDocsError("conflict", message, { id });
 }
 
+function storeFirstVersion(
+  handle: Handle,
+  transaction: Transaction,
+  draft: Draft,
+  author: Author,
+  arrival: number,
+): DocumentRow {
+  const row = storeDraft(transaction, draft, arrival);
+  const sessionId = author.sessionId ?? row.sessionId ?? undefined;
+  transaction.put("versions", [versionRow(handle, row, {}, { ...author, sessionId })]);
+  emitDocumentEvent(transaction, "document.created", row, author);
+  return row;
+}
+
+function restOnFreeId(transaction: Transaction, id: string): void {
+  transaction.restsOn({ range: { table: "documents", prefix: [id] }, exists: false });
+}
+
 /** Stores a draft as version 1. The commit is stale if its id is taken. */
 export function addDraft(
   handle: Handle,
@@ -118,19 +137,80 @@ export function addDraft(
   author: Author,
   arrival = 0,
 ): DocumentRow {
-  const row = storeDraft(transaction, draft, arrival);
-  transaction.restsOn({ range: { table: "documents", prefix: [row.id] }, exists: false });
-  transaction.put("versions", [
-    versionRow(handle, row, {}, { ...author, sessionId: author.sessionId ?? row.sessionId ?? undefined }),
-  ]);
-  emitDocumentEvent(transaction, "document.created", row, author);
-  return row;
+  restOnFreeId(transaction, draft.row.id);
+  return storeFirstVersion(handle, transaction, draft, author, arrival);
 }
 
 /** The documents that the transaction has added so far, which its reads do not see. */
-function addedRows({ operations }: Transaction): Row<"documents">[] {
+function addedRows({ operations }: Transaction): DocumentRow[] {
   return operations.flatMap((write) =>
-    write.op === "put" && write.table === "documents" ? (write.rows as Row<"documents">[]) : [],
+    write.op === "put" && write.table === "documents" ? (write.rows as DocumentRow[]) : [],
+  );
+}
+
+/** Puts each new document last under its parent, which may be an earlier one of them. */
+async function placeInTree(
+  handle: Handle,
+  transaction: Transaction,
+  rows: readonly DocumentRow[],
+  lastPositions: Map<string, Pick<DocumentRow, "position"> | undefined>,
+): Promise<void> {
+  const depths = new Map<string, number>();
+  for (const row of rows) {
+    const { id, parentId } = row;
+    const depth =
+      (depths.get(parentId) ?? (await checkDepth(handle, transaction, parentId, { id, height: 1 })) - 1) + 1;
+    checkLimit(handle.limits, "depth", depth, "Choose a parent nearer the root.");
+    depths.set(parentId, depth - 1).set(id, depth);
+    row.position = positionAfter(lastPositions.get(parentId));
+    lastPositions.set(parentId, row);
+  }
+}
+
+export async function createDocuments(
+  handle: Handle,
+  transaction: Transaction,
+  inputs: readonly NewDocument[],
+  author: Author,
+): Promise<DocumentRow[]> {
+  const drafts: Draft[] = [];
+  for (const input of inputs) {
+    drafts.push(
+      draftDocument(handle, { ...input, sessionId: input.sessionId ?? author.sessionId }, transaction.now),
+    );
+    await pace();
+  }
+  const ids = new Set<string>();
+  for (const { row } of drafts) {
+    requireWritable(handle, row.scope);
+    if (ids.has(row.id)) throw idTaken(row.id);
+    ids.add(row.id);
+  }
+  if (ids.size === 0) return [];
+
+  const inTree = drafts.map(({ row }) => row).filter((row) => row.type === "document");
+  const parents = [...new Set(inTree.map((row) => row.parentId))].filter((id) => !ids.has(id));
+  const [[[taken]], lastChildren] = await Promise.all([
+    transaction.readLatest([{ table: "documents", keys: Array.from(ids, (id) => [id]), columns: ["id"] }]),
+    transaction.readLatest(parents.map(lastChild)),
+  ]);
+  const chosen = inputs.flatMap(({ id }) => id ?? []);
+  if (taken) throw chosen.includes(taken.id) ? idTaken(taken.id) : new Stale();
+  if (chosen.length > mostRowConditions) transaction.restsOnWorkspace();
+  else for (const id of chosen) restOnFreeId(transaction, id);
+
+  const earlier = addedRows(transaction);
+  const lastPositions = new Map(parents.map((id, index) => [id, lastChildren[index]?.[0]]));
+  for (const row of earlier) if (row.position !== null) lastPositions.set(row.parentId, row);
+  await placeInTree(handle, transaction, inTree, lastPositions);
+  // An import that was cut off may have left a body under a chosen id.
+  for (const table of ["chunks", "versions", "checkpoints"] as const)
+    transaction.delete(
+      table,
+      chosen.map((id) => [id]),
+    );
+  return drafts.map((draft, index) =>
+    storeFirstVersion(handle, transaction, draft, author, earlier.length + index),
   );
 }
 
@@ -140,24 +220,5 @@ export async function createDocument(
   input: NewDocument,
   author: Author,
 ): Promise<DocumentRow> {
-  const draft = draftDocument(
-    handle,
-    { ...input, sessionId: input.sessionId ?? author.sessionId },
-    transaction.now,
-  );
-  const { row } = draft;
-  const [[taken], [last]] = await transaction.readLatest([
-    { table: "documents", keys: [[row.id]], columns: ["id"] },
-    lastChild(row.parentId),
-  ]);
-  if (taken && input.id) throw idTaken(input.id);
-  const earlier = addedRows(transaction);
-  if (row.type === "document") {
-    await checkDepth(handle, transaction, row.parentId, { id: row.id, height: 1 });
-    row.position = positionAfter(earlier.findLast(({ parentId }) => parentId === row.parentId) ?? last);
-  }
-  // An import that was cut off may have left a body under a chosen id.
-  if (input.id)
-    for (const table of ["chunks", "versions", "checkpoints"] as const) transaction.delete(table, [[row.id]]);
-  return addDraft(handle, transaction, draft, author, earlier.length);
+  return (await createDocuments(handle, transaction, [input], author))[0] as DocumentRow;
 }

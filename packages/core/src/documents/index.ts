@@ -1,9 +1,17 @@
-import type { Documents } from "../api/documents.ts";
+import type { z } from "zod/v4";
+import type { DocumentInfo, Documents } from "../api/documents.ts";
 import { createInput, findInput, listInput, moveInput, readInput, updateInput } from "../api/documents.ts";
 import { nodeRefs } from "../api/edits.ts";
 import { AgentDocsError } from "../api/errors.ts";
 import { checkLimit } from "../api/limits.ts";
-import { keyword, origin as originInput, parseInput, versionOrZero, writeOptions } from "../api/values.ts";
+import {
+  keyword,
+  listOf,
+  origin as originInput,
+  parseInput,
+  versionOrZero,
+  writeOptions,
+} from "../api/values.ts";
 import { describeBlock } from "../edit/index.ts";
 import { requireWritable } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
@@ -11,7 +19,7 @@ import { pagingOf } from "../kernel/paging.ts";
 import type { Transaction } from "../kernel/transaction.ts";
 import type { Needs, StoredBody } from "./body/stored-body.ts";
 import { patchOf } from "./copies.ts";
-import { createDocument } from "./create.ts";
+import { createDocuments } from "./create.ts";
 import { listDocuments } from "./list.ts";
 import { moveDocument } from "./places.ts";
 import { findNodes, outlineOf, readPage } from "./reading.ts";
@@ -37,7 +45,7 @@ async function openForWrite(transaction: Transaction, id: string): Promise<OpenD
   return document;
 }
 
-export function createDocuments(handle: Handle): Omit<Documents, "purge"> {
+export function createDocumentsApi(handle: Handle): Omit<Documents, "purge"> {
   /** Runs a pure function on a document's blocks. */
   function view<Result>(
     id: string,
@@ -51,20 +59,24 @@ export function createDocuments(handle: Handle): Omit<Documents, "purge"> {
     });
   }
 
-  return {
-    async create(input, origin = {}) {
-      const document = parseInput(createInput, input, "input");
-      const author = parseInput(originInput, origin, "origin");
-      // A refusal of a taken id would tell of a document outside the subtree.
-      if (document.id !== undefined && handle.access.under !== null)
-        throw new AgentDocsError(
-          "forbidden",
-          "A handle that is limited to a subtree may not choose an id. Leave it out.",
-        );
-      return toInfo(
-        await handle.write((transaction) => createDocument(handle, transaction, document, author)),
+  async function createAll(inputs: z.output<typeof createInput>[], origin: unknown): Promise<DocumentInfo[]> {
+    const author = parseInput(originInput, origin, "origin");
+    // A refusal of a taken id would tell of a document outside the subtree.
+    if (handle.access.under !== null && inputs.some(({ id }) => id !== undefined))
+      throw new AgentDocsError(
+        "forbidden",
+        "A handle that is limited to a subtree may not choose an id. Leave it out.",
       );
-    },
+    return (await handle.write((transaction) => createDocuments(handle, transaction, inputs, author))).map(
+      toInfo,
+    );
+  }
+
+  return {
+    create: async (input, origin = {}) =>
+      (await createAll([parseInput(createInput, input, "input")], origin))[0] as DocumentInfo,
+    createAll: async (inputs, origin = {}) =>
+      createAll(parseInput(listOf(createInput, handle.limits.editsPerBatch), inputs, "inputs"), origin),
 
     get: (id) => handle.read((snapshot) => getDocument(snapshot, parseId(id))),
     info: (id) => handle.read(async (snapshot) => toInfo(await liveDocument(snapshot, parseId(id)))),

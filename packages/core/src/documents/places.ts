@@ -103,13 +103,13 @@ export function byPosition(a: Sibling, b: Sibling): number {
   return (a.position === b.position ? a.id < b.id : String(a.position) < String(b.position)) ? -1 : 1;
 }
 
-/** Refuses a parent that is missing, a memory, inside the subtree, or too deep for it. */
+/** Refuses a parent that is missing, a memory, inside the subtree, or too deep for it. Gives the depth that it would reach. */
 export async function checkDepth(
   { limits }: Handle,
   snapshot: Snapshot,
   parentId: string,
   subtree: { id: string; height: number },
-): Promise<void> {
+): Promise<number> {
   if (parentId !== "") snapshot.restsOnNo("move", "erasure");
   let depth = subtree.height;
   for (let id = parentId; id !== ""; depth++) {
@@ -125,6 +125,7 @@ export async function checkDepth(
     id = rows[0]?.parentId ?? "";
   }
   checkLimit(limits, "depth", depth, "Choose a parent nearer the root.");
+  return depth;
 }
 
 /** The parent and the sibling that a move names, once checked. */

@@ -1,15 +1,12 @@
 import { AgentDocsError } from "../api/errors.ts";
 import { requireWritable } from "../kernel/access.ts";
 import { pace } from "../kernel/pace.ts";
-import { type Snapshot, type Transaction, thisCommit } from "../kernel/transaction.ts";
+import { mostRowConditions, type Snapshot, type Transaction, thisCommit } from "../kernel/transaction.ts";
 import { takeCachedDocument } from "./cache.ts";
 import { writeTags } from "./fields.ts";
 import type { Author } from "./history/log.ts";
 import { lastChild, positionAfter, requireBelowRoot, subtreeLevels, topOfTree } from "./places.ts";
 import { anyDocument, emitDocumentEvent, type InfoRow, liveDocument } from "./rows.ts";
-
-/** Past this many rows, one check of the whole workspace is cheaper than a check of each. */
-const mostRowConditions = 50;
 
 function restOnRows(snapshot: Snapshot, rows: readonly InfoRow[]): void {
   if (rows.length > mostRowConditions) snapshot.restsOnWorkspace();

@@ -24,6 +24,9 @@ export { thisCommit } from "../storage/table.ts";
 /** What the work rested on has changed. The runtime runs it again. */
 export class Stale extends Error {}
 
+/** Past this many rows, resting on the whole workspace is cheaper than resting on each. */
+export const mostRowConditions = 50;
+
 /** Who reads or writes, and where. */
 export interface Caller {
   readonly instance: Instance;

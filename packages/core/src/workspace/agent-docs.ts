@@ -9,7 +9,7 @@ import type { SharedDocument } from "../api/shares.ts";
 import { afterSeq, checkOptionNames, identifier, limitOverrides, parseInput } from "../api/values.ts";
 import type { Workspace } from "../api/workspace.ts";
 import { createHistory } from "../documents/history/index.ts";
-import { createDocuments } from "../documents/index.ts";
+import { createDocumentsApi } from "../documents/index.ts";
 import { fullAccess, noScope } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
 import { Runtime } from "../kernel/runtime.ts";
@@ -47,7 +47,7 @@ const eraseOptions = z.strictObject({ scope: identifier.optional() });
 function createWorkspace(handle: Handle, runtime: Runtime): Workspace {
   const calls = guardCalls(
     {
-      documents: { ...createDocuments(handle), purge: (id) => purgeDocument(handle, id) },
+      documents: { ...createDocumentsApi(handle), purge: (id) => purgeDocument(handle, id) },
       history: createHistory(handle),
       proposals: createProposals(handle, handle.broadcast as never),
       memory: createMemory(handle),

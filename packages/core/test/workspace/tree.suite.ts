@@ -15,6 +15,20 @@ export function treeTests(open: Open) {
   }
 
   describe("the tree", () => {
+    it("creates many in one commit, in order and under each other, all or none", async () => {
+      const { documents } = open({ limits: { depth: 3 } });
+      await documents.create({ id: "top", title: "Top" });
+      const under = (parentId, id) => ({ id, parentId, title: id });
+      await documents.createAll([under("top", "a"), under("a", "b"), under("top", "c"), under(null, "d")]);
+      const shape = (nodes) => nodes.map(({ id, children }) => [id, ...shape(children)]);
+      const before = shape(await documents.tree());
+      expect(before).toEqual([["top", ["a", ["b"]], ["c"]], ["d"]]);
+      await failsWith(documents.createAll([under("c", "e"), under("e", "f")]), "limit_exceeded");
+      await failsWith(documents.createAll([under(null, "e"), under(null, "a")]), "conflict");
+      await failsWith(documents.createAll([under("f", "e"), under(null, "f")]), "not_found");
+      expect(shape(await documents.tree())).toEqual(before);
+    });
+
     it("keeps order, and leaves memories out", async () => {
       const { documents, tree } = await planted();
       await documents.create({ id: "m", title: "M", type: "memory" });

@@ -3,7 +3,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createAgentDocs } from "@agent-docs/core";
-import { exportFolder, importFolder } from "@agent-docs/mcp";
+import { exportFolder, importFolder } from "@agent-docs/folder";
 import { sqliteStorage } from "@agent-docs/storage-sqlite";
 
 const [data] = process.argv.slice(2);

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { createAgentDocs } from "@agent-docs/core";
-import { exportFolder, type FolderOptions, type FolderResult, importFolder } from "@agent-docs/mcp";
+import { exportFolder, type FolderOptions, type FolderResult, importFolder } from "@agent-docs/folder";
 import { sqliteStorage } from "@agent-docs/storage-sqlite";
 import { markdownDocument, seeded, word } from "../inputs.ts";
 import { report } from "../measure.ts";

@@ -2,8 +2,8 @@ import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { filesIn, folderWith } from "../../folder/test/support/files.ts";
 import { commandSetup } from "./support/command.ts";
-import { filesIn, folderWith } from "./support/files.ts";
 
 function setup() {
   const { workspace, args } = commandSetup();

@@ -10,8 +10,8 @@ import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
 import { generateText, stepCountIs } from "ai";
 import { MockLanguageModelV3 } from "ai/test";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { folderWith } from "../../folder/test/support/files.ts";
 import { loadMcpTools } from "../src/load/load-tools.ts";
-import { folderWith } from "./support/files.ts";
 
 const oddServer = join(import.meta.dirname, "support/odd-server.ts");
 const odd = (mode, names = ["echo"], env = {}) => ({

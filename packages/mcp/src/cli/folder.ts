@@ -1,7 +1,12 @@
+import { statSync } from "node:fs";
+import {
+  exportFolder,
+  type FolderOptions,
+  type FolderProgress,
+  type FolderResult,
+  importFolder,
+} from "@agent-docs/folder";
 import { visibleJson, visibleLine } from "../display.ts";
-import { exportFolder } from "../folder/export-folder.ts";
-import { importFolder } from "../folder/import-folder.ts";
-import { type FolderOptions, type FolderProgress, type FolderResult, resolveFolder } from "../folder/run.ts";
 import { type Command, type ExitCode, exitCodes, type Invocation } from "./command.ts";
 
 const json = { help: "Print the result as JSON" };
@@ -18,7 +23,8 @@ export const importCommand: Command = {
   async run(invocation) {
     const { argument, open, text } = invocation;
     // A mistyped folder should not leave a new database behind.
-    await resolveFolder(argument);
+    if (!statSync(argument, { throwIfNoEntry: false })?.isDirectory())
+      throw new Error(`"${argument}" is not a folder. Check the path.`);
     const workspace = open({ create: true, actor: "import" });
     return transfer(invocation, (options) =>
       importFolder(workspace, argument, { ...options, source: text("source") }),

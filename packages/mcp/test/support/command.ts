@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { createAgentDocs } from "@agent-docs/core";
 import { sqliteStorage } from "@agent-docs/storage-sqlite";
 import { onTestFinished } from "vitest";
-import { folderWith } from "./files.ts";
+import { folderWith } from "../../../folder/test/support/files.ts";
 
 /** A new database, its workspace, and the arguments with which Node runs the command on it. */
 export function commandSetup() {

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { AgentDocsError, type TreeNode, type Workspace } from "@agent-docs/core";
-import { unlessNotFound } from "../errors.ts";
+import { unlessNotFound } from "./errors.ts";
 import { isWritable, markdownExtension, Names, safeStem } from "./file-names.ts";
 import { isFolder, type Origin, originOf } from "./origin.ts";
 

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, renameSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { createAgentDocs, inMemoryStorage } from "@agent-docs/core";
 import { describe, expect, it } from "vitest";
-import { noteFields } from "../src/folder/front-matter.ts";
+import { noteFields } from "../src/front-matter.ts";
 import { exportFolder, importFolder } from "../src/index.ts";
 import { filesIn, folderWith, writeFiles } from "./support/files.ts";
 

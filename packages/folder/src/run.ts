@@ -1,7 +1,7 @@
 import { realpath, stat } from "node:fs/promises";
 import { setImmediate } from "node:timers/promises";
 import { AgentDocsError } from "@agent-docs/core";
-import { codeOf, messageOf } from "../errors.ts";
+import { codeOf, messageOf } from "./errors.ts";
 
 export interface FolderProgress {
   done: number;

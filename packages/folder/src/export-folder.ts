@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { lstat, mkdir, readdir, readFile, rename, rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type { TreeNode, Workspace } from "@agent-docs/core";
-import { codeOf, unlessNotFound } from "../errors.ts";
+import { codeOf, unlessNotFound } from "./errors.ts";
 import { folded } from "./file-names.ts";
 import { childrenOf, layOut } from "./layout.ts";
 import {

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { CreateInput, DocumentWithContent, Workspace } from "@agent-docs/core";
-import { unlessNotFound } from "../errors.ts";
+import { unlessNotFound } from "./errors.ts";
 import { markdownExtension } from "./file-names.ts";
 import { noteFields } from "./front-matter.ts";
 import type { Inventory, Known } from "./inventory.ts";

@@ -1,1 +1,3 @@
-export { base as default } from "../../tsup.base.ts";
+import { base } from "../../tsup.base.ts";
+
+export default { ...base, entry: ["src/index.ts", "src/libsql.ts", "src/d1.ts", "src/durable-object.ts"] };

@@ -63,6 +63,7 @@ export type {
 export type { AppliedChange, Change, DocumentNode, Edit, NodeRef, Span } from "./api/edits.ts";
 export { AgentDocsError, type ErrorCode, errorCodes } from "./api/errors.ts";
 export type { DocumentEvent, StoredEvent, SubscribeOptions, WorkspaceEvent } from "./api/events.ts";
+export type { FileChange, FileEntry, FileListInput, FileRecord, Files } from "./api/files.ts";
 export type { History, HistoryInput, PruneInput, Version, VersionDiff, VersionInfo } from "./api/history.ts";
 export { defaultLimits, type Limits } from "./api/limits.ts";
 export type {

@@ -1,4 +1,5 @@
 import type { Workspace } from "@agent-docs/core";
+import { fileRoutes } from "./routes/files.ts";
 import { memoryRoutes } from "./routes/memory.ts";
 import { proposalRoutes } from "./routes/proposals.ts";
 import type { Route, RoutesOf } from "./routes/route.ts";
@@ -43,6 +44,7 @@ const routes: RoutesOf<Omit<Workspace, "subscribe" | "hints">> = {
   },
   proposals: proposalRoutes,
   memory: memoryRoutes,
+  files: fileRoutes,
   shares: {
     list: ["GET", "/:id/shares", ":id"],
     create: ["POST", "/:id/shares", ":id", "body"],

@@ -3,6 +3,7 @@ import type { Hints, Permissions } from "./access.ts";
 import type { Activity } from "./activity.ts";
 import type { Documents } from "./documents.ts";
 import type { SubscribeOptions, WorkspaceEvent } from "./events.ts";
+import type { Files } from "./files.ts";
 import type { History } from "./history.ts";
 import type { Memory } from "./memory.ts";
 import type { Proposals } from "./proposals.ts";
@@ -16,6 +17,7 @@ export interface Workspace {
   proposals: Proposals;
   memory: Memory;
   shares: Shares;
+  files: Files;
   activity: Activity;
   /** What this handle may do. */
   permissions(): Promise<Permissions>;

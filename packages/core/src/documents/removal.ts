@@ -119,7 +119,7 @@ export async function findPurged(transaction: Transaction, id: string): Promise<
 /** Deletes the documents' rows, bodies, history and tags. */
 export async function eraseDocuments(transaction: Transaction, rows: readonly InfoRow[]): Promise<void> {
   const keys = rows.map((row) => [row.id]);
-  for (const table of ["documents", "chunks", "versions", "checkpoints"] as const)
+  for (const table of ["documents", "chunks", "versions", "checkpoints", "files"] as const)
     transaction.delete(table, keys);
   for (const row of rows) {
     takeCachedDocument(transaction, row.id);

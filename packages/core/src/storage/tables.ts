@@ -1,6 +1,7 @@
 import type { RowOf, Table } from "./table.ts";
 import { conversationTables } from "./tables/conversations.ts";
 import { documentTables } from "./tables/documents.ts";
+import { fileTables } from "./tables/files.ts";
 import { memoryTables } from "./tables/memory.ts";
 import { proposalTables } from "./tables/proposals.ts";
 import { searchTables } from "./tables/search.ts";
@@ -9,6 +10,7 @@ import { workspaceTables } from "./tables/workspace.ts";
 /** Times are milliseconds since 1970. A `seq` is the sequence number of the commit that set it. */
 export const tables = {
   ...documentTables,
+  ...fileTables,
   ...proposalTables,
   ...workspaceTables,
   ...conversationTables,

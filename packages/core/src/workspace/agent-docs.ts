@@ -10,6 +10,7 @@ import { afterSeq, checkOptionNames, identifier, limitOverrides, parseInput } fr
 import type { Workspace } from "../api/workspace.ts";
 import { createHistory } from "../documents/history/index.ts";
 import { createDocumentsApi } from "../documents/index.ts";
+import { createFiles } from "../files/index.ts";
 import { fullAccess, noScope } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
 import { Runtime } from "../kernel/runtime.ts";
@@ -52,6 +53,7 @@ function createWorkspace(handle: Handle, runtime: Runtime): Workspace {
       proposals: createProposals(handle, handle.broadcast as never),
       memory: createMemory(handle),
       shares: createShares(handle),
+      files: createFiles(handle),
       activity: createActivity(handle),
       search: createSearch(handle),
       permissions: async () => describePermissions(handle),

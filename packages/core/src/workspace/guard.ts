@@ -84,6 +84,7 @@ const needs: Needs<Calls> & Record<string, unknown> = {
   },
   // A share's token opens the document to anyone, so even a list of them is the owner's.
   shares: { create: "manage", list: "manage", revoke: "manage" },
+  files: { list: "read", record: "write" },
   activity: { list: "read" },
   search: "read",
   searchPage: "read",

@@ -1,8 +1,18 @@
-export { applyChanges, applyEdits, renameTitle, replaceContent } from "./apply.ts";
-export { compileContent, compileEdits } from "./compile.ts";
-export { blockIndexOf, describeBlock, findNode, placeOf, placeOfId } from "./nodes.ts";
-export { readerOf } from "./reader.ts";
-export { parseRef, refOf } from "./ref.ts";
-export { isInsertion } from "./slots.ts";
+export { parseRef, refOf } from "../markdown/ref.ts";
+export { lineStart } from "../markdown/whitespace.ts";
+export { applyChanges } from "./apply/patch.ts";
+export { isInsertion } from "./change.ts";
+export { describeBlock, findNode } from "./nodes/describe.ts";
+export {
+  locateId as placeOfId,
+  locateId,
+  locateRef as placeOf,
+  locateRef,
+  requireBlockIndex,
+  requireBlockIndex as blockIndexOf,
+} from "./nodes/locate.ts";
+export { applyEdits, compileContent, compileEdits } from "./pipeline.ts";
+export { replaceContent } from "./plan/new-body.ts";
+export { createReader, createReader as readerOf, patchedBody } from "./reader.ts";
+export { renameTitle } from "./title.ts";
 export type { BlockReader, EditOptions, Patch, Splice } from "./types.ts";
-export { lineStart } from "./whitespace.ts";

@@ -1,4 +1,5 @@
-import type { Block, Body } from "../markdown/block.ts";
+import { type Block, type Body, joinBlocks } from "../markdown/block.ts";
+import { lineBreak } from "../markdown/whitespace.ts";
 import type { BlockReader, Patch } from "./types.ts";
 
 function indexesById(blocks: readonly Block[]): Map<number, number> {
@@ -11,7 +12,7 @@ function indexesById(blocks: readonly Block[]): Map<number, number> {
 }
 
 /** A reader over a document that is all in memory. */
-export function readerOf({ lead, blocks, nextId }: Body): BlockReader {
+export function createReader({ lead, blocks, nextId }: Body): BlockReader {
   let indexes: Map<number, number> | undefined;
   return {
     length: blocks.length,
@@ -46,3 +47,20 @@ export function patchedBody(reader: BlockReader, { lead, splices, nextId }: Patc
   runs.push(blocks.slice(kept));
   return { lead, blocks: runs.flat(), nextId };
 }
+
+/** The line ending that the file uses at a block. Undefined if the file has none at all. */
+export function endingAt(reader: BlockReader, index: number): string | undefined {
+  for (let at = Math.min(index, reader.length - 1); at >= 0; at--) {
+    const { gap, source } = reader.at(at);
+    const ending = lineBreak.exec(gap) ?? lineBreak.exec(source);
+    if (ending) return ending[0];
+  }
+  return lineBreak.exec(reader.lead)?.[0];
+}
+
+/** The blocks' text, without the gap after the last. */
+export function joinSources(blocks: readonly Block[]): string {
+  return joinBlocks(blocks.slice(0, -1)) + (blocks.at(-1)?.source ?? "");
+}
+
+export { createReader as readerOf };

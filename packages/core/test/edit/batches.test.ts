@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
 import type { Edit } from "../../src/api/edits.ts";
-import { applyChanges, applyEdits } from "../../src/edit/apply.ts";
-import { compileEdits } from "../../src/edit/compile.ts";
-import { readerOf } from "../../src/edit/reader.ts";
+import { applyChanges } from "../../src/edit/apply/patch.ts";
+import { applyEdits, compileEdits } from "../../src/edit/pipeline.ts";
+import { createReader } from "../../src/edit/reader.ts";
 import {
   type Case,
   checkCase,
@@ -99,7 +99,7 @@ describe("a batch", () => {
   });
 
   it("reads only the blocks around an edit", () => {
-    const reader = readerOf(open("P\n\n".repeat(100)));
+    const reader = createReader(open("P\n\n".repeat(100)));
     const read = new Set<number>();
     const at = (index: number) => read.add(index) && reader.at(index);
     applyEdits(
@@ -114,7 +114,7 @@ describe("a batch", () => {
 describe("compiled changes, later", () => {
   const propose = (text: string, edits: Edit[], meanwhile: Edit[] = []) => {
     const old = open(text);
-    const { changes } = compileEdits(readerOf(old), withRefs(old, edits), options);
+    const { changes } = compileEdits(createReader(old), withRefs(old, edits), options);
     return { changes, now: checkLaws(old, withRefs(old, meanwhile)).body };
   };
 
@@ -183,7 +183,7 @@ describe("compiled changes, later", () => {
     ["a block has come between those overwritten", replaceText("A\n\nB", "1"), insertAfter("A", "2")],
   ])("are a conflict if %s", (_name, edit, meanwhile) => {
     const { changes, now } = propose("A\n\nB\n", [edit], [meanwhile]);
-    expect(failureOf(() => applyChanges(readerOf(now), changes, options))).toMatchObject({
+    expect(failureOf(() => applyChanges(createReader(now), changes, options))).toMatchObject({
       code: "conflict",
     });
   });

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { changesDiff } from "../../src/diff/diff.ts";
-import { renameTitle } from "../../src/edit/apply.ts";
-import { patchedBody, readerOf } from "../../src/edit/reader.ts";
+import { createReader, patchedBody } from "../../src/edit/reader.ts";
+import { renameTitle } from "../../src/edit/title.ts";
 import {
   type Case,
   checkCase,
@@ -194,7 +194,7 @@ describe("renameTitle", () => {
     ["## Old\n", "New", "## Old\n"],
     ["", "New", ""],
   ])("in %j, to %j", (before, title, after) => {
-    const reader = readerOf(open(before));
+    const reader = createReader(open(before));
     expect(textOf(patchedBody(reader, renameTitle(reader, "Old", title, options)))).toBe(after);
   });
 });

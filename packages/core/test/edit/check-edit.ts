@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import type { Edit } from "../../src/api/edits.ts";
-import { applyEdits } from "../../src/edit/apply.ts";
-import { readerOf } from "../../src/edit/reader.ts";
+import { applyEdits } from "../../src/edit/pipeline.ts";
+import { createReader } from "../../src/edit/reader.ts";
 import type { Body } from "../../src/markdown/block.ts";
 import { checkLaws, nodesOf, open, options, textOf } from "./laws.ts";
 
@@ -70,7 +70,7 @@ export function failureOf(run: () => unknown) {
 export function checkRefusal(before: string, edits: Edit | Edit[], code: string, message: RegExp) {
   const old = open(before);
   const named = withRefs(old, edits);
-  expect(failureOf(() => applyEdits(readerOf(old), named, options))).toMatchObject({
+  expect(failureOf(() => applyEdits(createReader(old), named, options))).toMatchObject({
     code,
     message: expect.stringMatching(message),
   });

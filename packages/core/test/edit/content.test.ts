@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { replaceContent } from "../../src/edit/apply.ts";
-import { patchedBody, readerOf } from "../../src/edit/reader.ts";
+import { replaceContent } from "../../src/edit/plan/new-body.ts";
+import { createReader, patchedBody } from "../../src/edit/reader.ts";
 import { nodeOf } from "./check-edit.ts";
 import { checkChanges, checkContent, open, options, textOf } from "./laws.ts";
 
@@ -38,7 +38,7 @@ describe("a new body", () => {
   });
 
   it("is no change if it is the same", () => {
-    expect(replaceContent(readerOf(old), textOf(old), options)).toEqual({
+    expect(replaceContent(createReader(old), textOf(old), options)).toEqual({
       lead: "",
       splices: [],
       nextId: old.nextId,
@@ -59,7 +59,7 @@ describe("a new body", () => {
   });
 
   it("from an agent, takes the file's line endings and byte order mark", () => {
-    const reader = readerOf(open("\uFEFFA\r\nB\r\n\r\nC\r\n"));
+    const reader = createReader(open("\uFEFFA\r\nB\r\n\r\nC\r\n"));
     const patch = replaceContent(reader, "A\nB\n\nD\n", { ...options, agent: true });
     expect([textOf(patchedBody(reader, patch)), patch.changes.length]).toEqual([
       "\uFEFFA\r\nB\r\n\r\nD\r\n",

@@ -1,13 +1,14 @@
 import assert from "node:assert/strict";
 import type { Change, DocumentNode, Edit } from "../../src/api/edits.ts";
-import { applyChanges, applyEdits, replaceContent } from "../../src/edit/apply.ts";
-import { compileContent, compileEdits } from "../../src/edit/compile.ts";
-import { describeBlock } from "../../src/edit/nodes.ts";
-import { patchedBody, readerOf } from "../../src/edit/reader.ts";
+import { applyChanges } from "../../src/edit/apply/patch.ts";
+import { describeBlock } from "../../src/edit/nodes/describe.ts";
+import { applyEdits, compileContent, compileEdits } from "../../src/edit/pipeline.ts";
+import { replaceContent } from "../../src/edit/plan/new-body.ts";
+import { createReader, patchedBody } from "../../src/edit/reader.ts";
 import type { Patch } from "../../src/edit/types.ts";
-import { lineStart } from "../../src/edit/whitespace.ts";
 import { type Body, joinBlocks } from "../../src/markdown/block.ts";
 import { splitMarkdown } from "../../src/markdown/split.ts";
+import { lineStart } from "../../src/markdown/whitespace.ts";
 import { parseBlock } from "../../src/prosemirror/parse.ts";
 
 export const options = { maxDepth: 100 };
@@ -31,7 +32,7 @@ const shapeOf = ({ lead, blocks }: Body) => ({
 
 /** The laws of any patch: its export splits into its blocks, they fit the schema, and no id is used twice. */
 function checkPatch(old: Body, patch: Patch): Body {
-  const body = patchedBody(readerOf(old), patch);
+  const body = patchedBody(createReader(old), patch);
   assert.deepEqual(shapeOf(body), shapeOf(open(textOf(body))), "the export splits into the stored blocks");
   for (const block of patch.splices.flatMap(({ blocks }) => blocks)) parseBlock(block).check();
   const nodes = nodesOf(body);
@@ -47,7 +48,7 @@ function checkPatch(old: Body, patch: Patch): Body {
 
 /** Nodes that no change names, holds or lies in keep their refs, bytes and order; those farther off, their gaps too. */
 function checkOutside(old: Body, body: Body, changes: readonly Change[]): void {
-  const reader = readerOf(old);
+  const reader = createReader(old);
   const overwritten = new Set<number | null>();
   const anchors = new Set<number | null>();
   const near = new Set<number>();
@@ -99,7 +100,7 @@ function checkOutside(old: Body, body: Body, changes: readonly Change[]): void {
 }
 
 export function checkChanges(old: Body, changes: readonly Change[]): Body {
-  const patch = applyChanges(readerOf(old), stored(changes), options);
+  const patch = applyChanges(createReader(old), stored(changes), options);
   const body = checkPatch(old, patch);
   checkOutside(old, body, patch.changes);
   return body;
@@ -107,9 +108,9 @@ export function checkChanges(old: Body, changes: readonly Change[]): Body {
 
 /** A new body gives just that text, whether it is written at once or proposed and accepted. */
 export function checkContent(old: Body, markdown: string): { body: Body; changes: Change[] } {
-  const body = checkPatch(old, replaceContent(readerOf(old), markdown, options));
+  const body = checkPatch(old, replaceContent(createReader(old), markdown, options));
   assert.equal(textOf(body), markdown, "a new body is stored as it is");
-  const { changes } = compileContent(readerOf(old), markdown, options);
+  const { changes } = compileContent(createReader(old), markdown, options);
   assert.equal(textOf(checkChanges(old, changes)), markdown, "accepting a new body gives its text");
   return { body, changes };
 }
@@ -117,10 +118,10 @@ export function checkContent(old: Body, markdown: string): { body: Body; changes
 /** Applies the edits and checks every law. */
 export function checkLaws(old: Body, edits: readonly Edit[]): { body: Body; changes: Change[] } {
   const untouched = JSON.stringify(old);
-  const patch = applyEdits(readerOf(old), edits, options);
+  const patch = applyEdits(createReader(old), edits, options);
   const body = checkPatch(old, patch);
   checkOutside(old, body, patch.changes);
-  const { changes } = compileEdits(readerOf(old), edits, options);
+  const { changes } = compileEdits(createReader(old), edits, options);
   assert.equal(
     textOf(checkChanges(old, changes)),
     textOf(body),

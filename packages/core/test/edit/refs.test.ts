@@ -1,10 +1,10 @@
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import type { Edit } from "../../src/api/edits.ts";
-import { applyEdits } from "../../src/edit/apply.ts";
-import { findNode } from "../../src/edit/nodes.ts";
-import { readerOf } from "../../src/edit/reader.ts";
-import { parseRef, refOf } from "../../src/edit/ref.ts";
+import { findNode } from "../../src/edit/nodes/describe.ts";
+import { applyEdits } from "../../src/edit/pipeline.ts";
+import { createReader } from "../../src/edit/reader.ts";
+import { parseRef, refOf } from "../../src/markdown/ref.ts";
 import { failureOf } from "./check-edit.ts";
 import { open, options } from "./laws.ts";
 
@@ -53,7 +53,7 @@ describe("parseRef", () => {
 });
 
 describe("a ref in an edit", () => {
-  const reader = readerOf(open("Room 9\n\n- a\n  - b\n"));
+  const reader = createReader(open("Room 9\n\n- a\n  - b\n"));
   const outdated = refOf(1, "Room 4");
   const current = refOf(1, "Room 9");
   const run = (edit: Edit, agent = false) => applyEdits(reader, [edit], { ...options, agent }).changes;

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { applyEdits } from "../../src/edit/apply.ts";
-import { readerOf } from "../../src/edit/reader.ts";
+import { applyEdits } from "../../src/edit/pipeline.ts";
+import { createReader } from "../../src/edit/reader.ts";
 import {
   type Case,
   checkCase,
@@ -63,7 +63,7 @@ describe("replaceText in the source", () => {
   it("lists the refs of an ambiguous match", () => {
     const body = open("a x\n\n- b x\n- c\n");
     const refs = [nodeOf(body, "a x").ref, nodeOf(body, "- b x").ref];
-    expect(failureOf(() => applyEdits(readerOf(body), [replaceText("x", "y")], options))).toMatchObject({
+    expect(failureOf(() => applyEdits(createReader(body), [replaceText("x", "y")], options))).toMatchObject({
       code: "ambiguous_match",
       message: expect.stringContaining(`#${refs[0]}, #${refs[1]}`),
       details: { refs, count: 2 },

@@ -1,7 +1,7 @@
 import { Fragment, type Mark, type Node } from "prosemirror-model";
 import { Transform } from "prosemirror-transform";
-import { wordSpans } from "../diff/index.ts";
-import { schema } from "../prosemirror/schema.ts";
+import { wordSpans } from "../../diff/index.ts";
+import { schema } from "../../prosemirror/schema.ts";
 
 /** A range of a paragraph's content, and the nodes to put there. */
 interface Swap {
@@ -84,7 +84,7 @@ export function replaceInline(
   scopeId: number | undefined,
 ): { node: Node; count: number } {
   const transform = new Transform(schema.node("doc", null, block));
-  const steps: { from: number; old: Fragment; swaps: Swap[] }[] = [];
+  const changes: { from: number; old: Fragment; swaps: Swap[] }[] = [];
   let count = 0;
   const search = (parent: Node, offset: number, inScope: boolean): void =>
     parent.forEach((node, position) => {
@@ -93,12 +93,12 @@ export function replaceInline(
       else if (inScope && !node.type.spec.code) {
         const matches = [...node.textBetween(0, node.content.size, "", leafText).matchAll(pattern)];
         const swaps = matches.flatMap((match) => swapsFor(match.index, match[0], substitute));
-        if (swaps.length > 0) steps.push({ from, old: node.content, swaps });
+        if (swaps.length > 0) changes.push({ from, old: node.content, swaps });
         count += matches.length;
       }
     });
   search(transform.doc, 0, scopeId === undefined);
-  for (const { from, old, swaps } of steps.reverse())
+  for (const { from, old, swaps } of changes.reverse())
     transform.replaceWith(from, from + old.size, swapped(old, swaps));
   transform.doc.check();
   return { node: transform.doc.child(0), count };

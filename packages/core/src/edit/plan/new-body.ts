@@ -1,14 +1,14 @@
-import type { Change, Target } from "../api/edits.ts";
-import { type Hunk, longestRise } from "../diff/index.ts";
-import { digestOf } from "../hash.ts";
-import type { Block, Body } from "../markdown/block.ts";
-import { blockHeir, inheritIds, innerHeirs, numberNewNodes, splitDraft } from "./draft.ts";
-import { stretchesBetween } from "./match.ts";
-import { isSameBlock } from "./patch.ts";
-import { refOf } from "./ref.ts";
-import { sourceOf } from "./slots.ts";
-import type { BlockReader, EditOptions, Patch, Splice } from "./types.ts";
-import { endingAt, withEndings } from "./whitespace.ts";
+import type { Change, Target } from "../../api/edits.ts";
+import { type Hunk, longestRise } from "../../diff/index.ts";
+import { digestOf } from "../../hash.ts";
+import type { Block, Body } from "../../markdown/block.ts";
+import { refOf } from "../../markdown/ref.ts";
+import { withEndings } from "../../markdown/whitespace.ts";
+import { blockHolder, inheritIds, innerHolders, numberNewNodes, splitDraft } from "../apply/draft.ts";
+import { stretchesBetween } from "../apply/pair-nodes.ts";
+import { isSameBlock } from "../apply/patch.ts";
+import { endingAt, joinSources } from "../reader.ts";
+import type { BlockReader, EditOptions, Patch, Splice } from "../types.ts";
 
 /** A new body, and which of its blocks is which of the old ones. */
 interface Matched {
@@ -22,7 +22,7 @@ interface Matched {
 }
 
 /** A change, and the new blocks that hold its text. */
-interface Step {
+interface BodyChange {
   change: Change;
   blocks: readonly Block[];
 }
@@ -37,7 +37,7 @@ function inFileFormat(reader: BlockReader, markdown: string): string {
 export function matchContent(reader: BlockReader, markdown: string, options: EditOptions): Matched {
   const old = reader.all();
   const body = splitDraft(options.agent ? inFileFormat(reader, markdown) : markdown, options, true);
-  const sources = inheritIds(old.map(blockHeir), body.blocks.map(blockHeir));
+  const sources = inheritIds(old.map(blockHolder), body.blocks.map(blockHolder));
   const stretches = stretchesBetween(longestRise(sources), sources, old.length);
   return { old, oldLead: reader.lead, body, sources, stretches };
 }
@@ -55,7 +55,7 @@ function movedBlocks({ old, sources, stretches }: Matched): Map<number, Block> {
 }
 
 /** Cuts blocks into runs, with each that is `alone` in a run of its own. */
-function runsOf(blocks: readonly Block[], isAlone: (block: Block) => boolean): Block[][] {
+function cutIntoRuns(blocks: readonly Block[], isAlone: (block: Block) => boolean): Block[][] {
   const runs: Block[][] = [];
   blocks.forEach((block, index) => {
     const previous = blocks[index - 1];
@@ -65,18 +65,18 @@ function runsOf(blocks: readonly Block[], isAlone: (block: Block) => boolean): B
   return runs;
 }
 
-function stepOf(
+function makeChange(
   kind: Change["kind"],
   old: readonly Block[],
   blocks: readonly Block[],
   fields: Partial<Change> = {},
-): Step {
-  const after = sourceOf(blocks);
+): BodyChange {
+  const after = joinSources(blocks);
   const change: Change = {
     id: "",
     kind,
     nodeId: old[0]?.id ?? null,
-    before: sourceOf(old),
+    before: joinSources(old),
     after,
     ...fields,
   };
@@ -86,45 +86,45 @@ function stepOf(
 }
 
 /** The changes that turn the old blocks of a stretch into the new ones. Each sets the gaps on both sides of it. */
-function stretchSteps(
+function planStretch(
   old: Block[],
   next: Block[],
   target: Target,
   above: string,
   moved: ReadonlyMap<number, Block>,
-): Step[] {
+): BodyChange[] {
   const isMoved = (block: Block): boolean => moved.has(block.id);
-  const removed = runsOf(old, isMoved).filter(([first]) => first && !isMoved(first));
-  const added = runsOf(next, isMoved);
-  const gapsOf = (index: number): Change["gaps"] => ({
+  const removed = cutIntoRuns(old, isMoved).filter(([first]) => first && !isMoved(first));
+  const added = cutIntoRuns(next, isMoved);
+  const gapsAround = (index: number): Change["gaps"] => ({
     above: added[index - 1]?.at(-1)?.gap ?? above,
     below: added[index]?.at(-1)?.gap,
   });
   if (old.length > 0 && next.length > 0 && !old.some(isMoved) && !next.some(isMoved)) {
-    return [stepOf("replace", old, next, { gaps: gapsOf(0) })];
+    return [makeChange("replace", old, next, { gaps: gapsAround(0) })];
   }
   return [
     ...removed.map((run, index) =>
-      stepOf("delete", run, [], next.length === 0 && index === 0 ? { gaps: { above } } : {}),
+      makeChange("delete", run, [], next.length === 0 && index === 0 ? { gaps: { above } } : {}),
     ),
     ...added.map((run, index) =>
       run.some(isMoved)
-        ? stepOf(
+        ? makeChange(
             "move",
             run.map((block) => moved.get(block.id) ?? block),
             run,
-            { target, gaps: gapsOf(index) },
+            { target, gaps: gapsAround(index) },
           )
-        : stepOf(target.kind, [], run, { ...target, gaps: gapsOf(index) }),
+        : makeChange(target.kind, [], run, { ...target, gaps: gapsAround(index) }),
     ),
   ];
 }
 
 /** The changes, in order and without ids, that give the new body exactly when all are applied. */
-export function contentSteps(matched: Matched): Step[] {
+export function planNewBody(matched: Matched): BodyChange[] {
   const { old, oldLead, body, stretches } = matched;
   const moved = movedBlocks(matched);
-  const steps: Step[] = [];
+  const changes: BodyChange[] = [];
   /** Blocks in a row that differ in their gaps at most, which make one change together. */
   let respaced: { old: Block[]; next: Block[]; above?: string } = { old: [], next: [] };
   const endRespacing = (): void => {
@@ -132,7 +132,7 @@ export function contentSteps(matched: Matched): Step[] {
       ...(respaced.above !== undefined && { above: respaced.above }),
       below: respaced.next.at(-1)?.gap,
     };
-    if (respaced.old.length > 0) steps.push(stepOf("update", respaced.old, respaced.next, { gaps }));
+    if (respaced.old.length > 0) changes.push(makeChange("update", respaced.old, respaced.next, { gaps }));
     respaced = { old: [], next: [] };
   };
   let newLead: string | undefined;
@@ -147,13 +147,7 @@ export function contentSteps(matched: Matched): Step[] {
     const own =
       oldStart === oldEnd && newStart === newEnd
         ? []
-        : stretchSteps(
-            old.slice(oldStart, oldEnd),
-            body.blocks.slice(newStart, newEnd),
-            target,
-            above,
-            moved,
-          );
+        : planStretch(old.slice(oldStart, oldEnd), body.blocks.slice(newStart, newEnd), target, above, moved);
     // Taking a block away may change the gap above it, so then that gap is stated even if it stays.
     const needsGap =
       own.length === 0 && (above !== (was?.gap ?? oldLead) || (was !== undefined && oldStart < oldEnd));
@@ -163,7 +157,7 @@ export function contentSteps(matched: Matched): Step[] {
       if (was.source !== is.source) {
         endRespacing();
         const gaps = { ...lead, ...(needsGap && { below: above }) };
-        steps.push(stepOf("update", [was], [is], Object.keys(gaps).length > 0 ? { gaps } : {}));
+        changes.push(makeChange("update", [was], [is], Object.keys(gaps).length > 0 ? { gaps } : {}));
       } else if (needsGap || newLead !== undefined) {
         Object.assign(respaced, lead).old.push(was);
         respaced.next.push(is);
@@ -171,11 +165,11 @@ export function contentSteps(matched: Matched): Step[] {
       newLead = undefined;
     }
     if (oldStart < oldEnd || newStart < newEnd) endRespacing();
-    for (const step of own) steps.push(step);
+    for (const step of own) changes.push(step);
   }
   endRespacing();
-  if (newLead !== undefined) steps.push(stepOf("insertAfter", [], [], { gaps: { above: newLead } }));
-  return steps;
+  if (newLead !== undefined) changes.push(makeChange("insertAfter", [], [], { gaps: { above: newLead } }));
+  return changes;
 }
 
 /** Gives the items and rows of the new body the ids of the old ones that they are. */
@@ -188,16 +182,16 @@ function inheritInnerIds({ old, body, sources }: Matched): void {
     unchanged.add(source);
     return false;
   });
-  inheritIds(innerHeirs(old.filter((block) => !unchanged.has(block))), innerHeirs(changed));
+  inheritIds(innerHolders(old.filter((block) => !unchanged.has(block))), innerHolders(changed));
 }
 
 /** Makes the document just `markdown`. Nodes that are still there keep their ids, and their refs if unchanged. */
 export function replaceContent(reader: BlockReader, markdown: string, options: EditOptions): Patch {
   const matched = matchContent(reader, markdown, options);
   const { old, body } = matched;
-  const drafting = { maxDepth: options.maxDepth, nextId: reader.nextId };
+  const context = { maxDepth: options.maxDepth, nextId: reader.nextId };
   inheritInnerIds(matched);
-  numberNewNodes(body.blocks, drafting);
+  numberNewNodes(body.blocks, context);
   const splices: Splice[] = [];
   const add = (index: number, remove: number, blocks: readonly Block[]): void => {
     const last = splices.at(-1);
@@ -211,10 +205,10 @@ export function replaceContent(reader: BlockReader, markdown: string, options: E
     const block = body.blocks[newEnd];
     if (block && !isSameBlock(old[oldEnd], block)) add(oldEnd, 1, [block]);
   }
-  const changes = contentSteps(matched).map(({ change: { seal: _seal, ...change }, blocks }, index) => ({
+  const changes = planNewBody(matched).map(({ change: { seal: _seal, ...change }, blocks }, index) => ({
     ...change,
     id: `c${index + 1}`,
     refs: blocks.map(({ id, source }) => refOf(id, source)),
   }));
-  return { lead: body.lead, splices, nextId: drafting.nextId, changes };
+  return { lead: body.lead, splices, nextId: context.nextId, changes };
 }

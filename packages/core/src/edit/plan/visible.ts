@@ -1,18 +1,25 @@
 import type { Fragment } from "prosemirror-model";
-import { AgentDocsError } from "../api/errors.ts";
-import { sharedEnds } from "../diff/index.ts";
-import type { Block } from "../markdown/block.ts";
-import { calloutOpener } from "../markdown/block-rules.ts";
-import type { LinkDefinitions } from "../markdown/dialect.ts";
-import { plainText } from "../markdown/text.ts";
-import { linkDefinitions, parseBlock } from "../prosemirror/parse.ts";
+import { AgentDocsError } from "../../api/errors.ts";
+import { sharedEnds } from "../../diff/index.ts";
+import type { Block } from "../../markdown/block.ts";
+import { calloutOpener } from "../../markdown/block-rules.ts";
+import type { LinkDefinitions } from "../../markdown/dialect.ts";
+import { plainText } from "../../markdown/text.ts";
+import { lineStart, literalPattern } from "../../markdown/whitespace.ts";
+import { linkDefinitions, parseBlock } from "../../prosemirror/parse.ts";
+import { splitCells } from "../apply/rows.ts";
+import {
+  isList,
+  isRow,
+  type LinkedInnerNode,
+  linkInnerNodes,
+  listDescendants,
+} from "../nodes/inner-nodes.ts";
+import type { NodeLocation } from "../nodes/locate.ts";
+import { endingAt } from "../reader.ts";
+import type { BlockReader } from "../types.ts";
 import { replaceInline } from "./inline-replace.ts";
-import { descendantsOf, isList, isRow, type Member, membersOf } from "./inner.ts";
-import type { Replacement, ReplaceText } from "./intent.ts";
-import type { Place } from "./nodes.ts";
-import { cellsOf } from "./rows.ts";
-import type { BlockReader } from "./types.ts";
-import { endingAt, lineStart, literalPattern } from "./whitespace.ts";
+import type { Replacement, ReplaceText } from "./planned-change.ts";
 import { writeBack } from "./write-back.ts";
 
 /** A part of a block that parses alone. It starts at `offset`, and only what is from `from` to `to` of it may change. */
@@ -24,12 +31,12 @@ interface Unit {
 }
 
 /** An item as a list of its own, or a row as the header of a table. */
-function memberUnit(block: Block, member: Member, eol: string): Unit {
-  const offset = isRow(member) ? member.start : lineStart(block.source, member.start);
-  const own = block.source.slice(offset, member.end);
-  const source = isRow(member) ? `${own}${eol}${"| --- ".repeat(cellsOf(own).length)}|` : own;
+function memberUnit(block: Block, innerNode: LinkedInnerNode, eol: string): Unit {
+  const offset = isRow(innerNode) ? innerNode.start : lineStart(block.source, innerNode.start);
+  const own = block.source.slice(offset, innerNode.end);
+  const source = isRow(innerNode) ? `${own}${eol}${"| --- ".repeat(splitCells(own).length)}|` : own;
   return {
-    block: { ...block, source, inner: [member, ...descendantsOf(block, member)] },
+    block: { ...block, source, inner: [innerNode, ...listDescendants(block, innerNode)] },
     offset,
     from: 0,
     to: own.length,
@@ -58,9 +65,9 @@ function mayShow(source: string, letters: readonly string[]): boolean {
 function unitsOf(block: Block, letters: readonly string[], eol: string): Unit[] {
   if (!mayShow(block.source, letters)) return [];
   if (!isList(block) && block.type !== "table") return [blockUnit(block)];
-  return membersOf(block)
+  return linkInnerNodes(block)
     .list.filter(({ parent, start, end }) => !parent && mayShow(block.source.slice(start, end), letters))
-    .map((member) => memberUnit(block, member, eol));
+    .map((innerNode) => memberUnit(block, innerNode, eol));
 }
 
 function cannotReplace({ id }: Block): AgentDocsError {
@@ -80,7 +87,7 @@ export class VisibleFinder {
     this.#reader = reader;
   }
 
-  find({ find, content }: ReplaceText, scope: Place | undefined): Replacement[] {
+  find({ find, content }: ReplaceText, scope: NodeLocation | undefined): Replacement[] {
     const reader = this.#reader;
     const words = find.split(/\s+/).map(literalPattern);
     const pattern = new RegExp((words[0] === "" ? "(?<!\\s)" : "") + words.join("\\s+"), "g");
@@ -94,7 +101,7 @@ export class VisibleFinder {
         const definitions = this.#definitionsFor(source);
         const old = parseBlock(block, definitions);
         const parse = (markdown: string): Fragment => this.#inlineContent(markdown, block);
-        const { node, count } = replaceInline(old, pattern, { content, parse }, scope?.member?.id);
+        const { node, count } = replaceInline(old, pattern, { content, parse }, scope?.innerNode?.id);
         if (count === 0) return [];
         const written = old.eq(node) ? source : writeBack(block, old, node, { definitions, eol });
         if (!written?.startsWith(source.slice(0, from)) || !written.endsWith(source.slice(to)))

@@ -1,21 +1,22 @@
-import type { Block } from "../markdown/block.ts";
+import type { Block } from "../../markdown/block.ts";
+import { hasBlankLine, lineBreak } from "../../markdown/whitespace.ts";
+import type { LinkedInnerNode } from "../nodes/inner-nodes.ts";
+import { endingAt } from "../reader.ts";
+import type { BlockReader, Splice } from "../types.ts";
 import {
-  blockHeir,
-  type Drafting,
+  type ApplyContext,
+  blockHolder,
+  type ChangeResult,
   inheritIds,
-  innerHeirs,
+  innerHolders,
   numberNewNodes,
-  type Outcome,
   type Piece,
   type Slot,
   splitDraft,
 } from "./draft.ts";
-import type { Member } from "./inner.ts";
-import { rewriteMembers } from "./rewrite-members.ts";
-import { type Entry, mendSeams, reach } from "./seams.ts";
+import { rewriteInnerNodes } from "./rewrite-inner.ts";
+import { type LaidBlock, mendSeams, reach } from "./seams.ts";
 import type { BlockSlot } from "./slots.ts";
-import type { BlockReader, Splice } from "./types.ts";
-import { endingAt, hasBlankLine, lineBreak } from "./whitespace.ts";
 
 /** Blocks that changes touch, with the neighbours that could be affected. Regions share no block. */
 export interface Region {
@@ -24,7 +25,7 @@ export interface Region {
   slots: Map<number, BlockSlot>;
 }
 
-export function regionsOf(reader: BlockReader, slots: readonly [number, BlockSlot][]): Region[] {
+export function findRegions(reader: BlockReader, slots: readonly [number, BlockSlot][]): Region[] {
   const regions: Region[] = [];
   for (const [index, slot] of slots) {
     let start = Math.max(index - 1, 0);
@@ -47,19 +48,19 @@ function firstPiece(slots: ReadonlyMap<unknown, Slot>): Piece | undefined {
 }
 
 /** Lays out what a region's blocks become, with the gaps that they would have if no seam needed mending. */
-class Layout {
-  readonly entries: Entry[] = [];
+class RegionLayout {
+  readonly entries: LaidBlock[] = [];
   lead: string;
   readonly #atTop: boolean;
   readonly #eol: string;
-  readonly #drafting: Drafting;
-  #cause: Outcome | undefined;
+  readonly #context: ApplyContext;
+  #cause: ChangeResult | undefined;
 
-  constructor(lead: string, atTop: boolean, eol: string, drafting: Drafting) {
+  constructor(lead: string, atTop: boolean, eol: string, context: ApplyContext) {
     this.lead = lead;
     this.#atTop = atTop;
     this.#eol = eol;
-    this.#drafting = drafting;
+    this.#context = context;
   }
 
   keep(block: Block): void {
@@ -67,8 +68,8 @@ class Layout {
       this.#push([block], block.gap, false);
       return;
     }
-    const { blocks } = splitDraft(block.source, this.#drafting);
-    numberNewNodes(blocks, this.#drafting);
+    const { blocks } = splitDraft(block.source, this.#context);
+    numberNewNodes(blocks, this.#context);
     this.#push(blocks, block.gap, false);
   }
 
@@ -81,13 +82,13 @@ class Layout {
   overwrite(piece: Piece, gap: string): void {
     if (piece.text === "") this.#widenGap(gap, hasBlankLine(gap));
     // A move's gaps are for where it goes.
-    if (piece.text === "" && piece.outcome.change.target) this.#cause = piece.outcome;
+    if (piece.text === "" && piece.result.change.target) this.#cause = piece.result;
     else this.#write(piece, gap, false);
   }
 
-  editMembers(block: Block, members: ReadonlyMap<Member, Slot>): void {
-    this.#cause = firstPiece(members)?.outcome;
-    const blocks = rewriteMembers(block, members, this.#eol, this.#drafting);
+  editInnerNodes(block: Block, innerNodes: ReadonlyMap<LinkedInnerNode, Slot>): void {
+    this.#cause = firstPiece(innerNodes)?.result;
+    const blocks = rewriteInnerNodes(block, innerNodes, this.#eol, this.#context);
     if (blocks.length === 0) this.#widenGap(block.gap, hasBlankLine(block.gap));
     this.#push(blocks, block.gap, false);
   }
@@ -116,20 +117,20 @@ class Layout {
   }
 
   #write(piece: Piece, gap: string, inserted: boolean): void {
-    const { outcome, text, outer, inner } = piece;
-    const { change } = outcome;
-    this.#cause = outcome;
+    const { result, text, outer, inner } = piece;
+    const { change } = result;
+    this.#cause = result;
     this.#fixGap(this.entries.length > 0 ? change.gaps?.above?.replace("\uFEFF", "") : change.gaps?.above);
     if (text === "") return;
-    const { blocks } = splitDraft(text, this.#drafting, this.#atStartOfFile() && !text.startsWith("\uFEFF"));
+    const { blocks } = splitDraft(text, this.#context, this.#atStartOfFile() && !text.startsWith("\uFEFF"));
     const [first] = blocks;
     if (!first) return;
-    if (outer.length > 1) inheritIds(outer, blocks.map(blockHeir));
+    if (outer.length > 1) inheritIds(outer, blocks.map(blockHolder));
     else first.id = outer[0]?.node.id ?? first.id;
-    if (inner.length > 0) inheritIds(inner, innerHeirs(blocks));
-    numberNewNodes(blocks, this.#drafting);
+    if (inner.length > 0) inheritIds(inner, innerHolders(blocks));
+    numberNewNodes(blocks, this.#context);
     const movedItem = outer.length === 0 ? inner[0]?.node.id : undefined;
-    outcome.ids = movedItem === undefined ? blocks.map(({ id }) => id) : [movedItem];
+    result.ids = movedItem === undefined ? blocks.map(({ id }) => id) : [movedItem];
     this.#push(blocks, gap, inserted);
     this.#fixGap(change.gaps?.below);
   }
@@ -139,10 +140,10 @@ class Layout {
 export function rewriteRegion(
   reader: BlockReader,
   { start, end, slots }: Region,
-  drafting: Drafting,
+  context: ApplyContext,
 ): Splice & { lead: string } {
   const eol = endingAt(reader, start) ?? lineBreak.exec(firstPiece(slots)?.text ?? "")?.[0] ?? "\n";
-  const layout = new Layout(reader.lead, start === 0, eol, drafting);
+  const layout = new RegionLayout(reader.lead, start === 0, eol, context);
   for (let index = start, covered = -1; index < end || index === reader.length; index++) {
     const slot = slots.get(index);
     for (const piece of slot?.before ?? []) layout.insert(piece);
@@ -150,7 +151,7 @@ export function rewriteRegion(
       if (slot?.over) {
         covered = slot.last;
         layout.overwrite(slot.over, reader.at(covered).gap);
-      } else if (slot?.members?.size) layout.editMembers(reader.at(index), slot.members);
+      } else if (slot?.innerNodes?.size) layout.editInnerNodes(reader.at(index), slot.innerNodes);
       else layout.keep(reader.at(index));
     }
     for (const piece of slot?.after ?? []) layout.insert(piece);
@@ -159,5 +160,5 @@ export function rewriteRegion(
   const last = layout.entries.at(-1);
   if (last && !last.fixed && end === reader.length) last.gap = end === 0 ? eol : reader.at(end - 1).gap;
   const lead = last ? layout.lead.replace(/[ \t]+$/, "") : layout.lead;
-  return { index: start, remove: end - start, blocks: mendSeams(layout.entries, eol, drafting), lead };
+  return { index: start, remove: end - start, blocks: mendSeams(layout.entries, eol, context), lead };
 }

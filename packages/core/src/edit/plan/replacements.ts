@@ -1,25 +1,24 @@
-import type { Change } from "../api/edits.ts";
-import { sharedEnds } from "../diff/index.ts";
-import { groupBy } from "../group-by.ts";
-import { digestOf } from "../hash.ts";
-import { joinBlocks } from "../markdown/block.ts";
-import { placeAround, rangesOf } from "./find.ts";
-import type { Member } from "./inner.ts";
-import { contradiction, type Intent, type Replacement, type ReplaceText } from "./intent.ts";
-import { type Place, placeOfBlock, textAt } from "./nodes.ts";
-import { blocksBetween } from "./reader.ts";
-import { sourceOf } from "./slots.ts";
-import type { BlockReader } from "./types.ts";
-import { splitBlankLines } from "./whitespace.ts";
+import type { Change } from "../../api/edits.ts";
+import { sharedEnds } from "../../diff/index.ts";
+import { groupBy } from "../../group-by.ts";
+import { digestOf } from "../../hash.ts";
+import { joinBlocks } from "../../markdown/block.ts";
+import { splitBlankLines } from "../../markdown/whitespace.ts";
+import type { LinkedInnerNode } from "../nodes/inner-nodes.ts";
+import { locateBlock, type NodeLocation, textAt } from "../nodes/locate.ts";
+import { blocksBetween, joinSources } from "../reader.ts";
+import type { BlockReader } from "../types.ts";
+import { findRanges, locateReplacement } from "./find.ts";
+import { contradiction, type PlannedChange, type Replacement, type ReplaceText } from "./planned-change.ts";
 
 /** A replacement, and the edit that asks for it. */
-export interface Wanted extends Replacement {
+export interface EditReplacement extends Replacement {
   edit: ReplaceText;
   order: number;
 }
 
 /** `text`, which starts at `offset`, with the replacements made. They may overlap in what they leave as it is. */
-function spliced(text: string, offset: number, wanted: readonly Wanted[]): string {
+function spliceText(text: string, offset: number, wanted: readonly EditReplacement[]): string {
   const cores = wanted.map((each) => {
     const { head, tail } = sharedEnds(text.slice(each.start - offset, each.end - offset), each.text);
     const [start, end] = [each.start - offset + head, each.end - offset - tail];
@@ -41,12 +40,12 @@ function spliced(text: string, offset: number, wanted: readonly Wanted[]): strin
   return result + text.slice(previous?.end ?? 0);
 }
 
-function intentOf(
-  place: Place,
+function planReplacement(
+  place: NodeLocation,
   last: number,
-  wanted: readonly Wanted[],
+  wanted: readonly EditReplacement[],
   fields: Pick<Change, "before" | "after" | "lastId" | "gaps">,
-): Intent {
+): PlannedChange {
   const replaced = wanted.reduce((sum, { count }) => sum + count, 0);
   const order = wanted.reduce((latest, each) => Math.max(latest, each.order), 0);
   const kind = fields.after === "" ? "delete" : "update";
@@ -59,7 +58,12 @@ function intentOf(
 }
 
 /** One change to a run of whole blocks. Blank lines that it leaves at either end go into the gaps. */
-function blocksIntent(reader: BlockReader, index: number, last: number, wanted: readonly Wanted[]): Intent {
+function planBlocksChange(
+  reader: BlockReader,
+  index: number,
+  last: number,
+  wanted: readonly EditReplacement[],
+): PlannedChange {
   const blocks = blocksBetween(reader, index, last + 1);
   const starts = [0];
   for (const { source, gap } of blocks) starts.push((starts.at(-1) as number) + source.length + gap.length);
@@ -67,12 +71,12 @@ function blocksIntent(reader: BlockReader, index: number, last: number, wanted: 
     const shift = starts[each.index - index] as number;
     return { ...each, start: each.start + shift, end: each.end + shift };
   });
-  const { lead, lines, gap } = splitBlankLines(spliced(joinBlocks(blocks), 0, shifted));
+  const { lead, lines, gap } = splitBlankLines(spliceText(joinBlocks(blocks), 0, shifted));
   const gaps: Change["gaps"] = {};
   if (lines !== "" && lead !== "") gaps.above = (index === 0 ? reader.lead : reader.at(index - 1).gap) + lead;
   if (lines !== "" && gap !== reader.at(last).gap) gaps.below = gap;
-  return intentOf(placeOfBlock(reader, index), last, wanted, {
-    before: sourceOf(blocks),
+  return planReplacement(locateBlock(reader, index), last, wanted, {
+    before: joinSources(blocks),
     after: lines,
     ...(last > index && { lastId: reader.at(last).id }),
     ...(Object.keys(gaps).length > 0 && { gaps }),
@@ -80,29 +84,32 @@ function blocksIntent(reader: BlockReader, index: number, last: number, wanted: 
 }
 
 /** A change for each outermost item or row with a replacement in it. Undefined if one lies outside them all. */
-function memberIntents(reader: BlockReader, wanted: readonly Wanted[]): Intent[] | undefined {
-  const places = wanted.map((each) => placeAround(reader, each));
-  const touched = new Map(places.map((place) => [place.member, place]));
+function planInnerChanges(
+  reader: BlockReader,
+  wanted: readonly EditReplacement[],
+): PlannedChange[] | undefined {
+  const places = wanted.map((each) => locateReplacement(reader, each));
+  const touched = new Map(places.map((place) => [place.innerNode, place]));
   if (touched.has(undefined)) return undefined;
   const groups = groupBy(wanted, (_each, index) => {
-    let outermost = places[index] as Place;
-    for (let member = outermost.member; member; member = member.parent)
-      outermost = touched.get(member) ?? outermost;
-    return touched.get(outermost.member) as Place;
+    let outermost = places[index] as NodeLocation;
+    for (let innerNode = outermost.innerNode; innerNode; innerNode = innerNode.parent)
+      outermost = touched.get(innerNode) ?? outermost;
+    return touched.get(outermost.innerNode) as NodeLocation;
   });
   return [...groups].map(([place, group]) => {
     const before = textAt(place);
-    const after = spliced(before, (place.member as Member).start, group);
-    return intentOf(place, place.index, group, { before, after: after.trim() === "" ? "" : after });
+    const after = spliceText(before, (place.innerNode as LinkedInnerNode).start, group);
+    return planReplacement(place, place.index, group, { before, after: after.trim() === "" ? "" : after });
   });
 }
 
 /** Makes a replacement in the new text of a node that another edit overwrites. */
-function rebase({ edit, order }: Wanted, owner: Intent): void {
+function rebase({ edit, order }: EditReplacement, owner: PlannedChange): void {
   const { change } = owner;
   const isDone = edit.content !== "" && change.after.includes(edit.content);
   if (isDone && order < owner.order) return;
-  const ranges = rangesOf(change.after, edit.find);
+  const ranges = findRanges(change.after, edit.find);
   if (ranges.length === 1 || edit.all) {
     const kept = [...ranges, undefined].map((range, index) =>
       change.after.slice(ranges[index - 1]?.[1], range?.[0]),
@@ -117,16 +124,16 @@ function rebase({ edit, order }: Wanted, owner: Intent): void {
 /** The replacements that lie in no overwritten node. The others are made in those nodes' new text. */
 function outsideOverwrites(
   reader: BlockReader,
-  wanted: readonly Wanted[],
-  overwrites: ReadonlyMap<number, Intent>,
-): readonly Wanted[] {
+  wanted: readonly EditReplacement[],
+  overwrites: ReadonlyMap<number, PlannedChange>,
+): readonly EditReplacement[] {
   if (overwrites.size === 0) return wanted;
-  const rebased = new Map<Intent, number>();
+  const rebased = new Map<PlannedChange, number>();
   return wanted.filter((each) => {
-    const { block, member: smallest } = placeAround(reader, each);
-    let member = smallest;
-    while (member && !overwrites.has(member.id)) member = member.parent;
-    const owner = overwrites.get((member ?? block).id);
+    const { block, innerNode: smallest } = locateReplacement(reader, each);
+    let innerNode = smallest;
+    while (innerNode && !overwrites.has(innerNode.id)) innerNode = innerNode.parent;
+    const owner = overwrites.get((innerNode ?? block).id);
     if (!owner || each.end > block.source.length) return true;
     if (rebased.get(owner) !== each.order) rebase(each, owner);
     rebased.set(owner, each.order);
@@ -135,12 +142,12 @@ function outsideOverwrites(
 }
 
 /** Turns replacements into changes of the smallest nodes that hold them, one for all that share a node. */
-export function replacementIntents(
+export function planReplacements(
   reader: BlockReader,
-  wanted: readonly Wanted[],
-  overwrites: ReadonlyMap<number, Intent>,
-): Intent[] {
-  const runs: { index: number; last: number; wanted: Wanted[] }[] = [];
+  wanted: readonly EditReplacement[],
+  overwrites: ReadonlyMap<number, PlannedChange>,
+): PlannedChange[] {
+  const runs: { index: number; last: number; wanted: EditReplacement[] }[] = [];
   for (const each of outsideOverwrites(reader, wanted, overwrites).toSorted(
     (one, other) => one.index - other.index,
   )) {
@@ -152,7 +159,8 @@ export function replacementIntents(
   }
   return runs
     .flatMap(
-      (run) => memberIntents(reader, run.wanted) ?? blocksIntent(reader, run.index, run.last, run.wanted),
+      (run) =>
+        planInnerChanges(reader, run.wanted) ?? planBlocksChange(reader, run.index, run.last, run.wanted),
     )
     .filter(({ change }) => change.before !== change.after || change.gaps);
 }

@@ -1,30 +1,35 @@
-import type { Block } from "../markdown/block.ts";
-import { isHeaderRow, type Member } from "./inner.ts";
+import type { Block } from "../../markdown/block.ts";
+import { lineBreak, lineEnd, nextLineStart } from "../../markdown/whitespace.ts";
+import { isHeaderRow, type LinkedInnerNode } from "../nodes/inner-nodes.ts";
 import { startsWithMarker } from "./items.ts";
-import { lineBreak, lineEnd, nextLineStart } from "./whitespace.ts";
 
-export function cellsOf(row: string): string[] {
+export function splitCells(row: string): string[] {
   const cells = row.trim().split(/(?<!\\)\|/);
   return cells.slice(cells[0] === "" ? 1 : 0, cells.at(-1) === "" ? -1 : undefined);
 }
 
 export function isDelimiterRow(row = ""): boolean {
-  return row.includes("|") && cellsOf(row).every((cell) => /^:?-+:?$/.test(cell.trim()));
+  return row.includes("|") && splitCells(row).every((cell) => /^:?-+:?$/.test(cell.trim()));
 }
 
 /** Where a node's lines end. A header's take in the delimiter row. */
-export function tailOf(source: string, member: Member): number {
-  return isHeaderRow(member) ? lineEnd(source, nextLineStart(source, member.end)) : member.end;
+export function endOfLines(source: string, innerNode: LinkedInnerNode): number {
+  return isHeaderRow(innerNode) ? lineEnd(source, nextLineStart(source, innerNode.end)) : innerNode.end;
 }
 
 /** Content as rows like this one, without prefixes. Of a whole table that is put into the body, only its body. */
-export function fitRows(content: string, { source }: Block, member: Member, overwrites: boolean): string[] {
-  const hasOuterPipes = source[member.start] === "|";
+export function fitRows(
+  content: string,
+  { source }: Block,
+  innerNode: LinkedInnerNode,
+  overwrites: boolean,
+): string[] {
+  const hasOuterPipes = source[innerNode.start] === "|";
   const rows = content
     .split(lineBreak)
     .map((line) => line.replace(/^[ \t>]*(?=\|)/, "").trim())
     .filter((line) => line !== "");
-  const isHeader = overwrites && isHeaderRow(member);
+  const isHeader = overwrites && isHeaderRow(innerNode);
   // A row of single hyphens is more likely a row of empty values.
   const hasHeader = isDelimiterRow(rows[1]) && rows[1]?.includes("--") && rows.length > 2;
   return rows.slice(hasHeader && !isHeader ? 2 : 0).map((row) => {
@@ -42,16 +47,16 @@ export function fitRows(content: string, { source }: Block, member: Member, over
 export function withDelimiterRow(
   text: string,
   source: string,
-  header: Member,
+  header: LinkedInnerNode,
 ): { text: string; fitted: string | undefined } {
   const [first = "", second] = text.split(lineBreak, 2);
-  const columns = cellsOf(first).length;
+  const columns = splitCells(first).length;
   const brought = second?.replace(/^[ \t>]*/, "");
-  if (isDelimiterRow(brought) && cellsOf(brought ?? "").length === columns)
+  if (isDelimiterRow(brought) && splitCells(brought ?? "").length === columns)
     return { text, fitted: undefined };
-  const line = source.slice(header.end, tailOf(source, header));
+  const line = source.slice(header.end, endOfLines(source, header));
   const row = line.replace(/^[\s>]*/, "");
-  const cells = cellsOf(row);
+  const cells = splitCells(row);
   const filler = (cells.at(-1) ?? "").replaceAll(":", "-");
   const fitted =
     cells.length === columns

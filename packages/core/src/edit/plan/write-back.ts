@@ -1,10 +1,10 @@
 import type { Node } from "prosemirror-model";
-import { findCounterparts, sharedEnds, splitWords } from "../diff/index.ts";
-import type { Block } from "../markdown/block.ts";
-import type { LinkDefinitions } from "../markdown/dialect.ts";
-import { parseBlock } from "../prosemirror/parse.ts";
-import { serializeBlock } from "../prosemirror/serialize.ts";
-import { withEndings } from "./whitespace.ts";
+import { findCounterparts, sharedEnds, splitWords } from "../../diff/index.ts";
+import type { Block } from "../../markdown/block.ts";
+import type { LinkDefinitions } from "../../markdown/dialect.ts";
+import { withEndings } from "../../markdown/whitespace.ts";
+import { parseBlock } from "../../prosemirror/parse.ts";
+import { serializeBlock } from "../../prosemirror/serialize.ts";
 
 /** A stretch of source, once what the serialiser wrote as `before` has become `after`. Syntax around that stays. */
 function rewritten(source: string, before: string, after: string, isLast: boolean): string {

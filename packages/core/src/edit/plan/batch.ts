@@ -1,31 +1,31 @@
-import type { Change, Edit, Target } from "../api/edits.ts";
-import { AgentDocsError } from "../api/errors.ts";
+import type { Change, Edit, Target } from "../../api/edits.ts";
+import { AgentDocsError } from "../../api/errors.ts";
+import { parseRef } from "../../markdown/ref.ts";
+import { locateRef, type NodeLocation, requireSeenNode, textAt } from "../nodes/locate.ts";
+import type { BlockReader, EditOptions, Patch } from "../types.ts";
 import {
   checkMove,
   type Destination,
-  destinationOf,
   isAlreadyAt,
-  positionOf,
-  suitedTo,
-  targetOf,
+  resolveDestination,
+  sortPosition,
+  suitDestination,
+  toTarget,
 } from "./anchors.ts";
 import { Finder } from "./find.ts";
-import type { Intent } from "./intent.ts";
-import { type Place, placeOf, seenPlace, textAt } from "./nodes.ts";
 import { mergeOverlaps } from "./overlaps.ts";
-import { parseRef } from "./ref.ts";
-import { replacementIntents, type Wanted } from "./replacements.ts";
-import type { BlockReader, EditOptions, Patch } from "./types.ts";
+import type { PlannedChange } from "./planned-change.ts";
+import { type EditReplacement, planReplacements } from "./replacements.ts";
 
 type Move = Extract<Edit, { op: "move" }>;
 
-/** Gathers a batch's edits, each read against the same version, with one intent for each node that they overwrite. */
+/** Gathers a batch's edits, each read against the same version, with one planned change for each node that they overwrite. */
 class Batch {
   /** Insertions and moves, in the order in which those that share a place end up. */
-  readonly #placed: Intent[] = [];
-  readonly #moves = new Map<number, Intent & { follower?: Intent }>();
-  readonly #overwrites = new Map<number, Intent>();
-  readonly #wanted: Wanted[] = [];
+  readonly #placed: PlannedChange[] = [];
+  readonly #moves = new Map<number, PlannedChange & { follower?: PlannedChange }>();
+  readonly #overwrites = new Map<number, PlannedChange>();
+  readonly #wanted: EditReplacement[] = [];
   readonly #finder: Finder;
   readonly #reader: BlockReader;
   readonly #options: EditOptions;
@@ -43,15 +43,15 @@ class Batch {
     } else if (edit.op === "move") this.#move(edit, order);
     else if (edit.op === "delete") this.#overwrite(this.#seen(edit), "delete", "", order);
     else if (edit.op === "insertBefore" || edit.op === "insertAfter") {
-      this.#insert(destinationOf(reader, edit.op, edit.ref), edit.content, order);
-    } else if ("edge" in parseRef(edit.ref) && !placeOf(reader, edit.ref)) {
+      this.#insert(resolveDestination(reader, edit.op, edit.ref), edit.content, order);
+    } else if ("edge" in parseRef(edit.ref) && !locateRef(reader, edit.ref)) {
       this.#insert({ kind: "insertAfter", anchor: undefined }, edit.content, order);
     } else this.#overwrite(this.#seen(edit), edit.op, edit.content, order);
   }
 
-  intents(): Intent[] {
-    const replacing = replacementIntents(this.#reader, this.#wanted, this.#overwrites);
-    const dropped = new Set<Intent>();
+  plans(): PlannedChange[] {
+    const replacing = planReplacements(this.#reader, this.#wanted, this.#overwrites);
+    const dropped = new Set<PlannedChange>();
     const staying = [...this.#overwrites.values(), ...replacing].filter(({ change }) => {
       const move = change.lastId === undefined ? this.#moves.get(change.nodeId as number) : undefined;
       if (!move) return true;
@@ -59,14 +59,14 @@ class Batch {
       else move.change = { ...change, kind: "move", target: move.change.target };
       return change.after === "";
     });
-    return [...this.#placed.filter((intent) => !dropped.has(intent)), ...staying];
+    return [...this.#placed.filter((plan) => !dropped.has(plan)), ...staying];
   }
 
-  #seen({ ref }: Pick<Move, "ref">): Place {
-    return seenPlace(this.#reader, ref, this.#options.agent === true);
+  #seen({ ref }: Pick<Move, "ref">): NodeLocation {
+    return requireSeenNode(this.#reader, ref, this.#options.agent === true);
   }
 
-  #overwrite(place: Place, kind: Change["kind"], content: string, order: number): void {
+  #overwrite(place: NodeLocation, kind: Change["kind"], content: string, order: number): void {
     const after = /\S/.test(content) ? content : "";
     const change: Change = {
       id: "",
@@ -79,26 +79,25 @@ class Batch {
   }
 
   /** Adds an insertion or move. If an earlier edit moves its anchor, it goes along. */
-  #put(destination: Destination, make: (destination: Destination) => Intent): Intent {
+  #put(destination: Destination, make: (destination: Destination) => PlannedChange): PlannedChange {
     const leader = destination.anchor && this.#moves.get(destination.anchor.id);
-    const intent = make(
+    const plan = make(
       leader ? { kind: (leader.change.target as Target).kind, anchor: leader.anchor } : destination,
     );
-    if (!leader) this.#placed.push(intent);
-    else if (destination.kind === "insertBefore")
-      this.#placed.splice(this.#placed.indexOf(leader), 0, intent);
+    if (!leader) this.#placed.push(plan);
+    else if (destination.kind === "insertBefore") this.#placed.splice(this.#placed.indexOf(leader), 0, plan);
     else {
       const follower = leader.follower && this.#placed.includes(leader.follower) ? leader.follower : leader;
-      this.#placed.splice(this.#placed.indexOf(follower) + 1, 0, intent);
-      leader.follower = intent;
+      this.#placed.splice(this.#placed.indexOf(follower) + 1, 0, plan);
+      leader.follower = plan;
     }
-    return intent;
+    return plan;
   }
 
   #insert(wanted: Destination, content: string, order: number): void {
     if (!/\S/.test(content)) return;
-    this.#put(suitedTo(this.#reader, wanted, content, this.#options), (destination) => ({
-      change: { id: "", ...targetOf(destination), before: "", after: content },
+    this.#put(suitDestination(this.#reader, wanted, content, this.#options), (destination) => ({
+      change: { id: "", ...toTarget(destination), before: "", after: content },
       order,
       anchor: destination.anchor,
     }));
@@ -113,7 +112,7 @@ class Batch {
       );
     }
     const place = this.#seen(edit);
-    const wanted = destinationOf(
+    const wanted = resolveDestination(
       this.#reader,
       edit.before === undefined ? "insertAfter" : "insertBefore",
       anchorRef,
@@ -125,7 +124,7 @@ class Batch {
     const followsMove = wanted.anchor && this.#moves.has(wanted.anchor.id);
     if (!followsMove && isAlreadyAt(this.#reader, place, wanted)) return;
     const text = textAt(place);
-    const intent = this.#put(wanted, (destination) => {
+    const plan = this.#put(wanted, (destination) => {
       checkMove(place, destination);
       const change: Change = {
         id: "",
@@ -133,21 +132,21 @@ class Batch {
         nodeId: place.id,
         before: text,
         after: text,
-        target: targetOf(destination),
+        target: toTarget(destination),
       };
       return { change, order, place, last: place.index, anchor: destination.anchor };
     });
-    this.#moves.set(place.id, intent);
+    this.#moves.set(place.id, plan);
   }
 }
 
-function inDocumentOrder(reader: BlockReader, intents: readonly Intent[]): Change[] {
-  const positioned = intents.map(({ change, place, anchor }) => {
+function inDocumentOrder(reader: BlockReader, plans: readonly PlannedChange[]): Change[] {
+  const positioned = plans.map(({ change, place, anchor }) => {
     const { kind } = change.target ?? change;
     const isPlaced = kind === "insertBefore" || kind === "insertAfter";
     const [index, offset] = isPlaced
-      ? positionOf(reader, { kind, anchor })
-      : [place?.index ?? 0, place?.member?.start ?? 0];
+      ? sortPosition(reader, { kind, anchor })
+      : [place?.index ?? 0, place?.innerNode?.start ?? 0];
     return { change, index, offset };
   });
   return positioned
@@ -167,11 +166,11 @@ export function planEdits(reader: BlockReader, edits: readonly Edit[], options: 
       throw new AgentDocsError(error.code, message, { ...error.details, edit: order });
     }
   });
-  return inDocumentOrder(reader, mergeOverlaps(reader, batch.intents(), options));
+  return inDocumentOrder(reader, mergeOverlaps(reader, batch.plans(), options));
 }
 
 /** Those of the patch's changes that change something, with their ids. */
-export function numbered<Kind extends Change>(
+export function numberChanges<Kind extends Change>(
   reader: BlockReader,
   patch: Patch,
   changes: readonly Kind[],

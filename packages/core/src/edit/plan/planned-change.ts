@@ -1,17 +1,17 @@
-import type { Change, Edit } from "../api/edits.ts";
-import { AgentDocsError } from "../api/errors.ts";
-import type { Place } from "./nodes.ts";
+import type { Change, Edit } from "../../api/edits.ts";
+import { AgentDocsError } from "../../api/errors.ts";
+import type { NodeLocation } from "../nodes/locate.ts";
 
-/** A change that has yet to be merged with those it overlaps, fitted to its place, and numbered. */
-export interface Intent {
+/** A change that has yet to be merged with those it overlaps, fitted to its place, and numberChanges. */
+export interface PlannedChange {
   change: Change;
   /** The index in the batch of the last edit that it comes from. */
   order: number;
   /** What it overwrites or moves, up to the block at index `last`. */
-  place?: Place;
+  place?: NodeLocation;
   last?: number;
   /** What it inserts beside. */
-  anchor?: Place | undefined;
+  anchor?: NodeLocation | undefined;
 }
 
 export type ReplaceText = Extract<Edit, { op: "replaceText" }>;

@@ -1,25 +1,26 @@
-import { AgentDocsError } from "../api/errors.ts";
-import { sharedEnds } from "../diff/index.ts";
-import { joinBlocks } from "../markdown/block.ts";
-import { lastAtOrBefore, memberAround } from "./inner.ts";
-import type { Replacement, ReplaceText } from "./intent.ts";
-import { likenessTo } from "./match.ts";
-import { existingPlace, type Place, placeOfBlock, refAt, textAt } from "./nodes.ts";
-import type { BlockReader } from "./types.ts";
+import { AgentDocsError } from "../../api/errors.ts";
+import { sharedEnds } from "../../diff/index.ts";
+import { joinBlocks } from "../../markdown/block.ts";
+import { isBreak, lineBreak, literalPattern, withEndings } from "../../markdown/whitespace.ts";
+import { likenessTo } from "../apply/pair-nodes.ts";
+import { findInnerNodeAround, lastAtOrBefore } from "../nodes/inner-nodes.ts";
+import { locateBlock, type NodeLocation, refAt, requireNode, textAt } from "../nodes/locate.ts";
+import { endingAt } from "../reader.ts";
+import type { BlockReader } from "../types.ts";
+import type { Replacement, ReplaceText } from "./planned-change.ts";
 import { VisibleFinder } from "./visible.ts";
-import { endingAt, isBreak, lineBreak, literalPattern, withEndings } from "./whitespace.ts";
 
 const listedRefs = 20;
 
 /** The smallest node that holds the range, or the block in which it starts. */
-export function placeAround(reader: BlockReader, { index, start, end }: Replacement): Place {
+export function locateReplacement(reader: BlockReader, { index, start, end }: Replacement): NodeLocation {
   const block = reader.at(index);
-  const member = memberAround(block, start, end);
-  return { id: (member ?? block).id, index, block, member };
+  const innerNode = findInnerNodeAround(block, start, end);
+  return { id: (innerNode ?? block).id, index, block, innerNode };
 }
 
 /** The ranges of `text` that read `find`, whatever line endings either has. */
-export function rangesOf(text: string, find: string): [start: number, end: number][] {
+export function findRanges(text: string, find: string): [start: number, end: number][] {
   const ranges: [number, number][] = [];
   if (lineBreak.test(find)) {
     const pattern = new RegExp(
@@ -50,7 +51,7 @@ export class Finder {
     const reader = this.#reader;
     if (edit.find === "")
       throw new AgentDocsError("invalid_input", "The text to find is empty. Quote the text to replace.");
-    const scope = edit.ref === undefined ? undefined : existingPlace(reader, edit.ref);
+    const scope = edit.ref === undefined ? undefined : requireNode(reader, edit.ref);
     let found = scope
       ? this.#inNode(scope, edit)
       : lineBreak.test(edit.find)
@@ -68,10 +69,10 @@ export class Finder {
     return eol === undefined ? content : withEndings(content, eol);
   }
 
-  #inNode(place: Place, { find, content }: ReplaceText): Replacement[] {
-    const { index, member } = place;
-    const [offset, text] = [member?.start ?? 0, this.#textFor(index, content)];
-    return rangesOf(textAt(place), find).map(([start, end]) => ({
+  #inNode(place: NodeLocation, { find, content }: ReplaceText): Replacement[] {
+    const { index, innerNode } = place;
+    const [offset, text] = [innerNode?.start ?? 0, this.#textFor(index, content)];
+    return findRanges(textAt(place), find).map(([start, end]) => ({
       index,
       last: index,
       start: offset + start,
@@ -84,7 +85,7 @@ export class Finder {
   #inBlocks(edit: ReplaceText): Replacement[] {
     return this.#reader
       .indexesContaining(edit.find)
-      .flatMap((index) => this.#inNode(placeOfBlock(this.#reader, index), edit));
+      .flatMap((index) => this.#inNode(locateBlock(this.#reader, index), edit));
   }
 
   #acrossBlocks({ find, content }: ReplaceText): Replacement[] {
@@ -99,7 +100,7 @@ export class Finder {
       this.#whole = { text: joinBlocks(all), blocks };
     }
     const { text: whole, blocks } = this.#whole;
-    return rangesOf(whole, find).map(([from, to]) => {
+    return findRanges(whole, find).map(([from, to]) => {
       const written = this.#textFor(lastAtOrBefore(blocks, from), content);
       // Line breaks at an end of both texts only say where to look. Without them, the match lies in a smaller node.
       const shared = sharedEnds(whole.slice(from, to), written);
@@ -131,9 +132,9 @@ function ambiguous(
   found: readonly Replacement[],
   count: number,
 ): AgentDocsError {
-  const places = new Map<number, Place>();
+  const places = new Map<number, NodeLocation>();
   for (const replacement of found) {
-    const place = placeAround(reader, replacement);
+    const place = locateReplacement(reader, replacement);
     if (places.set(place.id, place).size === listedRefs) break;
   }
   const refs = [...places.values()].map(refAt);
@@ -149,11 +150,14 @@ function ambiguous(
 const folded = (text: string): string => text.toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
 
 /** The line that holds the text in another letter case or with other quotes, or else the one most like it. */
-function nearestLine(places: readonly Place[], find: string): { place: Place; line: string } | undefined {
+function nearestLine(
+  places: readonly NodeLocation[],
+  find: string,
+): { place: NodeLocation; line: string } | undefined {
   const wanted = folded(find.trim().split(lineBreak)[0] ?? "");
   const likeness = likenessTo(wanted);
   const words = wanted.match(/[\p{L}\p{N}]{1,4}/gu)?.slice(0, 12) ?? [];
-  let nearest: { place: Place; line: string } | undefined;
+  let nearest: { place: NodeLocation; line: string } | undefined;
   let best = 0.3;
   for (const place of places) {
     for (const line of textAt(place).split(lineBreak)) {
@@ -169,9 +173,9 @@ function nearestLine(places: readonly Place[], find: string): { place: Place; li
   return nearest;
 }
 
-function noMatch(reader: BlockReader, find: string, scope: Place | undefined): AgentDocsError {
+function noMatch(reader: BlockReader, find: string, scope: NodeLocation | undefined): AgentDocsError {
   const nearest = nearestLine(
-    scope ? [scope] : reader.all().map((_, index) => placeOfBlock(reader, index)),
+    scope ? [scope] : reader.all().map((_, index) => locateBlock(reader, index)),
     find,
   );
   const hint = nearest ? ` The nearest text is in node ${nearest.place.id}: ${quoted(nearest.line)}.` : "";

@@ -1,10 +1,10 @@
-import { AgentDocsError } from "../api/errors.ts";
-import type { Block } from "../markdown/block.ts";
+import { AgentDocsError } from "../../api/errors.ts";
+import type { Block } from "../../markdown/block.ts";
+import { lineEnd, lineStart, nextLineStart } from "../../markdown/whitespace.ts";
+import { isHeaderRow, isRow, type LinkedInnerNode, linePrefix } from "../nodes/inner-nodes.ts";
 import { noteSeam, type Piece, type Slot } from "./draft.ts";
-import { isHeaderRow, isRow, type Member, prefixOf } from "./inner.ts";
-import { fitItems, itemSeparator, startsWithMarker, styleOf } from "./items.ts";
-import { fitRows, tailOf, withDelimiterRow } from "./rows.ts";
-import { lineEnd, lineStart, nextLineStart } from "./whitespace.ts";
+import { fitItems, itemSeparator, readListStyle, startsWithMarker } from "./items.ts";
+import { endOfLines, fitRows, withDelimiterRow } from "./rows.ts";
 
 /** A range of a block's source, and what takes its place: whitespace, and pieces that have been fitted. */
 export interface Cut {
@@ -15,7 +15,7 @@ export interface Cut {
 
 type Role = "before" | "over" | "after";
 
-export interface Format {
+export interface TextFormat {
   eol: string;
   maxDepth: number;
 }
@@ -23,15 +23,19 @@ export interface Format {
 type Fit = (content: string, role: Role, mayNest?: boolean) => string;
 
 /** Fits content to lie before, over or after one item or row. Called in that order, it numbers items in turn. */
-export function fitterFor(block: Block, member: Member, format: Format): { separator: string; fit: Fit } {
-  if (isRow(member)) {
-    const separator = format.eol + prefixOf(block.source, member);
+export function createFitter(
+  block: Block,
+  innerNode: LinkedInnerNode,
+  format: TextFormat,
+): { separator: string; fit: Fit } {
+  if (isRow(innerNode)) {
+    const separator = format.eol + linePrefix(block.source, innerNode);
     return {
       separator,
-      fit: (content, role) => fitRows(content, block, member, role === "over").join(separator),
+      fit: (content, role) => fitRows(content, block, innerNode, role === "over").join(separator),
     };
   }
-  const style = styleOf(block, member, format.eol);
+  const style = readListStyle(block, innerNode, format.eol);
   const count = { number: Number(style.digits) };
   const fit: Fit = (content, role, mayNest = false) => {
     if (role === "after") count.number = Math.max(count.number, Number(style.digits) + style.step);
@@ -45,48 +49,53 @@ export function fitterFor(block: Block, member: Member, format: Format): { separ
   return { separator: itemSeparator(style), fit };
 }
 
-function placeAround(block: Block, member: Member, { before, over, after }: Slot, format: Format): Cut[] {
+function cutAround(
+  block: Block,
+  innerNode: LinkedInnerNode,
+  { before, over, after }: Slot,
+  format: TextFormat,
+): Cut[] {
   const { source } = block;
-  const { separator, fit } = fitterFor(block, member, format);
+  const { separator, fit } = createFitter(block, innerNode, format);
   const insert = (piece: Piece, role: Role): Piece => {
-    const { change } = piece.outcome;
+    const { change } = piece.result;
     const text = fit(piece.text, role, change.kind === "insertAfter");
-    if (change.kind !== "move") change.after = prefixOf(source, member) + text;
+    if (change.kind !== "move") change.after = linePrefix(source, innerNode) + text;
     return { ...piece, text };
   };
   const above = before.map((piece) => insert(piece, "before"));
   const below = after.map((piece) => insert(piece, "after"));
-  const tail = tailOf(source, member);
+  const tail = endOfLines(source, innerNode);
   if (!over) {
     return [
-      { start: member.start, end: member.start, parts: above.flatMap((piece) => [piece, separator]) },
+      { start: innerNode.start, end: innerNode.start, parts: above.flatMap((piece) => [piece, separator]) },
       { start: tail, end: tail, parts: below.flatMap((piece) => [separator, piece]) },
     ].filter(({ parts }) => parts.length > 0);
   }
-  const own = over.text === "" ? [] : [isHeaderRow(member) ? asHeader(over, source, member) : over];
+  const own = over.text === "" ? [] : [isHeaderRow(innerNode) ? asHeader(over, source, innerNode) : over];
   const parts = [...above, ...own, ...below].flatMap((piece) => [separator, piece]).slice(1);
-  return [{ start: member.start, end: tail, parts }];
+  return [{ start: innerNode.start, end: tail, parts }];
 }
 
-function asHeader(piece: Piece, source: string, header: Member): Piece {
+function asHeader(piece: Piece, source: string, header: LinkedInnerNode): Piece {
   const { text, fitted } = withDelimiterRow(piece.text, source, header);
   const above = text.slice(0, lineEnd(text, 0));
-  if (fitted !== undefined) noteSeam(piece.outcome, { kind: "columns", above, added: fitted, below: "" });
+  if (fitted !== undefined) noteSeam(piece.result, { kind: "columns", above, added: fitted, below: "" });
   return { ...piece, text };
 }
 
-/** Takes out the members from `first` to `last`, with their lines and the spacing that went with them. */
-function removal(source: string, first: Member, last: Member): Cut {
+/** Takes out the inner nodes from `first` to `last`, with their lines and the spacing that went with them. */
+function removal(source: string, first: LinkedInnerNode, last: LinkedInnerNode): Cut {
   const top = lineStart(source, first.start);
   const ownsLine = /^[\s>]*$/.test(source.slice(top, first.start));
-  const end = tailOf(source, last);
+  const end = endOfLines(source, last);
   if (last.next) {
     const { start } = last.next;
     return ownsLine
       ? { start: top, end: lineStart(source, start), parts: [] }
       : { start: first.start, end: start, parts: [] };
   }
-  if (first.previous) return { start: tailOf(source, first.previous), end, parts: [] };
+  if (first.previous) return { start: endOfLines(source, first.previous), end, parts: [] };
   if (!ownsLine) return { start: first.start, end, parts: [] };
 
   // A whole sublist goes. The blank lines above it go too, unless they keep the text on each side of it apart.
@@ -101,32 +110,32 @@ function removal(source: string, first: Member, last: Member): Cut {
   return { start: nextLineStart(source, start), end, parts: [source.slice(top, first.start).trimEnd()] };
 }
 
-function headerError(member: Member): AgentDocsError {
+function headerError(innerNode: LinkedInnerNode): AgentDocsError {
   return new AgentDocsError(
     "invalid_input",
-    `Row ${member.id} is the table's header, which must stay its first row. Update it, insert after it, or use the table's own ref.`,
-    { nodeId: member.id },
+    `Row ${innerNode.id} is the table's header, which must stay its first row. Update it, insert after it, or use the table's own ref.`,
+    { nodeId: innerNode.id },
   );
 }
 
 /** What the slots do to the block's source, in order. No slot may lie within one that is overwritten. */
-export function cutsFor(block: Block, slots: ReadonlyMap<Member, Slot>, format: Format): Cut[] {
-  const isEmptied = (member: Member | undefined): member is Member => {
-    const slot = member && slots.get(member);
+export function planCuts(block: Block, slots: ReadonlyMap<LinkedInnerNode, Slot>, format: TextFormat): Cut[] {
+  const isEmptied = (innerNode: LinkedInnerNode | undefined): innerNode is LinkedInnerNode => {
+    const slot = innerNode && slots.get(innerNode);
     return slot?.over?.text === "" && slot.before.length + slot.after.length === 0;
   };
   const cuts: Cut[] = [];
-  // Later members first, so that what follows a last child comes before what follows its parent.
-  for (const [member, slot] of [...slots].sort(([one], [other]) => other.position - one.position)) {
-    if (!isEmptied(member)) {
-      if (isHeaderRow(member) && (slot.before.length > 0 || slot.over?.text === ""))
-        throw headerError(member);
-      cuts.push(...placeAround(block, member, slot, format));
-    } else if (!isEmptied(member.previous)) {
-      let last = member;
+  // Later inner nodes first, so that what follows a last child comes before what follows its parent.
+  for (const [innerNode, slot] of [...slots].sort(([one], [other]) => other.position - one.position)) {
+    if (!isEmptied(innerNode)) {
+      if (isHeaderRow(innerNode) && (slot.before.length > 0 || slot.over?.text === ""))
+        throw headerError(innerNode);
+      cuts.push(...cutAround(block, innerNode, slot, format));
+    } else if (!isEmptied(innerNode.previous)) {
+      let last = innerNode;
       while (isEmptied(last.next)) last = last.next;
-      if (isHeaderRow(member) && last.next) throw headerError(member);
-      cuts.push(removal(block.source, member, last));
+      if (isHeaderRow(innerNode) && last.next) throw headerError(innerNode);
+      cuts.push(removal(block.source, innerNode, last));
     }
   }
   return cuts.sort((one, other) => one.start - other.start || one.end - other.end);

@@ -1,7 +1,7 @@
-import type { Block } from "../markdown/block.ts";
+import type { Block } from "../../markdown/block.ts";
+import { hasBlankLine, lineBreak, lineStart, splitBlankLines } from "../../markdown/whitespace.ts";
+import { isList, type LinkedInnerNode, linePrefix, linkInnerNodes } from "../nodes/inner-nodes.ts";
 import { splitDraft } from "./draft.ts";
-import { isList, type Member, membersOf, prefixOf } from "./inner.ts";
-import { hasBlankLine, lineBreak, lineStart, splitBlankLines } from "./whitespace.ts";
 
 /** A marker, and the space after it that sets where the item's content starts. */
 const itemHead = /^(?:[-+*]|(\d{1,9})[.)])(?:( {1,4}|\t)(?=\S)|[ \t]|(?=[\r\n]|$))/;
@@ -25,25 +25,25 @@ export interface ListStyle {
   eol: string;
 }
 
-export function isLoose(source: string, { previous, next, start, end }: Member): boolean {
+export function isLoose(source: string, { previous, next, start, end }: LinkedInnerNode): boolean {
   const between = next ? source.slice(end, next.start) : source.slice(previous?.end ?? start, start);
   return hasBlankLine(between);
 }
 
-export function styleOf({ source }: Block, member: Member, eol: string): ListStyle {
-  const text = source.slice(member.start, member.end);
+export function readListStyle({ source }: Block, innerNode: LinkedInnerNode, eol: string): ListStyle {
+  const text = source.slice(innerNode.start, innerNode.end);
   const [head = "", digits = "", padding = " "] = itemHead.exec(text) ?? [];
-  const neighbour = member.next ?? member.previous;
+  const neighbour = innerNode.next ?? innerNode.previous;
   const marker = head.trimEnd();
   const step = neighbour && source.startsWith(marker, neighbour.start) ? 0 : 1;
   return {
     text,
-    prefix: prefixOf(source, member),
+    prefix: linePrefix(source, innerNode),
     marker,
     padding,
     digits,
     step,
-    loose: isLoose(source, member),
+    loose: isLoose(source, innerNode),
     eol,
   };
 }
@@ -53,29 +53,29 @@ export function itemSeparator({ prefix, loose, eol }: ListStyle): string {
   return (loose ? eol + prefix.trimEnd() : "") + eol + prefix;
 }
 
-function columnsOf(text: string): number {
+function countColumns(text: string): number {
   let columns = 0;
   for (const character of text) columns += character === "\t" ? 4 - (columns % 4) : 1;
   return columns;
 }
 
-const indentOf = (line: string): string => /^[ \t]*/.exec(line)?.[0] ?? "";
+const leadingSpace = (line: string): string => /^[ \t]*/.exec(line)?.[0] ?? "";
 
 /** Takes off as much of the prefix as the line has, be it written with tabs or spaces. */
 export function withoutPrefix(line: string, prefix: string): string {
   let shared = 0;
   while (shared < prefix.length && line[shared] === prefix[shared]) shared++;
   if (shared === prefix.length) return line.slice(shared);
-  const indent = indentOf(line.slice(shared));
-  const spare = columnsOf(line.slice(0, shared) + indent) - columnsOf(prefix);
+  const indent = leadingSpace(line.slice(shared));
+  const spare = countColumns(line.slice(0, shared) + indent) - countColumns(prefix);
   return " ".repeat(Math.max(spare, 0)) + line.slice(shared + indent.length);
 }
 
 /** Moves a line of an item's content sideways. */
-function shifted(line: string, columns: number): string {
+function shiftLine(line: string, columns: number): string {
   if (columns === 0 || line === "") return line;
   if (columns < 0) return withoutPrefix(line, " ".repeat(-columns));
-  return indentOf(line).includes("\t") && columns < 4
+  return leadingSpace(line).includes("\t") && columns < 4
     ? line.replace(/^[ \t]*/, `$&${" ".repeat(columns)}`)
     : " ".repeat(columns) + line;
 }
@@ -87,13 +87,15 @@ function shifted(line: string, columns: number): string {
 function standalone(content: string, prefix: string, overwritten: string): { lines: string[]; own: string } {
   const [first = "", ...rest] = splitBlankLines(content).lines.split(lineBreak);
   const quoted = prefix.includes(">");
-  const own = quoted ? (/^[ \t>]*/.exec(first)?.[0] ?? "") : indentOf(first);
+  const own = quoted ? (/^[ \t>]*/.exec(first)?.[0] ?? "") : leadingSpace(first);
   const width = itemHead.exec(first)?.[0].length ?? 2;
   const known = new Set(rest.length > 0 ? overwritten.split(lineBreak) : []);
   const hasPrefix = (line: string): boolean =>
     line.trim() === "" ||
     known.has(line) ||
-    (quoted ? line.startsWith(prefix.trimEnd()) : columnsOf(indentOf(line)) >= columnsOf(prefix) + width);
+    (quoted
+      ? line.startsWith(prefix.trimEnd())
+      : countColumns(leadingSpace(line)) >= countColumns(prefix) + width);
   const strip = own === "" && rest.every(hasPrefix) ? prefix : own;
   return { lines: [first.slice(own.length), ...rest.map((line) => withoutPrefix(line, strip))], own };
 }
@@ -103,7 +105,7 @@ function asItem([first = "", ...rest]: string[], style: ListStyle, overwrites: b
   const box = checkbox.exec(style.text.replace(itemHead, ""))?.[0].trimEnd();
   const task = box === undefined || checkbox.test(first) ? "" : `${overwrites ? box : "[ ]"} `;
   const isIndented = rest.every((line) => /^(?:\s*$| {2}|\t)/.test(line));
-  return [`- ${task}${first}`, ...(isIndented ? rest : rest.map((line) => shifted(line, 2)))];
+  return [`- ${task}${first}`, ...(isIndented ? rest : rest.map((line) => shiftLine(line, 2)))];
 }
 
 /** The lines of each item with which the text starts, and the lines of whatever follows them. */
@@ -114,14 +116,14 @@ function cutIntoItems(lines: string[], maxDepth: number): { items: string[][]; r
   let offset = 0;
   for (const block of splitDraft(text, { maxDepth }).blocks) {
     if (!isList(block)) break;
-    const indent = indentOf(block.source).length;
+    const indent = leadingSpace(block.source).length;
     const parent = indent >= 2 ? items.at(-1) : undefined;
     if (parent) {
       // A sublist that is indented, though not by enough for the marker above it.
       const width = itemHead.exec(parent[0] ?? "")?.[0].length ?? indent;
-      for (const line of block.source.split("\n")) parent.push(shifted(line, width - indent));
+      for (const line of block.source.split("\n")) parent.push(shiftLine(line, width - indent));
     }
-    for (const { parent: above, start, end } of parent ? [] : membersOf(block).list) {
+    for (const { parent: above, start, end } of parent ? [] : linkInnerNodes(block).list) {
       const own = block.source.slice(lineStart(block.source, start), start);
       if (!above)
         items.push(
@@ -137,8 +139,8 @@ function withMarker([first = "", ...rest]: string[], marker: string, padding: st
   const old = itemHead.exec(first)?.[0] ?? "";
   const body = first.slice(old.length);
   const head = marker + (/^\S/.test(body) ? padding : " ");
-  const columns = columnsOf(head) - Math.max(columnsOf(old), old.trimEnd().length + 1);
-  return [body === "" ? marker : head + body, ...rest.map((line) => shifted(line, columns))];
+  const columns = countColumns(head) - Math.max(countColumns(old), old.trimEnd().length + 1);
+  return [body === "" ? marker : head + body, ...rest.map((line) => shiftLine(line, columns))];
 }
 
 interface Placement {
@@ -158,7 +160,7 @@ export function fitItems(content: string, style: ListStyle, placement: Placement
   const join = (part: string[], lead = prefix): string =>
     part.map((line, index) => (index === 0 ? line : line === "" ? lead.trimEnd() : lead + line)).join(eol);
   const head = itemHead.exec(lines[0] ?? "");
-  const depth = columnsOf(own) - columnsOf(prefix + marker + padding);
+  const depth = countColumns(own) - countColumns(prefix + marker + padding);
   if (mayNest && head && own.startsWith(prefix) && depth >= 0 && depth < 4) {
     return own.slice(prefix.length) + join(lines, own);
   }

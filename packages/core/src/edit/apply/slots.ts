@@ -1,31 +1,23 @@
-import type { Change, Target } from "../api/edits.ts";
-import { AgentDocsError } from "../api/errors.ts";
-import { digestOf } from "../hash.ts";
-import { type Block, joinBlocks } from "../markdown/block.ts";
-import { missingCloser } from "../markdown/split.ts";
-import { blockHeir, innerHeir, innerHeirs, type Outcome, type Piece, type Slot } from "./draft.ts";
-import { descendantsOf, type Member, prefixOf } from "./inner.ts";
+import type { Change, Target } from "../../api/edits.ts";
+import { AgentDocsError } from "../../api/errors.ts";
+import { digestOf } from "../../hash.ts";
+import { missingCloser } from "../../markdown/split.ts";
+import { lineBreak, splitBlankLines, withEndings } from "../../markdown/whitespace.ts";
+import { isInsertion } from "../change.ts";
+import { type LinkedInnerNode, linePrefix, listDescendants } from "../nodes/inner-nodes.ts";
+import { bodyStart, conflictAt, locateId, type NodeLocation, textAt } from "../nodes/locate.ts";
+import { blocksBetween, endingAt, joinSources } from "../reader.ts";
+import type { BlockReader, EditOptions } from "../types.ts";
+import { blockHolder, type ChangeResult, innerHolder, innerHolders, type Piece, type Slot } from "./draft.ts";
+import { createFitter } from "./inner-cuts.ts";
 import { withoutPrefix } from "./items.ts";
-import { fitterFor } from "./member-cuts.ts";
-import { bodyStart, conflictAt, type Place, placeOfId, textAt } from "./nodes.ts";
-import { blocksBetween } from "./reader.ts";
-import type { BlockReader, EditOptions } from "./types.ts";
-import { endingAt, lineBreak, splitBlankLines, withEndings } from "./whitespace.ts";
 
 /** All that the changes do at one block, or at the end of the document. */
 export interface BlockSlot extends Slot {
   /** The index of the last block that `over` overwrites. */
   last: number;
-  members: Map<Member, Slot> | undefined;
+  innerNodes: Map<LinkedInnerNode, Slot> | undefined;
 }
-
-/** The blocks' text, without the gap after the last. */
-export function sourceOf(blocks: readonly Block[]): string {
-  return joinBlocks(blocks.slice(0, -1)) + (blocks.at(-1)?.source ?? "");
-}
-
-export const isInsertion = (change: Change): change is Change & Target =>
-  change.kind === "insertBefore" || change.kind === "insertAfter";
 
 /** Sorts changes by where they act, checking each against the document as it is now. */
 export class Slots {
@@ -39,16 +31,16 @@ export class Slots {
     this.#maxDepth = maxDepth;
   }
 
-  add(change: Change): Outcome {
+  add(change: Change): ChangeResult {
     const { seal, sent, seams: _seams, ...shown } = change;
-    const outcome: Outcome = { change: { ...shown, refs: [] }, ids: [] };
+    const result: ChangeResult = { change: { ...shown, refs: [] }, ids: [] };
     const isSealed = seal !== undefined && seal === digestOf(change.after);
     const exact = isSealed && sent === undefined;
     const text = isSealed ? (sent ?? change.after) : /\S/.test(change.after) ? change.after : "";
-    const piece: Piece = { outcome, text, exact, outer: [], inner: [] };
+    const piece: Piece = { result, text, exact, outer: [], inner: [] };
     if (!isInsertion(change)) this.#overwrite(change, piece);
     else if (text !== "" || exact) this.#insert(change, piece);
-    return outcome;
+    return result;
   }
 
   /** The line ending for new text at a block. A file that has none takes the text's own. */
@@ -56,8 +48,8 @@ export class Slots {
     return endingAt(this.#reader, index) ?? lineBreak.exec(text)?.[0] ?? "\n";
   }
 
-  #place(id: number | null): Place {
-    const place = id === null ? undefined : placeOfId(this.#reader, id);
+  #place(id: number | null): NodeLocation {
+    const place = id === null ? undefined : locateId(this.#reader, id);
     if (place) return place;
     throw new AgentDocsError("conflict", `Node ${id} is no longer in the document. Read it again.`, {
       nodeId: id,
@@ -70,18 +62,18 @@ export class Slots {
       over: undefined,
       after: [],
       last: index,
-      members: undefined,
+      innerNodes: undefined,
     };
     this.blocks.set(index, slot);
     return slot;
   }
 
-  #slot({ index, member }: Place): Slot {
+  #slot({ index, innerNode }: NodeLocation): Slot {
     const outer = this.#blockSlot(index);
-    if (!member) return outer;
-    outer.members ??= new Map();
-    const slot = outer.members.get(member) ?? { before: [], over: undefined, after: [] };
-    outer.members.set(member, slot);
+    if (!innerNode) return outer;
+    outer.innerNodes ??= new Map();
+    const slot = outer.innerNodes.get(innerNode) ?? { before: [], over: undefined, after: [] };
+    outer.innerNodes.set(innerNode, slot);
     return slot;
   }
 
@@ -97,50 +89,50 @@ export class Slots {
     const reader = this.#reader;
     const anchor = nodeId === null ? undefined : this.#place(nodeId);
     const index = anchor?.index ?? (kind === "insertBefore" ? bodyStart(reader) : reader.length);
-    if (!anchor?.member && !piece.exact)
-      piece.text = piece.outcome.change.after = this.#fitBlocks(piece.text, index);
+    if (!anchor?.innerNode && !piece.exact)
+      piece.text = piece.result.change.after = this.#fitBlocks(piece.text, index);
     const slot = anchor ? this.#slot(anchor) : this.#blockSlot(index);
     (anchor && kind === "insertAfter" ? slot.after : slot.before).push(piece);
   }
 
   #overwrite(change: Change, piece: Piece): void {
     const place = this.#place(change.nodeId);
-    const { index, block, member } = place;
+    const { index, block, innerNode } = place;
     const last = change.lastId === undefined ? index : this.#place(change.lastId).index;
     const blocks = blocksBetween(this.#reader, index, last + 1);
-    const current = last === index ? textAt(place) : sourceOf(blocks);
+    const current = last === index ? textAt(place) : joinSources(blocks);
     if (current !== change.before)
       throw conflictAt(place, `Node ${place.id} has changed since this edit was made`);
 
     if (!piece.exact && piece.text !== "" && piece.text !== current) {
       const format = { eol: this.#endingAt(index, piece.text), maxDepth: this.#maxDepth };
-      piece.text = member
-        ? fitterFor(block, member, format).fit(piece.text, "over")
+      piece.text = innerNode
+        ? createFitter(block, innerNode, format).fit(piece.text, "over")
         : this.#fitBlocks(piece.text, index);
     }
-    piece.outcome.change.after = piece.text;
+    piece.result.change.after = piece.text;
     if (piece.text === current && !change.target && !change.gaps) {
-      piece.outcome.ids = member ? [member.id] : blocks.map(({ id }) => id);
+      piece.result.ids = innerNode ? [innerNode.id] : blocks.map(({ id }) => id);
       this.#blockSlot(index);
       return;
     }
     // A deletion that is amended writes new nodes too: what was in it may have been moved out.
     if (change.kind === "update" || change.kind === "move") {
-      piece.outer = member ? [innerHeir(block, member)] : blocks.map(blockHeir);
-      piece.inner = member
-        ? descendantsOf(block, member).map((node) => innerHeir(block, node))
-        : innerHeirs(blocks);
+      piece.outer = innerNode ? [innerHolder(block, innerNode)] : blocks.map(blockHolder);
+      piece.inner = innerNode
+        ? listDescendants(block, innerNode).map((node) => innerHolder(block, node))
+        : innerHolders(blocks);
     }
     this.#slot(place).over = change.target ? { ...piece, text: "" } : piece;
-    if (!member) this.#blockSlot(index).last = last;
+    if (!innerNode) this.#blockSlot(index).last = last;
     if (change.target && piece.text !== "") this.#move(place, change.target, piece);
   }
 
-  #move({ block, member }: Place, target: Target, piece: Piece): void {
-    const anchor = target.nodeId === null ? undefined : this.#place(target.nodeId).member;
+  #move({ block, innerNode }: NodeLocation, target: Target, piece: Piece): void {
+    const anchor = target.nodeId === null ? undefined : this.#place(target.nodeId).innerNode;
     piece.exact = true;
-    if (member) {
-      const prefix = prefixOf(block.source, member);
+    if (innerNode) {
+      const prefix = linePrefix(block.source, innerNode);
       const lines = (prefix + piece.text).split(/(?<=\n|\r(?!\n))/);
       const text = lines.map((line) => withoutPrefix(line, prefix)).join("");
       // Indented on every line, so that fitting does not have to guess which lines have the prefix.
@@ -154,7 +146,7 @@ export class Slots {
   settle(): [number, BlockSlot][] {
     const sorted = [...this.blocks].sort(([one], [other]) => one - other);
     const mustBeEmpty = (pieces: (Piece | undefined)[]): void => {
-      const change = pieces.find((piece) => piece?.text)?.outcome.change;
+      const change = pieces.find((piece) => piece?.text)?.result.change;
       if (!change) return;
       throw new AgentDocsError(
         "conflict",
@@ -166,12 +158,12 @@ export class Slots {
     for (const [index, slot] of sorted) {
       if (index <= covered) mustBeEmpty([slot.over]);
       else if (slot.over) covered = slot.last;
-      for (const [member, { before, over, after }] of slot.members ?? []) {
-        let outer = member.parent;
-        while (outer && !slot.members?.get(outer)?.over) outer = outer.parent;
+      for (const [innerNode, { before, over, after }] of slot.innerNodes ?? []) {
+        let outer = innerNode.parent;
+        while (outer && !slot.innerNodes?.get(outer)?.over) outer = outer.parent;
         if (!outer && index > covered) continue;
         mustBeEmpty([...before, over, ...after]);
-        slot.members?.delete(member);
+        slot.innerNodes?.delete(innerNode);
       }
     }
     return sorted;

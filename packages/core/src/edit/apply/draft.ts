@@ -1,35 +1,35 @@
-import type { AppliedChange, Seam } from "../api/edits.ts";
-import type { Block, Body, InnerNode } from "../markdown/block.ts";
-import { splitMarkdown } from "../markdown/split.ts";
-import { isList, isRow } from "./inner.ts";
-import { type Candidate, pairNodes } from "./match.ts";
+import type { AppliedChange, Seam } from "../../api/edits.ts";
+import type { Block, Body, InnerNode } from "../../markdown/block.ts";
+import { splitMarkdown } from "../../markdown/split.ts";
+import { isList, isRow } from "../nodes/inner-nodes.ts";
+import { type Candidate, pairNodes } from "./pair-nodes.ts";
 
-/** What one application of changes shares. `nextId` counts up as new nodes are numbered. */
-export interface Drafting {
+/** What one application of changes shares. `nextId` counts up as new nodes are numberChanges. */
+export interface ApplyContext {
   maxDepth: number;
   nextId: number;
 }
 
 /** A change as it is being applied, and the ids of the nodes that hold its text. */
-export interface Outcome {
+export interface ChangeResult {
   change: AppliedChange;
   ids: number[];
 }
 
 /** A node, open to taking an old node's id or to handing on its own. */
-export interface Heir extends Candidate {
+export interface IdHolder extends Candidate {
   node: { id: number };
 }
 
 /** Text that a change puts somewhere. Empty text removes what it overwrites. */
 export interface Piece {
-  outcome: Outcome;
+  result: ChangeResult;
   text: string;
   /** Whether the text is written as it is, and not fitted to its place. */
   exact: boolean;
   /** The nodes whose ids it keeps: those that it overwrites or moves, and the items and rows within them. */
-  outer: Heir[];
-  inner: Heir[];
+  outer: IdHolder[];
+  inner: IdHolder[];
 }
 
 /** All that the changes do at one node. */
@@ -39,34 +39,34 @@ export interface Slot {
   after: Piece[];
 }
 
-/** Splits text into nodes with negative ids, which are theirs until they inherit one or are numbered. */
+/** Splits text into nodes with negative ids, which are theirs until they inherit one or are numberChanges. */
 export function splitDraft(text: string, { maxDepth }: { maxDepth: number }, startOfFile = false): Body {
   return splitMarkdown(text, { maxDepth, firstId: -(2 ** 30), fragment: !startOfFile });
 }
 
-export function numberNewNodes(blocks: readonly Block[], drafting: Drafting): void {
+export function numberNewNodes(blocks: readonly Block[], context: ApplyContext): void {
   for (const block of blocks) {
-    if (block.id < 0) block.id = drafting.nextId++;
-    if (block.inner) for (const node of block.inner) if (node.id < 0) node.id = drafting.nextId++;
+    if (block.id < 0) block.id = context.nextId++;
+    if (block.inner) for (const node of block.inner) if (node.id < 0) node.id = context.nextId++;
   }
 }
 
-export function blockHeir(block: Block): Heir {
+export function blockHolder(block: Block): IdHolder {
   return { node: block, kind: isList(block) ? "list" : block.type, text: block.source };
 }
 
-export function innerHeir({ source }: Block, node: InnerNode): Heir {
+export function innerHolder({ source }: Block, node: InnerNode): IdHolder {
   return { node, kind: isRow(node) ? "row" : "item", text: source.slice(node.start, node.end) };
 }
 
-export function innerHeirs(blocks: readonly Block[]): Heir[] {
-  const heirs: Heir[] = [];
-  for (const block of blocks) for (const node of block.inner ?? []) heirs.push(innerHeir(block, node));
-  return heirs;
+export function innerHolders(blocks: readonly Block[]): IdHolder[] {
+  const holders: IdHolder[] = [];
+  for (const block of blocks) for (const node of block.inner ?? []) holders.push(innerHolder(block, node));
+  return holders;
 }
 
 /** Gives each new node the id of the old node that it is. Returns the index of that node for each, or -1. */
-export function inheritIds(old: readonly Heir[], next: readonly Heir[]): Int32Array {
+export function inheritIds(old: readonly IdHolder[], next: readonly IdHolder[]): Int32Array {
   const sources = pairNodes(old, next);
   next.forEach(({ node }, index) => {
     node.id = old[sources[index] as number]?.node.id ?? node.id;
@@ -74,7 +74,7 @@ export function inheritIds(old: readonly Heir[], next: readonly Heir[]): Int32Ar
   return sources;
 }
 
-export function noteSeam({ change }: Outcome, seam: Seam): void {
+export function noteSeam({ change }: ChangeResult, seam: Seam): void {
   change.seams ??= [];
   change.seams.push(seam);
 }

@@ -1,10 +1,16 @@
 import type { Change, Edit } from "../api/edits.ts";
 import { digestOf } from "../hash.ts";
-import { contentSteps, matchContent } from "./content.ts";
-import { applyChanges } from "./patch.ts";
-import { numbered, planEdits } from "./plan.ts";
-import { isInsertion } from "./slots.ts";
-import type { BlockReader, EditOptions } from "./types.ts";
+import { applyChanges } from "./apply/patch.ts";
+import { isInsertion } from "./change.ts";
+import { numberChanges, planEdits } from "./plan/batch.ts";
+import { matchContent, planNewBody } from "./plan/new-body.ts";
+import type { BlockReader, EditOptions, Patch } from "./types.ts";
+
+/** Applies all the edits, each read against the same version, or throws. */
+export function applyEdits(reader: BlockReader, edits: readonly Edit[], options: EditOptions): Patch {
+  const patch = applyChanges(reader, planEdits(reader, edits, options), options);
+  return { ...patch, changes: numberChanges(reader, patch, patch.changes) };
+}
 
 /**
  * The edits as independent changes, each with the text that it would write and the seams that it would mend.
@@ -22,7 +28,7 @@ export function compileEdits(
     const seal = digestOf(change.after);
     return isInsertion(change) ? { ...change, seal, sent: planned[index]?.after } : { ...change, seal };
   });
-  return { changes: numbered(reader, patch, changes) };
+  return { changes: numberChanges(reader, patch, changes) };
 }
 
 /** A new body as changes to blocks. Applying them all gives just `markdown`. */
@@ -31,6 +37,6 @@ export function compileContent(
   markdown: string,
   options: EditOptions,
 ): { changes: Change[] } {
-  const steps = contentSteps(matchContent(reader, markdown, options));
-  return { changes: steps.map(({ change }, index) => ({ ...change, id: `c${index + 1}` })) };
+  const changes = planNewBody(matchContent(reader, markdown, options));
+  return { changes: changes.map(({ change }, index) => ({ ...change, id: `c${index + 1}` })) };
 }

@@ -1,5 +1,5 @@
-import { align, type Hunk, longestRise } from "../diff/index.ts";
-import { groupBy } from "../group-by.ts";
+import { align, type Hunk, longestRise } from "../../diff/index.ts";
+import { groupBy } from "../../group-by.ts";
 
 /** A node as matching sees it. Only nodes of one `kind` can be the same node, changed. */
 export interface Candidate {
@@ -15,7 +15,7 @@ const likeInPlace = 0.4;
 const likeElsewhere = 0.6;
 
 /** One bit for each run of three characters near the start, or of two in a script without spaces. */
-function signatureOf(text: string): Int32Array {
+function makeSignature(text: string): Int32Array {
   const bits = new Int32Array(64);
   for (let at = 1; at < Math.min(text.length, sampleLength); at++) {
     const unit = text.charCodeAt(at);
@@ -47,8 +47,8 @@ function overlap(first: Int32Array, second: Int32Array): number {
 
 /** Returns a function that says how alike a text is to this one, from 0 to 1. */
 export function likenessTo(text: string): (other: string) => number {
-  const signature = signatureOf(text);
-  return (other) => overlap(signature, signatureOf(other));
+  const signature = makeSignature(text);
+  return (other) => overlap(signature, makeSignature(other));
 }
 
 /** Pairs up old and new nodes in passes. Each pass sees only the nodes that are still unpaired. */
@@ -128,7 +128,7 @@ class Pairer {
 
   #signature(node: Candidate): Int32Array {
     if (this.#signatures.size > 64 * lookAhead) this.#signatures.clear();
-    const bits = this.#signatures.get(node) ?? signatureOf(node.text);
+    const bits = this.#signatures.get(node) ?? makeSignature(node.text);
     this.#signatures.set(node, bits);
     return bits;
   }
@@ -146,8 +146,8 @@ export function stretchesBetween(kept: readonly number[], sources: Int32Array, o
 
 /** For each new node, the index of the old one that it is, or -1: an equal one, else one like it, else the one in its place. */
 export function pairNodes(old: readonly Candidate[], next: readonly Candidate[]): Int32Array {
-  const textsOf = (nodes: readonly Candidate[]): string[] => nodes.map((node) => node.text);
-  const hunks = align(textsOf(old), textsOf(next));
+  const texts = (nodes: readonly Candidate[]): string[] => nodes.map((node) => node.text);
+  const hunks = align(texts(old), texts(next));
   const pairer = new Pairer(old, next);
   let done = 0;
   for (const { oldStart, newStart, newEnd } of hunks) {

@@ -1,5 +1,3 @@
-import type { BlockReader } from "./types.ts";
-
 export const lineBreak = /\r\n|\r|\n/;
 
 export const isBreak = (character: string | undefined): boolean => character === "\n" || character === "\r";
@@ -45,16 +43,6 @@ export function splitBlankLines(text: string): { lead: string; lines: string; ga
   const start = lineStart(text, first);
   const end = lineEnd(text, last);
   return { lead: text.slice(0, start), lines: text.slice(start, end), gap: text.slice(end) };
-}
-
-/** The line ending that the file uses at a block. Undefined if the file has none at all. */
-export function endingAt(reader: BlockReader, index: number): string | undefined {
-  for (let at = Math.min(index, reader.length - 1); at >= 0; at--) {
-    const { gap, source } = reader.at(at);
-    const ending = lineBreak.exec(gap) ?? lineBreak.exec(source);
-    if (ending) return ending[0];
-  }
-  return lineBreak.exec(reader.lead)?.[0];
 }
 
 /** A regular expression's source that matches just this text. */

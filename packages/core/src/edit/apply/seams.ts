@@ -1,14 +1,14 @@
-import type { Seam } from "../api/edits.ts";
-import { AgentDocsError } from "../api/errors.ts";
-import type { Block, InnerNode } from "../markdown/block.ts";
-import { missingCloser } from "../markdown/split.ts";
-import { type Drafting, noteSeam, type Outcome, splitDraft } from "./draft.ts";
-import { delimiterAt, isList, membersOf } from "./inner.ts";
+import type { Seam } from "../../api/edits.ts";
+import { AgentDocsError } from "../../api/errors.ts";
+import type { Block, InnerNode } from "../../markdown/block.ts";
+import { missingCloser } from "../../markdown/split.ts";
+import { hasBlankLine, lineEnd, lineStart, withEndings } from "../../markdown/whitespace.ts";
+import { delimiterAt, isList, linkInnerNodes } from "../nodes/inner-nodes.ts";
+import { type ApplyContext, type ChangeResult, noteSeam, splitDraft } from "./draft.ts";
 import { isLoose, startsWithMarker } from "./items.ts";
-import { hasBlankLine, lineEnd, lineStart, withEndings } from "./whitespace.ts";
 
 /** A block that stands on its own, in a row of blocks whose seams are still to be checked. */
-export interface Entry {
+export interface LaidBlock {
   block: Block;
   gap: string;
   /** The gap was asked for, so only mending may change it. */
@@ -16,9 +16,9 @@ export interface Entry {
   /** The block was inserted or moved here. */
   inserted: boolean;
   /** The nearest change at or above the block. The seams before the first change are known to hold. */
-  cause: Outcome | undefined;
+  cause: ChangeResult | undefined;
   /** The lists that follow and have joined this one. */
-  joined?: Entry[];
+  joined?: LaidBlock[];
 }
 
 /** How many blocks above it a block may change, within lines that no blank one parts. */
@@ -35,7 +35,7 @@ const endsAtBlankLine = new Set([
 ]);
 
 /** The seams that need no parsing. Nearly all are such. */
-function isPlainlyApart({ block, gap }: Entry, below: Block): boolean {
+function isPlainlyApart({ block, gap }: LaidBlock, below: Block): boolean {
   if (block.type === "frontMatter") return true;
   if (!hasBlankLine(gap)) return false;
   // A list takes in what is indented, and what starts with a marker, even if that is a table when it stands alone.
@@ -45,7 +45,7 @@ function isPlainlyApart({ block, gap }: Entry, below: Block): boolean {
   );
 }
 
-const lastOf = (entry: Entry): Entry => entry.joined?.at(-1) ?? entry;
+const lastJoined = (entry: LaidBlock): LaidBlock => entry.joined?.at(-1) ?? entry;
 const topItems = ({ inner = [] }: Block): InnerNode[] => {
   let end = 0;
   return inner.filter((node) => {
@@ -65,16 +65,16 @@ function unmendable(block: Block): AgentDocsError {
 
 /** Builds a row of blocks, one at a time, so that their joined text splits into just those blocks again. */
 class Mender {
-  readonly entries: Entry[] = [];
+  readonly entries: LaidBlock[] = [];
   readonly #eol: string;
-  readonly #drafting: Drafting;
+  readonly #context: ApplyContext;
 
-  constructor(eol: string, drafting: Drafting) {
+  constructor(eol: string, context: ApplyContext) {
     this.#eol = eol;
-    this.#drafting = drafting;
+    this.#context = context;
   }
 
-  add(entry: Entry): void {
+  add(entry: LaidBlock): void {
     const group = this.entries.at(-1);
     if (group && entry.cause && this.#mend(group, entry, entry.cause) === "joined") {
       group.joined ??= [];
@@ -82,8 +82,8 @@ class Mender {
     } else this.entries.push(entry);
   }
 
-  #mend(group: Entry, entry: Entry, cause: Outcome): "joined" | "apart" {
-    const above = lastOf(group);
+  #mend(group: LaidBlock, entry: LaidBlock, cause: ChangeResult): "joined" | "apart" {
+    const above = lastJoined(group);
     const blank = this.#eol + this.#eol;
     if (!/[\r\n]$/.test(above.gap))
       above.gap = hasBlankLine(above.gap) ? above.gap.replace(/[ \t]+$/, "") : blank;
@@ -102,7 +102,7 @@ class Mender {
       return "joined";
     }
     if (this.#holds(entry.block)) return "apart";
-    const closer = withEndings(missingCloser(upper, this.#drafting), this.#eol);
+    const closer = withEndings(missingCloser(upper, this.#context), this.#eol);
     if (closer !== "") {
       above.block = { ...above.block, source: upper + this.#eol + closer };
       note("closed", closer);
@@ -110,7 +110,7 @@ class Mender {
     if (!hasBlankLine(above.gap)) above.gap = blank;
     if (this.#holds(entry.block)) return "apart";
 
-    const comment: Block = { id: this.#drafting.nextId++, type: "htmlBlock", source: separator, gap: blank };
+    const comment: Block = { id: this.#context.nextId++, type: "htmlBlock", source: separator, gap: blank };
     if (!this.#holds(comment)) throw unmendable(entry.block);
     this.entries.push({ block: comment, gap: blank, fixed: true, inserted: true, cause });
     note("separated", separator);
@@ -123,14 +123,14 @@ class Mender {
     let text = below.source;
 
     for (let index = this.entries.length - 1; index >= 0 && blocks.length <= reach; index--) {
-      const group = this.entries[index] as Entry;
-      const { block, gap } = lastOf(group);
+      const group = this.entries[index] as LaidBlock;
+      const { block, gap } = lastJoined(group);
       if (block.type === "frontMatter" || (blocks.length > 1 && hasBlankLine(gap))) break;
       blocks.unshift(block);
       text = block.source + gap + text;
       if (group.joined) break;
     }
-    const split = splitDraft(text, this.#drafting).blocks;
+    const split = splitDraft(text, this.#context).blocks;
     return blocks.every(
       ({ type, source }, index) =>
         split[index]?.type === type && split[index].source.length === source.length,
@@ -138,18 +138,18 @@ class Mender {
   }
 
   /** Whether Markdown makes one list of the two, with every item at its old depth. New items take the list's spacing. */
-  #join(group: Entry, entry: Entry): boolean {
-    const above = lastOf(group);
+  #join(group: LaidBlock, entry: LaidBlock): boolean {
+    const above = lastJoined(group);
     const [upper, lower] = [above.block, entry.block];
-    const delimiterOf = ({ source, inner }: Block): string => delimiterAt(source, inner?.[0]?.start ?? 0);
-    if (!isList(upper) || !isList(lower) || delimiterOf(upper) !== delimiterOf(lower)) return false;
+    const delimiter = ({ source, inner }: Block): string => delimiterAt(source, inner?.[0]?.start ?? 0);
+    if (!isList(upper) || !isList(lower) || delimiter(upper) !== delimiter(lower)) return false;
     let { gap } = above;
     if (!above.fixed && (above.inserted || entry.inserted)) {
       const model = group.inserted && !entry.inserted ? lower : group.block;
-      const first = membersOf(model).list[0];
+      const first = linkInnerNodes(model).list[0];
       gap = this.#eol.repeat(first && isLoose(model.source, first) ? 2 : 1);
     }
-    const [list, ...others] = splitDraft(upper.source + gap + lower.source, this.#drafting).blocks;
+    const [list, ...others] = splitDraft(upper.source + gap + lower.source, this.#context).blocks;
     if (!list || others.length > 0) return false;
     if (topItems(list).length !== topItems(upper).length + topItems(lower).length) return false;
     above.gap = gap;
@@ -158,11 +158,11 @@ class Mender {
 }
 
 /** One block for lists that have joined. It has the id of the first that was already there, and every item keeps its own. */
-function joinedList(entries: readonly Entry[], drafting: Drafting): Block {
+function joinedList(entries: readonly LaidBlock[], context: ApplyContext): Block {
   const text = entries.map(({ block, gap }) => block.source + gap).join("");
-  const [list, ...others] = splitDraft(text, drafting).blocks;
+  const [list, ...others] = splitDraft(text, context).blocks;
   const nodes = entries.flatMap(({ block }) => block.inner ?? []);
-  const kept = entries.find(({ inserted }) => !inserted) ?? (entries[0] as Entry);
+  const kept = entries.find(({ inserted }) => !inserted) ?? (entries[0] as LaidBlock);
   if (!list || others.length > 0 || list.inner?.length !== nodes.length) throw unmendable(kept.block);
   list.id = kept.block.id;
   list.inner.forEach((node, index) => {
@@ -176,12 +176,12 @@ function joinedList(entries: readonly Entry[], drafting: Drafting): Block {
 }
 
 /** The entries as blocks whose joined text splits into just those blocks. An untouched block is returned as it came. */
-export function mendSeams(entries: readonly Entry[], eol: string, drafting: Drafting): Block[] {
-  const mender = new Mender(eol, drafting);
+export function mendSeams(entries: readonly LaidBlock[], eol: string, context: ApplyContext): Block[] {
+  const mender = new Mender(eol, context);
   for (const entry of entries) mender.add(entry);
   return mender.entries.map((entry) => {
     const { block, gap, joined } = entry;
-    if (joined) return joinedList([entry, ...joined], drafting);
+    if (joined) return joinedList([entry, ...joined], context);
     return gap === block.gap ? block : { ...block, gap };
   });
 }

@@ -1,12 +1,12 @@
-import type { Change } from "../api/edits.ts";
-import { type Block, joinBlocks } from "../markdown/block.ts";
-import { type Drafting, type Outcome, splitDraft } from "./draft.ts";
-import { patchedBody } from "./reader.ts";
-import { refOf } from "./ref.ts";
-import { regionsOf, rewriteRegion } from "./regions.ts";
+import type { Change } from "../../api/edits.ts";
+import { type Block, joinBlocks } from "../../markdown/block.ts";
+import { refOf } from "../../markdown/ref.ts";
+import { lineBreak } from "../../markdown/whitespace.ts";
+import { endingAt, patchedBody } from "../reader.ts";
+import type { BlockReader, EditOptions, Patch, Splice } from "../types.ts";
+import { type ApplyContext, type ChangeResult, splitDraft } from "./draft.ts";
+import { findRegions, rewriteRegion } from "./regions.ts";
 import { Slots } from "./slots.ts";
-import type { BlockReader, EditOptions, Patch, Splice } from "./types.ts";
-import { endingAt, lineBreak } from "./whitespace.ts";
 
 export function isSameBlock(one: Block | undefined, other: Block): boolean {
   if (one === other) return true;
@@ -15,7 +15,7 @@ export function isSameBlock(one: Block | undefined, other: Block): boolean {
 }
 
 /** The splice without the blocks at its ends that stay as they are. */
-function trimmed(reader: BlockReader, { index, remove, blocks }: Splice): Splice {
+function trimSplice(reader: BlockReader, { index, remove, blocks }: Splice): Splice {
   const most = Math.min(remove, blocks.length);
   let [head, tail] = [0, 0];
   while (head < most && isSameBlock(blocks[head], reader.at(index + head))) head++;
@@ -28,9 +28,9 @@ function trimmed(reader: BlockReader, { index, remove, blocks }: Splice): Splice
   };
 }
 
-function fillRefs(outcomes: readonly Outcome[], written: readonly Splice[]): void {
+function fillRefs(results: readonly ChangeResult[], written: readonly Splice[]): void {
   const refs = new Map<number, string>();
-  for (const { ids } of outcomes) for (const id of ids) refs.set(id, "");
+  for (const { ids } of results) for (const id of ids) refs.set(id, "");
   for (const { blocks } of written) {
     for (const { id, source, inner = [] } of blocks) {
       if (refs.has(id)) refs.set(id, refOf(id, source));
@@ -39,11 +39,11 @@ function fillRefs(outcomes: readonly Outcome[], written: readonly Splice[]): voi
       }
     }
   }
-  for (const { change, ids } of outcomes) change.refs = ids.flatMap((id) => refs.get(id) || []);
+  for (const { change, ids } of results) change.refs = ids.flatMap((id) => refs.get(id) || []);
 }
 
 /** Whether the first block would be read as something else for being first: as front matter, or as a byte order mark. */
-function misreadsStart(reader: BlockReader, patch: Patch, drafting: Drafting): boolean {
+function misreadsStart(reader: BlockReader, patch: Patch, context: ApplyContext): boolean {
   const [splice] = patch.splices;
   if (!splice || lineBreak.test(patch.lead)) return false;
   const closesFrontMatter = ({ source }: Block): boolean => /^(?:---|\+\+\+|\.\.\.)[ \t]*$/m.test(source);
@@ -53,11 +53,7 @@ function misreadsStart(reader: BlockReader, patch: Patch, drafting: Drafting): b
     (splice.index === 0 ? splice.blocks[0] : undefined) ??
     (after < reader.length ? reader.at(after) : undefined);
   if (!first || first.type === "frontMatter" || !/^(?:---|\+\+\+|\uFEFF)/.test(first.source)) return false;
-  const [read] = splitDraft(
-    patch.lead + joinBlocks(patchedBody(reader, patch).blocks),
-    drafting,
-    true,
-  ).blocks;
+  const [read] = splitDraft(patch.lead + joinBlocks(patchedBody(reader, patch).blocks), context, true).blocks;
   return read?.source !== first.source;
 }
 
@@ -67,18 +63,18 @@ function misreadsStart(reader: BlockReader, patch: Patch, drafting: Drafting): b
  */
 export function applyChanges(reader: BlockReader, changes: readonly Change[], options: EditOptions): Patch {
   const slots = new Slots(reader, options);
-  const outcomes = changes.map((change) => slots.add(change));
-  const drafting: Drafting = { maxDepth: options.maxDepth, nextId: reader.nextId };
-  const written = regionsOf(reader, slots.settle()).map((region) => rewriteRegion(reader, region, drafting));
-  fillRefs(outcomes, written);
+  const results = changes.map((change) => slots.add(change));
+  const context: ApplyContext = { maxDepth: options.maxDepth, nextId: reader.nextId };
+  const written = findRegions(reader, slots.settle()).map((region) => rewriteRegion(reader, region, context));
+  fillRefs(results, written);
   const patch: Patch = {
     lead: written[0]?.lead ?? reader.lead,
     splices: written
-      .map((splice) => trimmed(reader, splice))
+      .map((splice) => trimSplice(reader, splice))
       .filter(({ remove, blocks }) => remove + blocks.length > 0),
-    nextId: drafting.nextId,
-    changes: outcomes.map(({ change }) => change),
+    nextId: context.nextId,
+    changes: results.map(({ change }) => change),
   };
-  if (misreadsStart(reader, patch, drafting)) patch.lead += endingAt(reader, 0) ?? "\n";
+  if (misreadsStart(reader, patch, context)) patch.lead += endingAt(reader, 0) ?? "\n";
   return patch;
 }

@@ -1,0 +1,103 @@
+import type { NodeRef } from "../../api/edits.ts";
+import { AgentDocsError } from "../../api/errors.ts";
+import type { Block } from "../../markdown/block.ts";
+import { parseRef, refOf } from "../../markdown/ref.ts";
+import { headingOf } from "../../markdown/text.ts";
+import type { BlockReader } from "../types.ts";
+import { type LinkedInnerNode, linkInnerNodes } from "./inner-nodes.ts";
+
+/** Where a node is: a whole block, or an item or row of one. */
+export interface NodeLocation {
+  id: number;
+  index: number;
+  block: Block;
+  innerNode: LinkedInnerNode | undefined;
+}
+
+export function textAt({ block, innerNode }: NodeLocation): string {
+  return innerNode ? block.source.slice(innerNode.start, innerNode.end) : block.source;
+}
+
+export const refAt = (place: NodeLocation): string => refOf(place.id, textAt(place));
+
+export function locateBlock(reader: BlockReader, index: number): NodeLocation {
+  const block = reader.at(index);
+  return { id: block.id, index, block, innerNode: undefined };
+}
+
+export function locateId(reader: BlockReader, id: number): NodeLocation | undefined {
+  const index = reader.indexOf(id);
+  if (index < 0) return undefined;
+  const block = reader.at(index);
+  return { id, index, block, innerNode: block.id === id ? undefined : linkInnerNodes(block).byId.get(id) };
+}
+
+/** The index of the title node, a level 1 heading that only front matter comes before; or -1. */
+export function titleIndex(reader: BlockReader): number {
+  const index = hasFrontMatter(reader) ? 1 : 0;
+  return index < reader.length && headingOf(reader.at(index))?.level === 1 ? index : -1;
+}
+
+function hasFrontMatter(reader: BlockReader): boolean {
+  return reader.length > 0 && reader.at(0).type === "frontMatter";
+}
+
+/** The index of the first block after the front matter and the title node. It may be past the end. */
+export function bodyStart(reader: BlockReader): number {
+  return titleIndex(reader) + 1 || (hasFrontMatter(reader) ? 1 : 0);
+}
+
+/** The node that a ref names, outdated or not. `@start` and `@end` name none in a document with no body. */
+export function locateRef(reader: BlockReader, ref: NodeRef): NodeLocation | undefined {
+  const parsed = parseRef(ref);
+  if ("id" in parsed) return locateId(reader, parsed.id);
+  if (parsed.edge === "end" && reader.length > 2) return locateBlock(reader, reader.length - 1);
+  const start = bodyStart(reader);
+  if (start === reader.length) return undefined;
+  return locateBlock(reader, parsed.edge === "start" ? start : reader.length - 1);
+}
+
+export function requireNode(reader: BlockReader, ref: NodeRef): NodeLocation {
+  const place = locateRef(reader, ref);
+  if (place) return place;
+  throw new AgentDocsError(
+    "not_found",
+    `The document has no node ${ref}. Read it again for its current refs.`,
+    { ref },
+  );
+}
+
+/** A conflict's message quotes no more than this, and gives no ref for text that it does not quote. */
+const longestQuote = 8000;
+
+/** The error for a node whose text is not what the caller saw. `cause` is a sentence without its full stop. */
+export function conflictAt(place: NodeLocation, cause: string): AgentDocsError {
+  const [ref, markdown] = [refAt(place), textAt(place)];
+  const advice =
+    markdown.length > longestQuote
+      ? "Read it again for its text and ref."
+      : `Check its text, then use the ref #${ref}. It now reads:\n\n${markdown}`;
+  return new AgentDocsError("conflict", `${cause}. ${advice}`, { nodeId: place.id, ref, markdown });
+}
+
+/** The node that a ref names, provided that the ref shows its text has been seen. */
+export function requireSeenNode(reader: BlockReader, ref: NodeRef, agent: boolean): NodeLocation {
+  const place = requireNode(reader, ref);
+  const parsed = parseRef(ref);
+  if ("edge" in parsed) return place;
+  if (parsed.letters === null) {
+    if (!agent) return place;
+    throw new AgentDocsError(
+      "invalid_input",
+      `The bare id ${place.id} can only be an anchor for an insertion. To change or remove the node, read it and use its full ref, with the three letters.`,
+      { nodeId: place.id },
+    );
+  }
+  if (refAt(place) === place.id + parsed.letters) return place;
+  throw conflictAt(place, `Node #${place.id}${parsed.letters} has changed since it was read`);
+}
+
+/** The index of the block that is, or holds, the node. Throws `not_found`. */
+export function requireBlockIndex(reader: BlockReader, ref: NodeRef): number {
+  return requireNode(reader, ref).index;
+}

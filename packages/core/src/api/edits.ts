@@ -1,14 +1,21 @@
 import * as z from "zod/v4";
-import { text } from "./values.ts";
+import { defaultLimits } from "./limits.ts";
+import { listOf, text } from "./values.ts";
 
 /** `12kqd`, `#12kqd`, a bare id (`12`), `@start` or `@end`. */
 export type NodeRef = string | number;
 
-export type Edit =
-  | { op: "update" | "replace" | "insertBefore" | "insertAfter"; ref: NodeRef; content: string }
-  | { op: "delete"; ref: NodeRef }
-  | { op: "move"; ref: NodeRef; before?: NodeRef; after?: NodeRef }
-  | { op: "replaceText"; find: string; content: string; all?: boolean; ref?: NodeRef };
+/** With `section`, `ref` is a heading, and the edit takes in all under it. */
+export type Edit = {
+  /** The reason for the edit, for the person who reviews it. */
+  why?: string;
+} & (
+  | { op: "update" | "replace"; ref: NodeRef; content: string; section?: boolean }
+  | { op: "insertBefore" | "insertAfter"; ref: NodeRef; content: string }
+  | { op: "delete"; ref: NodeRef; section?: boolean }
+  | { op: "move"; ref: NodeRef; before?: NodeRef; after?: NodeRef; section?: boolean }
+  | { op: "replaceText"; find: string; content: string; all?: boolean; ref?: NodeRef }
+);
 
 export interface DocumentNode {
   id: number;
@@ -27,7 +34,10 @@ export interface Target {
 
 /** What a change does to its neighbours. */
 export interface Seam {
-  /** Two lists become one; a comment keeps two blocks apart; an open block is closed; a table's columns change. */
+  /**
+   * Two lists become one; a comment keeps two blocks apart; an open block is closed; a table's columns change; or a
+   * list's new first item takes the number with which the list started.
+   */
   kind: "joined" | "separated" | "closed" | "columns";
   /** The line on each side of the seam. */
   above: string;
@@ -36,7 +46,7 @@ export interface Seam {
   added: string;
 }
 
-/** One independent part of an edit. It is plain JSON, stored as it is in a proposal. */
+/** One independent part of an edit, as plain JSON. */
 export interface Change {
   /** `c1`, `c2`, … in document order. */
   id: string;
@@ -47,6 +57,8 @@ export interface Change {
   before: string;
   /** Empty for a deletion. */
   after: string;
+  /** The reasons of the edits that it comes from. */
+  why?: string;
   /** How many matches a `replaceText` replaced here. */
   replaced?: number;
   /** Where a move puts the node. */
@@ -68,6 +80,9 @@ export interface AppliedChange extends Change {
   refs: string[];
 }
 
+/** As much of an applied change as says where its text stands. */
+export type PlacedChange = Pick<AppliedChange, "kind" | "nodeId" | "lastId" | "target" | "refs">;
+
 /** A run of words that a change keeps, removes or adds. */
 export interface Span {
   kind: "same" | "removed" | "added";
@@ -77,18 +92,20 @@ export interface Span {
 export const nodeRef = z.union([text, z.int()]);
 export const nodeRefs = z.array(nodeRef);
 
+const why = text.max(1000).optional();
+const section = z.boolean().optional();
+
 const edit: z.ZodType<Edit> = z.discriminatedUnion("op", [
-  z.strictObject({
-    op: z.enum(["update", "replace", "insertBefore", "insertAfter"]),
-    ref: nodeRef,
-    content: text,
-  }),
-  z.strictObject({ op: z.literal("delete"), ref: nodeRef }),
+  z.strictObject({ op: z.enum(["update", "replace"]), ref: nodeRef, content: text, section, why }),
+  z.strictObject({ op: z.enum(["insertBefore", "insertAfter"]), ref: nodeRef, content: text, why }),
+  z.strictObject({ op: z.literal("delete"), ref: nodeRef, section, why }),
   z.strictObject({
     op: z.literal("move"),
     ref: nodeRef,
     before: nodeRef.optional(),
     after: nodeRef.optional(),
+    section,
+    why,
   }),
   z.strictObject({
     op: z.literal("replaceText"),
@@ -96,7 +113,22 @@ const edit: z.ZodType<Edit> = z.discriminatedUnion("op", [
     content: text,
     all: z.boolean().optional(),
     ref: nodeRef.optional(),
+    why,
   }),
 ]);
 
 export const edits = z.array(edit);
+
+const nodeId = z.int().nullable();
+
+/** Applied changes as they were returned. What does not say where their text stands is dropped. */
+export const placedChanges: z.ZodType<PlacedChange[]> = listOf(
+  z.object({
+    kind: z.enum(["update", "replace", "insertBefore", "insertAfter", "delete", "move"]),
+    nodeId,
+    lastId: z.int().optional(),
+    target: z.object({ kind: z.enum(["insertBefore", "insertAfter"]), nodeId }).optional(),
+    refs: listOf(text, defaultLimits.nodes),
+  }),
+  defaultLimits.nodes,
+);

@@ -1,7 +1,7 @@
 export { parseRef, refOf } from "../markdown/ref.ts";
 export { lineStart } from "../markdown/whitespace.ts";
-export { applyChanges } from "./apply/patch.ts";
-export { isInsertion } from "./change.ts";
+export { orderAmongSiblings, type Siblings } from "./call-order.ts";
+export { isInsertion, nodeIdsIn, publicChange, type StoredChange } from "./change.ts";
 export { describeBlock, findNode } from "./nodes/describe.ts";
 export {
   locateId as placeOfId,
@@ -11,7 +11,14 @@ export {
   requireBlockIndex,
   requireBlockIndex as blockIndexOf,
 } from "./nodes/locate.ts";
-export { applyEdits, compileContent, compileEdits } from "./pipeline.ts";
+export {
+  applyChanges,
+  applyEdits,
+  type ChangeCheck,
+  checkChange,
+  compileContent,
+  compileEdits,
+} from "./pipeline.ts";
 export { replaceContent } from "./plan/new-body.ts";
 export { createReader, createReader as readerOf, patchedBody } from "./reader.ts";
 export { renameTitle } from "./title.ts";

@@ -1,15 +1,45 @@
-import type { Change, Edit } from "../api/edits.ts";
+import type { Edit } from "../api/edits.ts";
+import { AgentDocsError } from "../api/errors.ts";
+import { defaultLimits } from "../api/limits.ts";
 import { digestOf } from "../hash.ts";
-import { applyChanges } from "./apply/patch.ts";
-import { isInsertion } from "./change.ts";
-import { numberChanges, planEdits } from "./plan/batch.ts";
+import { writeChanges } from "./apply/patch.ts";
+import { Slots } from "./apply/slots.ts";
+import { describeVacancy } from "./call-order.ts";
+import { isInsertion, publicChange, type StoredChange } from "./change.ts";
+import { locateId } from "./nodes/locate.ts";
+import { planEdits } from "./plan/batch.ts";
 import { matchContent, planNewBody } from "./plan/new-body.ts";
 import type { BlockReader, EditOptions, Patch } from "./types.ts";
 
+/** Those of the changes that change something, with their ids. */
+function numberChanges<Stored extends StoredChange>(
+  reader: BlockReader,
+  patch: Patch,
+  changes: readonly Stored[],
+): Stored[] {
+  if (patch.splices.length === 0 && patch.lead === reader.lead) return [];
+  return changes
+    .filter(({ before, after, target, gaps }) => before !== after || target || gaps)
+    .map((change, index) => ({ ...change, id: `c${index + 1}` }));
+}
+
+/** Notes where a node stands that the change takes away, for siblings that are anchored to it. */
+function withVacancy(reader: BlockReader, change: StoredChange): StoredChange {
+  const { nodeId, lastId, after, target } = change;
+  const place =
+    nodeId !== null && !isInsertion(change) && (after === "" || target) && locateId(reader, nodeId);
+  if (!place) return change;
+  return {
+    ...change,
+    vacated: describeVacancy(reader, place, lastId === undefined ? place.index : reader.indexOf(lastId)),
+  };
+}
+
 /** Applies all the edits, each read against the same version, or throws. */
 export function applyEdits(reader: BlockReader, edits: readonly Edit[], options: EditOptions): Patch {
-  const patch = applyChanges(reader, planEdits(reader, edits, options), options);
-  return { ...patch, changes: numberChanges(reader, patch, patch.changes) };
+  const planned = planEdits(reader, edits, options, options.agent ? "allText" : "none");
+  const patch = writeChanges(reader, planned, options);
+  return { ...patch, changes: numberChanges(reader, patch, patch.changes).map(publicChange) };
 }
 
 /**
@@ -20,10 +50,11 @@ export function compileEdits(
   reader: BlockReader,
   edits: readonly Edit[],
   options: EditOptions,
-): { changes: Change[] } {
-  const planned = planEdits(reader, edits, options);
-  const patch = applyChanges(reader, planned, options);
-  const changes = patch.changes.map(({ refs: _refs, ...change }, index): Change => {
+): { changes: StoredChange[] } {
+  const planned = planEdits(reader, edits, options, options.agent ? "fullRef" : "none");
+  const patch = writeChanges(reader, planned, options);
+  const changes = patch.changes.map(({ refs: _refs, ...written }, index): StoredChange => {
+    const change = withVacancy(reader, written);
     if (change.after === "") return change;
     const seal = digestOf(change.after);
     return isInsertion(change) ? { ...change, seal, sent: planned[index]?.after } : { ...change, seal };
@@ -36,7 +67,41 @@ export function compileContent(
   reader: BlockReader,
   markdown: string,
   options: EditOptions,
-): { changes: Change[] } {
-  const changes = planNewBody(matchContent(reader, markdown, options));
-  return { changes: changes.map(({ change }, index) => ({ ...change, id: `c${index + 1}` })) };
+): { changes: StoredChange[] } {
+  const planned = planNewBody(matchContent(reader, markdown, options));
+  return {
+    changes: planned.map(({ change }, index) => ({ ...withVacancy(reader, change), id: `c${index + 1}` })),
+  };
+}
+
+/**
+ * Applies any of the changes from one compile, in their order, with any `after` amended. Each is merged with what has
+ * been typed since. Throws `conflict` if one is stale.
+ */
+export function applyChanges(
+  reader: BlockReader,
+  changes: readonly StoredChange[],
+  options: EditOptions,
+): Patch {
+  const patch = writeChanges(reader, changes, options);
+  return { ...patch, changes: patch.changes.map(publicChange) };
+}
+
+/** A change is done if the text is already so, and stale if its own words have changed or its anchor is gone. */
+export type ChangeCheck = { kind: "applies" } | { kind: "done" } | { kind: "stale"; error: AgentDocsError };
+
+/** How a change stands against the document as it is now. It reads the nodes that the change names, and writes nothing. */
+export function checkChange(reader: BlockReader, change: StoredChange): ChangeCheck {
+  const slots = new Slots(reader, {
+    maxDepth: defaultLimits.depth,
+    maxNodes: defaultLimits.nodes,
+    maxBytes: defaultLimits.documentBytes,
+  });
+  try {
+    return { kind: slots.add(change).done ? "done" : "applies" };
+  } catch (error) {
+    if (!(error instanceof AgentDocsError)) throw error;
+    // A host may have set higher limits. Applying the change checks it against those.
+    return error.code === "conflict" ? { kind: "stale", error } : { kind: "applies" };
+  }
 }

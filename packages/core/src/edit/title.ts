@@ -30,5 +30,5 @@ export function renameTitle(
     (opening.includes("#") || /^\p{L}/u.test(title))
       ? inOwnStyle
       : serializeBlock(schema.node("heading", { level: 1 }, schema.text(title)));
-  return applyEdits(reader, [{ op: "update", ref: block.id, content }], { maxDepth: options.maxDepth });
+  return applyEdits(reader, [{ op: "update", ref: block.id, content }], { ...options, agent: false });
 }

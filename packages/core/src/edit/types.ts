@@ -1,5 +1,6 @@
-import type { AppliedChange } from "../api/edits.ts";
+import type { AppliedChange, PlacedChange } from "../api/edits.ts";
 import type { Block } from "../markdown/block.ts";
+import type { SplitLimits } from "../markdown/limits.ts";
 
 /**
  * A document's blocks. A reader over storage throws when it lacks one, and its owner then loads it and runs
@@ -25,17 +26,22 @@ export interface Splice {
 }
 
 /** What applying changes does to a document. No splices and the same lead mean that nothing changed. */
-export interface Patch {
+export interface Patch<Applied = AppliedChange> {
   lead: string;
   /** Ascending, and never overlapping. */
   splices: Splice[];
   nextId: number;
-  changes: AppliedChange[];
+  changes: Applied[];
 }
 
-export interface EditOptions {
-  /** The deepest Markdown nesting allowed. */
-  maxDepth: number;
-  /** The edits are an agent's: a bare id is then only an anchor. */
+export interface EditLimits extends SplitLimits {
+  /** The most UTF-8 bytes in the body. Work that is sure to pass it is refused before it is done. */
+  maxBytes?: number;
+}
+
+export interface EditOptions extends EditLimits {
+  /** The edits are an agent's, which must show by its refs that it has read what it overwrites. */
   agent?: boolean;
+  /** What the earlier calls of a model's step have applied to the document. Insertions go behind theirs. */
+  earlier?: readonly PlacedChange[];
 }

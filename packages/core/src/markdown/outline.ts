@@ -1,7 +1,7 @@
 import type { StateBlock } from "markdown-it";
-import { checkLimit, defaultLimits } from "../api/limits.ts";
 import type { InnerNode } from "./block.ts";
 import { checkbox, dialect, type Environment } from "./dialect.ts";
+import { checkTextLimit, type SplitLimits } from "./limits.ts";
 import { indentOf, lastFilledLine, lineText, textStart } from "./lines.ts";
 
 /** Where a top-level block lies in the text. Its inner nodes have offsets into the text too, and no ids yet. */
@@ -71,11 +71,13 @@ function fenceCloser(state: StateBlock, first: number, last: number, fence: stri
  */
 export function outlineBlocks(
   text: string,
-  { maxDepth, startOfFile }: { maxDepth: number; startOfFile: boolean },
+  { maxDepth, maxNodes, startOfFile }: SplitLimits & { startOfFile: boolean },
   onBlock: (block: BlockOutline) => void,
 ): void {
   let inner: InnerNode[] = [];
+  let nodes = 0;
   const addInner = (type: string, line: number): void => {
+    checkTextLimit("nodes", maxNodes, ++nodes);
     inner.push({ id: 0, type, start: textStart(state, line), end: state.eMarks[line] as number });
   };
   const environment: Environment = { startOfFile, onTableRow: (line) => addInner("tableRow", line) };
@@ -94,14 +96,7 @@ export function outlineBlocks(
         index: inner.length,
         isCallout: type === "blockquote_open" && environment.opensCallout === true,
       });
-      if (open.length > maxDepth) {
-        checkLimit(
-          { ...defaultLimits, depth: maxDepth },
-          "depth",
-          open.length,
-          "Nest lists and quotes less deeply.",
-        );
-      }
+      checkTextLimit("depth", maxDepth, open.length);
       if (type === "list_item_open") addInner("listItem", state.line);
     } else if (type === "paragraph_open" && token.type === "list_item_open") {
       const { line, index } = open.at(-1) as (typeof open)[number];
@@ -121,6 +116,7 @@ export function outlineBlocks(
 
   const rules = dialect().block.ruler.getRules("");
   for (let first = state.skipEmptyLines(0); first < state.lineMax; first = state.skipEmptyLines(state.line)) {
+    checkTextLimit("nodes", maxNodes, ++nodes);
     state.line = first;
     for (const rule of rules) if (rule(state, first, state.lineMax, false)) break;
     const last = lastFilledLine(state, first, state.line);

@@ -13,6 +13,12 @@ export function refOf(id: number, source: string): string {
   return id + String.fromCharCode(letter(hash), letter(hash / 26), letter(hash / 676));
 }
 
+/** The ref that stands for a whole section, from those of its top-level nodes, the heading's first. */
+export function sectionRef(refs: readonly string[]): string {
+  const [heading = ""] = refs;
+  return refs.length === 1 ? heading : refOf(Number.parseInt(heading, 10), refs.join());
+}
+
 /** Throws `invalid_input` for anything that is not a ref. Letter case and space around it do not matter. */
 export function parseRef(ref: NodeRef): ParsedRef {
   const text = String(ref).trim().toLowerCase();

@@ -1,9 +1,8 @@
 import type { Block, Body } from "./block.ts";
+import type { SplitLimits } from "./limits.ts";
 import { outlineBlocks } from "./outline.ts";
 
-export interface SplitOptions {
-  /** How many lists and quotes may lie one within another. */
-  maxDepth: number;
+export interface SplitOptions extends SplitLimits {
   firstId?: number;
   /** The text is not the start of a file, so it has no byte order mark or front matter. */
   fragment?: boolean;
@@ -29,33 +28,40 @@ function offsetMapper(text: string, skipped: number): (offset: number) => number
 
 /**
  * Cuts Markdown into top-level blocks that join to give it back. Ids count up in document order, a block before its
- * inner nodes. Throws `limit_exceeded` if the text nests too deeply.
+ * inner nodes. Throws `limit_exceeded` if the text nests too deeply or has too many nodes.
  *
  * Where a block starts and what it is never depend on the text before it, nor on any past the first line after the
  * next blank one. Front matter is the exception: it needs its closing line, however far away that is.
  */
-export function splitMarkdown(text: string, { maxDepth, firstId = 1, fragment = false }: SplitOptions): Body {
+export function splitMarkdown(
+  text: string,
+  { maxDepth, maxNodes, firstId = 1, fragment = false }: SplitOptions,
+): Body {
   const skipped = !fragment && text.startsWith("\uFEFF") ? 1 : 0;
   const offsetOf = offsetMapper(text, skipped);
   const body: Body = { lead: text, blocks: [], nextId: firstId };
   let previous: Block | undefined;
   let previousEnd = 0;
-  outlineBlocks(withLineFeeds(text.slice(skipped)), { maxDepth, startOfFile: !fragment }, (outline) => {
-    const start = offsetOf(outline.start);
-    if (previous) previous.gap = text.slice(previousEnd, start);
-    else body.lead = text.slice(0, start);
-    const id = body.nextId++;
-    for (const node of outline.inner) {
-      node.id = body.nextId++;
-      node.start = offsetOf(node.start) - start;
-      node.end = offsetOf(node.end) - start;
-    }
-    previousEnd = offsetOf(outline.end);
-    const { type, inner } = outline;
-    const source = text.slice(start, previousEnd);
-    previous = inner.length > 0 ? { id, type, source, gap: "", inner } : { id, type, source, gap: "" };
-    body.blocks.push(previous);
-  });
+  outlineBlocks(
+    withLineFeeds(text.slice(skipped)),
+    { maxDepth, maxNodes, startOfFile: !fragment },
+    (outline) => {
+      const start = offsetOf(outline.start);
+      if (previous) previous.gap = text.slice(previousEnd, start);
+      else body.lead = text.slice(0, start);
+      const id = body.nextId++;
+      for (const node of outline.inner) {
+        node.id = body.nextId++;
+        node.start = offsetOf(node.start) - start;
+        node.end = offsetOf(node.end) - start;
+      }
+      previousEnd = offsetOf(outline.end);
+      const { type, inner } = outline;
+      const source = text.slice(start, previousEnd);
+      previous = inner.length > 0 ? { id, type, source, gap: "", inner } : { id, type, source, gap: "" };
+      body.blocks.push(previous);
+    },
+  );
   if (previous) previous.gap = text.slice(previousEnd);
   return body;
 }
@@ -64,9 +70,9 @@ export function splitMarkdown(text: string, { maxDepth, firstId = 1, fragment = 
  * The lines, joined by LF, that would close the last block of `markdown`: a code fence, formula, container, HTML
  * comment or element that is left open and would take in whatever follows. Empty if there is none.
  */
-export function missingCloser(markdown: string, { maxDepth }: { maxDepth: number }): string {
+export function missingCloser(markdown: string, { maxDepth, maxNodes }: SplitLimits): string {
   let closer = "";
-  outlineBlocks(withLineFeeds(markdown), { maxDepth, startOfFile: false }, (outline) => {
+  outlineBlocks(withLineFeeds(markdown), { maxDepth, maxNodes, startOfFile: false }, (outline) => {
     closer = outline.closer;
   });
   return closer;

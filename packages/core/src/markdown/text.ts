@@ -66,13 +66,20 @@ export function plainText(markdown: string): string {
   return visibleText(markdown.replace(/^\uFEFF/, ""), 0);
 }
 
+/** From 1 to 6, or undefined for a block that is not a heading. */
+export function headingLevel({ type, source }: Pick<Block, "type" | "source">): number | undefined {
+  if (type !== "heading") return undefined;
+  return /^ *(#{1,6})(?![^ \t\r\n])/.exec(source)?.[1]?.length ?? (source.trimEnd().endsWith("=") ? 1 : 2);
+}
+
 export function headingOf(
   block: Pick<Block, "type" | "source">,
 ): { level: number; text: string } | undefined {
-  if (block.type !== "heading") return undefined;
-  const [open, inline] = dialect().parse(block.source, {});
-  return {
-    level: Number(open?.tag.slice(1)),
-    text: inlineText(inline?.children ?? []).replaceAll("\n", " "),
-  };
+  const level = headingLevel(block);
+  if (level === undefined) return undefined;
+  const words = block.source.slice(level + 1);
+  if (block.source.startsWith(`${"#".repeat(level)} `) && plainLine.test(words) && !words.includes("#"))
+    return { level, text: words.trimEnd() };
+  const [, inline] = dialect().parse(block.source, {});
+  return { level, text: inlineText(inline?.children ?? []).replaceAll("\n", " ") };
 }

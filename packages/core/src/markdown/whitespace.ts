@@ -47,3 +47,10 @@ export function splitBlankLines(text: string): { lead: string; lines: string; ga
 
 /** A regular expression's source that matches just this text. */
 export const literalPattern = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+
+export function countLines(text: string): number {
+  const ending = text.includes("\n") ? "\n" : "\r";
+  let count = 1;
+  for (let at = text.indexOf(ending); at >= 0; at = text.indexOf(ending, at + 1)) count++;
+  return count;
+}

@@ -1,7 +1,6 @@
 import { describe, expect, it } from "vitest";
 import type { Edit } from "../../src/api/edits.ts";
-import { applyChanges } from "../../src/edit/apply/patch.ts";
-import { applyEdits, compileEdits } from "../../src/edit/pipeline.ts";
+import { applyChanges, applyEdits, compileEdits } from "../../src/edit/pipeline.ts";
 import { createReader } from "../../src/edit/reader.ts";
 import {
   type Case,

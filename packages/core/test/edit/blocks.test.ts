@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { changesDiff } from "../../src/diff/diff.ts";
+import { changesDiff } from "../../src/diff/index.ts";
 import { createReader, patchedBody } from "../../src/edit/reader.ts";
 import { renameTitle } from "../../src/edit/title.ts";
 import {

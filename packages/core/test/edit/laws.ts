@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
 import type { Change, DocumentNode, Edit } from "../../src/api/edits.ts";
-import { applyChanges } from "../../src/edit/apply/patch.ts";
 import { describeBlock } from "../../src/edit/nodes/describe.ts";
-import { applyEdits, compileContent, compileEdits } from "../../src/edit/pipeline.ts";
+import { applyChanges, applyEdits, compileContent, compileEdits } from "../../src/edit/pipeline.ts";
 import { replaceContent } from "../../src/edit/plan/new-body.ts";
 import { createReader, patchedBody } from "../../src/edit/reader.ts";
 import type { Patch } from "../../src/edit/types.ts";

@@ -1,22 +1,26 @@
-import type { AppliedChange, Seam } from "../../api/edits.ts";
+import type { Seam } from "../../api/edits.ts";
 import type { Block, Body, InnerNode } from "../../markdown/block.ts";
+import { checkTextLimit, type SplitLimits } from "../../markdown/limits.ts";
 import { splitMarkdown } from "../../markdown/split.ts";
+import type { WrittenChange } from "../change.ts";
 import { isList, isRow } from "../nodes/inner-nodes.ts";
 import { type Candidate, pairNodes } from "./pair-nodes.ts";
 
 /** What one application of changes shares. `nextId` counts up as new nodes are numberChanges. */
-export interface ApplyContext {
-  maxDepth: number;
+export interface ApplyContext extends SplitLimits {
+  readonly firstNewId: number;
   nextId: number;
 }
 
 /** A change as it is being applied, and the ids of the nodes that hold its text. */
 export interface ChangeResult {
-  change: AppliedChange;
+  change: WrittenChange;
   ids: number[];
+  /** The text was already so. */
+  done: boolean;
 }
 
-/** A node, open to taking an old node's id or to handing on its own. */
+/** An old node whose id a new one may inherit, or such a new one, so that refs to it stay valid. */
 export interface IdHolder extends Candidate {
   node: { id: number };
 }
@@ -40,8 +44,12 @@ export interface Slot {
 }
 
 /** Splits text into nodes with negative ids, which are theirs until they inherit one or are numberChanges. */
-export function splitDraft(text: string, { maxDepth }: { maxDepth: number }, startOfFile = false): Body {
-  return splitMarkdown(text, { maxDepth, firstId: -(2 ** 30), fragment: !startOfFile });
+export function splitDraft(text: string, { maxDepth, maxNodes }: SplitLimits, startOfFile = false): Body {
+  return splitMarkdown(text, { maxDepth, maxNodes, firstId: -(2 ** 30), fragment: !startOfFile });
+}
+
+export function createContext({ maxDepth, maxNodes }: SplitLimits, nextId: number): ApplyContext {
+  return { maxDepth, maxNodes, firstNewId: nextId, nextId };
 }
 
 export function numberNewNodes(blocks: readonly Block[], context: ApplyContext): void {
@@ -49,6 +57,7 @@ export function numberNewNodes(blocks: readonly Block[], context: ApplyContext):
     if (block.id < 0) block.id = context.nextId++;
     if (block.inner) for (const node of block.inner) if (node.id < 0) node.id = context.nextId++;
   }
+  checkTextLimit("nodes", context.maxNodes, context.nextId - context.firstNewId);
 }
 
 export function blockHolder(block: Block): IdHolder {

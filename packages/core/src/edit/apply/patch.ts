@@ -1,10 +1,10 @@
-import type { Change } from "../../api/edits.ts";
 import { type Block, joinBlocks } from "../../markdown/block.ts";
 import { refOf } from "../../markdown/ref.ts";
 import { lineBreak } from "../../markdown/whitespace.ts";
+import type { StoredChange, WrittenChange } from "../change.ts";
 import { endingAt, patchedBody } from "../reader.ts";
 import type { BlockReader, EditOptions, Patch, Splice } from "../types.ts";
-import { type ApplyContext, type ChangeResult, splitDraft } from "./draft.ts";
+import { type ApplyContext, type ChangeResult, createContext, splitDraft } from "./draft.ts";
 import { findRegions, rewriteRegion } from "./regions.ts";
 import { Slots } from "./slots.ts";
 
@@ -57,17 +57,18 @@ function misreadsStart(reader: BlockReader, patch: Patch, context: ApplyContext)
   return read?.source !== first.source;
 }
 
-/**
- * Applies any of the changes from one compile, in their order, with any `after` amended. Throws `conflict` unless each
- * `before` and each anchor is still there. Splitting the patched text gives the patched blocks.
- */
-export function applyChanges(reader: BlockReader, changes: readonly Change[], options: EditOptions): Patch {
+/** Makes the changes, in their order. Splitting the patched text gives the patched blocks. */
+export function writeChanges(
+  reader: BlockReader,
+  changes: readonly StoredChange[],
+  options: EditOptions,
+): Patch<WrittenChange> {
   const slots = new Slots(reader, options);
   const results = changes.map((change) => slots.add(change));
-  const context: ApplyContext = { maxDepth: options.maxDepth, nextId: reader.nextId };
+  const context = createContext(options, reader.nextId);
   const written = findRegions(reader, slots.settle()).map((region) => rewriteRegion(reader, region, context));
   fillRefs(results, written);
-  const patch: Patch = {
+  const patch: Patch<WrittenChange> = {
     lead: written[0]?.lead ?? reader.lead,
     splices: written
       .map((splice) => trimSplice(reader, splice))

@@ -1,14 +1,25 @@
-import type { Change, Target } from "../../api/edits.ts";
+import type { Target } from "../../api/edits.ts";
 import { AgentDocsError } from "../../api/errors.ts";
+import { mergeText } from "../../diff/index.ts";
 import { digestOf } from "../../hash.ts";
+import type { Block } from "../../markdown/block.ts";
+import { checkTextLimit } from "../../markdown/limits.ts";
 import { missingCloser } from "../../markdown/split.ts";
-import { lineBreak, splitBlankLines, withEndings } from "../../markdown/whitespace.ts";
-import { isInsertion } from "../change.ts";
-import { type LinkedInnerNode, linePrefix, listDescendants } from "../nodes/inner-nodes.ts";
+import { countLines, lineBreak, splitBlankLines, withEndings } from "../../markdown/whitespace.ts";
+import { isInsertion, type StoredChange } from "../change.ts";
+import { isRow, type LinkedInnerNode, linePrefix, listDescendants } from "../nodes/inner-nodes.ts";
 import { bodyStart, conflictAt, locateId, type NodeLocation, textAt } from "../nodes/locate.ts";
 import { blocksBetween, endingAt, joinSources } from "../reader.ts";
-import type { BlockReader, EditOptions } from "../types.ts";
-import { blockHolder, type ChangeResult, innerHolder, innerHolders, type Piece, type Slot } from "./draft.ts";
+import type { BlockReader, EditLimits } from "../types.ts";
+import {
+  blockHolder,
+  type ChangeResult,
+  innerHolder,
+  innerHolders,
+  type Piece,
+  type Slot,
+  splitDraft,
+} from "./draft.ts";
 import { createFitter } from "./inner-cuts.ts";
 import { withoutPrefix } from "./items.ts";
 
@@ -19,21 +30,35 @@ export interface BlockSlot extends Slot {
   innerNodes: Map<LinkedInnerNode, Slot> | undefined;
 }
 
+/** An item's number says only where it stands, and changes when those above it do. */
+const withoutNumber = (text: string): string => text.replace(/^\d+(?=[.)])([.)]) */, "$1");
+
+/** What a change writes over text that has been typed in since. Throws `conflict` if its own words were changed. */
+function mergeWithTyping(place: NodeLocation, before: string, after: string, current: string): string {
+  if (after === "") {
+    if (place.innerNode && withoutNumber(before) === withoutNumber(current)) return "";
+  } else if (current !== "") {
+    const { text, conflicts } = mergeText(before, after, current);
+    if (conflicts.length === 0) return /\S/.test(text) ? text : "";
+  }
+  throw conflictAt(place, `Node ${place.id} has changed since this edit was made`);
+}
+
 /** Sorts changes by where they act, checking each against the document as it is now. */
 export class Slots {
   /** By block index. */
   readonly blocks: Map<number, BlockSlot> = new Map();
   readonly #reader: BlockReader;
-  readonly #maxDepth: number;
+  readonly #limits: EditLimits;
 
-  constructor(reader: BlockReader, { maxDepth }: EditOptions) {
+  constructor(reader: BlockReader, limits: EditLimits) {
     this.#reader = reader;
-    this.#maxDepth = maxDepth;
+    this.#limits = limits;
   }
 
-  add(change: Change): ChangeResult {
+  add(change: StoredChange): ChangeResult {
     const { seal, sent, seams: _seams, ...shown } = change;
-    const result: ChangeResult = { change: { ...shown, refs: [] }, ids: [] };
+    const result: ChangeResult = { change: { ...shown, refs: [] }, ids: [], done: false };
     const isSealed = seal !== undefined && seal === digestOf(change.after);
     const exact = isSealed && sent === undefined;
     const text = isSealed ? (sent ?? change.after) : /\S/.test(change.after) ? change.after : "";
@@ -79,7 +104,7 @@ export class Slots {
 
   #fitBlocks(text: string, index: number): string {
     const { lines } = splitBlankLines(text.replace(/^\uFEFF/, ""));
-    const closer = /```|~~~|\$\$|:::/.test(lines) ? missingCloser(lines, { maxDepth: this.#maxDepth }) : "";
+    const closer = /```|~~~|\$\$|:::/.test(lines) ? missingCloser(lines, this.#limits) : "";
     // An open element may be meant to wrap the blocks below it, so it is closed only at a seam where it takes one in.
     const isClosed = closer === "" || closer.endsWith(">") || /^(?:---|\+\+\+)/.test(lines);
     return withEndings(isClosed ? lines : `${lines}\n${closer}`, this.#endingAt(index, text));
@@ -91,28 +116,61 @@ export class Slots {
     const index = anchor?.index ?? (kind === "insertBefore" ? bodyStart(reader) : reader.length);
     if (!anchor?.innerNode && !piece.exact)
       piece.text = piece.result.change.after = this.#fitBlocks(piece.text, index);
+    if (anchor?.innerNode) this.#checkSize(piece.text, anchor.block, anchor.innerNode);
     const slot = anchor ? this.#slot(anchor) : this.#blockSlot(index);
     (anchor && kind === "insertAfter" ? slot.after : slot.before).push(piece);
   }
 
-  #overwrite(change: Change, piece: Piece): void {
+  /** Refuses text that is past a limit once it is fitted beside an item or row, before the work of fitting it. */
+  #checkSize(text: string, { source }: Block, innerNode: LinkedInnerNode): void {
+    if (!lineBreak.test(text)) return;
+    const { maxBytes, maxNodes } = this.#limits;
+    const lines = countLines(text);
+    checkTextLimit("documentBytes", maxBytes, lines * linePrefix(source, innerNode).length);
+    if (maxNodes === undefined || lines <= maxNodes) return;
+    if (isRow(innerNode)) checkTextLimit("nodes", maxNodes, lines);
+    splitDraft(text, this.#limits);
+  }
+
+  #fitOver({ index, block, innerNode }: NodeLocation, text: string): string {
+    if (!innerNode) return this.#fitBlocks(text, index);
+    this.#checkSize(text, block, innerNode);
+    const format = { eol: this.#endingAt(index, text), maxDepth: this.#limits.maxDepth };
+    return createFitter(block, innerNode, format).fit(text, "over");
+  }
+
+  /** Whether a deletion has been made by someone else. Text that has only lost its id, as joined text does, is not gone. */
+  #isGone({ nodeId, lastId, before }: StoredChange): boolean {
+    const reader = this.#reader;
+    if (
+      nodeId === null ||
+      reader.indexOf(nodeId) >= 0 ||
+      (lastId !== undefined && reader.indexOf(lastId) >= 0)
+    )
+      return false;
+    const lines = before.split(lineBreak).map((line) => line.replace(/^[\s>#*+\d.)-]*/, "").trim());
+    const longest = lines.reduce((one, other) => (other.length > one.length ? other : one));
+    return reader.indexesContaining(longest || before).length === 0;
+  }
+
+  #overwrite(change: StoredChange, piece: Piece): void {
+    const { result } = piece;
+    if (piece.text === "" && this.#isGone(change)) {
+      result.done = true;
+      return;
+    }
     const place = this.#place(change.nodeId);
     const { index, block, innerNode } = place;
     const last = change.lastId === undefined ? index : this.#place(change.lastId).index;
     const blocks = blocksBetween(this.#reader, index, last + 1);
     const current = last === index ? textAt(place) : joinSources(blocks);
-    if (current !== change.before)
-      throw conflictAt(place, `Node ${place.id} has changed since this edit was made`);
-
-    if (!piece.exact && piece.text !== "" && piece.text !== current) {
-      const format = { eol: this.#endingAt(index, piece.text), maxDepth: this.#maxDepth };
-      piece.text = innerNode
-        ? createFitter(block, innerNode, format).fit(piece.text, "over")
-        : this.#fitBlocks(piece.text, index);
-    }
-    piece.result.change.after = piece.text;
+    if (!piece.exact && piece.text !== "" && piece.text !== change.before)
+      piece.text = this.#fitOver(place, piece.text);
+    if (current !== change.before) piece.text = mergeWithTyping(place, change.before, piece.text, current);
+    Object.assign(result.change, { before: current, after: piece.text });
     if (piece.text === current && !change.target && !change.gaps) {
-      piece.result.ids = innerNode ? [innerNode.id] : blocks.map(({ id }) => id);
+      result.ids = innerNode ? [innerNode.id] : blocks.map(({ id }) => id);
+      result.done = true;
       this.#blockSlot(index);
       return;
     }

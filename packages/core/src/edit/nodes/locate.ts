@@ -2,7 +2,7 @@ import type { NodeRef } from "../../api/edits.ts";
 import { AgentDocsError } from "../../api/errors.ts";
 import type { Block } from "../../markdown/block.ts";
 import { parseRef, refOf } from "../../markdown/ref.ts";
-import { headingOf } from "../../markdown/text.ts";
+import { headingLevel } from "../../markdown/text.ts";
 import type { BlockReader } from "../types.ts";
 import { type LinkedInnerNode, linkInnerNodes } from "./inner-nodes.ts";
 
@@ -35,7 +35,7 @@ export function locateId(reader: BlockReader, id: number): NodeLocation | undefi
 /** The index of the title node, a level 1 heading that only front matter comes before; or -1. */
 export function titleIndex(reader: BlockReader): number {
   const index = hasFrontMatter(reader) ? 1 : 0;
-  return index < reader.length && headingOf(reader.at(index))?.level === 1 ? index : -1;
+  return index < reader.length && headingLevel(reader.at(index)) === 1 ? index : -1;
 }
 
 function hasFrontMatter(reader: BlockReader): boolean {
@@ -70,31 +70,42 @@ export function requireNode(reader: BlockReader, ref: NodeRef): NodeLocation {
 /** A conflict's message quotes no more than this, and gives no ref for text that it does not quote. */
 const longestQuote = 8000;
 
-/** The error for a node whose text is not what the caller saw. `cause` is a sentence without its full stop. */
-export function conflictAt(place: NodeLocation, cause: string): AgentDocsError {
-  const [ref, markdown] = [refAt(place), textAt(place)];
+/** The error for text that is not what the caller saw. `cause` is a sentence without its full stop. */
+export function conflictWith(
+  details: { nodeId: number; ref: string; markdown: string },
+  cause: string,
+): AgentDocsError {
   const advice =
-    markdown.length > longestQuote
+    details.markdown.length > longestQuote
       ? "Read it again for its text and ref."
-      : `Check its text, then use the ref #${ref}. It now reads:\n\n${markdown}`;
-  return new AgentDocsError("conflict", `${cause}. ${advice}`, { nodeId: place.id, ref, markdown });
+      : `Check its text, then use the ref #${details.ref}. It now reads:\n\n${details.markdown}`;
+  return new AgentDocsError("conflict", `${cause}. ${advice}`, details);
 }
 
+export function conflictAt(place: NodeLocation, cause: string): AgentDocsError {
+  return conflictWith({ nodeId: place.id, ref: refAt(place), markdown: textAt(place) }, cause);
+}
+
+/**
+ * What a ref must show before its node is overwritten. A host's need show nothing. An agent's needs its letters where it
+ * has an id, if a person will see the change first; and otherwise letters for all the text that goes.
+ */
+export type Proof = "none" | "fullRef" | "allText";
+
 /** The node that a ref names, provided that the ref shows its text has been seen. */
-export function requireSeenNode(reader: BlockReader, ref: NodeRef, agent: boolean): NodeLocation {
+export function requireSeenNode(reader: BlockReader, ref: NodeRef, proof: Proof): NodeLocation {
   const place = requireNode(reader, ref);
   const parsed = parseRef(ref);
-  if ("edge" in parsed) return place;
-  if (parsed.letters === null) {
-    if (!agent) return place;
-    throw new AgentDocsError(
-      "invalid_input",
-      `The bare id ${place.id} can only be an anchor for an insertion. To change or remove the node, read it and use its full ref, with the three letters.`,
-      { nodeId: place.id },
-    );
+  if ("id" in parsed && parsed.letters !== null) {
+    if (refAt(place) === place.id + parsed.letters) return place;
+    throw conflictAt(place, `Node #${place.id}${parsed.letters} has changed since it was read`);
   }
-  if (refAt(place) === place.id + parsed.letters) return place;
-  throw conflictAt(place, `Node #${place.id}${parsed.letters} has changed since it was read`);
+  if (proof === "none" || (proof === "fullRef" && "edge" in parsed)) return place;
+  throw new AgentDocsError(
+    "invalid_input",
+    `${"edge" in parsed ? `@${parsed.edge}` : `The bare id ${place.id}`} can only be an anchor for an insertion. To change or remove the node, read it and use its full ref, with the three letters.`,
+    { nodeId: place.id },
+  );
 }
 
 /** The index of the block that is, or holds, the node. Throws `not_found`. */

@@ -2,11 +2,14 @@ import type { NodeRef, Target } from "../../api/edits.ts";
 import { AgentDocsError } from "../../api/errors.ts";
 import type { Block } from "../../markdown/block.ts";
 import { parseRef } from "../../markdown/ref.ts";
+import { headingLevel } from "../../markdown/text.ts";
 import { lineBreak, splitBlankLines } from "../../markdown/whitespace.ts";
 import { splitDraft } from "../apply/draft.ts";
 import { isDelimiterRow, splitCells } from "../apply/rows.ts";
+import { placeAmongSiblings } from "../call-order.ts";
 import { isList, isRow, type LinkedInnerNode, linkInnerNodes } from "../nodes/inner-nodes.ts";
 import { bodyStart, locateBlock, locateRef, type NodeLocation, requireNode } from "../nodes/locate.ts";
+import { findSectionEnd } from "../nodes/sections.ts";
 import type { BlockReader, EditOptions } from "../types.ts";
 
 /** Where an insertion or a move goes. With no anchor, that is an edge of the document. */
@@ -17,16 +20,42 @@ export interface Destination {
 
 export const toTarget = ({ kind, anchor }: Destination): Target => ({ kind, nodeId: anchor?.id ?? null });
 
-/** An anchor need only exist. Nothing goes above front matter, which would no longer be that. */
-export function resolveDestination(reader: BlockReader, kind: Target["kind"], ref: NodeRef): Destination {
+function parseTarget(reader: BlockReader, kind: Target["kind"], ref: NodeRef): Target {
   const parsed = parseRef(ref);
-  if ("edge" in parsed) {
-    if ((parsed.edge === "start") === (kind === "insertBefore")) return { kind, anchor: undefined };
-    const anchor = locateRef(reader, ref);
-    return { kind: anchor ? kind : "insertAfter", anchor };
-  }
-  const anchor = requireNode(reader, ref);
+  if ("id" in parsed) return { kind, nodeId: parsed.id };
+  if ((parsed.edge === "start") === (kind === "insertBefore")) return { kind, nodeId: null };
+  const anchor = locateRef(reader, ref);
+  return anchor ? { kind, nodeId: anchor.id } : { kind: "insertAfter", nodeId: null };
+}
+
+/** Where `content` goes. An anchor need only exist. Nothing goes above front matter, which would no longer be that. */
+export function resolveDestination(
+  reader: BlockReader,
+  side: Target["kind"],
+  ref: NodeRef,
+  content: string,
+  { earlier }: EditOptions,
+): Destination {
+  const asked = parseTarget(reader, side, ref);
+  const { kind, nodeId } = earlier
+    ? placeAmongSiblings(reader, asked, content, { earlier, later: [] })
+    : asked;
+  if (nodeId === null) return { kind, anchor: undefined };
+  const anchor = requireNode(reader, nodeId === asked.nodeId ? ref : nodeId);
   return { kind: anchor.block.type === "frontMatter" ? "insertAfter" : kind, anchor };
+}
+
+/** A section that is moved after a heading goes after that heading's text too, which it would otherwise take over. */
+export function suitSection(
+  reader: BlockReader,
+  destination: Destination,
+  heading: NodeLocation,
+): Destination {
+  const { kind, anchor } = destination;
+  const level = anchor && kind === "insertAfter" ? headingLevel(anchor.block) : undefined;
+  if (!anchor || level === undefined) return destination;
+  const last = findSectionEnd(reader, anchor.index, Math.max(level, headingLevel(heading.block) ?? level));
+  return { kind, anchor: locateBlock(reader, last) };
 }
 
 /** The index of a destination's block, and an offset that sorts it among the changes there. */
@@ -89,6 +118,7 @@ export function suitDestination(
 export function isAlreadyAt(
   reader: BlockReader,
   { id, index, innerNode }: NodeLocation,
+  last: number,
   destination: Destination,
 ): boolean {
   const { kind, anchor } = destination;
@@ -98,21 +128,29 @@ export function isAlreadyAt(
       anchor !== undefined && innerNode?.[kind === "insertAfter" ? "previous" : "next"]?.id === anchor.id
     );
   const slot = sortPosition(reader, destination)[0] + (anchor && kind === "insertAfter" ? 1 : 0);
-  return slot === index || slot === index + 1;
+  return slot === index || slot === last + 1;
 }
 
 const nameKind = (innerNode: LinkedInnerNode | undefined): string =>
   !innerNode ? "block" : isRow(innerNode) ? "table row" : "list item";
 
 /** Throws `invalid_input` unless the node can go there and still be what it is. An item may become a list of its own. */
-export function checkMove({ id, block, innerNode }: NodeLocation, { anchor }: Destination): void {
+export function checkMove(
+  { id, index, block, innerNode }: NodeLocation,
+  last: number,
+  { anchor }: Destination,
+): void {
   const refuse = (message: string): never => {
     throw new AgentDocsError("invalid_input", `Node ${id} ${message}`, { nodeId: id });
   };
   if (block.type === "frontMatter")
     refuse("is front matter, which must stay at the start. Move the other nodes instead.");
   const start = anchor?.block.id === block.id ? anchor.innerNode?.start : undefined;
-  if (start !== undefined && (!innerNode || (start > innerNode.start && start < innerNode.end))) {
+  const isInside = innerNode
+    ? start !== undefined && start > innerNode.start && start < innerNode.end
+    : start !== undefined ||
+      (anchor !== undefined && last > index && anchor.index >= index && anchor.index <= last);
+  if (isInside) {
     refuse("cannot be moved into itself. Choose an anchor outside it.");
   }
   const [moved, beside] = [nameKind(innerNode), nameKind(anchor?.innerNode)];

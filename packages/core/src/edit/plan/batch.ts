@@ -1,8 +1,18 @@
-import type { Change, Edit, Target } from "../../api/edits.ts";
+import type { Edit, Target } from "../../api/edits.ts";
 import { AgentDocsError } from "../../api/errors.ts";
 import { parseRef } from "../../markdown/ref.ts";
-import { locateRef, type NodeLocation, requireSeenNode, textAt } from "../nodes/locate.ts";
-import type { BlockReader, EditOptions, Patch } from "../types.ts";
+import { joinReasons, type StoredChange } from "../change.ts";
+import {
+  locateRef,
+  type NodeLocation,
+  type Proof,
+  requireNode,
+  requireSeenNode,
+  textAt,
+} from "../nodes/locate.ts";
+import { requireSeenSection } from "../nodes/sections.ts";
+import { joinSources } from "../reader.ts";
+import type { BlockReader, EditOptions } from "../types.ts";
 import {
   checkMove,
   type Destination,
@@ -10,6 +20,7 @@ import {
   resolveDestination,
   sortPosition,
   suitDestination,
+  suitSection,
   toTarget,
 } from "./anchors.ts";
 import { Finder } from "./find.ts";
@@ -17,70 +28,120 @@ import { mergeOverlaps } from "./overlaps.ts";
 import type { PlannedChange } from "./planned-change.ts";
 import { type EditReplacement, planReplacements } from "./replacements.ts";
 
+type Insertion = Extract<Edit, { op: "insertBefore" | "insertAfter" | "update" | "replace" }>;
+type Overwrite = Extract<Edit, { op: "update" | "replace" | "delete" }>;
 type Move = Extract<Edit, { op: "move" }>;
+/** A planned move, and the last of the insertions and moves that go along behind it. */
+type PlannedMove = PlannedChange & { follower?: PlannedChange };
+
+/** What an edit overwrites or moves: a node, or the blocks of a section up to the one at index `last`. */
+interface Subject {
+  place: NodeLocation;
+  last: number;
+  fields: Pick<StoredChange, "id" | "nodeId" | "before" | "lastId" | "why">;
+}
+
+const subjectKey = ({ nodeId, lastId }: Subject["fields"]): number | string =>
+  lastId === undefined ? (nodeId as number) : `${nodeId}-${lastId}`;
 
 /** Gathers a batch's edits, each read against the same version, with one planned change for each node that they overwrite. */
 class Batch {
   /** Insertions and moves, in the order in which those that share a place end up. */
   readonly #placed: PlannedChange[] = [];
-  readonly #moves = new Map<number, PlannedChange & { follower?: PlannedChange }>();
-  readonly #overwrites = new Map<number, PlannedChange>();
-  readonly #wanted: EditReplacement[] = [];
+  /** By `subjectKey`. */
+  readonly #moves = new Map<number | string, PlannedMove>();
+  readonly #overwrites = new Map<number | string, PlannedChange>();
+  readonly #replacements: EditReplacement[] = [];
   readonly #finder: Finder;
   readonly #reader: BlockReader;
   readonly #options: EditOptions;
+  readonly #proof: Proof;
 
-  constructor(reader: BlockReader, options: EditOptions) {
+  constructor(reader: BlockReader, options: EditOptions, proof: Proof) {
     this.#reader = reader;
     this.#options = options;
-    this.#finder = new Finder(reader);
+    this.#proof = proof;
+    this.#finder = new Finder(reader, options);
   }
 
   add(edit: Edit, order: number): void {
     const reader = this.#reader;
-    if (edit.op === "replaceText") {
-      for (const found of this.#finder.find(edit)) this.#wanted.push({ ...found, edit, order });
-    } else if (edit.op === "move") this.#move(edit, order);
-    else if (edit.op === "delete") this.#overwrite(this.#seen(edit), "delete", "", order);
-    else if (edit.op === "insertBefore" || edit.op === "insertAfter") {
-      this.#insert(resolveDestination(reader, edit.op, edit.ref), edit.content, order);
-    } else if ("edge" in parseRef(edit.ref) && !locateRef(reader, edit.ref)) {
-      this.#insert({ kind: "insertAfter", anchor: undefined }, edit.content, order);
-    } else this.#overwrite(this.#seen(edit), edit.op, edit.content, order);
+    switch (edit.op) {
+      case "replaceText":
+        for (const found of this.#finder.find(edit)) this.#replacements.push({ ...found, edit, order });
+        break;
+      case "move":
+        this.#move(edit, order);
+        break;
+      case "insertBefore":
+      case "insertAfter":
+        this.#insert(resolveDestination(reader, edit.op, edit.ref, edit.content, this.#options), edit, order);
+        break;
+      default:
+        if (edit.op !== "delete" && "edge" in parseRef(edit.ref) && !locateRef(reader, edit.ref))
+          this.#insert({ kind: "insertAfter", anchor: undefined }, edit, order);
+        else this.#overwrite(edit, order);
+    }
   }
 
   plans(): PlannedChange[] {
-    const replacing = planReplacements(this.#reader, this.#wanted, this.#overwrites);
+    const replacing = planReplacements(this.#reader, this.#replacements, this.#overwrites, this.#options);
     const dropped = new Set<PlannedChange>();
     const staying = [...this.#overwrites.values(), ...replacing].filter(({ change }) => {
-      const move = change.lastId === undefined ? this.#moves.get(change.nodeId as number) : undefined;
+      const move = this.#moves.get(subjectKey(change));
       if (!move) return true;
       if (change.after === "") dropped.add(move);
-      else move.change = { ...change, kind: "move", target: move.change.target };
+      else
+        move.change = {
+          ...change,
+          kind: "move",
+          target: move.change.target,
+          ...joinReasons([move.change, change]),
+        };
       return change.after === "";
     });
     return [...this.#placed.filter((plan) => !dropped.has(plan)), ...staying];
   }
 
-  #seen({ ref }: Pick<Move, "ref">): NodeLocation {
-    return requireSeenNode(this.#reader, ref, this.#options.agent === true);
+  #requireSubject(edit: Overwrite | Move): Subject {
+    const reader = this.#reader;
+    const common = (place: NodeLocation): Omit<Subject["fields"], "before"> => ({
+      id: "",
+      nodeId: place.id,
+      ...joinReasons([edit]),
+    });
+    if (edit.section) {
+      // A move loses no text, so the heading's ref is enough.
+      const proof = edit.op === "move" && this.#proof === "allText" ? "fullRef" : this.#proof;
+      const { place, last, blocks } = requireSeenSection(reader, edit.ref, proof);
+      const lastId = last > place.index ? { lastId: reader.at(last).id } : {};
+      return { place, last, fields: { ...common(place), before: joinSources(blocks), ...lastId } };
+    }
+    const place = requireNode(reader, edit.ref);
+    const before = textAt(place);
+    // Text that is already so is done, whatever was read.
+    if (!("content" in edit && edit.content === before)) requireSeenNode(reader, edit.ref, this.#proof);
+    return { place, last: place.index, fields: { ...common(place), before } };
   }
 
-  #overwrite(place: NodeLocation, kind: Change["kind"], content: string, order: number): void {
-    const after = /\S/.test(content) ? content : "";
-    const change: Change = {
-      id: "",
-      kind: after === "" ? "delete" : kind,
-      nodeId: place.id,
-      before: textAt(place),
-      after,
-    };
-    this.#overwrites.set(place.id, { change, order, place, last: place.index });
+  #overwrite(edit: Overwrite, order: number): void {
+    const { place, last, fields } = this.#requireSubject(edit);
+    const after = edit.op !== "delete" && /\S/.test(edit.content) ? edit.content : "";
+    const change: StoredChange = { ...fields, kind: after === "" ? "delete" : edit.op, after };
+    this.#overwrites.set(subjectKey(fields), { change, order, place, last });
+  }
+
+  /** The earlier move that takes a destination along: of its anchor, or of a section at whose edge it lies. */
+  #findLeader({ kind, anchor }: Destination): PlannedMove | undefined {
+    if (!anchor) return undefined;
+    const isAtEdge = ({ change: { nodeId, lastId } }: PlannedMove): boolean =>
+      lastId !== undefined && anchor.id === (kind === "insertAfter" ? lastId : nodeId);
+    return this.#moves.get(anchor.id) ?? [...this.#moves.values()].find(isAtEdge);
   }
 
   /** Adds an insertion or move. If an earlier edit moves its anchor, it goes along. */
   #put(destination: Destination, make: (destination: Destination) => PlannedChange): PlannedChange {
-    const leader = destination.anchor && this.#moves.get(destination.anchor.id);
+    const leader = this.#findLeader(destination);
     const plan = make(
       leader ? { kind: (leader.change.target as Target).kind, anchor: leader.anchor } : destination,
     );
@@ -94,16 +155,17 @@ class Batch {
     return plan;
   }
 
-  #insert(wanted: Destination, content: string, order: number): void {
-    if (!/\S/.test(content)) return;
-    this.#put(suitDestination(this.#reader, wanted, content, this.#options), (destination) => ({
-      change: { id: "", ...toTarget(destination), before: "", after: content },
+  #insert(wanted: Destination, edit: Insertion, order: number): void {
+    if (!/\S/.test(edit.content)) return;
+    this.#put(suitDestination(this.#reader, wanted, edit.content, this.#options), (destination) => ({
+      change: { id: "", ...toTarget(destination), before: "", after: edit.content, ...joinReasons([edit]) },
       order,
       anchor: destination.anchor,
     }));
   }
 
   #move(edit: Move, order: number): void {
+    const reader = this.#reader;
     const anchorRef = edit.before ?? edit.after;
     if (anchorRef === undefined || (edit.before !== undefined && edit.after !== undefined)) {
       throw new AgentDocsError(
@@ -111,36 +173,31 @@ class Batch {
         "A move needs either `before` or `after`, with the ref of the node to put it beside.",
       );
     }
-    const place = this.#seen(edit);
-    const wanted = resolveDestination(
-      this.#reader,
-      edit.before === undefined ? "insertAfter" : "insertBefore",
-      anchorRef,
-    );
-    if (wanted.anchor?.id === place.id) return;
-    const earlier = this.#moves.get(place.id);
+    const { place, last, fields } = this.#requireSubject(edit);
+    const kind = edit.before === undefined ? "insertAfter" : "insertBefore";
+    const named = resolveDestination(reader, kind, anchorRef, fields.before, this.#options);
+    if (named.anchor?.id === place.id) return;
+    const wanted = edit.section ? suitSection(reader, named, place) : named;
+    const key = subjectKey(fields);
+    const earlier = this.#moves.get(key);
     if (earlier) this.#placed.splice(this.#placed.indexOf(earlier), 1);
-    this.#moves.delete(place.id);
-    const followsMove = wanted.anchor && this.#moves.has(wanted.anchor.id);
-    if (!followsMove && isAlreadyAt(this.#reader, place, wanted)) return;
-    const text = textAt(place);
+    this.#moves.delete(key);
+    if (!this.#findLeader(wanted) && isAlreadyAt(reader, place, last, wanted)) return;
     const plan = this.#put(wanted, (destination) => {
-      checkMove(place, destination);
-      const change: Change = {
-        id: "",
+      checkMove(place, last, destination);
+      const change: StoredChange = {
+        ...fields,
         kind: "move",
-        nodeId: place.id,
-        before: text,
-        after: text,
+        after: fields.before,
         target: toTarget(destination),
       };
-      return { change, order, place, last: place.index, anchor: destination.anchor };
+      return { change, order, place, last, anchor: destination.anchor };
     });
-    this.#moves.set(place.id, plan);
+    this.#moves.set(key, plan);
   }
 }
 
-function inDocumentOrder(reader: BlockReader, plans: readonly PlannedChange[]): Change[] {
+function inDocumentOrder(reader: BlockReader, plans: readonly PlannedChange[]): StoredChange[] {
   const positioned = plans.map(({ change, place, anchor }) => {
     const { kind } = change.target ?? change;
     const isPlaced = kind === "insertBefore" || kind === "insertAfter";
@@ -155,8 +212,13 @@ function inDocumentOrder(reader: BlockReader, plans: readonly PlannedChange[]): 
 }
 
 /** The edits as changes that do not overlap, in document order. They have no ids, and are not yet fitted to their places. */
-export function planEdits(reader: BlockReader, edits: readonly Edit[], options: EditOptions): Change[] {
-  const batch = new Batch(reader, options);
+export function planEdits(
+  reader: BlockReader,
+  edits: readonly Edit[],
+  options: EditOptions,
+  proof: Proof,
+): StoredChange[] {
+  const batch = new Batch(reader, options, proof);
   edits.forEach((edit, order) => {
     try {
       batch.add(edit, order);
@@ -167,16 +229,4 @@ export function planEdits(reader: BlockReader, edits: readonly Edit[], options: 
     }
   });
   return inDocumentOrder(reader, mergeOverlaps(reader, batch.plans(), options));
-}
-
-/** Those of the patch's changes that change something, with their ids. */
-export function numberChanges<Kind extends Change>(
-  reader: BlockReader,
-  patch: Patch,
-  changes: readonly Kind[],
-): Kind[] {
-  if (patch.splices.length === 0 && patch.lead === reader.lead) return [];
-  return changes
-    .filter(({ before, after, target, gaps }) => before !== after || target || gaps)
-    .map((change, index) => ({ ...change, id: `c${index + 1}` }));
 }

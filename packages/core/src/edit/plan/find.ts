@@ -41,7 +41,7 @@ export class Finder {
   readonly #visible: VisibleFinder;
   #whole: { text: string; blocks: { start: number }[] } | undefined;
 
-  constructor(reader: BlockReader) {
+  constructor(reader: BlockReader, _limits: unknown) {
     this.#reader = reader;
     this.#visible = new VisibleFinder(reader);
   }

@@ -1,12 +1,20 @@
-import type { Change, Target } from "../../api/edits.ts";
+import type { Target } from "../../api/edits.ts";
 import { type Hunk, longestRise } from "../../diff/index.ts";
 import { digestOf } from "../../hash.ts";
 import type { Block, Body } from "../../markdown/block.ts";
 import { refOf } from "../../markdown/ref.ts";
 import { withEndings } from "../../markdown/whitespace.ts";
-import { blockHolder, inheritIds, innerHolders, numberNewNodes, splitDraft } from "../apply/draft.ts";
+import {
+  blockHolder,
+  createContext,
+  inheritIds,
+  innerHolders,
+  numberNewNodes,
+  splitDraft,
+} from "../apply/draft.ts";
 import { stretchesBetween } from "../apply/pair-nodes.ts";
 import { isSameBlock } from "../apply/patch.ts";
+import { publicChange, type StoredChange } from "../change.ts";
 import { endingAt, joinSources } from "../reader.ts";
 import type { BlockReader, EditOptions, Patch, Splice } from "../types.ts";
 
@@ -23,7 +31,7 @@ interface Matched {
 
 /** A change, and the new blocks that hold its text. */
 interface BodyChange {
-  change: Change;
+  change: StoredChange;
   blocks: readonly Block[];
 }
 
@@ -66,13 +74,13 @@ function cutIntoRuns(blocks: readonly Block[], isAlone: (block: Block) => boolea
 }
 
 function makeChange(
-  kind: Change["kind"],
+  kind: StoredChange["kind"],
   old: readonly Block[],
   blocks: readonly Block[],
-  fields: Partial<Change> = {},
+  fields: Partial<StoredChange> = {},
 ): BodyChange {
   const after = joinSources(blocks);
-  const change: Change = {
+  const change: StoredChange = {
     id: "",
     kind,
     nodeId: old[0]?.id ?? null,
@@ -96,7 +104,7 @@ function planStretch(
   const isMoved = (block: Block): boolean => moved.has(block.id);
   const removed = cutIntoRuns(old, isMoved).filter(([first]) => first && !isMoved(first));
   const added = cutIntoRuns(next, isMoved);
-  const gapsAround = (index: number): Change["gaps"] => ({
+  const gapsAround = (index: number): StoredChange["gaps"] => ({
     above: added[index - 1]?.at(-1)?.gap ?? above,
     below: added[index]?.at(-1)?.gap,
   });
@@ -189,7 +197,7 @@ function inheritInnerIds({ old, body, sources }: Matched): void {
 export function replaceContent(reader: BlockReader, markdown: string, options: EditOptions): Patch {
   const matched = matchContent(reader, markdown, options);
   const { old, body } = matched;
-  const context = { maxDepth: options.maxDepth, nextId: reader.nextId };
+  const context = createContext(options, reader.nextId);
   inheritInnerIds(matched);
   numberNewNodes(body.blocks, context);
   const splices: Splice[] = [];
@@ -205,8 +213,8 @@ export function replaceContent(reader: BlockReader, markdown: string, options: E
     const block = body.blocks[newEnd];
     if (block && !isSameBlock(old[oldEnd], block)) add(oldEnd, 1, [block]);
   }
-  const changes = planNewBody(matched).map(({ change: { seal: _seal, ...change }, blocks }, index) => ({
-    ...change,
+  const changes = planNewBody(matched).map(({ change, blocks }, index) => ({
+    ...publicChange(change),
     id: `c${index + 1}`,
     refs: blocks.map(({ id, source }) => refOf(id, source)),
   }));

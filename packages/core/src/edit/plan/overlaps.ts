@@ -1,7 +1,7 @@
-import type { Change } from "../../api/edits.ts";
 import { groupBy } from "../../group-by.ts";
 import { digestOf } from "../../hash.ts";
-import { applyChanges } from "../apply/patch.ts";
+import { writeChanges } from "../apply/patch.ts";
+import { joinReasons, type StoredChange } from "../change.ts";
 import { locateBlock, locateId, type NodeLocation, textAt } from "../nodes/locate.ts";
 import { blocksBetween, createReader, joinSources, patchedBody } from "../reader.ts";
 import type { BlockReader, EditOptions } from "../types.ts";
@@ -10,15 +10,18 @@ import { contradiction, type PlannedChange } from "./planned-change.ts";
 /** Says which planned changes overwrite or move something around a place. */
 class Covers {
   readonly #byNode = new Map<number, PlannedChange>();
-  /** The planned changes that run over several blocks, by the index of each. */
-  readonly #runs = new Map<number, PlannedChange>();
+  /** The planned changes that run over several blocks, by the index of each, the shortest first. */
+  readonly #runs = new Map<number, PlannedChange[]>();
 
   constructor(plans: readonly PlannedChange[]) {
-    for (const plan of plans) {
+    const size = ({ place, last = 0 }: PlannedChange): number => last - (place?.index ?? 0);
+    for (const plan of plans.toSorted((one, other) => size(one) - size(other))) {
       const { place, last = -1 } = plan;
       if (!place) continue;
       if (last <= place.index) this.#byNode.set(place.id, plan);
-      else for (let index = place.index; index <= last; index++) this.#runs.set(index, plan);
+      else
+        for (let index = place.index; index <= last; index++)
+          this.#runs.set(index, [...(this.#runs.get(index) ?? []), plan]);
     }
   }
 
@@ -31,7 +34,10 @@ class Covers {
     );
     // What is moved out of a deleted node is in nobody's way.
     const within = this.#around(place).filter(
-      (cover) => cover !== plan && !(change.target && cover.change.after === ""),
+      (cover) =>
+        cover !== plan &&
+        (cover.last ?? 0) >= (plan.last ?? 0) &&
+        !(change.target && cover.change.after === ""),
     );
     return [...new Set([...within, ...beside])];
   }
@@ -42,7 +48,7 @@ class Covers {
     for (let innerNode = place.innerNode?.parent; innerNode; innerNode = innerNode.parent)
       covers.push(this.#byNode.get(innerNode.id));
     if (place.innerNode) covers.push(this.#byNode.get(place.block.id));
-    return [...covers, this.#runs.get(place.index)].filter((cover) => cover !== undefined);
+    return [...covers, ...(this.#runs.get(place.index) ?? [])].filter((cover) => cover !== undefined);
   }
 }
 
@@ -68,7 +74,7 @@ function mergeInto(
   let copy = createReader({ lead: "", blocks, nextId: reader.nextId });
   const layers = groupBy(plans, (plan) => covers.get(plan)?.length ?? 0);
   for (const [, layer] of [...layers].sort(([one], [other]) => one - other)) {
-    const changes = layer.flatMap((plan): Change[] => {
+    const changes = layer.flatMap((plan): StoredChange[] => {
       const { change, order } = plan;
       if (plan === outermost) return [{ ...change, kind: "update", target: undefined }];
       const leavesBlock =
@@ -80,18 +86,19 @@ function mergeInto(
         throw contradiction(order, cover.order);
       return [];
     });
-    copy = createReader(patchedBody(copy, applyChanges(copy, changes, options)));
+    copy = createReader(patchedBody(copy, writeChanges(copy, changes, options)));
   }
   const place = locateBlock(reader, index);
   const after = joinSources(copy.all());
   const replaced = plans.reduce((sum, { change }) => sum + (change.replaced ?? 0), 0);
-  const change: Change = {
+  const change: StoredChange = {
     id: "",
     kind,
     nodeId: place.id,
     before: joinSources(blocks),
     after,
     seal: digestOf(after),
+    ...joinReasons(plans.map((plan) => plan.change)),
   };
   Object.assign(
     change,

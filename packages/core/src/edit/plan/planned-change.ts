@@ -1,10 +1,11 @@
-import type { Change, Edit } from "../../api/edits.ts";
+import type { Edit } from "../../api/edits.ts";
 import { AgentDocsError } from "../../api/errors.ts";
+import type { StoredChange } from "../change.ts";
 import type { NodeLocation } from "../nodes/locate.ts";
 
 /** A change that has yet to be merged with those it overlaps, fitted to its place, and numberChanges. */
 export interface PlannedChange {
-  change: Change;
+  change: StoredChange;
   /** The index in the batch of the last edit that it comes from. */
   order: number;
   /** What it overwrites or moves, up to the block at index `last`. */

@@ -1,13 +1,14 @@
-import type { Change } from "../../api/edits.ts";
 import { sharedEnds } from "../../diff/index.ts";
 import { groupBy } from "../../group-by.ts";
 import { digestOf } from "../../hash.ts";
 import { joinBlocks } from "../../markdown/block.ts";
+import { checkTextLimit } from "../../markdown/limits.ts";
 import { splitBlankLines } from "../../markdown/whitespace.ts";
+import { joinReasons, type StoredChange } from "../change.ts";
 import type { LinkedInnerNode } from "../nodes/inner-nodes.ts";
 import { locateBlock, type NodeLocation, textAt } from "../nodes/locate.ts";
 import { blocksBetween, joinSources } from "../reader.ts";
-import type { BlockReader } from "../types.ts";
+import type { BlockReader, EditLimits } from "../types.ts";
 import { findRanges, locateReplacement } from "./find.ts";
 import { contradiction, type PlannedChange, type Replacement, type ReplaceText } from "./planned-change.ts";
 
@@ -44,13 +45,21 @@ function planReplacement(
   place: NodeLocation,
   last: number,
   wanted: readonly EditReplacement[],
-  fields: Pick<Change, "before" | "after" | "lastId" | "gaps">,
+  fields: Pick<StoredChange, "before" | "after" | "lastId" | "gaps">,
 ): PlannedChange {
   const replaced = wanted.reduce((sum, { count }) => sum + count, 0);
   const order = wanted.reduce((latest, each) => Math.max(latest, each.order), 0);
   const kind = fields.after === "" ? "delete" : "update";
   return {
-    change: { id: "", kind, nodeId: place.id, ...fields, replaced, seal: digestOf(fields.after) },
+    change: {
+      id: "",
+      kind,
+      nodeId: place.id,
+      ...fields,
+      replaced,
+      seal: digestOf(fields.after),
+      ...joinReasons(wanted.map(({ edit }) => edit)),
+    },
     order,
     place,
     last,
@@ -72,7 +81,7 @@ function planBlocksChange(
     return { ...each, start: each.start + shift, end: each.end + shift };
   });
   const { lead, lines, gap } = splitBlankLines(spliceText(joinBlocks(blocks), 0, shifted));
-  const gaps: Change["gaps"] = {};
+  const gaps: StoredChange["gaps"] = {};
   if (lines !== "" && lead !== "") gaps.above = (index === 0 ? reader.lead : reader.at(index - 1).gap) + lead;
   if (lines !== "" && gap !== reader.at(last).gap) gaps.below = gap;
   return planReplacement(locateBlock(reader, index), last, wanted, {
@@ -105,16 +114,18 @@ function planInnerChanges(
 }
 
 /** Makes a replacement in the new text of a node that another edit overwrites. */
-function rebase({ edit, order }: EditReplacement, owner: PlannedChange): void {
+function rebase({ edit, order }: EditReplacement, owner: PlannedChange, { maxBytes }: EditLimits): void {
   const { change } = owner;
   const isDone = edit.content !== "" && change.after.includes(edit.content);
   if (isDone && order < owner.order) return;
   const ranges = findRanges(change.after, edit.find);
   if (ranges.length === 1 || edit.all) {
+    checkTextLimit("documentBytes", maxBytes, ranges.length * edit.content.length);
     const kept = [...ranges, undefined].map((range, index) =>
       change.after.slice(ranges[index - 1]?.[1], range?.[0]),
     );
     change.after = kept.join(edit.content);
+    Object.assign(change, joinReasons([change, edit]));
     change.replaced = (change.replaced ?? 0) + ranges.length;
   } else if (order > owner.order && !(ranges.length === 0 && (isDone || edit.content === ""))) {
     throw contradiction(order, owner.order);
@@ -125,7 +136,8 @@ function rebase({ edit, order }: EditReplacement, owner: PlannedChange): void {
 function outsideOverwrites(
   reader: BlockReader,
   wanted: readonly EditReplacement[],
-  overwrites: ReadonlyMap<number, PlannedChange>,
+  overwrites: ReadonlyMap<number | string, PlannedChange>,
+  limits: EditLimits,
 ): readonly EditReplacement[] {
   if (overwrites.size === 0) return wanted;
   const rebased = new Map<PlannedChange, number>();
@@ -135,7 +147,7 @@ function outsideOverwrites(
     while (innerNode && !overwrites.has(innerNode.id)) innerNode = innerNode.parent;
     const owner = overwrites.get((innerNode ?? block).id);
     if (!owner || each.end > block.source.length) return true;
-    if (rebased.get(owner) !== each.order) rebase(each, owner);
+    if (rebased.get(owner) !== each.order) rebase(each, owner, limits);
     rebased.set(owner, each.order);
     return false;
   });
@@ -145,10 +157,11 @@ function outsideOverwrites(
 export function planReplacements(
   reader: BlockReader,
   wanted: readonly EditReplacement[],
-  overwrites: ReadonlyMap<number, PlannedChange>,
+  overwrites: ReadonlyMap<number | string, PlannedChange>,
+  limits: EditLimits,
 ): PlannedChange[] {
   const runs: { index: number; last: number; wanted: EditReplacement[] }[] = [];
-  for (const each of outsideOverwrites(reader, wanted, overwrites).toSorted(
+  for (const each of outsideOverwrites(reader, wanted, overwrites, limits).toSorted(
     (one, other) => one.index - other.index,
   )) {
     const run = runs.at(-1);

@@ -90,7 +90,7 @@ export interface Span {
 }
 
 export const nodeRef = z.union([text, z.int()]);
-export const nodeRefs = z.array(nodeRef);
+export const nodeRefs = listOf(nodeRef, defaultLimits.nodes);
 
 const why = text.max(1000).optional();
 const section = z.boolean().optional();
@@ -117,7 +117,8 @@ const edit: z.ZodType<Edit> = z.discriminatedUnion("op", [
   }),
 ]);
 
-export const edits = z.array(edit);
+/** Their number is checked first, against the host's `editsPerBatch`. */
+export const edits = listOf(edit, Number.POSITIVE_INFINITY);
 
 const nodeId = z.int().nullable();
 

@@ -26,8 +26,9 @@ export function publicChange<Stored extends StoredChange>(
   return shown;
 }
 
-export const isInsertion = <Kind extends Pick<Change, "kind" | "nodeId">>(change: Kind): change is Kind & Target =>
-  change.kind === "insertBefore" || change.kind === "insertAfter";
+export const isInsertion = <Kind extends Pick<Change, "kind" | "nodeId">>(
+  change: Kind,
+): change is Kind & Target => change.kind === "insertBefore" || change.kind === "insertAfter";
 
 /** The nodes that the changes name, which a reader over storage should load first. */
 export function nodeIdsIn(changes: readonly Change[]): number[] {

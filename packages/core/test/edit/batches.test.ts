@@ -177,7 +177,8 @@ describe("compiled changes, later", () => {
 
   it.each<[string, Edit, Edit]>([
     ["the text has changed", update("A", "1"), update("A", "2")],
-    ["the node is gone", remove("A"), remove("A")],
+    ["the node is gone", update("A", "1"), remove("A")],
+    ["what they delete has joined another node", remove("B"), replaceText("A\n\nB", "A B")],
     ["the anchor is gone", insertAfter("A", "1"), replace("A", "2")],
     ["a block has come between those overwritten", replaceText("A\n\nB", "1"), insertAfter("A", "2")],
   ])("are a conflict if %s", (_name, edit, meanwhile) => {

@@ -1,2 +1,2 @@
-export type { SqliteHandle } from "./handle.ts";
-export { type SqliteOptions, sqliteStorage } from "./storage.ts";
+export type { SqliteHandle } from "./local/handle.ts";
+export { type SqliteOptions, sqliteStorage } from "./local/storage.ts";

@@ -11,7 +11,7 @@ import { postgresStorage } from "@agent-docs/storage-postgres";
 import { sqliteStorage } from "@agent-docs/storage-sqlite";
 import { PGlite } from "@electric-sql/pglite";
 import { migrationSql as postgresMigration } from "../packages/storage-postgres/src/migrate.ts";
-import { migrationSql as sqliteMigration } from "../packages/storage-sqlite/src/migrate.ts";
+import { migration as sqliteMigration } from "../packages/storage-sqlite/src/dialect.ts";
 import { dumpDatabase } from "../test/support/indexeddb-dump.ts";
 
 interface Database {
@@ -61,7 +61,7 @@ function save(name: string, text: string): void {
 const sqlite = new DatabaseSync(":memory:");
 await writeFixture("sqlite", {
   storage: sqliteStorage(sqlite),
-  schema: sqliteMigration(0),
+  schema: sqliteMigration(0).join(";\n"),
   rows: async (sql) => sqlite.prepare(sql).all(),
   bytes: (hex) => `x'${hex}'`,
 });
@@ -69,7 +69,7 @@ await writeFixture("sqlite", {
 const postgres = await PGlite.create();
 await writeFixture("postgres", {
   storage: postgresStorage(postgres),
-  schema: postgresMigration(0),
+  schema: postgresMigration(0, null),
   rows: async (sql) => (await postgres.query<object>(sql)).rows,
   bytes: (hex) => `'\\x${hex}'`,
 });

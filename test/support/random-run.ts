@@ -1,22 +1,25 @@
+// This imports nothing of Node's or of the test runner's, so it also runs in a Worker and on Bun.
 import { AgentDocsError, type Edit, type Workspace } from "@agent-docs/core";
-import { vi } from "vitest";
 import { markdownDocument, pick, type Random, seeded } from "../../bench/src/inputs.ts";
 
 /** Few, so that searches have many hits and ties. */
 export const words = "apple Banana cherry Éclair fig grape 预算 报告 咖啡 c++ v2.1 Привет zebra".split(" ");
 const ids = ["a", "B", "ab", "Z", "é", "中", "😀", "\uFF21", "10", "9", "a b", "x%", "x_", "d1", "d2", "d3"];
 
+const start = Date.UTC(2026, 0, 1);
+
 /** Makes the clock and the ids that a workspace draws repeat from run to run. Returns the undo. */
-export function pinChance(): () => void {
+export function pinChance(clock: () => number = () => start): () => void {
   const random = seeded(7);
-  vi.useFakeTimers({ toFake: ["Date"], now: Date.UTC(2026, 0, 1) });
-  const draws = vi.spyOn(crypto, "getRandomValues").mockImplementation((array) => {
+  const [now, draw] = [Date.now, crypto.getRandomValues];
+  Date.now = clock;
+  crypto.getRandomValues = (array) => {
     (array as Uint8Array).set(Array.from(array as Uint8Array, () => random() * 256));
     return array;
-  });
+  };
   return () => {
-    draws.mockRestore();
-    vi.useRealTimers();
+    Date.now = now;
+    crypto.getRandomValues = draw;
   };
 }
 
@@ -111,11 +114,12 @@ export async function randomRun(workspace: Workspace, count: number, seed: numbe
   const random = seeded(seed);
   const operations = Object.entries(operationsOn(workspace, random));
   const steps: Step[] = [];
-  const unpin = pinChance();
+  let now = start;
+  const unpin = pinChance(() => now);
   try {
     while (steps.length < count) {
       const [name, operation] = pick(random, operations);
-      vi.advanceTimersByTime(60_000);
+      now += 60_000;
       try {
         steps.push({ name, result: await operation() });
       } catch (error) {

@@ -28,7 +28,7 @@ export function indexedDbStorage(name: string): Storage {
     async commit(userId, expectedSeq, { operations, kind, conditions = [] }) {
       const stores = [...operations, ...conditions.map(({ range }) => range)].map(({ table }) => table);
       const durability = kind === "derived" ? "relaxed" : "strict";
-      const moves = kind !== "derived" || expectedSeq !== null;
+      const moves = kind !== "derived";
       const outcome = await connection.transact(stores, "readwrite", durability, async (transaction) => {
         const store = transaction.objectStore(sequences);
         const holds = async ({ range, exists }: Condition): Promise<boolean> =>

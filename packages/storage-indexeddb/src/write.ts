@@ -2,7 +2,13 @@ import { stampRow, tables, type Write } from "@agent-docs/core/adapter";
 import { unwrap } from "idb";
 import type { Transaction } from "./connection.ts";
 import { placeOf, startingWith, storedKey } from "./keys.ts";
-import { recordOf, type StoredRecord } from "./schema.ts";
+import { recordOf, type StoredRecord, sequences } from "./schema.ts";
+
+const rowsPerPause = 1000;
+
+/** Lets the page respond during a big commit. Only waiting for a request keeps the transaction open. */
+const pause = (transaction: Transaction<"readwrite">): Promise<unknown> =>
+  transaction.objectStore(sequences).getKey("");
 
 /** Queues the writes in order. They go to the bare store, without a promise each: one that fails aborts them all. */
 export async function queueWrites(
@@ -11,6 +17,7 @@ export async function queueWrites(
   operations: readonly Write[],
   stamp: number,
 ): Promise<void> {
+  let queued = 0;
   for (const operation of operations) {
     const table = tables[operation.table];
     const store = transaction.objectStore(operation.table);
@@ -19,9 +26,13 @@ export async function queueWrites(
       for (const values of operation.rows) {
         const row = stampRow(table, values, stamp);
         bare.put(recordOf(userId, table, row), placeOf(userId, table, row));
+        if (++queued % rowsPerPause === 0) await pause(transaction);
       }
     } else if (operation.op === "delete") {
-      for (const key of operation.keys) bare.delete(startingWith(userId, key));
+      for (const key of operation.keys) {
+        bare.delete(startingWith(userId, key));
+        if (++queued % rowsPerPause === 0) await pause(transaction);
+      }
     } else {
       const key = storedKey(userId, operation.key);
       const record: StoredRecord | undefined = await store.get(key);

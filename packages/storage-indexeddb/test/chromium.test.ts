@@ -79,7 +79,7 @@ describe.skipIf(!chromium)("in Chromium", () => {
   it("lets another tab upgrade the database, then refuses the newer format untouched", async () => {
     const tab = await tabOn("upgrade");
     await tab.evaluate(() => workspace.documents.create({ title: "A" }));
-    await page.evaluate(async () => (await app.openDB("upgrade", 2)).close());
+    await page.evaluate(async () => (await app.openDB("upgrade", 99)).close());
     expect(await tab.evaluate(() => app.failureOf(workspace.documents.create({ title: "B" })))).toEqual({
       code: "storage_failed",
       message: expect.stringContaining("newer format"),

@@ -1,13 +1,27 @@
+import { AgentDocsError } from "@agent-docs/core/adapter";
+
+/** A `pg` Pool or Client, a PGlite, or Neon's Pool or `neon(url)`. */
 interface Queryable {
-  query(text: string, values?: unknown[]): Promise<{ rows: unknown[] }>;
+  query(text: string, values?: unknown[]): PromiseLike<{ rows: unknown[] } | unknown[]>;
 }
+
+/** postgres.js's `sql`. */
+interface TaggedTemplate {
+  unsafe(text: string, values: never[], options: { prepare: boolean }): PromiseLike<unknown[]>;
+}
+
+/** The part of a driver's client that the storage uses. */
+export type PostgresClient = Queryable | TaggedTemplate;
+
+/**
+ * Runs one statement, and gives the text in each row's one column. Only texts, numbers and nulls go in, and only
+ * text comes out, which every driver treats alike whatever type parsers the host has set.
+ */
+export type RunSql = (sql: string, values?: (string | number | null)[]) => Promise<string[]>;
 
 interface ErrorSource {
   on(event: "error", listener: () => void): unknown;
 }
-
-/** The part of a `pg` Pool, or of a PGlite, that the storage uses. */
-export type PostgresClient = Queryable & Partial<ErrorSource>;
 
 interface Pool extends Queryable {
   idleCount: number;
@@ -15,48 +29,67 @@ interface Pool extends Queryable {
   connect(): Promise<Queryable & ErrorSource & { release(destroy: boolean): void }>;
 }
 
-const isPool = (client: Queryable): client is Pool => "idleCount" in client && "connect" in client;
+const isPool = (client: PostgresClient): client is Pool => "idleCount" in client && "connect" in client;
 
 const ignore = (): void => {};
 const guarded = new WeakSet<PostgresClient>();
 
+export function checkClient(client: PostgresClient): void {
+  const { query, unsafe } = (client ?? {}) as Partial<Queryable & TaggedTemplate>;
+  if (typeof (query ?? unsafe) === "function") return;
+  throw new AgentDocsError(
+    "invalid_input",
+    "postgresStorage needs a pg Pool, a PGlite, postgres(url) or neon(url), as in postgresStorage(new Pool({ connectionString })). From an ORM, pass the driver's client underneath.",
+  );
+}
+
 /** A pool emits `error` when an idle connection drops, and Node ends a process in which nobody listens. */
 export function surviveIdleErrors(client: PostgresClient): void {
-  if (!guarded.has(client)) client.on?.("error", ignore);
+  if (!guarded.has(client)) (client as Partial<ErrorSource>).on?.("error", ignore);
   guarded.add(client);
 }
 
-/** Runs a statement that gives one JSON text as `json`. Text is out of reach of the host's type parsers. */
-export async function queryJson<Result>(
-  client: Queryable,
-  sql: string,
-  values: unknown[] = [],
-): Promise<Result> {
-  const { rows } = await client.query(sql, values);
-  return JSON.parse((rows[0] as { json: string }).json);
+export const openTransaction = (): AgentDocsError =>
+  new AgentDocsError(
+    "storage_failed",
+    "The Postgres client is within a transaction of yours, whose rollback could undo a write. Nothing was written. Pass the pool, or call again after the transaction ends.",
+  );
+
+/** `savepoint` marks a transaction of postgres.js, and `rollback` one of PGlite. */
+function inTransaction(client: PostgresClient & { getTransactionStatus?(): string | null }): boolean {
+  return "savepoint" in client || "rollback" in client || (client.getTransactionStatus?.() ?? "I") !== "I";
+}
+
+export function sqlRunner(client: PostgresClient): RunSql {
+  return async (sql, values = []) => {
+    if (inTransaction(client)) throw openTransaction();
+    // Unprepared, postgres.js takes a second round trip to ask for the types of the values.
+    const result = await ("query" in client
+      ? client.query(sql, values)
+      : client.unsafe(sql, values as never[], { prepare: true }));
+    return (Array.isArray(result) ? result : result.rows).map((row) => Object.values(row as object)[0]);
+  };
 }
 
 /**
  * For queries on a timer, which would keep a pool's last connection from ever timing out, and so keep a
  * finished script alive. Now and then it closes the connection that it used, as the timeout would have.
  */
-export function inBackground(client: PostgresClient): Queryable {
+export function inBackground(client: PostgresClient): PostgresClient {
   if (!isPool(client)) return client;
   let closedAt = performance.now();
   return {
-    async query(text, values) {
+    async query(text: string, values?: unknown[]) {
       const lifetime = client.options.idleTimeoutMillis || Number.POSITIVE_INFINITY;
       if (performance.now() - closedAt < lifetime) return client.query(text, values);
       closedAt = performance.now();
       const connection = await client.connect();
       connection.on("error", ignore);
-      return connection.query(text, values).finally(() => connection.release(true));
+      try {
+        return await connection.query(text, values);
+      } finally {
+        connection.release(true);
+      }
     },
   };
-}
-
-/** Whether the server rolled the statement back in favour of a concurrent one, as stricter isolation levels do. */
-export function lostRace(error: unknown): boolean {
-  const serializationFailure = "40001";
-  return (error as { code?: string } | null)?.code === serializationFailure;
 }

@@ -5,10 +5,11 @@ import {
   migrationStatements,
   newerFormat,
   type SchemaDialect,
-  selectFormat,
 } from "@agent-docs/core/sql";
-import { lostRace, type PostgresClient, queryJson } from "./client.ts";
-import { createCommitFunction } from "./commit.ts";
+import { createCommitFunction } from "./commit-function.ts";
+import { type Database, qualify } from "./database.ts";
+import { errorCondition, OtherFormat } from "./errors.ts";
+import { settleGrants } from "./grants.ts";
 import { indexGuards, typeNames } from "./values.ts";
 
 const dialect: SchemaDialect = {
@@ -22,34 +23,52 @@ const dialect: SchemaDialect = {
 
 /**
  * One statement, so that its locks and its transaction hold behind a pooler. It does nothing if another server
- * has migrated meanwhile. Every commit reads the formats table first, so locking that holds the old release's.
+ * has migrated meanwhile. Every commit reads the formats table first, so locking that holds off the old release's.
  */
-export function migrationSql(format: number): string {
+export function migrationSql(format: number, schema: string | null): string {
+  const enterSchema = `if to_regnamespace('${schema}') is null then create schema ${schema}; end if;
+perform set_config('search_path', '${schema}', true);`;
   return `do $migrate$ begin
 perform pg_advisory_xact_lock(hashtext('${formatsTable}'));
+${schema ? enterSchema : ""}
 ${createFormatsTable};
 lock table ${formatsTable};
 insert into ${formatsTable} values (${storageFormat}) on conflict do nothing;
 if not found then return; end if;
 drop function if exists agent_docs_commit;
-${[...migrationStatements(format, dialect), createCommitFunction()].join(";\n")};
+${[...migrationStatements(format, dialect), createCommitFunction(), settleGrants()].join(";\n")};
 end $migrate$`;
 }
 
-async function readFormat(client: PostgresClient): Promise<number> {
-  const exists = await queryJson(client, `select (to_regclass('${formatsTable}') is not null)::text as json`);
-  return exists ? queryJson(client, `select (${selectFormat})::text as json`) : 0;
+async function readFormat(database: Database): Promise<number> {
+  const table = qualify(database, formatsTable);
+  const [exists] = await database.run("select to_regclass($1)::text", [table]);
+  return exists ? Number(await database.run(`select coalesce(max(format), 0)::text from ${table}`)) : 0;
 }
 
-/** Brings the database to the current format. If it is there already, this needs no right but to read. */
-export async function migrate(client: PostgresClient): Promise<void> {
-  const format = await readFormat(client);
+async function migrate(database: Database): Promise<void> {
+  const format = await readFormat(database);
   if (format > storageFormat) throw newerFormat(format);
   if (format === storageFormat) return;
+  await database.run(migrationSql(format, database.schema)).catch(async (error: unknown) => {
+    // Under strict isolation, or in a schema that is new, the server that migrated first makes this one fail.
+    if ((await readFormat(database)) !== storageFormat) throw error;
+  });
+}
+
+/**
+ * Makes a call, and migrates only if it meets another format, so a new instance costs no round trip. Calls share
+ * no promise, which on Cloudflare Workers would never settle once the request that made it had ended.
+ */
+export async function inCurrentFormat<Result>(
+  database: Database,
+  call: () => Promise<Result>,
+): Promise<Result> {
   try {
-    await client.query(migrationSql(format));
+    return await call();
   } catch (error) {
-    if (!lostRace(error)) throw error;
-    await migrate(client);
+    if (!(error instanceof OtherFormat) && errorCondition(error) !== "missingObject") throw error;
+    await migrate(database);
+    return call();
   }
 }

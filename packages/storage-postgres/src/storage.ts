@@ -1,52 +1,45 @@
-import { AgentDocsError, type Storage } from "@agent-docs/core/adapter";
+import { checkOptionNames, type Storage } from "@agent-docs/core/adapter";
 import { Poller } from "@agent-docs/core/sql";
-import { inBackground, type PostgresClient, surviveIdleErrors } from "./client.ts";
+import { checkClient, inBackground, type PostgresClient, sqlRunner, surviveIdleErrors } from "./client.ts";
 import { commit } from "./commit.ts";
-import { migrate } from "./migrate.ts";
+import { type Database, quoteSchema } from "./database.ts";
+import { inCurrentFormat } from "./migrate.ts";
 import { read, readSeqs } from "./read.ts";
+import { nearest, prepareVectors } from "./vectors.ts";
 
 export interface PostgresOptions {
-  /** Milliseconds between looks for other servers' commits, while anyone is subscribed. 100 by default. */
+  /** The schema for the tables, which is made if it is missing. By default, the first of the `search_path`. */
+  schema?: string;
+  /** Milliseconds between looks for other servers' commits, while a subscriber's workspace is active. 100 by default. */
   pollInterval?: number;
 }
 
 /**
  * A storage in Postgres, which any number of app servers may share. It migrates on first use, and keeps no
- * state in a session. The pool or PGlite stays the host's: `close` leaves it open.
+ * state in a session. The client stays the host's: `close` leaves it open.
  */
-export function postgresStorage(
-  client: PostgresClient,
-  { pollInterval = 100 }: PostgresOptions = {},
-): Storage {
-  if (typeof client?.query !== "function") {
-    throw new AgentDocsError(
-      "invalid_input",
-      "postgresStorage needs a pg Pool or a PGlite, such as postgresStorage(new Pool({ connectionString })).",
-    );
-  }
+export function postgresStorage(client: PostgresClient, options: PostgresOptions = {}): Storage {
+  checkClient(client);
+  checkOptionNames(options, ["schema", "pollInterval"], "postgresStorage");
+  const database: Database = { run: sqlRunner(client), schema: quoteSchema(options.schema) };
+  const background: Database = { ...database, run: sqlRunner(inBackground(client)) };
+  const poller = new Poller((userIds) => readSeqs(background, userIds), options.pollInterval ?? 100);
   surviveIdleErrors(client);
-  let migrated: Promise<void> | undefined;
-  let closed = false;
-
-  async function ready(): Promise<void> {
-    if (closed) throw new Error("it has been closed");
-    migrated ??= migrate(client).catch((error: unknown) => {
-      migrated = undefined;
-      throw error;
-    });
-    await migrated;
-  }
-
-  const background = inBackground(client);
-  const poller = new Poller((userIds) => ready().then(() => readSeqs(background, userIds)), pollInterval);
+  /** pgvector's schema, or null without it. Unknown until it is first needed. */
+  let vectorSchema: string | null | undefined;
 
   return {
-    read: (userId, queries) => ready().then(() => read(client, userId, queries)),
-    commit: (userId, expectedSeq, writes) => ready().then(() => commit(client, userId, expectedSeq, writes)),
-    watch: (userId, wake) => poller.watch(userId, wake),
-    async close() {
-      closed = true;
-      poller.stop();
+    read: (userId, queries) => inCurrentFormat(database, () => read(database, userId, queries)),
+    commit(userId, expectedSeq, writes) {
+      poller.committed(userId);
+      return inCurrentFormat(database, () => commit(database, userId, expectedSeq, writes));
     },
+    nearest: (userId, range, vector) =>
+      inCurrentFormat(database, async () => {
+        if (vectorSchema === undefined) vectorSchema = await prepareVectors(database, range);
+        return vectorSchema === null ? undefined : nearest(database, vectorSchema, userId, range, vector);
+      }),
+    watch: (userId, wake) => poller.watch(userId, wake),
+    close: async () => poller.stop(),
   };
 }

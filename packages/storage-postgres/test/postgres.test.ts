@@ -1,8 +1,10 @@
+import { readFileSync } from "node:fs";
 import { createAgentDocs } from "@agent-docs/core";
 import { postgresStorage } from "@agent-docs/storage-postgres";
 import { PGlite } from "@electric-sql/pglite";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it, vi } from "vitest";
 import { Scratch } from "../../../test/support/databases.ts";
+import { postgresJs } from "../../../test/support/postgres-drivers.ts";
 import { runScript } from "../../../test/support/scripts.ts";
 import { postgresUrl } from "../../../test/support/services.ts";
 
@@ -10,8 +12,8 @@ const serverUrl = postgresUrl();
 const scratch = new Scratch();
 afterEach(() => scratch.close());
 
-function open(client) {
-  const docs = createAgentDocs({ storage: postgresStorage(client) });
+function open(client, options?) {
+  const docs = createAgentDocs({ storage: postgresStorage(client, options) });
   scratch.defer(() => docs.close());
   return { docs, ...docs.workspace("u") };
 }
@@ -21,7 +23,7 @@ const failure = (message) => ({ code: "storage_failed", message: expect.stringMa
 const append = (content) => [{ op: "insertAfter", ref: "@end", content }];
 
 it.each([undefined, "postgres://localhost/app", {}])("refuses %j at once", (client) => {
-  expect(() => postgresStorage(client)).toThrow(/needs a pg Pool or a PGlite/);
+  expect(() => postgresStorage(client)).toThrow(/needs a pg Pool, a PGlite/);
 });
 
 describe("on PGlite", () => {
@@ -85,22 +87,22 @@ describe("on PGlite", () => {
     const storage = postgresStorage(client);
     await storage.read("u", []);
     const fill = (user) =>
-      database.query(`insert into agent_docs_proposals (user_id, id, document_id, status, seq, created_at, actor, by_agent, action)
-        select ${user}, n, n % 2, 'pending', n, 0, '', 0, '' from generate_series(1, 5000) n`);
+      database.query(`insert into agent_docs_shares (user_id, id, document_id, token, created_at)
+        select ${user}, n, n % 2, n, n from generate_series(1, 5000) n`);
     await fill("n");
     if (statistics === "outdated") await database.query("analyze");
     await fill("'u'");
     for (const query of [
       { keys: [["77"]] },
       { keys: [["77"], ["78"]] },
-      { index: "recent", prefix: [], reverse: true, limit: 2 },
+      { index: "token", prefix: [], reverse: true, limit: 2 },
       { index: "document", prefix: ["1"], reverse: true, limit: 2 },
     ]) {
-      await storage.read("u", [{ table: "proposals", ...query }]);
+      await storage.read("u", [{ table: "shares", ...query }]);
       const [sql, values] = client.query.mock.lastCall;
       const { rows } = await database.query(`explain (analyze, buffers, format json) ${sql}`, values);
       const [{ Plan }] = rows[0]["QUERY PLAN"];
-      expect(Plan["Shared Hit Blocks"] + Plan["Shared Read Blocks"], JSON.stringify(query)).toBeLessThan(15);
+      expect(Plan["Shared Hit Blocks"] + Plan["Shared Read Blocks"], JSON.stringify(query)).toBeLessThan(20);
     }
   });
 
@@ -127,10 +129,81 @@ describe("on PGlite", () => {
 
   it("syncs a commit even where the server's default is not to", async () => {
     await postgresStorage(database).read("u", []);
-    await database.transaction(async (transaction) => {
-      await transaction.query("set local synchronous_commit = off");
-      await postgresStorage(transaction).commit("u", 0, { kind: "content", operations: [] });
-      expect(await valueIn(transaction, "show synchronous_commit")).toBe("on");
+    await database.exec("begin; set local synchronous_commit = off");
+    scratch.defer(() => database.exec("rollback"));
+    await postgresStorage(database).commit("u", 0, { kind: "content", operations: [] });
+    expect(await valueIn(database, "show synchronous_commit")).toBe("on");
+  });
+
+  it("takes one round trip for a new instance's read or commit", async () => {
+    await postgresStorage(database).read("u", []);
+    const client = spied();
+    await postgresStorage(client).read("u", [{ table: "tags", prefix: [] }]);
+    await postgresStorage(client).commit("u", null, { kind: "content", operations: [] });
+    expect(client.query).toHaveBeenCalledTimes(2);
+  });
+
+  it("keeps to the schema that it is given, and makes it", async () => {
+    scratch.defer(() => database.exec('drop schema "Agent-Docs" cascade'));
+    const inSchema = open(database, { schema: "Agent-Docs" });
+    await inSchema.documents.create({ title: "In the schema" });
+    expect(await valueIn(database, relations)).toBeNull();
+    await open(database).documents.create({ title: "In public" });
+    await inSchema.documents.create({ title: "In the schema too" });
+    expect(await valueIn(database, 'select count(*) from "Agent-Docs".agent_docs_texts')).toBe(2);
+    expect(await open(database).documents.tree()).toMatchObject([{ title: "In public" }]);
+    expect(() => postgresStorage(database, { schema: 'a"; drop' })).toThrow(/The schema must be/);
+    expect(() => postgresStorage(database, { Schema: "a" })).toThrow(/Write schema/);
+  });
+
+  describe("where default privileges give new tables to browsers' roles", () => {
+    const roles = ["anon", "web_visitor"];
+    beforeAll(() =>
+      database.exec("create role anon; create role web_visitor; create role app login; create role reports"),
+    );
+    beforeEach(() =>
+      database.exec(`grant usage on schema public to public;
+        alter default privileges in schema public grant all on tables to ${roles}, app;
+        alter default privileges in schema public grant all on functions to ${roles}`),
+    );
+    const as = (role) => ({
+      async query(sql, values) {
+        await database.exec(`set role ${role}`);
+        return database.query(sql, values).finally(() => database.exec("reset role"));
+      },
+    });
+
+    it.each(["a new database", "format 1"])(
+      "those roles reach nothing in %s, and the host's own go on",
+      async (start) => {
+        if (start === "format 1") {
+          await database.exec(
+            readFileSync(new URL("../../../test/fixtures/format-1.postgres.sql", import.meta.url), "utf8"),
+          );
+          await database.exec("grant select on all tables in schema public to reports");
+          expect(await valueIn(as("anon"), "select count(*) from agent_docs_texts")).toBeGreaterThan(0);
+        }
+        await open(database).documents.create({ title: "Secret" });
+        const names = (await valueIn(database, `${relations} and relkind in ('r', 'v')`)).split(",");
+        for (const role of roles) {
+          for (const name of names)
+            await expect(as(role).query(`select from ${name}`), name).rejects.toThrow(/permission denied/);
+          const writes = { kind: "content", operations: [] };
+          await expect(postgresStorage(as(role)).commit("u", null, writes)).rejects.toThrow(
+            /permission denied/,
+          );
+        }
+        await open(as("app")).documents.create({ title: "From the app" });
+        if (start === "format 1") for (const name of names) await as("reports").query(`select from ${name}`);
+      },
+    );
+
+    it("the view obeys row-level security", async () => {
+      await open(database).documents.create({ title: "Secret" });
+      await database.exec(
+        "grant select on all tables in schema public to anon; alter table agent_docs_documents enable row level security",
+      );
+      expect(await valueIn(as("anon"), "select count(*) from agent_docs_texts")).toBe(0);
     });
   });
 
@@ -147,7 +220,7 @@ describe("on PGlite", () => {
     await documents.create({ title: "A" });
     await database.exec("insert into agent_docs_formats values (99)");
     await expect(documents.create({ title: "B" })).rejects.toMatchObject(failure(/format 99/));
-    expect((await documents.list()).total).toBe(1);
+    expect(await valueIn(database, "select count(*) from agent_docs_documents")).toBe(1);
   });
 });
 
@@ -161,6 +234,36 @@ describe.skipIf(!serverUrl)("on a server", () => {
       expect((await servers[0].documents.list()).total).toBe(8);
     },
   );
+
+  it("makes one schema from eight pools at once", async () => {
+    const schema = `scratch_${crypto.randomUUID()}`;
+    const pools = Array.from({ length: 8 }, () => scratch.pool(serverUrl));
+    scratch.defer(() => pools[0].query(`drop schema "${schema}" cascade`));
+    await Promise.all(pools.map((pool) => open(pool, { schema }).documents.create({ title: "A" })));
+    expect((await open(pools[0], { schema }).documents.list()).total).toBe(8);
+  });
+
+  it("refuses a client that is in the host's transaction, and leaves that open", async () => {
+    const url = await scratch.schema(serverUrl);
+    const refusal = failure(/within a transaction of yours/);
+    const create = (client) => open(client).documents.create({ title: "A" });
+    const connection = await scratch.pool(url).connect();
+    scratch.defer(() => connection.release());
+    await connection.query("begin");
+    await expect(create(connection)).rejects.toMatchObject(refusal);
+    await connection.query("create table mine (); commit");
+    await create(connection);
+    await connection.query("begin; insert into mine default values");
+    await expect(create({ query: (sql, values) => connection.query(sql, values) })).rejects.toMatchObject(
+      refusal,
+    );
+    await connection.query("commit");
+    await postgresJs(scratch, url).begin((sql) => expect(create(sql)).rejects.toMatchObject(refusal));
+    expect([
+      await valueIn(connection, "select count(*) from mine"),
+      (await open(connection).documents.list()).total,
+    ]).toEqual(["1", 1]);
+  });
 
   it("survives dropped connections, and loses no event over them", async () => {
     const url = await scratch.schema(serverUrl);

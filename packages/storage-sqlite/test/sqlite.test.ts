@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { createAgentDocs } from "@agent-docs/core";
 import { tables } from "@agent-docs/core/adapter";
 import { sqliteStorage } from "@agent-docs/storage-sqlite";
@@ -131,40 +131,65 @@ it("answers every lookup and range from its index, with no sort", async () => {
   }
 });
 
-describe("an erasure", () => {
-  const onDisk = (path) =>
-    [path, `${path}-wal`].map((file) => readFileSync(file, "latin1").toLowerCase()).join("");
-
-  it("leaves no text in the file or the log, after rows have moved between pages", async () => {
-    const path = scratch.path();
-    const { docs, documents, search } = open(path);
-    const ids = Array.from({ length: 60 }, (_, at) => `${at}`);
-    for (const id of ids) await documents.create({ id, title: `secret${id}x` });
-    for (let round = 0; round < 600; round++) {
-      const id = `${(round * round + round * 7 + (round >> 3)) % ids.length}`;
-      await documents.update(id, { content: `secret${id}x `.repeat(1 + ((round * 37) % 60)) });
-    }
-    expect(await search("secret7x")).toHaveLength(1);
-    for (const id of ids.slice(1)) {
-      await documents.purge(id);
-      expect(onDisk(path).includes(`secret${id}x`), id).toBe(false);
-    }
-    expect(onDisk(path).includes("secret")).toBe(true);
-    await docs.eraseUser("u");
-    expect(onDisk(path).includes("secret")).toBe(false);
+describe("commits that wait together", () => {
+  const tagging = (tag) => ({
+    kind: "content",
+    operations: [{ op: "put", table: "tags", rows: [{ tag, documentId: "" }] }],
   });
 
-  it("zeroes the pages that earlier edits freed, and keeps a host's rowids", async () => {
-    const path = scratch.path();
-    const handle = opened(new DatabaseSync(path));
-    handle.exec("create table mine (value); insert into mine (rowid, value) values (7, 'a')");
-    const { documents } = open(handle);
-    const { id } = await documents.create({ title: "A", content: "A secret\n\n".repeat(20_000) });
-    await documents.update(id, { content: "Short" });
-    await documents.purge(id);
-    expect(onDisk(path).includes("secret")).toBe(false);
-    expect(valueIn(handle, "select rowid from mine")).toBe(7);
+  it("share a transaction, in which one that is stale or fails leaves the others whole", async () => {
+    const handle = opened(new DatabaseSync(scratch.path()));
+    let transactions = 0;
+    const prepare = (sql) =>
+      sql === "commit" ? { run: () => handle.exec(sql) ?? transactions++ } : handle.prepare(sql);
+    const storage = opened(sqliteStorage({ prepare, exec: (sql) => handle.exec(sql) }));
+    await storage.read("a", []);
+    vi.useFakeTimers({ toFake: ["performance"] });
+    scratch.defer(() => vi.useRealTimers());
+    const arrivals = [
+      ["a", 0],
+      ["b", 0],
+      ["a", 0],
+      ["a", 1],
+    ].map(async ([user, seq]) => {
+      await setImmediate();
+      return storage.commit(user, seq, tagging(`${user}${seq}`));
+    });
+    expect([await Promise.all(arrivals), transactions]).toEqual([[1, 1, "stale", 2], 1]);
+    const settled = await Promise.allSettled(
+      ["c", null, "d"].map((tag) => storage.commit("c", null, tagging(tag))),
+    );
+    expect(settled.map(({ value, reason }) => value ?? reason.message)).toEqual([
+      1,
+      expect.stringMatching(/NOT NULL/),
+      2,
+    ]);
+    expect(valueIn(handle, "select group_concat(tag) from agent_docs_tags")).toBe("a0,a1,b0,c,d");
   });
+
+  it("land before the storage closes", async () => {
+    const storage = sqliteStorage(scratch.path());
+    expect(await Promise.all([storage.commit("u", 0, tagging("a")), storage.close()])).toEqual([
+      1,
+      undefined,
+    ]);
+  });
+});
+
+it("wakes an idle subscriber as soon as another connection writes", async () => {
+  const path = scratch.path();
+  const [listener, writer] = [opened(sqliteStorage(path)), opened(sqliteStorage(path))];
+  await writer.read("u", []);
+  vi.useFakeTimers({ toFake: ["Date", "setTimeout", "clearTimeout"] });
+  scratch.defer(() => vi.useRealTimers());
+  const wake = vi.fn();
+  listener.watch("u", wake);
+  await vi.advanceTimersByTimeAsync(61_000);
+  wake.mockClear();
+  await writer.commit("u", null, { kind: "content", operations: [] });
+  await sleep(200);
+  await vi.advanceTimersByTimeAsync(50);
+  expect(wake).toHaveBeenCalledOnce();
 });
 
 describe("a database from a newer release", () => {
@@ -199,7 +224,7 @@ describe("what cannot be opened", () => {
     const builtin = vi.spyOn(process, "getBuiltinModule").mockReturnValue(undefined);
     scratch.defer(() => builtin.mockRestore());
     expect(() => sqliteStorage("agent.db")).toThrow(
-      /Use Node 22.16 or later, or pass a better-sqlite3 handle/,
+      /Use Node 22.22.3 or 24.15 and later, or pass a handle from better-sqlite3/,
     );
     expect(await open(opened(new Database(":memory:"))).documents.tree()).toEqual([]);
   });

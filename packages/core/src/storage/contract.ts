@@ -45,7 +45,7 @@ export type Write =
   /** Deletes the rows that start with any of `keys`, which are of one length. `[[]]` is all the user's rows. */
   | { op: "delete"; table: TableName; keys: readonly Key[] };
 
-/** Something that a commit rests on: whether a range has a row. The range sets neither `limit` nor `count`. */
+/** Something that a commit rests on: whether a range has a row. The range sets no `contains`, `limit` or `count`. */
 export interface Condition {
   range: Range;
   exists: boolean;
@@ -76,6 +76,8 @@ export interface ReadResult {
  * It may throw anything: core reports that as `storage_failed`.
  */
 export interface Storage {
+  /** The most bytes that a row may hold, if the engine has such a limit. A commit past it is `limit_exceeded`. */
+  readonly maxRowBytes?: number;
   /** Answers all the queries from one snapshot. */
   read(userId: string, queries: readonly Query[]): Promise<ReadResult>;
   /**

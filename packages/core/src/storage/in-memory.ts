@@ -1,4 +1,6 @@
-import type { Key, Query, Range, Storage, StoredRow, Write } from "./contract.ts";
+import { pace } from "../kernel/pace.ts";
+import { Queue } from "../kernel/queue.ts";
+import type { Key, Query, Range, Storage, StoredRow, Write, Writes } from "./contract.ts";
 import { OrderedRows } from "./ordered-rows.ts";
 import { rowFilter, stampRow } from "./rows.ts";
 import { type Table, thisCommit } from "./table.ts";
@@ -38,14 +40,17 @@ class MemoryTable {
       : readRange(rows, query);
   }
 
-  write(write: Write, stamp: number): void {
+  /** Yields after each row. */
+  *write(write: Write, stamp: number): Generator<void> {
     const { table } = write;
     const stamped = (values: StoredRow): StoredRow => stampRow(tables[table], values, stamp);
-    if (write.op === "put") for (const row of write.rows) this.#put(stamped(row));
-    else if (write.op === "delete")
-      for (const row of this.read({ table, keys: write.keys })) this.#remove(row);
+    if (write.op === "put") for (const row of write.rows) yield this.#put(stamped(row));
+    else if (write.op === "update")
+      for (const row of this.read({ table, keys: [write.key] }))
+        yield this.#put({ ...row, ...stamped(write.set) });
     else
-      for (const row of this.read({ table, keys: [write.key] })) this.#put({ ...row, ...stamped(write.set) });
+      for (const key of write.keys)
+        for (const row of this.read({ table, keys: [key] })) yield this.#remove(row);
   }
 
   #put(row: StoredRow): void {
@@ -70,34 +75,49 @@ class UserData {
   }
 }
 
+/** A commit looks at the clock once in this many rows. */
+const rowsPerPace = 256;
+
+async function commit(
+  data: UserData,
+  expectedSeq: number | null,
+  { operations, kind, conditions = [] }: Writes,
+): Promise<number | "stale"> {
+  if (expectedSeq !== null && data.seq !== expectedSeq) return "stale";
+  for (const { range, exists } of conditions) {
+    if (data.table(range.table).read({ ...range, limit: 1 }).length > 0 !== exists) return "stale";
+  }
+  const stamp = kind === "derived" ? thisCommit : ++data.seq;
+  let written = 0;
+  for (const write of operations) {
+    for (const _ of data.table(write.table).write(write, stamp))
+      if (++written % rowsPerPace === 0) await pace();
+  }
+  if (kind !== "derived") for (const wake of data.watchers) queueMicrotask(wake);
+  return data.seq;
+}
+
 /** A storage that lasts as long as the object does. It suits tests and prototypes. */
 export function inMemoryStorage(): Storage {
   const users = new Map<string, UserData>();
-  const dataOf = (userId: string): UserData => {
+  const userData = (userId: string): UserData => {
     const data = users.get(userId) ?? new UserData();
     users.set(userId, data);
     return data;
   };
+  // A big commit lets the event loop go on, so its user's other calls wait behind it.
+  const calls = new Queue();
 
   return {
-    async read(userId, queries) {
-      const data = users.get(userId) ?? new UserData();
-      return { seq: data.seq, results: queries.map((query) => data.table(query.table).read(query)) };
-    },
-    async commit(userId, expectedSeq, { operations, kind, conditions = [] }) {
-      const data = dataOf(userId);
-      if (expectedSeq !== null && data.seq !== expectedSeq) return "stale";
-      for (const { range, exists } of conditions) {
-        if (data.table(range.table).read({ ...range, limit: 1 }).length > 0 !== exists) return "stale";
-      }
-      const moves = kind !== "derived" || expectedSeq !== null;
-      const stamp = moves ? ++data.seq : thisCommit;
-      for (const write of operations) data.table(write.table).write(write, stamp);
-      if (moves) for (const wake of data.watchers) queueMicrotask(wake);
-      return data.seq;
-    },
+    read: (userId, queries) =>
+      calls.run(() => {
+        const data = users.get(userId) ?? new UserData();
+        return { seq: data.seq, results: queries.map((query) => data.table(query.table).read(query)) };
+      }, userId),
+    commit: (userId, expectedSeq, writes) =>
+      calls.run(() => commit(userData(userId), expectedSeq, writes), userId),
     watch(userId, wake) {
-      const { watchers } = dataOf(userId);
+      const { watchers } = userData(userId);
       const watcher = (): void => {
         if (watchers.has(watcher)) wake();
       };

@@ -1,6 +1,8 @@
 // `@agent-docs/core/adapter`: what the author of a storage needs.
 export { AgentDocsError } from "../api/errors.ts";
-export { caseVariants, containsPattern } from "./contains.ts";
+export { checkOptionNames } from "../api/values.ts";
+export { pace } from "../kernel/pace.ts";
+export { caseVariants } from "./contains.ts";
 export type {
   Condition,
   Key,

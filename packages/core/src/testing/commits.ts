@@ -14,7 +14,7 @@ export const commitCases: Cases = {
   async "a commit gives the sequence number, which all but a derived one move"({ storage, user, connect }) {
     same(await storage.commit(user, null, tagging("first", "derived")), 0, "derived, for a new user");
     same(await storage.commit(user, 0, tagging("content")), 1, "content");
-    same(await storage.commit(user, null, tagging("derived", "derived")), 1, "derived");
+    same(await storage.commit(user, 1, tagging("derived", "derived")), 1, "derived");
     same(await storage.commit(user, null, tagging("erasure", "erasure")), 2, "erasure");
     same(await storage.commit(user, 2, { kind: "content", operations: [] }), 3, "an empty commit");
     await storage.close();
@@ -49,8 +49,6 @@ export const commitCases: Cases = {
       [{ prefix: [], to: "Z" }, false],
       [{ prefix: [], offset: 1 }, true],
       [{ prefix: [], offset: 2 }, false],
-      [{ prefix: [], contains: { column: "title", text: "T'S" } }, true],
-      [{ prefix: [], contains: { column: "title", text: "." } }, false],
       [{ index: "children", prefix: [""], from: "m", to: "m" }, true],
       [{ index: "children", prefix: ["a"] }, false],
     ];

@@ -186,6 +186,8 @@ export const readCases: Cases = {
       "[a-c]* ^$ (x|y)? {2}+ \\d.",
       "下周三\n预算😀",
       "it's",
+      "The longest common beginning, Ünë",
+      "The longest common beginning, Öne",
     ];
     await write(
       context,
@@ -208,11 +210,23 @@ export const readCases: Cases = {
       ["[A-C]*", "3"],
       ["三\n预算😀", "4"],
       ["T'S", "5"],
+      ["the LONGEST common beginning, öNE", "7"],
       ...Array.from("[]*^$()|?{}+\\.-", (text): [string, string] => [text, "3"]),
     ];
     for (const [text, expected] of expectations)
       same((await column(context, "id", search(text))).join(""), expected, `contains ${text}`);
     same(await column(context, "id", { ...search("B"), offset: 1, limit: 1 }), ["2"], "a page");
-    same(await rows(context, { ...search("B"), count: true }), [{ count: 2 }], "a count");
+    same(await rows(context, { ...search("B"), count: true }), [{ count: 4 }], "a count");
+    const long = search("the longest common beginning, ");
+    same(
+      await column(context, "id", { ...long, columns: ["id"], offset: 1, limit: 1 }),
+      ["7"],
+      "a long text's page",
+    );
+    same(
+      await rows(context, { ...search("the longest common beginning, ü"), count: true }),
+      [{ count: 1 }],
+      "a long text's count",
+    );
   },
 };

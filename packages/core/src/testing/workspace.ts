@@ -136,7 +136,7 @@ export const workspaceCases: Cases = {
     await source.search("Zanzibar");
     await docs.eraseUser(user);
     same(await outcomeOf(docs.openShare(token)), "not_found", "an erased user's share");
-    for (const table of tableNames.filter((name) => name !== "events"))
+    for (const table of tableNames.filter((name) => name !== "activity"))
       same(await rows({ storage, user }, { table, prefix: [] }), [], `what is left in ${table}`);
     same(
       (await copy.search("Zanzibar")).map((hit) => hit.documentId),

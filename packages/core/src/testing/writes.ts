@@ -1,6 +1,6 @@
 import { sleep } from "../sleep.ts";
 import type { Query, Range, Storage, StoredRow } from "../storage/contract.ts";
-import { eventually, same } from "./assert.ts";
+import { eventually, outcomeOf, same } from "./assert.ts";
 import { type Cases, column, put, rowOf, rows, write } from "./context.ts";
 
 const allTags: Range = { table: "tags", prefix: [] };
@@ -72,17 +72,24 @@ export const writeCases: Cases = {
 
   async "takes big batches and big values"(context) {
     const many = Array.from({ length: 20_000 }, (_, at) => ({ tag: `${at}`, documentId: "d" }));
-    const state = "长 line\n".repeat(300_000);
+    const { storage, user } = context;
+    const lines = (bytes: number): string => "长 line\n".repeat(bytes / 9);
+    const { maxRowBytes = 3_000_000 } = storage;
+    if (storage.maxRowBytes) {
+      const operations = [
+        put("tags", { tag: "lost" }),
+        put("checkpoints", { state: lines(maxRowBytes + 1000) }),
+      ];
+      const refusal = await outcomeOf(storage.commit(user, null, { kind: "content", operations }));
+      same([refusal, await rows(context, allTags)], ["limit_exceeded", []], "a row past maxRowBytes");
+    }
+    const state = lines(maxRowBytes - 1000);
     await write(context, put("tags", ...many), put("checkpoints", { state }));
     const keys = many.map(({ tag, documentId }) => [tag, documentId]);
     same((await rows(context, { table: "tags", keys })).length, many.length, "rows looked up");
-    same(await column(context, "state", { table: "checkpoints", prefix: [] }), [state], "a 3 MB value");
+    same(await column(context, "state", { table: "checkpoints", prefix: [] }), [state], "a big value");
     const queries = many.slice(0, 300).map(({ tag }): Query => ({ table: "tags", prefix: [tag] }));
-    same(
-      (await context.storage.read(context.user, queries)).results.flat(),
-      many.slice(0, 300),
-      "300 queries",
-    );
+    same((await storage.read(user, queries)).results.flat(), many.slice(0, 300), "300 queries");
     await write(context, { op: "delete", table: "tags", keys: keys.slice(0, 1000) });
     same(await rows(context, { ...allTags, count: true }), [{ count: 19_000 }], "rows left");
   },

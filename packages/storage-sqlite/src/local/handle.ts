@@ -1,46 +1,66 @@
 import { AgentDocsError } from "@agent-docs/core/adapter";
 
-/** The part of a node:sqlite `DatabaseSync` or a better-sqlite3 `Database` that the storage uses. */
+/** The part of a node:sqlite `DatabaseSync`, or of a better-sqlite3 or bun:sqlite `Database`, that the storage uses. */
 export interface SqliteHandle {
   exec(sql: string): unknown;
   prepare(sql: string): unknown;
 }
 
-export interface Statement {
-  run(...values: unknown[]): { changes: number | bigint };
-  all(...values: unknown[]): unknown[][];
-  get(...values: unknown[]): unknown[] | undefined;
+/** Earlier versions bring a SQLite that can corrupt a database when several connections write to it. */
+const versionAdvice =
+  "Use Node 22.22.3 or 24.15 and later, or pass a handle from better-sqlite3 12.8 or later, or from bun:sqlite";
+
+export interface WriteStatement {
+  run(...values: unknown[]): unknown;
 }
 
-/** The first two are node:sqlite's, the others better-sqlite3's. */
-interface DriverSettings {
+/** Gives the rows as arrays, which every driver makes fastest. */
+export type ReadStatement = (...values: unknown[]) => unknown[][];
+
+interface DriverStatement {
+  all: ReadStatement;
+  /** node:sqlite's. */
   setReturnArrays?(on: boolean): void;
   setReadBigInts?(on: boolean): void;
+  /** better-sqlite3's. In bun:sqlite, `raw` runs the statement instead. */
   raw?(on: boolean): void;
   safeIntegers?(on: boolean): void;
+  /** bun:sqlite's. */
+  values?: ReadStatement;
 }
 
-export const prepareWrite = (handle: SqliteHandle, sql: string): Statement =>
-  handle.prepare(sql) as Statement;
+export const prepareWrite = (handle: SqliteHandle, sql: string): WriteStatement =>
+  handle.prepare(sql) as WriteStatement;
 
-/** Its rows are arrays, which both drivers make fastest, and its integers numbers, whatever the handle's defaults. */
-export function prepareRead(handle: SqliteHandle, sql: string): Statement {
-  const statement = handle.prepare(sql) as Statement & DriverSettings;
-  const returnArrays = statement.setReturnArrays ?? statement.raw;
-  if (!returnArrays)
-    throw new Error("node:sqlite is too old here; use Node 22.16 or later, or better-sqlite3");
-  returnArrays.call(statement, true);
+/** Its integers are numbers, whatever the handle's defaults. */
+export function prepareRead(handle: SqliteHandle, sql: string): ReadStatement {
+  const statement = handle.prepare(sql) as DriverStatement;
   (statement.setReadBigInts ?? statement.safeIntegers)?.call(statement, false);
-  return statement;
+  if (statement.values) return statement.values.bind(statement);
+  const returnArrays = statement.setReturnArrays ?? statement.raw;
+  if (!returnArrays) throw new Error(`node:sqlite is too old here. ${versionAdvice}`);
+  returnArrays.call(statement, true);
+  return statement.all.bind(statement);
 }
 
-export const readValue = (handle: SqliteHandle, sql: string): unknown => prepareRead(handle, sql).get()?.[0];
+export const readValue = (handle: SqliteHandle, sql: string): unknown => prepareRead(handle, sql)()[0]?.[0];
 
 /** Whether another connection holds a lock that the call needed. */
 export function isBusy(error: unknown): boolean {
   const { errcode = 0, code = "" } = error as { errcode?: number; code?: string };
   const sqliteBusy = 5;
   return (errcode & 0xff) === sqliteBusy || code.startsWith("SQLITE_BUSY");
+}
+
+/** Says so plainly if a failure came from a transaction that the host has open on its handle. */
+export function explain(error: unknown): unknown {
+  if (!/(within|inside) a transaction/.test(String(error))) return error;
+  return new AgentDocsError(
+    "storage_failed",
+    "The SQLite handle is within a transaction of yours, whose rollback could undo this write. Nothing was written. Call again after it ends, or give Agent Docs a handle of its own.",
+    {},
+    { cause: error },
+  );
 }
 
 /** Ends a transaction that failed. After some failures, such as a full disk, SQLite has done so itself. */
@@ -58,7 +78,7 @@ export function fileOpener(path: string): () => SqliteHandle & { close(): void }
   if (!sqlite) {
     throw new AgentDocsError(
       "storage_failed",
-      `Opening a path needs node:sqlite, which Node ${process.versions.node} lacks. Use Node 22.16 or later, or pass a better-sqlite3 handle: sqliteStorage(new Database(path)).`,
+      `Opening a path needs node:sqlite, which this runtime lacks. ${versionAdvice}: sqliteStorage(new Database(path)).`,
     );
   }
   return () => {

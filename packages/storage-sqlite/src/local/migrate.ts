@@ -1,29 +1,14 @@
 import { storageFormat } from "@agent-docs/core/adapter";
-import {
-  createFormatsTable,
-  formatsTable,
-  migrationStatements,
-  newerFormat,
-  type SchemaDialect,
-  selectFormat,
-} from "@agent-docs/core/sql";
+import { formatsTable, newerFormat, selectFormat } from "@agent-docs/core/sql";
+import { migration } from "../dialect.ts";
 import { readValue, rollBack, type SqliteHandle } from "./handle.ts";
 
-const dialect: SchemaDialect = {
-  types: { text: "text", integer: "integer", bytes: "blob" },
-  noBytes: "x''",
-  tableOptions: (clustered) => (clustered ? " strict, without rowid" : " strict"),
-  indexGuards: [],
-  joinText: "group_concat(text, '')",
-  replaceView: (name, select) => [`drop view if exists ${name}`, `create view ${name} as\n${select}`],
-};
-
-export const migrationSql = (format: number): string =>
-  [
-    createFormatsTable,
-    `insert into ${formatsTable} values (${storageFormat})`,
-    ...migrationStatements(format, dialect),
-  ].join(";\n");
+/**
+ * `secure_delete` is always on, since an erasure cannot reach the pages that earlier edits freed.
+ * `fullfsync` is what makes a sync reach the disk on macOS.
+ */
+export const connectionSettings =
+  "pragma synchronous = full; pragma fullfsync = on; pragma secure_delete = on";
 
 function readFormat(handle: SqliteHandle): number {
   const exists = readValue(handle, `select 1 from sqlite_schema where name = '${formatsTable}'`);
@@ -37,16 +22,12 @@ export function migrate(handle: SqliteHandle): void {
   const format = readFormat(handle);
   if (readValue(handle, "pragma encoding") !== "UTF-8")
     throw new Error("the database is in UTF-16, which sorts text differently; use one in UTF-8");
-  // `secure_delete` is always on, since an erasure cannot reach the pages that earlier edits freed.
-  // `fullfsync` is what makes a sync reach the disk on macOS.
-  handle.exec(
-    "pragma journal_mode = wal; pragma synchronous = full; pragma fullfsync = on; pragma secure_delete = on",
-  );
+  handle.exec(`pragma journal_mode = wal; ${connectionSettings}`);
   if (format === storageFormat) return;
   handle.exec("begin immediate");
   try {
     const reached = readFormat(handle);
-    if (reached < storageFormat) handle.exec(migrationSql(reached));
+    if (reached < storageFormat) for (const statement of migration(reached)) handle.exec(statement);
     handle.exec("commit");
   } catch (error) {
     rollBack(handle);

@@ -1,31 +1,31 @@
-import { AgentDocsError, type Storage } from "@agent-docs/core/adapter";
+import { type FSWatcher, watch } from "node:fs";
+import { AgentDocsError, checkOptionNames, type Storage } from "@agent-docs/core/adapter";
 import { Poller } from "@agent-docs/core/sql";
-import { fileOpener, isBusy, type SqliteHandle } from "./handle.ts";
+import { CommitLine } from "./commit-line.ts";
+import { explain, fileOpener, isBusy, readValue, type SqliteHandle } from "./handle.ts";
 import { migrate } from "./migrate.ts";
 import { Reader } from "./reader.ts";
-import { emptyLog, vacuum } from "./scrub.ts";
+import { rewriteHere, rewriteInWorker } from "./rewrite.ts";
+import { Scrubber } from "./scrubber.ts";
 import { Writer } from "./writer.ts";
 
 export interface SqliteOptions {
   /** Milliseconds to wait for another connection's lock before failing. 30,000 by default. */
   busyTimeout?: number;
-  /** Milliseconds between looks for other processes' commits, while anyone is subscribed. 50 by default. */
+  /** Milliseconds between looks for other processes' commits, while a subscriber's database is in use. 50 by default. */
   pollInterval?: number;
-  /**
-   * The largest database, in bytes, that is vacuumed after an erasure. 16 MB by default, or 0 if the
-   * database also holds the host's tables.
-   */
+  /** The largest database, in bytes, whose tables are rewritten after an erasure. Any by default. */
   vacuumLimit?: number;
 }
 
 interface Connection {
   handle: SqliteHandle;
+  /** The database's full path. Empty if it is in memory. */
+  file: string;
   reader: Reader;
   writer: Writer;
+  release(): void;
 }
-
-/** How long an erasure waits for other connections to let go of the log. */
-const logPatienceMs = 2000;
 
 const ignore = (): void => {};
 
@@ -34,30 +34,40 @@ const pause = (): Promise<void> => new Promise((resolve) => setTimeout(resolve, 
 
 /** Gives the handle, and the function that lets go of it. */
 function opener(source: string | SqliteHandle): () => [SqliteHandle, () => void] {
-  if (typeof source === "object" && typeof source?.prepare === "function") return () => [source, ignore];
-  if (typeof source !== "string" || source === "") {
-    throw new AgentDocsError(
-      "invalid_input",
-      "sqliteStorage needs a file's path, or a node:sqlite or better-sqlite3 handle.",
-    );
+  if (typeof source === "string" && source !== "") {
+    const open = fileOpener(source);
+    return () => {
+      const handle = open();
+      return [handle, () => handle.close()];
+    };
   }
-  const open = fileOpener(source);
-  return () => {
-    const handle = open();
-    return [handle, () => handle.close()];
-  };
+  if (typeof source === "object" && typeof source?.prepare === "function" && !("batch" in source))
+    return () => [source, ignore];
+  throw new AgentDocsError(
+    "invalid_input",
+    "sqliteStorage needs a file's path, or a node:sqlite, better-sqlite3 or bun:sqlite handle. For Turso, D1 or a Durable Object, import from this package's /libsql, /d1 or /durable-object.",
+  );
+}
+
+/** Calls `changed` when any process writes to the database's log. Without it, an idle subscriber only hears later. */
+function watchLog(file: string, changed: () => void): FSWatcher | undefined {
+  try {
+    return file ? watch(`${file}-wal`, { persistent: false }, changed).on("error", ignore) : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /**
  * A storage in a SQLite database, which any number of processes on one machine may share.
  * It opens and migrates on first use. A handle stays the host's: `close` leaves it open.
  */
-export function sqliteStorage(
-  pathOrHandle: string | SqliteHandle,
-  { busyTimeout = 30_000, pollInterval = 50, vacuumLimit }: SqliteOptions = {},
-): Storage {
+export function sqliteStorage(pathOrHandle: string | SqliteHandle, options: SqliteOptions = {}): Storage {
+  checkOptionNames(options, ["busyTimeout", "pollInterval", "vacuumLimit"], "sqliteStorage");
+  const { busyTimeout = 30_000, pollInterval = 50, vacuumLimit = Number.POSITIVE_INFINITY } = options;
   const open = opener(pathOrHandle);
-  let connection: (Connection & { release: () => void }) | undefined;
+  let connection: Connection | undefined;
+  let logWatcher: FSWatcher | undefined;
   let closed = false;
 
   function connect(): Connection {
@@ -66,8 +76,10 @@ export function sqliteStorage(
     const [handle, release] = open();
     try {
       migrate(handle);
+      const file = String(readValue(handle, "select file from pragma_database_list where name = 'main'"));
       const reader = new Reader(handle);
-      connection = { handle, reader, writer: new Writer(handle, reader), release };
+      if (file) scrubber.opened(handle);
+      connection = { handle, file, reader, writer: new Writer(handle, reader), release };
       return connection;
     } catch (error) {
       release();
@@ -82,31 +94,51 @@ export function sqliteStorage(
         return work(connect());
       } catch (error) {
         deadline ??= performance.now() + busyTimeout;
-        if (!isBusy(error) || performance.now() >= deadline) throw error;
+        if (!isBusy(error) || performance.now() >= deadline) throw explain(error);
       }
     }
   }
 
-  /** Removes what an erasure left on disk. The commit stands even if this fails, as it does on a full disk. */
-  async function scrub(): Promise<void> {
-    await whenFree(({ handle }) => vacuum(handle, vacuumLimit)).catch(ignore);
-    const deadline = performance.now() + logPatienceMs;
-    while (!(await whenFree(({ handle }) => emptyLog(handle))) && performance.now() < deadline) await pause();
-  }
+  const scrubber = new Scrubber({
+    limit: vacuumLimit,
+    whenFree: (work) => whenFree(({ handle }) => work(handle)),
+    // A host's handle may come from another copy of SQLite, and two copies in one process break each other's locks.
+    rewrite: async () =>
+      whenFree(({ handle, file }) =>
+        typeof pathOrHandle === "string" ? rewriteInWorker(handle, file, busyTimeout) : rewriteHere(handle),
+      ),
+  });
 
-  const poller = new Poller((userIds) => whenFree(({ reader }) => reader.seqs(userIds)), pollInterval);
+  const line = new CommitLine(async (commits) => {
+    if (scrubber.running) await scrubber.running;
+    const outcomes = await whenFree(({ writer }) => writer.commit(commits));
+    scrubber.committed();
+    const erased = outcomes.some(
+      (outcome, at) => outcome !== "stale" && commits[at]?.writes.kind === "erasure",
+    );
+    if (erased && connection?.file) await scrubber.erased();
+    return outcomes;
+  });
+
+  const poller: Poller = new Poller(
+    (userIds) =>
+      whenFree(({ reader, file }) => {
+        logWatcher ??= watchLog(file, () => poller.expectNews());
+        return reader.seqs(userIds);
+      }),
+    pollInterval,
+  );
 
   return {
     read: (userId, queries) => whenFree(({ reader }) => reader.read(userId, queries)),
-    async commit(userId, expectedSeq, writes) {
-      const outcome = await whenFree(({ writer }) => writer.commit(userId, expectedSeq, writes));
-      if (outcome !== "stale" && writes.kind === "erasure") await scrub().catch(ignore);
-      return outcome;
-    },
+    commit: (userId, expectedSeq, writes) => line.add({ userId, expectedSeq, writes }),
     watch: (userId, wake) => poller.watch(userId, wake),
     async close() {
-      closed = true;
       poller.stop();
+      await line.empty();
+      await scrubber.finish();
+      closed = true;
+      logWatcher?.close();
       connection?.release();
       connection = undefined;
     },

@@ -1,130 +1,118 @@
-import {
-  stampRow,
-  storageFormat,
-  tables,
-  thisCommit,
-  type Write,
-  type Writes,
-} from "@agent-docs/core/adapter";
-import {
-  columnList,
-  named,
-  newerFormat,
-  onConflictReplace,
-  type SqlTable,
-  selectFormat,
-  sqlTables,
-  startsWith,
-  usersTable,
-} from "@agent-docs/core/sql";
-import { prepareRead, prepareWrite, rollBack, type SqliteHandle, type Statement } from "./handle.ts";
+import { thisCommit, type Value, type Write, type Writes } from "@agent-docs/core/adapter";
+import { named, type SqlColumn, sqlTables, usersTable } from "@agent-docs/core/sql";
+import { deleteSql, putSql, scrubTable, updateSql } from "../dialect.ts";
+import { prepareWrite, rollBack, type SqliteHandle, type WriteStatement } from "./handle.ts";
 import type { Reader } from "./reader.ts";
 
-const keyCondition = (table: SqlTable, length: number): string =>
-  startsWith("?", table.key.slice(0, length), () => "?");
-
-function putSql(table: SqlTable): string {
-  const columns = [...table.columns.values()];
-  const values = `?${", ?".repeat(columns.length)}`;
-  return `insert into ${table.name} (user_id, ${columnList(columns)}) values (${values}) ${onConflictReplace(table)}`;
+/** The arguments of `Storage.commit`. */
+export interface Commit {
+  userId: string;
+  expectedSeq: number | null;
+  writes: Writes;
 }
 
-function updateSql(table: SqlTable, fields: readonly string[]): string {
-  const assignments = fields.map((field) => `${named(table.columns, field).name} = ?`);
-  return `update ${table.name} set ${assignments.join(", ")} where ${keyCondition(table, table.key.length)}`;
-}
+/** A transaction takes in no further commit after this long, so that the event loop gets its turn. */
+const groupMs = 20;
+
+const storedValue = (column: SqlColumn, value: Value | undefined, stamp: number): Value | undefined =>
+  value === thisCommit && column.stamped ? stamp : value;
 
 /** The writes of one connection, each compiled once. */
 export class Writer {
   readonly #handle: SqliteHandle;
-  readonly #statements = new Map<string, Statement>();
-  readonly #begin: Statement;
-  readonly #commit: Statement;
-  readonly #state: Statement;
-  readonly #setSeq: Statement;
   readonly #reader: Reader;
+  readonly #statements = new Map<string, WriteStatement>();
+  readonly #begin: WriteStatement;
+  readonly #end: WriteStatement;
+  readonly #setSeq: WriteStatement;
 
   constructor(handle: SqliteHandle, reader: Reader) {
     this.#handle = handle;
     this.#reader = reader;
     this.#begin = prepareWrite(handle, "begin immediate");
-    this.#commit = prepareWrite(handle, "commit");
-    this.#state = prepareRead(
-      handle,
-      `select (${selectFormat}), coalesce((select seq from ${usersTable} where user_id = ?), 0)`,
-    );
+    this.#end = prepareWrite(handle, "commit");
     this.#setSeq = prepareWrite(
       handle,
       `insert into ${usersTable} values (?, ?) on conflict do update set seq = excluded.seq`,
     );
   }
 
-  commit(userId: string, expectedSeq: number | null, writes: Writes): number | "stale" {
-    if (writes.kind !== "derived") return this.#transact(userId, expectedSeq, writes);
+  /**
+   * Makes the first of `commits`, and as many more as there is time for, in one transaction and so with one sync.
+   * Gives the outcome of each that it made. If it throws, it has made none.
+   */
+  commit(commits: readonly Commit[]): (number | "stale")[] {
+    if (commits.some(({ writes }) => writes.kind !== "derived")) return this.#transact(commits);
     this.#handle.exec("pragma synchronous = normal");
     try {
-      return this.#transact(userId, expectedSeq, writes);
+      return this.#transact(commits);
     } finally {
       this.#handle.exec("pragma synchronous = full");
     }
   }
 
-  #transact(userId: string, expectedSeq: number | null, writes: Writes): number | "stale" {
+  #transact(commits: readonly Commit[]): (number | "stale")[] {
     // Outside the `try`: if the host has a transaction open, this fails, and that one must not be rolled back.
     this.#begin.run();
     try {
-      const outcome = this.#write(userId, expectedSeq, writes);
-      this.#commit.run();
-      return outcome;
+      const deadline = performance.now() + groupMs;
+      const outcomes: (number | "stale")[] = [];
+      for (const commit of commits) {
+        outcomes.push(this.#write(commit));
+        if (performance.now() > deadline) break;
+      }
+      this.#end.run();
+      return outcomes;
     } catch (error) {
       rollBack(this.#handle);
       throw error;
     }
   }
 
-  #write(
-    userId: string,
-    expectedSeq: number | null,
-    { kind, conditions = [], operations }: Writes,
-  ): number | "stale" {
-    const [format, seq] = this.#state.get(userId) as [number, number];
-    if (format > storageFormat) throw newerFormat(format);
-    if (expectedSeq !== null && seq !== expectedSeq) return "stale";
-    if (!conditions.every((condition) => this.#reader.holds(userId, condition))) return "stale";
-    const moves = kind !== "derived" || expectedSeq !== null;
-    for (const operation of operations) this.#apply(userId, operation, moves ? seq + 1 : thisCommit);
-    if (!moves) return seq;
-    this.#setSeq.run(userId, seq + 1);
-    return seq + 1;
+  /** It checks all before it writes anything, so a stale commit leaves nothing to undo. */
+  #write({ userId, expectedSeq, writes: { kind, conditions = [], operations } }: Commit): number | "stale" {
+    const before = this.#reader.seq(userId);
+    if (expectedSeq !== null && before !== expectedSeq) return "stale";
+    for (const condition of conditions) if (!this.#reader.holds(userId, condition)) return "stale";
+    const moves = kind !== "derived";
+    for (const operation of operations) this.#apply(userId, operation, moves ? before + 1 : thisCommit);
+    if (!moves) return before;
+    if (kind === "erasure") this.#handle.exec(`insert or ignore into ${scrubTable} values (1)`);
+    this.#setSeq.run(userId, before + 1);
+    return before + 1;
   }
 
   #apply(userId: string, write: Write, stamp: number): void {
     const table = named(sqlTables, write.table);
     if (write.op === "put") {
-      const statement = this.#statement(write.table, () => putSql(table));
-      const fields = [...table.columns.keys()];
-      for (const values of write.rows) {
-        const row = stampRow(tables[write.table], values, stamp);
-        statement.run(userId, ...fields.map((field) => row[field]));
+      const statement = this.#statement(write.table, () =>
+        putSql(table, [`?${", ?".repeat(table.columns.size)}`]),
+      );
+      for (const row of write.rows) {
+        const values: unknown[] = [userId];
+        for (const column of table.columns.values())
+          values.push(storedValue(column, row[column.field], stamp));
+        statement.run(...values);
       }
     } else if (write.op === "update") {
       const fields = Object.keys(write.set);
       if (fields.length === 0) return;
       const statement = this.#statement(`${write.table} set ${fields.join()}`, () =>
-        updateSql(table, fields),
+        updateSql(
+          table,
+          fields.map((field) => [field, "?"]),
+        ),
       );
-      statement.run(...Object.values(stampRow(tables[write.table], write.set, stamp)), userId, ...write.key);
+      const values = fields.map((field) => storedValue(named(table.columns, field), write.set[field], stamp));
+      statement.run(...values, userId, ...write.key);
     } else {
       const length = write.keys[0]?.length ?? 0;
-      const statement = this.#statement(
-        `${write.table} delete ${length}`,
-        () => `delete from ${table.name} where ${keyCondition(table, length)}`,
-      );
+      const statement = this.#statement(`${write.table} delete ${length}`, () => deleteSql(table, length));
       for (const key of write.keys) statement.run(userId, ...key);
     }
   }
 
-  #statement(shape: string, sql: () => string): Statement {
+  #statement(shape: string, sql: () => string): WriteStatement {
     let statement = this.#statements.get(shape);
     if (!statement) {
       statement = prepareWrite(this.#handle, sql());

@@ -7,6 +7,7 @@ export {
   type SqlTable,
   type SqlType,
   sqlTables,
+  textsView,
   usersTable,
 } from "./names.ts";
 export { Poller } from "./poller.ts";
@@ -28,5 +29,6 @@ export {
   rowTests,
   type SelectDialect,
   select,
+  sortOrder,
   startsWith,
 } from "./statements.ts";

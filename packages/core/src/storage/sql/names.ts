@@ -35,6 +35,8 @@ export interface SqlTable {
 export const usersTable = "agent_docs_users";
 /** One row for each migration that has run. */
 export const formatsTable = "agent_docs_formats";
+/** Each document and memory with its whole text, for the host to read. */
+export const textsView = "agent_docs_texts";
 
 const snakeCase = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 

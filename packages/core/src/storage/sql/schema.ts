@@ -11,7 +11,7 @@ import {
   type SqlTable,
   type SqlType,
   sqlTableName,
-  sqlTables,
+  textsView,
   usersTable,
 } from "./names.ts";
 
@@ -114,7 +114,6 @@ export function migrationStatements(format: number, dialect: SchemaDialect): str
     where c.user_id = ${document}.user_id and c.document_id = ${document}.id order by c.position
   ) pieces
 ), '')`;
-  const hasText = named(sqlTables, "documents").columns.has("text");
   return [
     ...dropped.map((name) => `drop table ${sqlTableName(name)}`),
     ...created.flatMap(([name, table]) => createTable(describeTable(name, table), dialect)),
@@ -123,12 +122,10 @@ export function migrationStatements(format: number, dialect: SchemaDialect): str
     ),
     format === 0
       ? `create table ${usersTable} (user_id ${types.text} primary key, seq ${types.integer} not null)${tableOptions(true)}`
-      : hasText
-        ? `update agent_docs_documents set "text" = ${joinedChunks("agent_docs_documents")} where "type" = 'memory'`
-        : `delete from ${usersTable} where false`,
+      : `update agent_docs_documents set "text" = ${joinedChunks("agent_docs_documents")} where "type" = 'memory'`,
     ...replaceView(
-      "agent_docs_texts",
-      `select d.user_id, d.id, d.type, d.title, d.version, d.updated_at, d.deleted, ${joinedChunks("d")} as content
+      textsView,
+      `select d.user_id, d.id, d.type, d.title, d.version, d.updated_at, d.deleted, ${joinedChunks("d")} as content, d.scope
 from agent_docs_documents d`,
     ),
   ];

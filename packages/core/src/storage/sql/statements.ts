@@ -67,7 +67,7 @@ export const isPaged = (range: Range): boolean => range.limit !== undefined || r
 export type RowTest = [column: SqlColumn, operator: "=" | ">=" | "<=" | "contains", value: string | number];
 
 /** The index or primary key that a query reads, as the columns that order it. */
-function sortOrder(query: Query): readonly SqlColumn[] {
+export function sortOrder(query: Query): readonly SqlColumn[] {
   const table = named(sqlTables, query.table);
   return query.index === undefined ? table.key : named(table.indexes, query.index).order;
 }
@@ -97,8 +97,8 @@ export function rangeValues(range: Range, patterns: (text: string) => string[]):
   return values;
 }
 
-/** The statement for a range, or for one key of a lookup. */
-export function select(query: Query, dialect: SelectDialect): string {
+/** The statement for a range, or for one key of a lookup. `orderBy` is SQL to order a range by, instead of its index. */
+export function select(query: Query, dialect: SelectDialect, orderBy?: string): string {
   const { placeholder } = dialect;
   const table = named(sqlTables, query.table);
   const index = query.index === undefined ? undefined : named(table.indexes, query.index);
@@ -117,7 +117,8 @@ export function select(query: Query, dialect: SelectDialect): string {
   if ("keys" in query) return clauses.join(" ");
 
   const free = sortOrder(query).slice(query.prefix.length);
-  if (free.length > 0 && !query.count)
+  if (orderBy) clauses.push(`order by ${orderBy}`);
+  else if (free.length > 0 && !query.count)
     clauses.push(`order by ${free.map(({ name }) => (query.reverse ? `${name} desc` : name)).join(", ")}`);
   // Subqueries hide the numbers from the planner. SQLite would compile the statement anew for each, and
   // Postgres, if it expected few rows, would sort the whole range instead of walking the index.

@@ -1,0 +1,98 @@
+import { checkOptionNames, type ReadResult, type Storage, storageFormat } from "@agent-docs/core/adapter";
+import { createFormatsTable, newerFormat, Poller, selectFormat } from "@agent-docs/core/sql";
+import { migration, selectSeqs, selectState } from "../dialect.ts";
+import { checkRowSizes, commitStatements, isStale } from "./commits.ts";
+import type { BatchDriver, DriverRow, Statement } from "./driver.ts";
+import { planRead } from "./reads.ts";
+
+export interface PollingOptions {
+  /** Milliseconds between looks for other servers' commits, while a subscriber's workspace is active. 100 by default. */
+  pollInterval?: number;
+}
+
+/** How SQLite says that its tables are not those of this release's format. The batch has had no effect. */
+const otherFormat = /no such (table|column|index)|has no column named|datatype mismatch|in another format/;
+
+const bare = (sql: string): Statement => ({ sql, values: [] });
+
+async function migrate(driver: BatchDriver): Promise<void> {
+  const readFormat = async (): Promise<number> => {
+    const [, rows] = await driver.run([createFormatsTable, selectFormat].map(bare), "write");
+    const format = Number(rows?.[0]?.[0]);
+    if (format > storageFormat) throw newerFormat(format);
+    return format;
+  };
+  const format = await readFormat();
+  if (format === storageFormat) return;
+  await driver.run(migration(format).map(bare), "write").catch(async (error: unknown) => {
+    if ((await readFormat()) !== storageFormat) throw error;
+  });
+}
+
+/**
+ * Runs a batch, and migrates only if it meets another format, so a new instance costs no round trip. Calls share
+ * no promise, which on Cloudflare Workers would never settle once the request that made it had ended.
+ */
+async function inCurrentFormat<Result>(driver: BatchDriver, batch: () => Promise<Result>): Promise<Result> {
+  try {
+    return await batch();
+  } catch (error) {
+    if (!otherFormat.test(String(error))) throw error;
+    await migrate(driver);
+    return batch();
+  }
+}
+
+/** The reads and commits of a storage, as one batch each. */
+export function batchCalls(driver: BatchDriver): Pick<Storage, "read" | "commit" | "maxRowBytes"> {
+  const { maxRowBytes } = driver;
+  return {
+    maxRowBytes,
+    async read(userId, queries) {
+      const plans = queries.map((query) => planRead(userId, query));
+      const statements = [
+        { sql: selectState, values: [userId] },
+        ...plans.flatMap((plan) => plan.statements),
+      ];
+      return inCurrentFormat(driver, async (): Promise<ReadResult> => {
+        const lists = await driver.run(statements, "read");
+        const state = lists.shift()?.[0] as DriverRow;
+        if (Number(state[0]) !== storageFormat) throw new Error("the database is in another format");
+        return {
+          seq: Number(state[1]),
+          results: plans.map((plan) => plan.answer(lists.splice(0, plan.statements.length).flat())),
+        };
+      });
+    },
+    async commit(userId, expectedSeq, writes) {
+      if (maxRowBytes) checkRowSizes(writes.operations, maxRowBytes);
+      const statements = commitStatements(userId, expectedSeq, writes);
+      try {
+        const lists = await inCurrentFormat(driver, () => driver.run(statements, "write"));
+        return Number(lists.at(-1)?.[0]?.[0]);
+      } catch (error) {
+        if (isStale(error)) return "stale";
+        throw error;
+      }
+    },
+  };
+}
+
+/** A storage in a database that other servers write to as well. `factory` names the caller in an error. */
+export function sharedBatchStorage(driver: BatchDriver, options: PollingOptions, factory: string): Storage {
+  checkOptionNames(options, ["pollInterval"], factory);
+  const calls = batchCalls(driver);
+  const poller = new Poller(async (userIds) => {
+    const [rows = []] = await driver.run([{ sql: selectSeqs, values: [JSON.stringify(userIds)] }], "read");
+    return rows.map((row) => [String(row[0]), Number(row[1])]);
+  }, options.pollInterval ?? 100);
+  return {
+    ...calls,
+    commit(userId, expectedSeq, writes) {
+      poller.committed(userId);
+      return calls.commit(userId, expectedSeq, writes);
+    },
+    watch: (userId, wake) => poller.watch(userId, wake),
+    close: async () => poller.stop(),
+  };
+}

@@ -1,0 +1,50 @@
+// `@agent-docs/storage-sqlite/libsql`
+import { AgentDocsError, type Storage, type Value } from "@agent-docs/core/adapter";
+import type { BatchDriver } from "./batch/driver.ts";
+import { type PollingOptions, sharedBatchStorage } from "./batch/storage.ts";
+
+export type { PollingOptions };
+
+/** The part of an `@libsql/client` Client that the storage uses. */
+export interface LibsqlClient {
+  batch(
+    statements: { sql: string; args: Value[] }[],
+    mode: "read" | "write",
+  ): Promise<{ rows: ArrayLike<unknown>[] }[]>;
+}
+
+/** How long to wait for another process's lock on a `file:` database. */
+const busyTimeoutMs = 30_000;
+
+const isBusy = (error: unknown): boolean =>
+  String((error as { code?: unknown } | null)?.code).startsWith("SQLITE_BUSY");
+
+/** A storage in Turso or any libSQL database. It migrates on first use. The client stays the host's: `close` leaves it open. */
+export function libsqlStorage(client: LibsqlClient, options: PollingOptions = {}): Storage {
+  if (typeof client?.batch !== "function" || !("execute" in client)) {
+    throw new AgentDocsError(
+      "invalid_input",
+      "libsqlStorage needs a client from @libsql/client, as in libsqlStorage(createClient({ url })).",
+    );
+  }
+  if ("rollback" in client) {
+    throw new AgentDocsError(
+      "invalid_input",
+      "libsqlStorage was given an open transaction, whose rollback could undo its writes. Pass the client.",
+    );
+  }
+  const driver: BatchDriver = {
+    async run(statements, mode) {
+      const batch = statements.map(({ sql, values }) => ({ sql, args: values }));
+      for (const deadline = Date.now() + busyTimeoutMs; ; ) {
+        try {
+          return (await client.batch(batch, mode)).map(({ rows }) => rows);
+        } catch (error) {
+          if (!isBusy(error) || Date.now() > deadline) throw error;
+          await new Promise((resolve) => setTimeout(resolve, 1 + Math.random() * 10));
+        }
+      }
+    },
+  };
+  return sharedBatchStorage(driver, options, "libsqlStorage");
+}

@@ -1,0 +1,57 @@
+import { join } from "node:path";
+import { build } from "esbuild";
+import { convertV4MiniflareOptions, Miniflare } from "miniflare";
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { platformTests } from "./suite.ts";
+
+let workerd: Miniflare;
+
+// With no `nodejs_compat`, an import of `node:*` would fail the build or the start.
+beforeAll(async () => {
+  const { outputFiles } = await build({
+    entryPoints: [join(import.meta.dirname, "worker.ts")],
+    bundle: true,
+    write: false,
+    format: "esm",
+    conditions: ["@agent-docs/source", "workerd"],
+  });
+  workerd = new Miniflare(
+    convertV4MiniflareOptions({
+      modules: true,
+      script: outputFiles[0].text,
+      compatibilityDate: "2026-01-01",
+      cf: false,
+      d1Databases: ["DB"],
+      durableObjects: { OBJECTS: { className: "Workspaces", useSQLite: true } },
+    }),
+  );
+  await workerd.ready;
+});
+afterAll(() => workerd?.dispose());
+
+async function post(path, ...body) {
+  const response = await workerd.dispatchFetch(`http://localhost${path}`, {
+    method: "POST",
+    body: JSON.stringify(body),
+  });
+  if (!response.ok) throw new Error(await response.text());
+  return response;
+}
+
+const runOn = (path) => async (job, input) => (await post(path, job, input)).json();
+
+describe("a Durable Object", () => platformTests(runOn("/object")));
+
+describe("D1", () => {
+  const run = runOn("/d1");
+  platformTests(run);
+
+  it("fits a chat turn with 400 memories and an approved edit into 50 queries", async () => {
+    await run("create", ["counted", "plan", "Ship on Monday.\n"]);
+    await run("remember", ["counted", 400]);
+    const response = await post("/d1", "chat", "counted");
+    expect(await response.json()).toMatchObject({ prompt: expect.stringContaining("oolong") });
+    expect(await run("get", ["counted", "plan"])).toBe("Ship on Friday.\n");
+    expect(JSON.parse(response.headers.get("sent")).batches).toBeLessThanOrEqual(50);
+  });
+});

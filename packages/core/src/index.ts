@@ -50,6 +50,7 @@ export type {
   DocumentPatch,
   Documents,
   DocumentWithContent,
+  EditInput,
   EditResult,
   FindInput,
   Heading,
@@ -60,7 +61,7 @@ export type {
   TitleMatch,
   TreeNode,
 } from "./api/documents.ts";
-export type { AppliedChange, Change, DocumentNode, Edit, NodeRef, Span } from "./api/edits.ts";
+export type { AppliedChange, Change, DocumentNode, Edit, NodeRef, PlacedChange, Span } from "./api/edits.ts";
 export { AgentDocsError, type ErrorCode, errorCodes } from "./api/errors.ts";
 export type { DocumentEvent, StoredEvent, SubscribeOptions, WorkspaceEvent } from "./api/events.ts";
 export type { FileChange, FileEntry, FileListInput, FileRecord, Files } from "./api/files.ts";
@@ -98,9 +99,9 @@ export type { DocumentType, Origin, Page, WriteOptions } from "./api/values.ts";
 export { checkOptionNames } from "./api/values.ts";
 export type { Workspace } from "./api/workspace.ts";
 export { changesDiff } from "./diff/index.ts";
-export { parseRef, refOf } from "./edit/index.ts";
 export { Queue } from "./kernel/queue.ts";
 export type { Block, InnerNode } from "./markdown/block.ts";
+export { parseRef, refOf } from "./markdown/ref.ts";
 export type { Storage } from "./storage/contract.ts";
 export { inMemoryStorage } from "./storage/in-memory.ts";
 export { type AgentDocs, createAgentDocs } from "./workspace/agent-docs.ts";

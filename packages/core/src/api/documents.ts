@@ -1,7 +1,7 @@
 import * as z from "zod/v4";
 import type { Block } from "../markdown/block.ts";
 import type { AppliedChange, DocumentNode, Edit, NodeRef } from "./edits.ts";
-import { nodeRef } from "./edits.ts";
+import { nodeRef, placedChanges } from "./edits.ts";
 import type { DocumentType, Origin, Page, WriteOptions } from "./values.ts";
 import {
   documentType,
@@ -14,6 +14,7 @@ import {
   text,
   title,
   versionNumber,
+  writeOptions,
 } from "./values.ts";
 
 export const createInput = z.strictObject({
@@ -78,6 +79,13 @@ export const readInput = z.strictObject({
   /** Stops before the block that would pass this many characters. The first block always comes whole. */
   maxLength: z.int().min(1).optional(),
 });
+
+export const editInput = writeOptions.extend({
+  /** What earlier calls of one step applied, as they returned it. Insertions at one place then keep the calls' order. */
+  earlier: placedChanges.optional(),
+});
+
+export type EditInput = z.input<typeof editInput>;
 
 export const findInput = z.strictObject({ exact: z.boolean().optional(), ...paging });
 
@@ -201,7 +209,7 @@ export interface Documents {
   /** `blocks`, at a cost that follows what has changed since `version`. With 0, all of them. */
   blocksSince(id: string, version: number): Promise<BlocksSince>;
   /** Applies all the edits or none. */
-  edit(id: string, edits: Edit[], options?: WriteOptions): Promise<EditResult>;
+  edit(id: string, edits: Edit[], options?: EditInput): Promise<EditResult>;
   /** No memories, and nothing deleted. */
   tree(): Promise<TreeNode[]>;
   /** Documents in the tree whose title holds `query`, in any letter case. */

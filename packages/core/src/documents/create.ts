@@ -56,7 +56,7 @@ export function draftDocument(handle: Handle, input: NewDocument, now: number): 
     expiresAt: input.expiresAt ?? null,
   };
   checkFields(limits, fields);
-  const body = splitMarkdown(content, { maxDepth: limits.depth });
+  const body = splitMarkdown(content, { maxDepth: limits.depth, maxNodes: limits.nodes });
   const row: DocumentRow = {
     ...blankMemoryColumns,
     id,

@@ -1,6 +1,14 @@
 import type { z } from "zod/v4";
 import type { DocumentInfo, Documents } from "../api/documents.ts";
-import { createInput, findInput, listInput, moveInput, readInput, updateInput } from "../api/documents.ts";
+import {
+  createInput,
+  editInput,
+  findInput,
+  listInput,
+  moveInput,
+  readInput,
+  updateInput,
+} from "../api/documents.ts";
 import { nodeRefs } from "../api/edits.ts";
 import { AgentDocsError } from "../api/errors.ts";
 import { checkLimit } from "../api/limits.ts";
@@ -147,7 +155,7 @@ export function createDocumentsApi(handle: Handle): Omit<Documents, "purge"> {
 
     async edit(id, edits, options = {}) {
       const batch = parseEdits(handle, edits);
-      const { baseVersion, ...author } = parseInput(writeOptions, options, "options");
+      const { baseVersion, ...author } = parseInput(editInput, options, "options");
       return handle.write(async (transaction) => {
         const document = await openForWrite(transaction, id);
         checkVersion(document.row, baseVersion);

@@ -2,7 +2,7 @@ import type { Heading, NodePage, ReadInput } from "../api/documents.ts";
 import type { DocumentNode, NodeRef } from "../api/edits.ts";
 import { AgentDocsError } from "../api/errors.ts";
 import type { BlockReader } from "../edit/index.ts";
-import { blockIndexOf, describeBlock, findNode, placeOf } from "../edit/index.ts";
+import { describeBlock, findNode, locateRef, requireBlockIndex } from "../edit/index.ts";
 import type { Block } from "../markdown/block.ts";
 import { headingOf } from "../markdown/text.ts";
 
@@ -68,12 +68,13 @@ function startAbove(reader: BlockReader, index: number, top: number, maxLength: 
 export function readPage(reader: BlockReader, input: ReadInput): Pick<NodePage, "nodes" | "gaps" | "next"> {
   const { from, around, maxLength = around === undefined ? Number.POSITIVE_INFINITY : defaultAround } = input;
   const section = input.heading === undefined ? input.section : findHeadingId(reader, input.heading);
-  const top = section === undefined ? -1 : findHeadingAbove(reader, blockIndexOf(reader, section));
+  const top = section === undefined ? -1 : findHeadingAbove(reader, requireBlockIndex(reader, section));
   // What stands above the first heading is a section too, and any heading ends it.
   const level = section === undefined ? 0 : top < 0 ? 6 : (headingOf(reader.at(top))?.level ?? 0);
   let start = Math.max(top, 0);
-  if (from !== undefined) start = blockIndexOf(reader, from);
-  else if (around !== undefined) start = startAbove(reader, blockIndexOf(reader, around), start, maxLength);
+  if (from !== undefined) start = requireBlockIndex(reader, from);
+  else if (around !== undefined)
+    start = startAbove(reader, requireBlockIndex(reader, around), start, maxLength);
   const blocks: Block[] = [];
   let length = 0;
   let next: number | null = null;
@@ -94,7 +95,7 @@ export function readPage(reader: BlockReader, input: ReadInput): Pick<NodePage, 
 export function findNodes(reader: BlockReader, refs: readonly NodeRef[]): (DocumentNode | null)[] {
   const described = new Map<number | undefined, DocumentNode | null>();
   return refs.map((ref) => {
-    const id = placeOf(reader, ref)?.id;
+    const id = locateRef(reader, ref)?.id;
     if (!described.has(id)) described.set(id, findNode(reader, ref));
     return described.get(id) ?? null;
   });

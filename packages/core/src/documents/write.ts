@@ -10,7 +10,7 @@ import { digestOf } from "../hash.ts";
 import type { Handle } from "../kernel/handle.ts";
 import { type Transaction, thisCommit } from "../kernel/transaction.ts";
 import { joinBlocks } from "../markdown/block.ts";
-import { encodeLayout } from "./body/layout.ts";
+import { countNodes, encodeLayout } from "./body/layout.ts";
 import { afterRewrite, type Rewrite, rewrite, splicedBlocks } from "./body/rewrite.ts";
 import { cacheAfterCommit } from "./cache.ts";
 import { excerptBlocks, excerptOf, titleFromContent } from "./excerpt.ts";
@@ -42,8 +42,11 @@ interface SavedBody {
   title?: string;
 }
 
-export function editOptions({ limits }: Handle, { agent }: Author = {}): EditOptions {
-  return { maxDepth: limits.depth, agent };
+export function editOptions(
+  { limits }: Handle,
+  { agent, earlier }: Pick<EditOptions, "agent" | "earlier"> = {},
+): EditOptions {
+  return { maxDepth: limits.depth, maxNodes: limits.nodes, maxBytes: limits.documentBytes, agent, earlier };
 }
 
 export function parseEdits({ limits }: Handle, edits: unknown): Edit[] {
@@ -73,7 +76,7 @@ export function editsPatch(
   handle: Handle,
   { body }: OpenDocument,
   edits: Edit[],
-  author: Author,
+  author: Pick<EditOptions, "agent" | "earlier">,
 ): Promise<Patch> {
   return body.run(() => applyEdits(body, edits, editOptions(handle, author)), idsInEdits(edits));
 }
@@ -134,6 +137,9 @@ async function saveBody(
 
   const rewritten = await body.run(() => rewrite(body, patch, row.version + 1));
   const { layout, put, remove } = rewritten;
+  // Ids are never reused, so there are no more nodes than ids.
+  if (layout.nextId > handle.limits.nodes && countNodes(layout) > countNodes(body.layout))
+    checkLimit(handle.limits, "nodes", countNodes(layout), "Split it into several documents.");
   transaction.delete(
     "chunks",
     remove.map((position) => [row.id, position]),

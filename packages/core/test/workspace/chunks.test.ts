@@ -1,8 +1,7 @@
 import { createAgentDocs, type Edit, inMemoryStorage } from "@agent-docs/core";
 import * as fc from "fast-check";
 import { expect, it } from "vitest";
-import { applyEdits } from "../../src/edit/apply.ts";
-import { readerOf } from "../../src/edit/reader.ts";
+import { applyEdits, createReader } from "../../src/edit/index.ts";
 import type { Body } from "../../src/markdown/block.ts";
 import { splitMarkdown } from "../../src/markdown/split.ts";
 import { paragraphs } from "./harness.ts";
@@ -10,7 +9,7 @@ import { paragraphs } from "./harness.ts";
 const options = { maxDepth: 100 };
 
 function editWhole(body: Body, edits: Edit[]): Body {
-  const { lead, nextId, splices } = applyEdits(readerOf(body), edits, options);
+  const { lead, nextId, splices } = applyEdits(createReader(body), edits, options);
   const blocks = splices.reduceRight(
     (all, splice) => all.toSpliced(splice.index, splice.remove, ...splice.blocks),
     body.blocks,

@@ -80,3 +80,12 @@ export function holdsNode({ ids }: ChunkEntry, id: number): boolean {
   }
   return false;
 }
+
+export function countNodes({ chunks }: Layout): number {
+  let count = 0;
+  for (const { ids } of chunks) {
+    for (let index = 0; index < ids.length; index += 2)
+      count += (ids[index + 1] as number) - (ids[index] as number) + 1;
+  }
+  return count;
+}

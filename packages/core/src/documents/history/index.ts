@@ -2,7 +2,7 @@ import type { History } from "../../api/history.ts";
 import { historyInput, pruneInput } from "../../api/history.ts";
 import { parseInput, versionNumber, writeOptions } from "../../api/values.ts";
 import { unifiedDiff, wordSpans } from "../../diff/index.ts";
-import { compileContent, readerOf } from "../../edit/index.ts";
+import { compileContent, createReader } from "../../edit/index.ts";
 import { requireWritable } from "../../kernel/access.ts";
 import type { Handle } from "../../kernel/handle.ts";
 import { pageOf, pagingOf } from "../../kernel/paging.ts";
@@ -63,7 +63,7 @@ export function createHistory(handle: Handle): History {
         return [await contentAt(from), await contentAt(to)];
       });
       const options = { maxDepth: handle.limits.depth };
-      const { changes } = compileContent(readerOf(splitMarkdown(before, options)), after, options);
+      const { changes } = compileContent(createReader(splitMarkdown(before, options)), after, options);
       return {
         changes: changes.map((change) => ({
           before: change.before,

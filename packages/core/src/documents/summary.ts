@@ -1,6 +1,7 @@
 import { parseInput, text } from "../api/values.ts";
 import type { Handle } from "../kernel/handle.ts";
 import { perInstance } from "../kernel/instance.ts";
+import { isOnWorkers } from "../storage/workers.ts";
 import { takeCachedDocument } from "./cache.ts";
 import { checkFields } from "./fields.ts";
 import { infoRows, liveDocument, readDocument, toInfo } from "./rows.ts";
@@ -39,6 +40,8 @@ export async function readSummary(handle: Handle, id: string): Promise<string> {
   const row = await handle.read((snapshot) => liveDocument(snapshot, id));
   if (!handle.options.summarize || row.size === 0 || (row.summary ?? row.generatedSummary) !== null)
     return toInfo(row).summary;
+  // On Workers, a promise of a request that has ended never settles.
+  if (isOnWorkers) return writeSummary(handle, id);
   const summaries = underWay(handle.instance);
   const key = JSON.stringify([handle.userId, id, row.seq]);
   const summary = summaries.get(key) ?? writeSummary(handle, id).finally(() => summaries.delete(key));

@@ -2,9 +2,11 @@ import { AgentDocsError } from "../api/errors.ts";
 import type { WorkspaceEvent } from "../api/events.ts";
 import { sleep } from "../sleep.ts";
 import type { Storage } from "../storage/contract.ts";
+import { isOnWorkers } from "../storage/workers.ts";
 import { Feed, type Subscriber } from "./feed.ts";
 import { pace } from "./pace.ts";
 import { Queue } from "./queue.ts";
+import { RequestQueue } from "./request-queue.ts";
 import { type Caller, Snapshot, Stale, storageFailure, Transaction } from "./transaction.ts";
 
 const longestBackoffMs = 40;
@@ -31,8 +33,9 @@ async function retryWhileStale<Result>(attempt: () => Promise<Result>): Promise<
 /** Runs reads and writes on a storage: queues each user's writes, retries lost races, and feeds subscribers. */
 export class Runtime {
   readonly #storage: Storage;
-  readonly #queue = new Queue();
-  readonly #feeds = new Map<string, Feed>();
+  readonly #queue = isOnWorkers ? new RequestQueue() : new Queue();
+  /** One for each user. On Workers, one for each subscriber, so that it polls and listens in its own request. */
+  readonly #feeds = new Map<string, Feed[]>();
   /** Calls of several commits, which closing must not cut in two. */
   readonly #held = new Set<Promise<unknown>>();
   readonly #closing = new AbortController();
@@ -77,8 +80,8 @@ export class Runtime {
       if (transaction.operations.length === 0) await transaction.checkAssumptions();
       else {
         const seq = await transaction.commit();
-        if (transaction.kind !== "derived")
-          this.#feeds.get(caller.userId)?.committed(seq, transaction.events);
+        if (transaction.kind !== "derived" && !isOnWorkers)
+          this.#feeds.get(caller.userId)?.[0]?.committed(seq, transaction.events);
       }
       return result;
     };
@@ -95,22 +98,25 @@ export class Runtime {
 
   subscribe(subscriber: Subscriber): () => void {
     const { userId } = subscriber.caller;
+    const feeds = this.#feeds.get(userId) ?? [];
     const feed =
-      this.#feeds.get(userId) ??
+      (isOnWorkers ? undefined : feeds[0]) ??
       new Feed(subscriber.caller, (pull, afterWrites) =>
         this.#enqueue(userId, afterWrites ? contentQueue : "events", pull),
       );
-    this.#feeds.set(userId, feed);
+    if (!feeds.includes(feed)) this.#feeds.set(userId, [...feeds, feed]);
     feed.add(subscriber);
     return () => {
-      if (feed.remove(subscriber) || this.#feeds.get(userId) !== feed) return;
-      this.#feeds.delete(userId);
+      if (feed.remove(subscriber)) return;
+      const others = this.#feeds.get(userId)?.filter((each) => each !== feed) ?? [];
+      if (others.length > 0) this.#feeds.set(userId, others);
+      else this.#feeds.delete(userId);
       feed.close();
     };
   }
 
   broadcast(userId: string, event: WorkspaceEvent & { documentId: string }, scope: string): void {
-    this.#feeds.get(userId)?.broadcast(event, scope);
+    for (const feed of this.#feeds.get(userId) ?? []) feed.broadcast(event, scope);
   }
 
   /** Refuses a call that starts after `close`. */
@@ -130,7 +136,7 @@ export class Runtime {
 
   async #close(): Promise<void> {
     this.#closing.abort();
-    for (const feed of this.#feeds.values()) feed.close();
+    for (const feed of [...this.#feeds.values()].flat()) feed.close();
     this.#feeds.clear();
     await Promise.allSettled(this.#held);
     await this.#queue.idle();

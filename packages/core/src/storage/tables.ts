@@ -14,7 +14,6 @@ export const tables = {
   ...proposalTables,
   ...workspaceTables,
   ...conversationTables,
-  events: { columns: { page: "integer", seq: "integer", events: "text" }, key: ["page", "seq"], indexes: {} },
   ...memoryTables,
   ...searchTables,
 } as const satisfies Record<string, Table>;

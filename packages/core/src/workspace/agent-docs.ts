@@ -1,9 +1,10 @@
 // Puts the features together. A Workspace call passes the guard, then its feature parses the input and does the
 // work in `handle.read` or `handle.write`, which the kernel runs on the storage.
+
 import * as z from "zod/v4";
 import { type Access, type Hints, type WorkspaceOptions, workspaceOptions } from "../api/access.ts";
 import { AgentDocsError } from "../api/errors.ts";
-import { defaultLimits } from "../api/limits.ts";
+import { defaultLimits, type Limits } from "../api/limits.ts";
 import type { AgentDocsOptions } from "../api/options.ts";
 import type { SharedDocument } from "../api/shares.ts";
 import { afterSeq, checkOptionNames, identifier, limitOverrides, parseInput } from "../api/values.ts";
@@ -17,6 +18,7 @@ import { Runtime } from "../kernel/runtime.ts";
 import { createMemory } from "../memory/index.ts";
 import { createProposals } from "../proposals/index.ts";
 import { createSearch } from "../search/index.ts";
+import type { Storage } from "../storage/contract.ts";
 import { createActivity } from "./activity.ts";
 import { eraseScope, eraseUser, purgeDocument } from "./erase.ts";
 import { describePermissions, guardCalls } from "./guard.ts";
@@ -44,6 +46,15 @@ const optionNames = [
 ] satisfies (keyof AgentDocsOptions)[];
 
 const eraseOptions = z.strictObject({ scope: identifier.optional() });
+
+/** Where rows are small, a document is held to a size at which its checkpoints and proposals still fit in one. */
+function fitLimits({ maxRowBytes = Number.POSITIVE_INFINITY }: Storage): Limits {
+  return {
+    ...defaultLimits,
+    documentBytes: Math.min(defaultLimits.documentBytes, Math.floor(maxRowBytes / 4)),
+    nodes: Math.min(defaultLimits.nodes, Math.floor(maxRowBytes / 100)),
+  };
+}
 
 function createWorkspace(handle: Handle, runtime: Runtime): Workspace {
   const calls = guardCalls(
@@ -91,7 +102,7 @@ export function createAgentDocs(options: AgentDocsOptions): AgentDocs {
   const settings = { ...options };
   const overrides = Object.entries(parseInput(limitOverrides, options.limits ?? {}, "limits"));
   const limits = {
-    ...defaultLimits,
+    ...fitLimits(settings.storage),
     ...Object.fromEntries(overrides.filter(([, value]) => value !== undefined)),
   };
   const runtime = new Runtime(settings.storage);

@@ -56,6 +56,8 @@ export const previewInput = z.strictObject({
 
 export type ProposalRequest = Edit[] | z.input<(typeof proposalRequests)[keyof typeof proposalRequests]>;
 export type ProposalOptions = z.input<typeof proposalOptions>;
+export type CallOptions = ProposalOptions;
+export type CallListInput = ProposalListInput;
 export type ProposalStatus = z.output<typeof proposalStatus>;
 export type ProposalListInput = z.input<typeof proposalListInput>;
 export type AcceptInput = z.input<typeof acceptInput>;

@@ -1,4 +1,3 @@
-import type { WorkspaceEvent } from "../api/events.ts";
 import type { Proposals } from "../api/proposals.ts";
 import {
   acceptInput,
@@ -17,7 +16,9 @@ import { presentOne } from "./present.ts";
 import { parseRequest, propose } from "./propose.ts";
 import { proposalRow } from "./record.ts";
 
-export function createProposals(handle: Handle, broadcast: (event: WorkspaceEvent) => void): Proposals {
+export { proposalOutcomes } from "./outcomes.ts";
+
+export function createProposals(handle: Handle, _broadcast?: unknown): Proposals {
   return {
     async create(id, what, options = {}) {
       const request = parseRequest(handle, what);
@@ -57,7 +58,7 @@ export function createProposals(handle: Handle, broadcast: (event: WorkspaceEven
     async preview(input) {
       const preview = parseInput(previewInput, input, "preview");
       if (!preview.done) await handle.read((snapshot) => liveDocument(snapshot, preview.documentId));
-      broadcast({ type: "preview", ...preview });
+      handle.broadcast({ type: "preview", ...preview });
     },
   };
 }

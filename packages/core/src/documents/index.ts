@@ -30,7 +30,7 @@ import { patchOf } from "./copies.ts";
 import { createDocuments } from "./create.ts";
 import { listDocuments } from "./list.ts";
 import { moveDocument } from "./places.ts";
-import { findNodes, outlineOf, readPage } from "./reading.ts";
+import { chooseNeeds, findNodes, outlineOf, readPage } from "./reading.ts";
 import { deleteDocuments, liveSubtree, restoreDocument } from "./removal.ts";
 import {
   checkVersion,
@@ -120,13 +120,9 @@ export function createDocumentsApi(handle: Handle): Omit<Documents, "purge"> {
 
     async read(id, input = {}) {
       const page = parseInput(readInput, input, "input");
-      const anchors = [page.section, page.from, page.around];
-      const isWhole =
-        page.heading !== undefined || (page.maxLength === undefined && page.section === undefined);
-      const needs = isWhole ? "all" : idsIn(anchors);
       return view(
         id,
-        needs,
+        chooseNeeds(page),
         (body, row) => ({
           ...readPage(body, page),
           document: toInfo(row),

@@ -5,6 +5,8 @@ import type { BlockReader } from "../edit/index.ts";
 import { describeBlock, findNode, locateRef, requireBlockIndex } from "../edit/index.ts";
 import type { Block } from "../markdown/block.ts";
 import { headingOf } from "../markdown/text.ts";
+import type { Needs } from "./body/stored-body.ts";
+import { idsIn } from "./write.ts";
 
 const mostNamedHeadings = 20;
 const defaultAround = 4000;
@@ -62,6 +64,12 @@ function startAbove(reader: BlockReader, index: number, top: number, maxLength: 
     if (room < 0) break;
   }
   return start;
+}
+
+/** What to load before `readPage`. */
+export function chooseNeeds({ section, heading, from, around, maxLength }: ReadInput): Needs {
+  const isWhole = heading !== undefined || [maxLength, section, around].every((value) => value === undefined);
+  return isWhole ? "all" : idsIn([section, from, around]);
 }
 
 /** The blocks that a read asks for, and the id of the one that follows them. */

@@ -61,7 +61,7 @@ function createWorkspace(handle: Handle, runtime: Runtime): Workspace {
     {
       documents: { ...createDocumentsApi(handle), purge: (id) => purgeDocument(handle, id) },
       history: createHistory(handle),
-      proposals: createProposals(handle, handle.broadcast as never),
+      proposals: createProposals(handle),
       memory: createMemory(handle),
       shares: createShares(handle),
       files: createFiles(handle),

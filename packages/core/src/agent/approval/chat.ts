@@ -1,5 +1,5 @@
 import type { ModelMessage } from "ai";
-import type { Proposal } from "../../api/proposals.ts";
+import type { CallListInput, Proposal } from "../../api/proposals.ts";
 import type { Workspace } from "../../api/workspace.ts";
 import { digestOf } from "../../hash.ts";
 
@@ -74,7 +74,8 @@ export async function proposalFor(
   { callKey, approvalId }: ChatApproval,
   sessionId: string | undefined,
 ): Promise<Proposal | undefined> {
-  const { items } = await workspace.proposals.list({ callKey });
+  const filter: CallListInput = { callKey };
+  const { items } = await workspace.proposals.list(filter);
   const own = items.filter((proposal) => sessionId === undefined || proposal.sessionId === sessionId);
   return (
     own.find((proposal) => proposal.approvalId === approvalId) ?? own.find(({ approvalId }) => !approvalId)

@@ -16,7 +16,7 @@ function actionsOf(request: ProposalRequest, document: DocumentInfo | null): Wri
   if ("create" in request) return [request.create.type === "memory" ? "remember" : "create"];
   if ("remember" in request) return ["remember"];
   if (document?.type === "memory") return [onlyRemoves(request) ? "delete" : "remember"];
-  if (Array.isArray(request)) return ["edit"];
+  if (!("update" in request || "content" in request)) return ["edit"];
   const { title, tags, metadata } = "update" in request ? request.update : request;
   const actions: WriteAction[] = "content" in request ? ["edit"] : [];
   if (title !== undefined && title !== document?.title) actions.push("rename");

@@ -1,6 +1,6 @@
 import type { ModelMessage, ToolModelMessage, ToolResultPart, UIMessage } from "ai";
+import { describeOutcome } from "../../api/proposal-outcome.ts";
 import type { Workspace } from "../../api/workspace.ts";
-import { describeOutcome } from "../../proposals/outcome.ts";
 import type { Applied } from "../results.ts";
 import { type ChatCall, callKeyOf, decideOnce, partsOf, proposalFor } from "./chat.ts";
 import { kindOfMessages } from "./messages.ts";

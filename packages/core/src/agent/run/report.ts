@@ -1,5 +1,5 @@
+import { alreadySo, describeOutcome } from "../../api/proposal-outcome.ts";
 import type { Proposal } from "../../api/proposals.ts";
-import { alreadySo, describeOutcome } from "../../proposals/outcome.ts";
 import type { AnyDefinition, Outcome, ToolContext } from "../definition.ts";
 import { madeRefs } from "../output/made-refs.ts";
 import type { Applied, NotApplied } from "../results.ts";

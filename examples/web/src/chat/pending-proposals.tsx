@@ -29,7 +29,8 @@ export function PendingProposals({ onOpen }: { onOpen(id: string): void }): Reac
   );
 }
 
-const seamNotes = {
+const seamNotes: Record<string, string> = {
+  renumbered: "Renumbers the next item, so that the list starts as before.",
   joined: "Joins two lists into one.",
   separated: "Adds an empty comment to keep two blocks apart.",
   closed: "Closes a block that was left open.",
@@ -40,7 +41,7 @@ const seamNotes = {
 function sideEffectsOf({ kind, seams = [] }: ProposalChange): string[] {
   return [
     ...(kind === "move" ? ["Moves this elsewhere."] : []),
-    ...seams.map((seam) => seamNotes[seam.kind]),
+    ...seams.flatMap((seam) => seamNotes[seam.kind] ?? []),
   ];
 }
 

@@ -38,6 +38,8 @@ export const conversationGetInput = z.strictObject({
 export const recordInput = z.strictObject({
   /** The end of the chat as it stands now, oldest first. */
   messages: listOf(newMessage.pick({ role: true, text: true }), longestTranscript),
+  /** How many of the chat's messages come before those. It helps where turns are alike. */
+  skipped: z.int().min(0).optional(),
   /** How the model was called, which tells a turn of the chat from a call for a title or inside a tool. */
   call: z.strictObject({ system: text, hasTools: z.boolean() }).optional(),
   /** The provider keeps the earlier turns, so `messages` holds only this one. */

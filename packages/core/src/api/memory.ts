@@ -1,7 +1,13 @@
 import * as z from "zod/v4";
+import { longestTranscript } from "./conversations.ts";
 import type { DocumentInfo } from "./documents.ts";
-import type { Origin } from "./values.ts";
-import { identifier, moment, proposalStatus, text, title } from "./values.ts";
+import { timeZone } from "./search.ts";
+import type { Origin, Page } from "./values.ts";
+import { identifier, listOf, metadata, moment, paging, proposalStatus, tags, text, title } from "./values.ts";
+
+export const defaultBudget = 2000;
+export const mostMemoriesPerCall = 100_000;
+const mostMessages = 100_000;
 
 export const rememberInput = z.strictObject({
   content: title,
@@ -10,60 +16,140 @@ export const rememberInput = z.strictObject({
   category: identifier.optional(),
   pinned: z.boolean().optional(),
   expiresAt: moment.nullish(),
+  tags: tags.optional(),
+  metadata: metadata.optional(),
   sessionId: identifier.optional(),
+  /** The message of that session in which the user said it, and their words. */
+  source: z.strictObject({ messageId: identifier.optional(), quote: text.max(1000).optional() }).optional(),
   /** When it was learned; now by default. */
   at: moment.optional(),
+  /** The memory to rewrite, as the caller last saw it, or null for none. If that is no longer so: `conflict`. */
+  replaces: z.strictObject({ id: identifier, version: z.int().min(1) }).nullish(),
 });
 
-export type RememberInput = z.input<typeof rememberInput>;
-export const defaultBudget = 2000;
+export const rememberInputs = listOf(rememberInput, mostMemoriesPerCall);
+
+export const memoryListInput = z.strictObject({
+  category: identifier.optional(),
+  key: identifier.optional(),
+  tag: identifier.optional(),
+  ...paging,
+});
 
 const budget = z.int().min(1).optional();
 /** Whatever a user typed. It is only ranked and hashed, so nothing in it is an error. */
 const message = z.string();
+const userMessages = listOf(message, mostMessages);
 
-const blockSettings = z.strictObject({
+export const blockSettings = z.strictObject({
   /** In tokens; 2,000 by default. */
   budget,
   /** A language tag. Chinese ones, such as `zh-CN`, give Chinese wording; all others give English. */
   locale: identifier.optional(),
   /** Replaces the instruction at the top of the block. */
   instruction: text.optional(),
+  /** The user's, for dates; UTC by default. */
+  timeZone: timeZone.optional(),
+  /** False leaves out excerpts of other conversations. */
+  recall: z.boolean().optional(),
 });
 
-export const contextInput = blockSettings.extend({ query: message.optional() });
+export const contextInput = blockSettings.extend({
+  query: message.optional(),
+  /** The conversation at hand, from which nothing is recalled. */
+  sessionId: identifier.optional(),
+  /** A second limit beside `budget`: the most characters in the whole block. */
+  maxLength: z.int().min(1).optional(),
+});
 
 /** With no budget, that of the latest conversation counts. */
 export const reviewInput = z.strictObject({ budget });
+export const compareInput = reviewInput.extend({ content: title, key: identifier.optional() });
 
 export const turnInput = blockSettings.extend({
   /** The text of each of the user's messages, oldest first. The last is this turn's. */
-  messages: z.array(message),
+  messages: userMessages,
   sessionId: identifier.optional(),
   /** This is a later step of the turn, after tool results: the answer must not change. */
   continuing: z.boolean().optional(),
+  /** The provider keeps the earlier turns, so `messages` may hold only this one. */
+  partial: z.boolean().optional(),
   /** What the conversation's tool results said of proposals, oldest first. */
-  proposals: z.array(z.strictObject({ id: identifier, status: proposalStatus })).optional(),
+  proposals: listOf(z.strictObject({ id: identifier, status: proposalStatus }), mostMessages).optional(),
 });
 
+/** A memory by its id, or the one that `remember` would rewrite or repeat. */
+export const inspectTarget = z.union([z.strictObject({ id: identifier }), rememberInput]);
+
+/** Names a conversation as `turn` was told of it. Without `messages`, its latest turn counts. */
+export const conversationInput = z.strictObject({
+  sessionId: identifier.optional(),
+  messages: userMessages.optional(),
+});
+
+export const unlearnedInput = z.strictObject({
+  sessionId: identifier.optional(),
+  /** The text of the user's latest messages, oldest first. */
+  messages: listOf(message, longestTranscript),
+});
+
+export const saveLearnedInput = z.strictObject({
+  sessionId: identifier.optional(),
+  /** From `unlearned`. */
+  digests: listOf(identifier, longestTranscript),
+  memories: listOf(rememberInput, longestTranscript),
+});
+
+export type RememberInput = z.input<typeof rememberInput>;
+export type MemoryListInput = z.input<typeof memoryListInput>;
 export type BlockSettings = z.input<typeof blockSettings>;
 export type ContextInput = z.input<typeof contextInput>;
 export type ReviewInput = z.input<typeof reviewInput>;
+export type CompareInput = z.input<typeof compareInput>;
 export type TurnInput = z.input<typeof turnInput>;
+export type InspectTarget = z.input<typeof inspectTarget>;
+export type ConversationInput = z.input<typeof conversationInput>;
+export type UnlearnedInput = z.input<typeof unlearnedInput>;
+export type SaveLearnedInput = z.input<typeof saveLearnedInput>;
+
+/** Where a memory's current text came from. */
+export interface MemorySource {
+  sessionId: string | null;
+  messageId: string | null;
+  /** The user's words. Null once their conversation has been deleted. */
+  quote: string | null;
+}
+
+export interface StoredMemory extends DocumentInfo {
+  content: string;
+  expired: boolean;
+  /** The handle has a scope, and this memory is not in the one that it writes to. */
+  shared: boolean;
+  source: MemorySource | null;
+}
 
 export interface Remembered extends DocumentInfo {
-  /** `unchanged` is of the text: a repeat may still have set the key, pin, category or expiry. */
-  outcome: "created" | "superseded" | "unchanged";
-  /** The text that the key held before. */
+  /**
+   * `unchanged` is of the text: a repeat may still have set the key, pin, category or expiry.
+   * `outdated`: the memory has a later text, which stays, and this one went to its history.
+   */
+  outcome: "created" | "superseded" | "unchanged" | "outdated";
+  /** The text that the memory held before. */
   superseded?: string;
 }
 
 /** What a model should hear after a write to memory. */
 export interface MemoryReview {
-  /** Other memories that say nearly the same. */
+  /** Other memories that say nearly the same, or that this one may contradict. */
   similar: { id: string; key: string | null; content: string }[];
   /** Not all memories fit the budget any more. */
   overBudget: boolean;
+}
+
+export interface MemoryInspection {
+  memory: StoredMemory | null;
+  /** The latest version of it that the conversation's prompt has shown whole. */
+  shownVersion: number | null;
 }
 
 export interface MemoryContext {
@@ -73,6 +159,10 @@ export interface MemoryContext {
   /** Ids, in the block's order. */
   included: string[];
   omitted: number;
+  /** By id, the version of each memory that is shown whole. */
+  versions: Record<string, number>;
+  /** The messages of other conversations that the block quotes. */
+  recalled: { sessionId: string; messageId: string }[];
 }
 
 /** What to add to the prompt on one turn. */
@@ -81,13 +171,32 @@ export interface MemoryTurn {
   system: string;
   /** Each goes at the end of the user's message with that index. */
   attachments: { message: number; text: string }[];
-  /** The index of the user's message at which `system` was made. Drop reasoning from before it. */
+  /** The index of the user's message at which `system` was made; below 0 if that is before a partial list. */
   frozenAt: number;
+}
+
+export interface Unlearned {
+  /** The messages that have not been learned from, by their index. */
+  messages: { index: number; digest: string }[];
+  /** The memories that those messages are likeliest to repeat or to change. */
+  memories: StoredMemory[];
 }
 
 export interface Memory {
   remember(input: RememberInput, origin?: Origin): Promise<Remembered>;
+  /** Like `remember` for each in turn, in one commit. */
+  rememberAll(inputs: RememberInput[], origin?: Origin): Promise<Remembered[]>;
+  /** The last changed first. Expired memories are listed, and marked. */
+  list(input?: MemoryListInput): Promise<Page<StoredMemory>>;
   review(id: string, input?: ReviewInput): Promise<MemoryReview>;
+  /** Like `review`, for a text that need not be stored yet. */
+  compare(input: CompareInput): Promise<MemoryReview>;
+  /** What a tool must know before it writes to a memory. */
+  inspect(target: InspectTarget, conversation?: ConversationInput): Promise<MemoryInspection>;
   context(input?: ContextInput): Promise<MemoryContext>;
   turn(input: TurnInput): Promise<MemoryTurn>;
+  /** The first half of `learn`: what there is to learn from. */
+  unlearned(input: UnlearnedInput): Promise<Unlearned>;
+  /** The second half: stores the memories and marks the messages, in one commit. `conflict` if one is marked already. */
+  saveLearned(input: SaveLearnedInput): Promise<Remembered[]>;
 }

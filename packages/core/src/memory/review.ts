@@ -1,44 +1,82 @@
 import { AgentDocsError } from "../api/errors.ts";
-import type { MemoryReview, ReviewInput } from "../api/memory.ts";
+import { type CompareInput, defaultBudget, type MemoryReview, type ReviewInput } from "../api/memory.ts";
+import { foldKey, foldText } from "../documents/memory-digests.ts";
 import { readDocument } from "../documents/rows.ts";
 import type { Handle } from "../kernel/handle.ts";
-import { termsOf } from "../search/index.ts";
-import { recalling } from "./context.ts";
-import { isExpired } from "./lines.ts";
-import { notesOf, rowsOf } from "./notes.ts";
-import { styleOf } from "./packing.ts";
-import { budgetInUse } from "./sessions.ts";
+import { makeStyle } from "./render/style.ts";
+import type { Note } from "./rows.ts";
+import { packAll } from "./select/packing.ts";
+import { startMemoryRanking } from "./select/rank.ts";
+import { readSurvey } from "./select/survey.ts";
+import { readBudgetInUse } from "./turn/entries.ts";
+import { countShared, factWords, withoutSubject } from "./words.ts";
 
 const candidates = 20;
 const mostSimilar = 3;
-const leastOverlap = 0.6;
+const leastLikeness = 0.5;
+/** What a line takes besides its text: an id, and at worst a heading. */
+const lineOverhead = 15;
 
-/** The Dice coefficient: 1 for the same terms, 0 for none in common. */
-function overlap(terms: ReadonlySet<string>, text: string): number {
-  const others = new Set(termsOf(text));
-  const shared = [...others].filter((term) => terms.has(term)).length;
-  return (2 * shared) / Math.max(terms.size + others.size, 1);
+/**
+ * From 0 to 1: the Dice coefficient of the texts' words. Texts that open alike may be two values of one fact,
+ * however long the values are, as "Lives in Lyon" and "Lives in Rio de Janeiro".
+ */
+function measureLikeness(text: string, other: string): number {
+  const [words, others] = [factWords(text), factWords(other)];
+  const dice = (2 * countShared(words, others)) / Math.max(words.size + others.size, 1);
+  const [a = "", b = ""] = [text, other]
+    .map((one) => foldText(withoutSubject(one)))
+    .sort((x, y) => x.length - y.length);
+  let length = 0;
+  while (length < a.length && a[length] === b[length]) length++;
+  return length >= Math.max(a.length / 2, 2) ? Math.max(dice, leastLikeness) : dice;
 }
 
-export async function reviewMemory(handle: Handle, id: string, input: ReviewInput): Promise<MemoryReview> {
+/** `isSelf` tells the memory that holds the text, or that will. Three round trips. */
+function compare(
+  handle: Handle,
+  content: string,
+  given: number | undefined,
+  isSelf: (note: Note) => boolean,
+): Promise<MemoryReview> {
+  return handle.read(async (snapshot) => {
+    const measure = async () => {
+      const budget = given ?? (await readBudgetInUse(snapshot)) ?? defaultBudget;
+      return { style: makeStyle(handle, { budget }), survey: await readSurvey(snapshot, budget) };
+    };
+    const [{ style, survey }, near] = await Promise.all([
+      measure(),
+      startMemoryRanking(handle, content).then((best) => best(candidates)),
+    ]);
+    const similar = near
+      .filter((note) => !isSelf(note) && survey.isCurrent(note))
+      .map((note) => ({ note, likeness: measureLikeness(content, note.text ?? "") }))
+      .filter(({ likeness }) => likeness >= leastLikeness)
+      .sort((a, b) => b.likeness - a.likeness)
+      .slice(0, mostSimilar)
+      .map(({ note }) => ({ id: note.id, key: note.key, content: note.text ?? "" }));
+    const all = packAll(style, survey);
+    const added = survey.newest.some(isSelf) ? 0 : style.measure(content) + lineOverhead;
+    return { similar, overBudget: !all || all.used + added > all.room };
+  });
+}
+
+export function compareMemory(handle: Handle, { content, key, budget }: CompareInput): Promise<MemoryReview> {
+  const folded = foldText(content);
+  return compare(handle, content, budget, (note) =>
+    key !== undefined && note.key !== null
+      ? foldKey(key) === foldKey(note.key)
+      : foldText(note.text ?? "") === folded,
+  );
+}
+
+export async function reviewMemory(
+  handle: Handle,
+  id: string,
+  { budget }: ReviewInput,
+): Promise<MemoryReview> {
   const { row, content } = await handle.read((snapshot) => readDocument(snapshot, id));
   if (row.type !== "memory")
     throw new AgentDocsError("invalid_input", "That is a document. Pass a memory's id.", { id });
-  const budget = input.budget ?? (await handle.read(budgetInUse));
-  const terms = new Set(termsOf(content));
-
-  return recalling(handle, styleOf(handle, { budget }), content, async ({ snapshot, relevant, survey }) => {
-    if (!relevant) return undefined;
-    const rows = await rowsOf(snapshot, relevant.slice(0, candidates));
-    const others = rows.filter(
-      (other) => other.id !== id && !other.deleted && !isExpired(other, snapshot.now),
-    );
-    const similar = (await notesOf(snapshot, others))
-      .map((note) => ({ note, score: overlap(terms, note.content) }))
-      .filter(({ score }) => score >= leastOverlap)
-      .sort((a, b) => b.score - a.score)
-      .slice(0, mostSimilar)
-      .map(({ note }) => ({ id: note.id, key: note.key, content: note.content }));
-    return { similar, overBudget: !(await survey()).whole };
-  });
+  return compare(handle, content, budget, (note) => note.id === id);
 }

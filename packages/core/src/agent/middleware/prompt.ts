@@ -2,6 +2,7 @@ import type { LanguageModelMiddleware } from "ai";
 import * as z from "zod/v4";
 import type { MemoryTurn, TurnInput } from "../../api/memory.ts";
 import { identifier, proposalStatus } from "../../api/values.ts";
+import { userTexts } from "./transcript.ts";
 
 type Transform = NonNullable<LanguageModelMiddleware["transformParams"]>;
 type Prompt = Parameters<Transform>[0]["params"]["prompt"];
@@ -9,11 +10,10 @@ type Message = Prompt[number];
 type MessageOf<Role extends Message["role"]> = Extract<Message, { role: Role }>;
 type AssistantPart = MessageOf<"assistant">["content"][number];
 
-const toolResult = z.object({ proposalId: identifier, status: proposalStatus });
-
-function textOf({ content }: MessageOf<"user">): string {
-  return content.map((part) => (part.type === "text" ? part.text : (part.filename ?? ""))).join("\n");
-}
+const toolResult = z.object({
+  proposalId: identifier,
+  status: proposalStatus.or(z.literal("waiting").transform(() => "pending" as const)),
+});
 
 function proposalsIn({ content }: MessageOf<"tool">): NonNullable<TurnInput["proposals"]> {
   return content.flatMap((part) => {
@@ -33,7 +33,7 @@ function usesTools(message: Message): boolean {
 /** What `memory.turn` needs to know of a prompt. */
 export function readPrompt(prompt: Prompt): Pick<TurnInput, "messages" | "continuing" | "proposals"> {
   return {
-    messages: prompt.filter((message) => message.role === "user").map(textOf),
+    messages: userTexts(prompt),
     continuing: prompt.slice(prompt.findLastIndex((message) => message.role === "user") + 1).some(usesTools),
     proposals: prompt.filter((message) => message.role === "tool").flatMap(proposalsIn),
   };

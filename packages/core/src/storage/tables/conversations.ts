@@ -9,8 +9,8 @@ export const conversationTables = {
       startedAt: "integer",
       updatedAt: "integer",
       messageCount: "integer",
-      /** The next message's position. It only rises, so a position never stands for two texts. */
-      nextPosition: "integer",
+      /** The last change. */
+      seq: "integer",
       /** The start of the first message. */
       opening: "text",
       /** A digest of how the chat calls its model, to tell its turns from other uses of that model. */
@@ -18,26 +18,29 @@ export const conversationTables = {
     },
     key: ["scope", "sessionId"],
     indexes: { recent: ["scope", "updatedAt"] },
+    stamped: ["seq"],
   },
   /** A message's text never changes. One that is regenerated or edited is deleted, and another takes its place. */
   messages: {
     columns: {
       scope: "text",
       sessionId: "text",
-      /** Orders a conversation's messages. There may be gaps. */
+      /** Counts a conversation's messages, from 0. */
       position: "integer",
       id: "text",
       role: "text",
       name: "text?",
       at: "integer",
       text: "text",
+      seq: "integer",
       /** 1 if it came from a chat's transcript, which may then replace it; 0 if it was appended. */
       recorded: "integer",
       /** 1 once a memory that it told of has been deleted. It is then found only by a search. */
       muted: "integer",
     },
     key: ["scope", "sessionId", "position"],
-    indexes: { id: ["scope", "sessionId", "id"] },
+    indexes: { id: ["scope", "sessionId", "id"], changes: ["scope", "seq"] },
+    stamped: ["seq"],
   },
   /** The digests of deleted conversations' ids. If such a chat goes on, its earlier turns are not recorded again. */
   deletedConversations: {

@@ -7,7 +7,13 @@ export const memoryColumns = {
   /** 1 or null. */
   pinned: "integer?",
   expiresAt: "integer?",
+  /** What finds a repeated text, and a key however it is spelt. */
   digest: "text?",
+  keyDigest: "text?",
+  /** Where the current text came from. */
+  sourceSession: "text?",
+  sourceMessage: "text?",
+  sourceQuote: "text?",
 } as const satisfies Table["columns"];
 
 /** Their values for a document, and for a memory that sets none of them. */
@@ -17,31 +23,30 @@ export const blankMemoryColumns = Object.fromEntries(
 
 /** The indexes of `documents` that hold only memories. */
 export const memoryIndexes = {
-  key: ["key"],
-  digest: ["digest"],
-  pinned: ["pinned", "deleted", "seq"],
-  category: ["category", "deleted", "seq"],
-  expiry: ["deleted", "expiresAt"],
+  key: ["scope", "keyDigest", "deleted"],
+  digest: ["scope", "deleted", "digest"],
+  /** The last column only leaves out the memories that have no key. */
+  keyed: ["scope", "deleted", "seq", "key"],
+  pinned: ["scope", "pinned", "deleted", "seq"],
+  category: ["scope", "category", "deleted", "seq"],
+  expiry: ["scope", "deleted", "expiresAt"],
+  source: ["scope", "sourceSession"],
 } as const satisfies Table["indexes"];
 
-/** What the memory block and the middleware keep beside the memories themselves. Neither table holds text. */
 export const memoryTables = {
-  /** What each conversation has been shown, as ids and versions. Only the latest conversations are kept. */
-  memorySessions: {
+  /** What was added to a conversation's prompt on one turn, as ids and versions. It holds no text. */
+  promptEntries: {
     columns: {
-      /** 1 if `id` is the host's session id; 0 if it is the hash of a single turn. */
-      named: "integer",
+      scope: "text",
+      /** "session:" and the host's id; or, with none, "turn:" and the hash of the user's messages. */
+      conversation: "text",
+      /** Rises within a conversation. */
       id: "text",
-      seq: "integer",
-      record: "text",
+      expiresAt: "integer",
+      entry: "text",
     },
-    key: ["named", "id"],
-    indexes: { recent: ["named", "seq"] },
-  },
-  /** One row: how many memories, deleted ones too, there were at `seq`. */
-  memoryCounts: {
-    columns: { id: "integer", seq: "integer", count: "integer" },
-    key: ["id"],
-    indexes: {},
+    key: ["scope", "conversation", "id"],
+    indexes: { expiry: ["scope", "expiresAt"] },
+    derived: true,
   },
 } as const satisfies Record<string, Table>;

@@ -1,0 +1,16 @@
+/** A message of the AI SDK, as a host writes it or as a provider gets it. */
+export interface ChatMessage {
+  role: string;
+  content: string | readonly { type: string; text?: unknown }[];
+}
+
+/** A message's own words: no file, reasoning, tool call or tool result. */
+export function readText({ content }: ChatMessage): string {
+  if (typeof content === "string") return content;
+  return content.flatMap((part) => (part.type === "text" && part.text ? String(part.text) : [])).join("\n");
+}
+
+/** The text of each of the user's messages, which is how `memory.turn` knows a conversation. */
+export function userTexts(messages: readonly ChatMessage[]): string[] {
+  return messages.filter((message) => message.role === "user").map(readText);
+}

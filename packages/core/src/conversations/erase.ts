@@ -1,0 +1,27 @@
+import { digestOf } from "../hash.ts";
+import { requireWritable } from "../kernel/access.ts";
+import type { Transaction } from "../kernel/transaction.ts";
+import { conversationNotFound, findConversation } from "./read.ts";
+
+export async function deleteConversation(transaction: Transaction, sessionId: string): Promise<void> {
+  const conversation = await findConversation(transaction, sessionId);
+  if (!conversation) throw conversationNotFound(sessionId);
+  const { scope } = conversation;
+  requireWritable(transaction, scope);
+  const key = [scope, sessionId];
+  const [learned] = await transaction.readLatest([
+    { table: "documents", index: "source", prefix: key, columns: ["id", "sourceQuote"] },
+  ]);
+  for (const { id, sourceQuote } of learned)
+    if (sourceQuote !== null) transaction.update("documents", [id], { sourceQuote: null });
+  transaction.delete("conversations", [key]);
+  transaction.delete("messages", [key]);
+  transaction.put("deletedConversations", [{ scope, digest: digestOf(sessionId) }]);
+  transaction.emit({ type: "conversation.deleted", sessionId }, { scope, place: null });
+  transaction.kind = "erasure";
+}
+
+export function eraseConversations(transaction: Transaction, scope: string): void {
+  for (const table of ["conversations", "messages", "deletedConversations", "learnedMessages"] as const)
+    transaction.delete(table, [[scope]]);
+}

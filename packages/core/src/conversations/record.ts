@@ -1,0 +1,71 @@
+import type { RecordInput } from "../api/conversations.ts";
+import { digestOf } from "../hash.ts";
+import { writeScope } from "../kernel/access.ts";
+import type { Handle } from "../kernel/handle.ts";
+import type { Transaction } from "../kernel/transaction.ts";
+import { align, type Run } from "./align.ts";
+import type { MessageRow } from "./rows.ts";
+import { storeMessages } from "./write.ts";
+
+/** How far back an edited message is looked for. */
+const longestTail = 1000;
+/** Enough of a system prompt to tell its purpose, and too little to reach the date or a user's name in it. */
+const setupLength = 40;
+
+/** Where the provider keeps the history, a new turn says nothing of the ones before it, however alike they are. */
+function alignPartial({ messages }: RecordInput, tail: readonly MessageRow[]): Run | undefined {
+  const run = align(messages, tail, Number.NaN);
+  const isAnswered = run && run.stored + run.length < tail.length;
+  return isAnswered && messages.at(-1)?.role === "user" ? undefined : run;
+}
+
+/** Gives the stored id of each of the transcript's messages. */
+export async function recordTranscript(
+  handle: Handle,
+  transaction: Transaction,
+  sessionId: string,
+  input: RecordInput,
+): Promise<(string | null)[]> {
+  const { messages, skipped = 0, call, partial } = input;
+  const scope = writeScope(handle);
+  const lastMessages = { table: "messages", prefix: [scope, sessionId], reverse: true } as const;
+  const [[conversation], [wasDeleted], latest] = await transaction.readLatest([
+    { table: "conversations", keys: [[scope, sessionId]] },
+    { table: "deletedConversations", keys: [[scope, digestOf(sessionId)]] },
+    { ...lastMessages, limit: messages.length + 4 },
+  ]);
+  const ids: (string | null)[] = messages.map(() => null);
+  const asked = messages.filter(({ role }) => role === "user").length;
+  const setup = digestOf(`${call?.hasTools}:${call?.system.slice(0, setupLength)}`);
+  // A lone question with no tools, under another system prompt, asks for a title or comes from inside a tool.
+  const isAside =
+    asked === 1 &&
+    call?.hasTools === false &&
+    !partial &&
+    ![undefined, "", setup].includes(conversation?.setup);
+  if (asked === 0 || isAside) return ids;
+
+  let tail = latest.toReversed();
+  let run = partial ? alignPartial(input, tail) : align(messages, tail, skipped);
+  if (!run && asked > 1 && tail.length < (conversation?.messageCount ?? 0)) {
+    tail = (await transaction.readLatest([{ ...lastMessages, limit: longestTail }]))[0].toReversed();
+    run = align(messages, tail, skipped);
+  }
+  for (let index = 0; run && index < run.length; index++)
+    ids[run.given + index] = tail[run.stored + index]?.id ?? null;
+
+  const thisTurn = messages.findLastIndex(({ role }) => role === "user");
+  const firstNew = run ? run.given + run.length : wasDeleted ? thisTurn : 0;
+  const replaced = run ? tail.slice(run.stored + run.length) : [];
+  // What the host appended itself is never replaced.
+  const position = replaced.every((row) => row.recorded) ? replaced[0]?.position : undefined;
+  if (!conversation) transaction.restsOnNo("erasure");
+  const added = storeMessages(
+    handle,
+    transaction,
+    { sessionId, conversation, position, setup },
+    messages.slice(firstNew),
+  );
+  for (const [index, row] of added.entries()) ids[firstNew + index] = row.id;
+  return ids;
+}

@@ -1,0 +1,150 @@
+import type { Remembered, RememberInput } from "../../api/memory.ts";
+import type { Author } from "../../documents/history/log.ts";
+import { keyHolders, memoryDigests, unfoldedMemories } from "../../documents/memory-digests.ts";
+import { toInfo } from "../../documents/rows.ts";
+import { noScope, requireWritable, writeScope } from "../../kernel/access.ts";
+import type { Handle } from "../../kernel/handle.ts";
+import { pace } from "../../kernel/pace.ts";
+import { fromIso } from "../../kernel/time.ts";
+import type { Snapshot, Transaction } from "../../kernel/transaction.ts";
+import { liveMemories, type MemoryRow, memoryRowColumns } from "../rows.ts";
+import { type Effect, RememberPlan, type Target } from "./plan.ts";
+import { createMemoryRow, rewriteMemoryRow } from "./write.ts";
+
+/** Past this many new memories, one check that no other has been written is cheaper than a check of each. */
+const mostConditions = 50;
+
+/** The live memories of a scope that the inputs may rewrite or repeat. One round trip. */
+async function readConcerned(
+  snapshot: Snapshot,
+  scope: string,
+  inputs: readonly RememberInput[],
+): Promise<{ rows: MemoryRow[]; unfolded: MemoryRow[] }> {
+  const [digests, keys, ids] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  for (const { content, key = null, replaces } of inputs) {
+    const { digest, keyDigest } = memoryDigests(content, key);
+    digests.add(digest);
+    if (keyDigest !== null) keys.add(keyDigest);
+    if (replaces) ids.add(replaces.id);
+    await pace();
+  }
+  const source = { table: "documents", columns: memoryRowColumns } as const;
+  const lookups = [
+    { ...source, index: "digest", keys: Array.from(digests, (digest) => [scope, 0, digest]) },
+    { ...source, index: "key", keys: Array.from(keys, (key) => [scope, key, 0]) },
+    { ...source, keys: Array.from(ids, (id) => [id]) },
+  ];
+  const [found, [unfolded = []]] = await Promise.all([
+    snapshot.readLatest(lookups.filter((lookup) => lookup.keys.length > 0)),
+    snapshot.readLatest(scope === noScope ? [{ ...unfoldedMemories, ...source }] : []),
+  ]);
+  const rows = [...new Map([...found, unfolded].flat().map((row) => [row.id, row])).values()];
+  return {
+    rows: rows.filter((row) => row.type === "memory" && row.scope === scope && !row.deleted),
+    unfolded,
+  };
+}
+
+/** When the text was learned, which a later change of the pin or the title does not move. */
+async function readTextTime(snapshot: Snapshot, row: MemoryRow): Promise<number> {
+  const contains = { column: "changed", text: "content" };
+  const [[last]] = await snapshot.readLatest([
+    { table: "versions", prefix: [row.id], contains, reverse: true, limit: 1, columns: ["at"] },
+  ]);
+  return last?.at ?? row.createdAt;
+}
+
+/** The commit is stale if another has stored one of these keys or texts since they were read. */
+function restOnBeingFirst(
+  transaction: Transaction,
+  scope: string,
+  targets: readonly Target[],
+  known: ReadonlySet<string>,
+  readAt = 0,
+): void {
+  if (targets.length > mostConditions) {
+    transaction.restsOn({ range: { ...liveMemories(scope), from: readAt + 1 }, exists: false });
+    return;
+  }
+  for (const { stored, key, current } of targets) {
+    if (key !== null && key !== stored?.key)
+      transaction.restsOn({ range: keyHolders(scope, key), exists: false });
+    const { digest } = memoryDigests(current.content, null);
+    if (stored || known.has(digest)) continue;
+    transaction.restsOn({
+      range: { table: "documents", index: "digest", prefix: [scope, 0, digest] },
+      exists: false,
+    });
+  }
+}
+
+/** The live memory that `remember` would rewrite or repeat. One round trip. */
+export async function findRewritten(
+  handle: Handle,
+  snapshot: Snapshot,
+  input: RememberInput,
+): Promise<MemoryRow | undefined> {
+  const { rows } = await readConcerned(snapshot, writeScope(handle), [input]);
+  const stored = rows.map((row) => ({ row, at: row.updatedAt }));
+  return new RememberPlan(stored, snapshot.now).find(input)?.stored;
+}
+
+/** New memories cost one read, and rewriting one more. */
+export async function rememberAllIn(
+  handle: Handle,
+  transaction: Transaction,
+  inputs: readonly RememberInput[],
+  author: Author,
+): Promise<Remembered[]> {
+  const scope = writeScope(handle);
+  requireWritable(transaction, scope);
+  const { rows, unfolded } = await readConcerned(transaction, scope, inputs);
+  const readAt = transaction.seq;
+  for (const row of unfolded) {
+    transaction.update("documents", [row.id], memoryDigests(row.text ?? "", row.key));
+    await pace();
+  }
+  const earliest = inputs.reduce(
+    (time, { at }) => Math.min(time, fromIso(at) ?? time),
+    Number.POSITIVE_INFINITY,
+  );
+  const stored = await Promise.all(
+    rows.map(async (row) => ({
+      row,
+      at: row.version > 1 && earliest < row.updatedAt ? await readTextTime(transaction, row) : row.updatedAt,
+    })),
+  );
+
+  const plan = new RememberPlan(stored, transaction.now);
+  const effects: Effect[] = [];
+  for (const input of inputs) {
+    effects.push(plan.add({ ...input, sessionId: input.sessionId ?? author.sessionId }));
+    await pace();
+  }
+  const targets = [...new Set(effects.map(({ target }) => target))];
+  restOnBeingFirst(transaction, scope, targets, new Set(rows.flatMap((row) => row.digest ?? [])), readAt);
+
+  const storedById = new Map(stored.map((memory) => [memory.row.id, memory]));
+  const written = new Map<Target, MemoryRow>();
+  // Started together, the rewrites share their read.
+  await Promise.all(
+    targets.map(async (target) => {
+      const old = storedById.get(target.stored?.id ?? "");
+      if (old) written.set(target, await rewriteMemoryRow(handle, transaction, target, old, author));
+    }),
+  );
+  for (const [arrival, target] of targets.filter(({ stored }) => !stored).entries()) {
+    written.set(target, createMemoryRow(handle, transaction, target, author, arrival));
+    await pace();
+  }
+  return effects.map(({ target, ...effect }) => ({ ...toInfo(written.get(target) as MemoryRow), ...effect }));
+}
+
+export async function rememberIn(
+  handle: Handle,
+  transaction: Transaction,
+  input: RememberInput,
+  author: Author,
+): Promise<Remembered> {
+  return (await rememberAllIn(handle, transaction, [input], author))[0] as Remembered;
+}

@@ -1,0 +1,74 @@
+import type { ContextInput } from "../../api/memory.ts";
+import type { Handle } from "../../kernel/handle.ts";
+import type { Snapshot } from "../../kernel/transaction.ts";
+import type { Row } from "../../storage/tables.ts";
+import type { Style } from "../render/style.ts";
+import type { Note } from "../rows.ts";
+import { tellsOf } from "../sources.ts";
+import { factWords } from "../words.ts";
+import { packAll } from "./packing.ts";
+import { type Recalled, recallExcerpts, startMemoryRanking } from "./rank.ts";
+import { readSurvey, type Survey } from "./survey.ts";
+
+/** All that a block or an update is chosen from. */
+export interface Candidates {
+  survey: Survey;
+  /** The memories that match the user's message, best first. None if all memories fit the budget. */
+  relevant: Note[];
+  /** From other conversations, best first. */
+  excerpts: Recalled[];
+  mayRecall(message: Row<"messages">): boolean;
+  today?: string;
+}
+
+/** About as many hits are asked for as a block has lines. */
+const tokensPerHit = 35;
+const fewestHits = 20;
+const mostHits = 1000;
+
+/** Three round trips. A user whose memories all fit costs no embedding for them. */
+export async function readCandidates(
+  handle: Handle,
+  snapshot: Snapshot,
+  style: Style,
+  request: ContextInput & { today?: string },
+): Promise<Candidates> {
+  const { query = "", timeZone, today } = request;
+  const readRanked = async (): Promise<Pick<Candidates, "survey" | "relevant">> => {
+    const [survey, best] = await Promise.all([
+      readSurvey(snapshot, style.budget),
+      startMemoryRanking(handle, query, timeZone),
+    ]);
+    const limit = Math.min(Math.max(Math.ceil(style.budget / tokensPerHit), fewestHits), mostHits);
+    return {
+      survey,
+      relevant: packAll(style, survey, today) ? [] : (await best(limit)).filter(survey.isCurrent),
+    };
+  };
+  const [memories, excerpts] = await Promise.all([
+    readRanked(),
+    request.recall === false ? [] : recallExcerpts(handle, query, request),
+  ]);
+  return { ...memories, excerpts, today, mayRecall: (message) => !message.muted };
+}
+
+/** The candidates as if these memories had been deleted. */
+export function withoutMemories(candidates: Candidates, forgotten: readonly Note[]): Candidates {
+  const gone = forgotten.filter(candidates.survey.isCurrent);
+  if (gone.length === 0) return candidates;
+  const isCurrent = (note: Note): boolean =>
+    candidates.survey.isCurrent(note) && !gone.some(({ id }) => id === note.id);
+  const mayRecall = (message: Row<"messages">): boolean =>
+    candidates.mayRecall(message) &&
+    !gone.some((note) => tellsOf(factWords(note.text ?? ""), factWords(message.text)));
+  const survey = { ...candidates.survey, isCurrent, total: candidates.survey.total - gone.length };
+  for (const name of ["pinned", "instruction", "identity", "preference", "keyed", "newest"] as const)
+    survey[name] = survey[name].filter(isCurrent);
+  return {
+    ...candidates,
+    survey,
+    relevant: candidates.relevant.filter(isCurrent),
+    excerpts: candidates.excerpts.filter(({ message }) => mayRecall(message)),
+    mayRecall,
+  };
+}

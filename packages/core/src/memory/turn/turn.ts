@@ -1,0 +1,188 @@
+import type { MemoryTurn, TurnInput } from "../../api/memory.ts";
+import { messageKey } from "../../conversations/index.ts";
+import { digestOf } from "../../hash.ts";
+import type { Handle } from "../../kernel/handle.ts";
+import type { Snapshot } from "../../kernel/transaction.ts";
+import type { Contents, Frame } from "../render/block.ts";
+import { makeStyle, type Style } from "../render/style.ts";
+import { readCandidates, withoutMemories } from "../select/candidates.ts";
+import { chooseBlock } from "../select/choose.ts";
+import {
+  chainMessages,
+  type Entry,
+  findTip,
+  nameConversation,
+  nextEntryId,
+  readEntries,
+  readExpiredEntries,
+  storeEntry,
+  tracePath,
+} from "./entries.ts";
+import {
+  chooseOutcomes,
+  type ProposalNews,
+  type ProposalOutcomes,
+  readForgotten,
+  readProposalNews,
+} from "./outcomes.ts";
+import { addToTurn, emptyTurn, type Replay, replay } from "./replay.ts";
+import { chooseUpdate } from "./update.ts";
+
+/** One call of `memory.turn`. */
+interface TurnCall {
+  handle: Handle;
+  snapshot: Snapshot;
+  proposals: ProposalOutcomes;
+  input: TurnInput;
+  style: Style;
+  chain: string[];
+  conversation: string;
+  /** A digest of what shapes the block. */
+  settings: string;
+}
+
+/** Where this turn is among a conversation's entries. */
+interface Position {
+  entries: Entry[];
+  /** The entries that the prompt holds so far. */
+  path: Entry[];
+  /** The latest entry that came before, even if its text can no longer be used. */
+  previous: Entry | undefined;
+  /** The index of this turn's message in the whole conversation. */
+  message: number;
+}
+
+interface Step {
+  turn: MemoryTurn;
+  entry: Entry;
+}
+
+/** How many of the latest writes a conversation's first block shows, whether they match or not. */
+const freshAtFirst = 3;
+
+/** A turn that is asked for again is worked out again, but a later step of it is not. */
+async function locate({ snapshot, conversation, chain, settings, input }: TurnCall): Promise<Position> {
+  const entries = await readEntries(snapshot, conversation);
+  const onChain = findTip(entries, input.continuing ? chain : chain.slice(0, -1));
+  // With only the end of the chat to go by, this turn follows the latest.
+  const isGrafted = input.partial && (!onChain || chain.length === 1) && input.sessionId !== undefined;
+  const tip = isGrafted ? entries.at(-1) : onChain;
+  return {
+    entries,
+    path: tip?.settings === settings ? tracePath(entries, tip) : [],
+    previous: tip ?? entries.findLast((entry) => entry.hash !== chain.at(-1)),
+    message: isGrafted && tip ? tip.message + (input.continuing ? 0 : 1) : chain.length - 1,
+  };
+}
+
+/** Counts from the first of the messages that the caller gave. */
+function forCaller({ chain }: TurnCall, { message }: Position, turn: MemoryTurn): MemoryTurn {
+  const skipped = message - (chain.length - 1);
+  const attachments = turn.attachments.map(({ message, text }) => ({ message: message - skipped, text }));
+  return {
+    ...turn,
+    frozenAt: turn.frozenAt - skipped,
+    attachments: attachments.filter(({ message }) => message >= 0),
+  };
+}
+
+/** What the prompt holds so far, and what has become of the conversation's proposals. Three round trips at most. */
+async function readPast(call: TurnCall): Promise<{ position: Position; past: Replay; news: ProposalNews }> {
+  const { snapshot, style, proposals, input } = call;
+  const position = await locate(call);
+  const [past, news] = await Promise.all([
+    replay(snapshot, style, proposals, position.path),
+    readProposalNews(snapshot, proposals, input, position.previous?.told ?? 0),
+  ]);
+  return { position, past, news };
+}
+
+/** Extends the prompt so far if that still holds and has room, and otherwise freezes anew. */
+async function startTurn(call: TurnCall): Promise<MemoryTurn> {
+  const { handle, snapshot, input, style, chain, settings } = call;
+  const today = style.day(snapshot.now);
+  const [{ position, past, news }, candidates, forgotten, expired] = await Promise.all([
+    readPast(call),
+    readCandidates(handle, snapshot, style, { ...input, query: input.messages.at(-1), today }),
+    readForgotten(snapshot, call.proposals, input.sessionId),
+    readExpiredEntries(snapshot),
+  ]);
+  const { entries, path, previous, message } = position;
+  const current = withoutMemories(candidates, forgotten);
+  const hash = chain.at(-1) ?? "";
+
+  const add = (before: MemoryTurn, contents: Contents & { frame?: Frame }): Step => {
+    const { frame, lines, excerpts } = contents;
+    const { given, told } = chooseOutcomes(style, news, frame !== undefined);
+    const { turn, digest } = addToTurn(style, before, {
+      ...contents,
+      message,
+      outcomes: given.map(({ line }) => line),
+    });
+    const entry: Entry = {
+      id: nextEntryId(entries),
+      parent: frame ? null : (path.at(-1)?.id ?? null),
+      ...{ message, hash, settings, budget: style.budget, frame, seq: current.survey.seq, told, digest },
+      today: contents.today,
+      memories: lines.map(({ note, clipped }) => ({
+        id: note.id,
+        version: note.version,
+        keyed: note.key !== null,
+        clipped,
+      })),
+      excerpts: excerpts.map(({ message, start, end }) => ({ key: messageKey(message), start, end })),
+      outcomes: given.map(({ id }) => id),
+    };
+    return { turn, entry };
+  };
+  const extend = (): Step | "freeze" => {
+    if (
+      past.kind === "lost" ||
+      !past.notes.every(current.survey.isCurrent) ||
+      !past.messages.every(current.mayRecall)
+    )
+      return "freeze";
+    const update = chooseUpdate(style, current, { path, turn: past.turn, message });
+    if (update.kind === "tooManyWrites") return "freeze";
+    const step = add(past.turn, update.contents);
+    const injected = [step.turn.system, ...step.turn.attachments.map(({ text }) => text)].join("\n");
+    return style.measure(injected) > 2 * style.budget ? "freeze" : step;
+  };
+  const freeze = (): Step => {
+    const { newest } = current.survey;
+    const fresh = previous ? newest.filter((note) => note.seq > previous.seq) : newest.slice(0, freshAtFirst);
+    return add(emptyTurn, chooseBlock(style, current, fresh));
+  };
+
+  const extended = extend();
+  const { turn, entry } = extended === "freeze" ? freeze() : extended;
+  if (input.partial || isNews(entry, position))
+    await storeEntry(handle, call.conversation, entry, { entries, expired });
+  return forCaller(call, position, turn);
+}
+
+/** Whether a later step or turn would make another prompt without this entry. */
+function isNews(entry: Entry, { entries, previous }: Position): boolean {
+  const addsNothing = entry.parent !== null && entry.digest === digestOf("") && entry.told === previous?.told;
+  return !addsNothing || entries.some(({ hash }) => hash === entry.hash);
+}
+
+export function memoryTurn(
+  handle: Handle,
+  proposals: ProposalOutcomes,
+  input: TurnInput,
+): Promise<MemoryTurn> {
+  const style = makeStyle(handle, input);
+  const chain = chainMessages(input.messages);
+  const conversation = nameConversation(input.sessionId, chain);
+  const settings = digestOf(
+    JSON.stringify([style.budget, style.wording, input.timeZone, input.recall, handle.access.scopes]),
+  );
+  return handle.read(async (snapshot) => {
+    const call = { handle, snapshot, proposals, input, style, chain, conversation, settings };
+    if (!input.continuing) return startTurn(call);
+    const position = await locate(call);
+    const past = await replay(snapshot, style, proposals, position.path);
+    return past.kind === "replayed" ? forCaller(call, position, past.turn) : startTurn(call);
+  });
+}

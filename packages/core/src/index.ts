@@ -69,15 +69,25 @@ export type { History, HistoryInput, PruneInput, Version, VersionDiff, VersionIn
 export { defaultLimits, type Limits } from "./api/limits.ts";
 export type {
   BlockSettings,
+  CompareInput,
   ContextInput,
+  ConversationInput,
+  InspectTarget,
   Memory,
   MemoryContext,
+  MemoryInspection,
+  MemoryListInput,
   MemoryReview,
+  MemorySource,
   MemoryTurn,
   Remembered,
   RememberInput,
   ReviewInput,
+  SaveLearnedInput,
+  StoredMemory,
   TurnInput,
+  Unlearned,
+  UnlearnedInput,
 } from "./api/memory.ts";
 export type { AgentDocsOptions } from "./api/options.ts";
 export type {

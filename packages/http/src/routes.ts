@@ -1,4 +1,5 @@
 import type { Workspace } from "@agent-docs/core";
+import { conversationRoutes } from "./routes/conversations.ts";
 import { fileRoutes } from "./routes/files.ts";
 import { memoryRoutes } from "./routes/memory.ts";
 import { proposalRoutes } from "./routes/proposals.ts";
@@ -44,6 +45,7 @@ const routes: RoutesOf<Omit<Workspace, "subscribe" | "hints">> = {
   },
   proposals: proposalRoutes,
   memory: memoryRoutes,
+  conversations: conversationRoutes,
   files: fileRoutes,
   shares: {
     list: ["GET", "/:id/shares", ":id"],

@@ -1,6 +1,7 @@
 import type { WorkspaceExport } from "../workspace/transfer/format.ts";
 import type { Hints, Permissions } from "./access.ts";
 import type { Activity } from "./activity.ts";
+import type { Conversations } from "./conversations.ts";
 import type { Documents } from "./documents.ts";
 import type { SubscribeOptions, WorkspaceEvent } from "./events.ts";
 import type { Files } from "./files.ts";
@@ -16,6 +17,7 @@ export interface Workspace {
   history: History;
   proposals: Proposals;
   memory: Memory;
+  conversations: Conversations;
   shares: Shares;
   files: Files;
   activity: Activity;

@@ -2,7 +2,6 @@ import type { z } from "zod/v4";
 import type { createInput } from "../api/documents.ts";
 import { AgentDocsError } from "../api/errors.ts";
 import { checkLimit } from "../api/limits.ts";
-import { digestOf } from "../hash.ts";
 import { noScope, requireWritable, writeScope } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
 import { randomId } from "../kernel/ids.ts";
@@ -16,6 +15,7 @@ import { layOut } from "./body/rewrite.ts";
 import { excerptOf } from "./excerpt.ts";
 import { byteLength, checkBodySize, checkFields, writeTags } from "./fields.ts";
 import { type Author, versionRow } from "./history/log.ts";
+import { memoryDigests } from "./memory-digests.ts";
 import { checkDepth, lastChild, positionAfter, topOfTree } from "./places.ts";
 import { type DocumentRow, emitDocumentEvent } from "./rows.ts";
 
@@ -76,7 +76,7 @@ export function draftDocument(handle: Handle, input: NewDocument, now: number): 
     generatedSummary: null,
     excerpt: excerptOf(body.blocks),
     key: input.key ?? null,
-    digest: isMemory ? digestOf(content) : null,
+    ...(isMemory && memoryDigests(content, input.key ?? null)),
     text: isMemory ? content : null,
     size,
     deltaCost: 0,

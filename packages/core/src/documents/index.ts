@@ -36,6 +36,7 @@ import {
   checkVersion,
   type DocumentRow,
   getDocument,
+  type InfoRow,
   liveDocument,
   type OpenDocument,
   openDocument,
@@ -53,7 +54,10 @@ async function openForWrite(transaction: Transaction, id: string): Promise<OpenD
   return document;
 }
 
-export function createDocumentsApi(handle: Handle): Omit<Documents, "purge"> {
+export function createDocumentsApi(
+  handle: Handle,
+  beforeDeletion: (transaction: Transaction, rows: readonly InfoRow[], sessionId?: string) => Promise<void>,
+): Omit<Documents, "purge"> {
   /** Runs a pure function on a document's blocks. */
   function view<Result>(
     id: string,
@@ -174,6 +178,7 @@ export function createDocumentsApi(handle: Handle): Omit<Documents, "purge"> {
       const author = parseInput(originInput, origin, "origin");
       return handle.write(async (transaction) => {
         const rows = await liveSubtree(transaction, await liveDocument(transaction, parseId(id)));
+        await beforeDeletion(transaction, rows, author.sessionId);
         deleteDocuments(transaction, rows, author);
         return { ids: rows.map((row) => row.id) };
       });

@@ -26,13 +26,13 @@ function isCorrection(before: string, after: string): boolean {
   return head + tail < shorter && 2 * (head + tail) >= before.length;
 }
 
-/** The text once only the title has changed: where it spells out a title that was corrected, it is corrected too. */
-export function textAfterRename(text: string, before: string, after: string): string {
-  const [old, corrected] = [before, after].map((title) => title.trim().replace(/[.。]$/, "")) as [
-    string,
-    string,
-  ];
-  if (!isCorrection(foldText(old), foldText(corrected))) return text;
+/** A memory's new text once only its title has changed, if the text spells out a title that was corrected. */
+export function textAfterRename(
+  { title, text }: { title: string; text: string | null },
+  renamed = title,
+): string | undefined {
+  const [old = "", corrected = ""] = [title, renamed].map((words) => words.trim().replace(/[.。]$/, ""));
+  if (text === null || !isCorrection(foldText(old), foldText(corrected))) return undefined;
   const spelt = new RegExp(`(?<![a-z\\d])${old.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}(?![a-z\\d])`, "i");
-  return text.replace(spelt, () => corrected);
+  return spelt.test(text) ? text.replace(spelt, () => corrected) : undefined;
 }

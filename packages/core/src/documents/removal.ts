@@ -1,10 +1,10 @@
-import { AgentDocsError } from "../api/errors.ts";
 import { requireWritable } from "../kernel/access.ts";
 import { pace } from "../kernel/pace.ts";
 import { mostRowConditions, type Snapshot, type Transaction, thisCommit } from "../kernel/transaction.ts";
 import { takeCachedDocument } from "./cache.ts";
 import { writeTags } from "./fields.ts";
 import type { Author } from "./history/log.ts";
+import { checkKeysFree } from "./memory-digests.ts";
 import { lastChild, positionAfter, requireBelowRoot, subtreeLevels, topOfTree } from "./places.ts";
 import { anyDocument, emitDocumentEvent, type InfoRow, liveDocument } from "./rows.ts";
 
@@ -48,21 +48,6 @@ export function deleteDocuments(
   setDeleted(transaction, rows, transaction.now, author);
 }
 
-/** A key belongs to one live memory of a scope at a time. */
-export async function checkKeysFree(snapshot: Snapshot, keys: readonly string[], scope = ""): Promise<void> {
-  if (keys.length === 0) return;
-  const holders = await snapshot.rows({
-    table: "documents",
-    index: "key",
-    keys: keys.map((key) => [key]),
-    columns: ["id", "key", "deleted", "scope"],
-  });
-  const holder = holders.find((row) => !row.deleted && row.scope === scope);
-  if (!holder) return;
-  const message = `The memory ${JSON.stringify(holder.id)} holds the key ${JSON.stringify(holder.key)} now. Delete that one first.`;
-  throw new AgentDocsError("conflict", message, { id: holder.id });
-}
-
 /** What restoring the document would bring back, parents first: all that was deleted in the same call. */
 export async function deletedSubtree(snapshot: Snapshot, root: InfoRow): Promise<InfoRow[]> {
   requireBelowRoot(snapshot, root, "restore");
@@ -92,7 +77,7 @@ export async function restoreDocument(
   const root = await anyDocument(transaction, id);
   requireWritable(transaction, root.scope);
   if (!root.deleted) return root;
-  if (root.key !== null) await checkKeysFree(transaction, [root.key], root.scope);
+  await checkKeysFree(transaction, [root]);
   const rows = await deletedSubtree(transaction, root);
   setDeleted(transaction, rows, null, author);
   if (root.type === "document") await dropShares(transaction, rows);

@@ -6,14 +6,13 @@ import { checkLimit } from "../api/limits.ts";
 import { parseInput } from "../api/values.ts";
 import type { EditOptions, Patch } from "../edit/index.ts";
 import { applyEdits, renameTitle, replaceContent } from "../edit/index.ts";
-import { digestOf } from "../hash.ts";
 import type { Handle } from "../kernel/handle.ts";
 import { type Transaction, thisCommit } from "../kernel/transaction.ts";
 import { joinBlocks } from "../markdown/block.ts";
 import { countNodes, encodeLayout } from "./body/layout.ts";
 import { afterRewrite, type Rewrite, rewrite, splicedBlocks } from "./body/rewrite.ts";
 import { cacheAfterCommit } from "./cache.ts";
-import { excerptBlocks, excerptOf, titleFromContent } from "./excerpt.ts";
+import { excerptBlocks, excerptOf } from "./excerpt.ts";
 import {
   byteLength,
   changedFields,
@@ -26,6 +25,8 @@ import {
 } from "./fields.ts";
 import { type Replacement, replacementsOf, undoOf } from "./history/delta.ts";
 import { type Author, checkpointIsDue, costOf, type Undo, versionRow } from "./history/log.ts";
+import { memoryDigests } from "./memory-digests.ts";
+import { textAfterRename, titleAfterEdit } from "./memory-title.ts";
 import { type DocumentRow, emitDocumentEvent, type OpenDocument } from "./rows.ts";
 
 /** What a new version changes. */
@@ -157,8 +158,8 @@ async function saveBody(
   if (row.type === "memory") {
     const content = await patchedText(document, patch);
     columns.text = content;
-    columns.digest = digestOf(content);
-    if (row.title === titleFromContent(body.text())) title = titleFromContent(content);
+    Object.assign(columns, memoryDigests(content, row.key));
+    title = titleAfterEdit(row.title, row.text ?? "", content);
   }
   return { columns, title, rewritten, undo: { content: undoOf(replacements) } };
 }
@@ -216,10 +217,11 @@ export async function updateDocument(
   handle: Handle,
   transaction: Transaction,
   document: OpenDocument,
-  { content, ...fieldPatch }: z.output<typeof documentPatch>,
+  { content: given, ...fieldPatch }: z.output<typeof documentPatch>,
   author: Author,
 ): Promise<DocumentRow> {
   const fields = storedFields(document.row, fieldPatch);
+  const content = given ?? (author.agent ? undefined : textAfterRename(document.row, fields.title));
   const patch = await (content === undefined
     ? renamePatch(handle, document, fields.title)
     : contentPatch(handle, document, content, author));

@@ -1,7 +1,9 @@
 import type { Change } from "../api/edits.ts";
 import type { Proposal, ProposalChange, ProposalStatus } from "../api/proposals.ts";
 import { changesDiff, wordSpans } from "../diff/index.ts";
+import { foldKey } from "../documents/memory-digests.ts";
 import { type InfoRow, infoRows } from "../documents/rows.ts";
+import { writeScope } from "../kernel/access.ts";
 import { toIso } from "../kernel/time.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
 import {
@@ -109,7 +111,7 @@ export async function present(snapshot: Snapshot, rows: readonly ProposalRow[]):
     const lookup = {
       table: "documents",
       index: "key",
-      keys: Array.from(keys, (key) => [key]),
+      keys: Array.from(keys, (key) => [writeScope(snapshot), foldKey(key)]),
       columns: ["id"],
     } as const;
     ids.push(...(await snapshot.rows(lookup)).map(({ id }) => id));

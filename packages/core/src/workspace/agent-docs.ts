@@ -9,14 +9,15 @@ import type { AgentDocsOptions } from "../api/options.ts";
 import type { SharedDocument } from "../api/shares.ts";
 import { afterSeq, checkOptionNames, identifier, limitOverrides, parseInput } from "../api/values.ts";
 import type { Workspace } from "../api/workspace.ts";
+import { createConversations } from "../conversations/index.ts";
 import { createHistory } from "../documents/history/index.ts";
 import { createDocumentsApi } from "../documents/index.ts";
 import { createFiles } from "../files/index.ts";
 import { fullAccess, noScope } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
 import { Runtime } from "../kernel/runtime.ts";
-import { createMemory } from "../memory/index.ts";
-import { createProposals } from "../proposals/index.ts";
+import { createMemory, muteSources } from "../memory/index.ts";
+import { createProposals, proposalOutcomes } from "../proposals/index.ts";
 import { createSearch } from "../search/index.ts";
 import type { Storage } from "../storage/contract.ts";
 import { createActivity } from "./activity.ts";
@@ -59,10 +60,11 @@ function fitLimits({ maxRowBytes = Number.POSITIVE_INFINITY }: Storage): Limits 
 function createWorkspace(handle: Handle, runtime: Runtime): Workspace {
   const calls = guardCalls(
     {
-      documents: { ...createDocumentsApi(handle), purge: (id) => purgeDocument(handle, id) },
+      documents: { ...createDocumentsApi(handle, muteSources), purge: (id) => purgeDocument(handle, id) },
       history: createHistory(handle),
       proposals: createProposals(handle),
-      memory: createMemory(handle),
+      memory: createMemory(handle, proposalOutcomes),
+      conversations: createConversations(handle),
       shares: createShares(handle),
       files: createFiles(handle),
       activity: createActivity(handle),

@@ -3,7 +3,7 @@ import { eraseDocuments, findPurged } from "../documents/removal.ts";
 import { type InfoRow, infoColumns, parseId } from "../documents/rows.ts";
 import type { Handle } from "../kernel/handle.ts";
 import type { Transaction } from "../kernel/transaction.ts";
-import { forgetMemories } from "../memory/index.ts";
+import { eraseMemoryScope, forgetMemories } from "../memory/index.ts";
 import { removeFromIndex } from "../search/index.ts";
 import { type TableName, tables } from "../storage/tables.ts";
 import { releaseTokens } from "./shares.ts";
@@ -47,6 +47,7 @@ export async function eraseScope(handle: Handle, scope: string): Promise<void> {
       { table: "activity", prefix: [], where: { scope }, columns: ["seq", "ordinal"] },
     ]);
     await eraseEverywhere(transaction, memories);
+    eraseMemoryScope(transaction, scope);
     // The record of the erasure names none of what it erased.
     transaction.events.length = 0;
     transaction.delete(

@@ -64,9 +64,8 @@ const needs: Needs<Calls> & Record<string, unknown> = {
   },
   memory: {
     context: "read",
-    match: "read",
+    inspect: "read",
     compare: "read",
-    shown: "read",
     unlearned: "read",
     saveLearned: "ownOrWrite",
     turn: "read",

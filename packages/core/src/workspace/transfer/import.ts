@@ -12,8 +12,8 @@ import {
   versionRow,
 } from "../../documents/history/log.ts";
 import { undoAll } from "../../documents/history/states.ts";
+import { checkKeysFree } from "../../documents/memory-digests.ts";
 import { lastChild, positionAfter } from "../../documents/places.ts";
-import { checkKeysFree } from "../../documents/removal.ts";
 import type { Handle } from "../../kernel/handle.ts";
 import { fromIso } from "../../kernel/time.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
@@ -158,7 +158,10 @@ async function checkIdsFree(transaction: Transaction, data: WorkspaceExport): Pr
   }
   const keys = data.documents.flatMap(({ key, deletedAt }) => (key === null || deletedAt ? [] : [key]));
   checkDistinct(keys, "a memory's key");
-  await checkKeysFree(transaction, keys);
+  await checkKeysFree(
+    transaction,
+    keys.map((key) => ({ scope: "", key })),
+  );
 }
 
 async function storeArrivals(transaction: Transaction, arrivals: readonly Arrival[]): Promise<void> {

@@ -38,7 +38,7 @@ async function expectFormat1(storage) {
   expect(await documents.tree()).toMatchObject([{ id: "plan", children: [{ id: "notes" }] }]);
   expect(await search("预算")).toMatchObject([{ documentId: "plan" }]);
   expect((await memory.context()).text).toContain("Uses Helix");
-  expect((await memory.turn({ messages: ["Hello", "Again"], sessionId: "chat-1" })).frozenAt).toBe(0);
+  expect((await memory.turn({ messages: ["Hello", "Again"], sessionId: "chat-1" })).frozenAt).toBe(1);
   expect(await docs.openShare((await shares.list("plan"))[0].token)).toEqual({ title: "Plan", content });
 
   await documents.restore("old");

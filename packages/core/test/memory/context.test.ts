@@ -4,7 +4,7 @@ import { inMemoryStorage } from "@agent-docs/core";
 import * as fc from "fast-check";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { describe, expect, it, vi } from "vitest";
-import { inAnHour, occurrences, open, passTwoHours, rememberFillers } from "./support.ts";
+import { inAnHour, occurrences, open, passHours, rememberFillers } from "./support.ts";
 
 const noise = (index: number) => createHash("sha256").update(`${index}`).digest();
 const characters = (from: number, step: number) => (index: number) =>
@@ -137,7 +137,7 @@ describe("context", () => {
       const answers = await Promise.all(read.mock.results.map(({ value }) => value));
       return answers
         .flatMap(({ results }) => results.flat())
-        .reduce((sum, row) => sum + ("id" in row ? 1 : (row.count ?? 1)), 0);
+        .reduce((sum, row) => sum + ("id" in row ? 1 : 0), 0);
     };
     expect(await rowsRead(800)).toBeLessThan((await rowsRead(100)) + 10);
   });
@@ -165,7 +165,7 @@ describe("context", () => {
     await fc.assert(property, { seed: 4, numRuns: 20 });
 
     await origin.memory.remember({ content: "On call", pinned: true, expiresAt: inAnHour() });
-    passTwoHours();
+    passHours(2);
     const { text, included, omitted } = await origin.memory.context({ budget: 150, query: "on call" });
     expect(text).not.toContain("On call");
     expect(included.length + omitted).toBe(40);

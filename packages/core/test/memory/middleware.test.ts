@@ -7,7 +7,7 @@ import { MockLanguageModelV3 } from "ai/test";
 import * as ai6 from "ai-6";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { describe, expect, it } from "vitest";
-import { databasePath, inAnHour, occurrences, open, passTwoHours, rememberFillers } from "./support.ts";
+import { databasePath, inAnHour, occurrences, open, passHours, rememberFillers } from "./support.ts";
 
 const usage = { inputTokens: { total: 0 }, outputTokens: { total: 0 } };
 
@@ -165,7 +165,7 @@ describe("a session", () => {
       attachments: [],
     });
     expect((await turn(["B", "d", "e"], { locale: "zh" })).frozenAt).toBe(2);
-    passTwoHours();
+    passHours(2);
     expect((await turn(["B", "d", "e", "f"], { locale: "zh" })).system).not.toContain("On call");
   });
 
@@ -240,25 +240,29 @@ describe.each([session, {}])("with the options %j", (options) => {
     });
     const { say } = chat(workspace, options);
     await say("A private question");
-    expect(await stored(["memorySessions"])).toContain(id);
-    expect(await stored(["memorySessions"])).not.toMatch(/zanzibar|Vault|private/);
+    expect(await stored(["promptEntries"])).toContain(id);
+    expect(await stored(["promptEntries"])).not.toMatch(/zanzibar|Vault|private/);
     await documents.purge(id);
-    expect(await stored(["memorySessions"])).not.toContain(id);
+    expect(await stored(["promptEntries"])).not.toContain(id);
     expect(await stored()).not.toContain("zanzibar");
     expect(await say("And now?")).not.toContain("zanzibar");
     await docs.eraseUser("ada");
-    expect(await stored(["memorySessions", "memoryCounts"])).toBe("[[],[]]");
+    expect(await stored(["promptEntries"])).toBe("[[]]");
   });
 });
 
-it("keeps a bounded number of records, and one user's from another", async () => {
+it("drops a conversation's entries in time, and keeps one user's from another", async () => {
   const storage = inMemoryStorage();
   const { memory, as } = open({ storage });
+  const entries = async () =>
+    (await storage.read("ada", [{ table: "promptEntries", prefix: [], count: true }])).results[0][0].count;
   await memory.remember({ content: "A secret" });
-  for (let index = 0; index < 520; index++) await memory.turn({ sessionId: `s${index}`, messages: ["Hi"] });
-  for (let index = 0; index < 60; index++) await memory.turn({ messages: [`Hi ${index}`] });
-  const { results } = await storage.read("ada", [{ table: "memorySessions", prefix: [], count: true }]);
-  expect(results[0][0].count).toBe(550);
+  for (let index = 0; index < 30; index++) await memory.turn({ sessionId: "s", messages: [`Hi ${index}`] });
+  expect(await entries()).toBe(5);
+  for (let index = 0; index < 10; index++) await memory.turn({ messages: [`Hi ${index}`] });
+  passHours(31 * 24);
+  await memory.turn({ sessionId: "s519", messages: ["Hi"] });
+  expect(await entries()).toBe(1);
   expect(
     (await as("bob").memory.turn({ sessionId: "s519", messages: ["Hi"], continuing: true })).system,
   ).not.toContain("secret");

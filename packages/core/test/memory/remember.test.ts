@@ -1,7 +1,7 @@
 import { inMemoryStorage } from "@agent-docs/core";
 import { describe, expect, it, vi } from "vitest";
 import { failsWith } from "../workspace/harness.ts";
-import { inAnHour, occurrences, open, passTwoHours, rememberFillers } from "./support.ts";
+import { inAnHour, occurrences, open, passHours, rememberFillers } from "./support.ts";
 
 describe("remember", () => {
   it("supersedes by key, and keeps the old text in history", async () => {
@@ -67,7 +67,7 @@ describe("remember", () => {
   it("brings an expired memory back when it is said again", async () => {
     const { memory } = open();
     const { id } = await memory.remember({ content: "On call", expiresAt: inAnHour() });
-    passTwoHours();
+    passHours(2);
     expect(await memory.context()).toMatchObject({ included: [], omitted: 0 });
     await memory.remember({ content: "On call" });
     expect((await memory.context()).included).toEqual([id]);

@@ -14,8 +14,8 @@ export function databasePath() {
 
 export const inAnHour = () => new Date(Date.now() + 3_600_000).toISOString();
 
-export function passTwoHours() {
-  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 7_200_000 });
+export function passHours(hours: number) {
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + hours * 3_600_000 });
   onTestFinished(() => void vi.useRealTimers());
 }
 

@@ -1,15 +1,13 @@
 import "fake-indexeddb/auto";
-import { readFileSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
-import { createAgentDocs } from "@agent-docs/core";
 import { indexedDbStorage } from "@agent-docs/storage-indexeddb";
 import { postgresStorage } from "@agent-docs/storage-postgres";
 import { sqliteStorage } from "@agent-docs/storage-sqlite";
 import { PGlite } from "@electric-sql/pglite";
 import { afterEach, expect, it } from "vitest";
 import { Scratch } from "./support/databases.ts";
+import { expectFormat1, readFixture } from "./support/format-1.ts";
 import { dumpDatabase, restoreDatabase } from "./support/indexeddb-dump.ts";
-import { expectIndexAgrees } from "./support/soundness.ts";
 
 const scratch = new Scratch();
 afterEach(() => scratch.close());
@@ -18,33 +16,6 @@ async function restore(database, sql) {
   scratch.defer(() => database.close());
   await database.exec(sql);
   return database;
-}
-
-const readFixture = (name) => readFileSync(new URL(`fixtures/${name}`, import.meta.url), "utf8");
-
-/** The fixture's documents, history, index, memories, shares and proposals are all there, and can be changed. */
-async function expectFormat1(storage) {
-  const docs = createAgentDocs({ storage });
-  const workspace = docs.workspace("user-1");
-  const { documents, history, proposals, memory, shares, search } = workspace;
-  const content = "# Plan\n\nShip on _Friday_.\n\n- salt\n- 预算报告\n";
-  expect(await documents.get("plan")).toMatchObject({
-    content,
-    version: 2,
-    tags: ["work"],
-    metadata: { owner: "ops" },
-  });
-  expect((await history.get("plan", 1)).content).toBe(content.replace("Friday", "Monday"));
-  expect(await documents.tree()).toMatchObject([{ id: "plan", children: [{ id: "notes" }] }]);
-  expect(await search("预算")).toMatchObject([{ documentId: "plan" }]);
-  expect((await memory.context()).text).toContain("Uses Helix");
-  expect((await memory.turn({ messages: ["Hello", "Again"], sessionId: "chat-1" })).frozenAt).toBe(1);
-  expect(await docs.openShare((await shares.list("plan"))[0].token)).toEqual({ title: "Plan", content });
-
-  await documents.restore("old");
-  await proposals.accept((await proposals.list({ status: "pending" })).items[0].id);
-  expect((await documents.get("plan")).content).toBe(content.replace("salt", "flour"));
-  await expectIndexAgrees(workspace, ["friday", "salt", "flour", "helix", "deleted", "预算"]);
 }
 
 const sqliteSchema = `

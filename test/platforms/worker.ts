@@ -1,13 +1,9 @@
 // The Worker that workers.test.ts runs in workerd.
-import { type AgentDocs, createAgentDocs } from "@agent-docs/core";
+import { env } from "cloudflare:workers";
+import { createAgentDocs } from "@agent-docs/core";
 import { type D1Binding, d1Storage } from "@agent-docs/storage-sqlite/d1";
 import { type DurableObjectSql, durableObjectStorage } from "@agent-docs/storage-sqlite/durable-object";
 import { type JobName, type Open, runJob } from "./jobs.ts";
-
-interface Env {
-  DB: D1Binding;
-  OBJECTS: { getByName(name: string): { fetch(request: Request): Promise<Response> } };
-}
 
 async function answer(open: Open, request: Request): Promise<Response> {
   const [job, input] = (await request.json()) as [JobName, unknown];
@@ -27,14 +23,14 @@ export class Workspaces {
 }
 
 /** Answers a job on D1, and says in a header how many batches it sent. */
-async function onD1({ DB }: Env, request: Request): Promise<Response> {
+async function onD1(request: Request): Promise<Response> {
   const sent = { batches: 0, statements: 0 };
   const counted: D1Binding = {
-    prepare: (sql) => DB.prepare(sql),
+    prepare: (sql) => env.DB.prepare(sql),
     batch(statements) {
       sent.batches++;
       sent.statements += statements.length;
-      return DB.batch(statements);
+      return env.DB.batch(statements);
     },
   };
   const response = await answer(() => d1Storage(counted), request);
@@ -45,13 +41,16 @@ async function onD1({ DB }: Env, request: Request): Promise<Response> {
 const sleep = (milliseconds: number): Promise<void> =>
   new Promise((resolve) => setTimeout(resolve, milliseconds));
 
-/** One instance for every request, as an app would keep it. */
-let app: AgentDocs | undefined;
+/** As slow as over a network, so that a call is still in flight when its request ends. */
+const slowD1: D1Binding = {
+  prepare: (sql) => env.DB.prepare(sql),
+  batch: (statements) => sleep(10).then(() => env.DB.batch(statements)),
+};
 
-async function onSharedInstance({ DB }: Env, request: Request): Promise<Response> {
-  // As slow as over a network, so that a call is still in flight when its request ends.
-  const batch: D1Binding["batch"] = (statements) => sleep(10).then(() => DB.batch(statements));
-  app ??= createAgentDocs({ storage: d1Storage({ prepare: (sql) => DB.prepare(sql), batch }) });
+/** One instance for every request, as an app would keep it. */
+const app = createAgentDocs({ storage: d1Storage(slowD1) });
+
+async function onSharedInstance(request: Request): Promise<Response> {
   const { documents, search, subscribe } = app.workspace("shared");
   const [action, title] = (await request.json()) as [string, string];
   if (action === "abandon") {
@@ -80,9 +79,9 @@ async function onSharedInstance({ DB }: Env, request: Request): Promise<Response
 }
 
 export default {
-  fetch(request: Request, env: Env): Promise<Response> {
+  fetch(request: Request): Promise<Response> {
     const { pathname } = new URL(request.url);
     if (pathname === "/object") return env.OBJECTS.getByName("only").fetch(request);
-    return (pathname === "/d1" ? onD1 : onSharedInstance)(env, request);
+    return (pathname === "/d1" ? onD1 : onSharedInstance)(request);
   },
 };

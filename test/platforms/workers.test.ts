@@ -13,6 +13,7 @@ beforeAll(async () => {
     bundle: true,
     write: false,
     format: "esm",
+    external: ["cloudflare:workers"],
     conditions: ["@agent-docs/source", "workerd"],
   });
   workerd = new Miniflare(
@@ -54,4 +55,26 @@ describe("D1", () => {
     expect(await run("get", ["counted", "plan"])).toBe("Ship on Friday.\n");
     expect(JSON.parse(response.headers.get("sent")).batches).toBeLessThanOrEqual(50);
   });
+});
+
+describe("one instance for all of a Worker's requests", () => {
+  const run = runOn("/shared");
+
+  it("goes on after requests that ended with a write, a search and a subscription in flight", async () => {
+    for (const milliseconds of [0, 5, 15, 30, 45, 60]) {
+      await run("abandon", `Abandoned ${milliseconds}`);
+      expect(await run("create", `Kept${milliseconds}x`)).toBe(true);
+    }
+  }, 20_000);
+
+  it("serves requests that overlap", async () => {
+    const found = await Promise.all(Array.from({ length: 8 }, (_, at) => run("create", `Overlap${at}x`)));
+    expect(found).toEqual(found.map(() => true));
+  }, 20_000);
+
+  it("streams one request's write to another's subscriber", async () => {
+    const stream = await post("/shared", "listen", "");
+    await run("create", "Heard");
+    expect(await stream.json()).toBe("document.created");
+  }, 20_000);
 });

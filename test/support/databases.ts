@@ -43,11 +43,14 @@ export class Scratch {
     return url.href;
   }
 
-  /** A Postgres cluster of its own. `crash` stops it abruptly and starts it again. */
-  async cluster(folder: string = this.folder()): Promise<{ url: string; crash(): Promise<string> }> {
+  /** A Postgres cluster of its own. `crash` stops it abruptly and starts it again. `bin` is the folder of its programs. */
+  async cluster(
+    folder: string = this.folder(),
+    bin = process.env.PG_BIN,
+  ): Promise<{ url: string; crash(): Promise<string> }> {
     const script = join(import.meta.dirname, "../../scripts/postgres.sh");
     const control = (action: string): Promise<string> =>
-      run(script, [action], { env: { ...process.env, PG_DIR: folder } });
+      run(script, [action], { env: { ...process.env, PG_DIR: folder, PG_BIN: bin } });
     this.defer(() => control("stop"));
     return { url: (await control("start")).trim(), crash: () => control("crash") };
   }

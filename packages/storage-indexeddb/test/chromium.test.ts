@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { conformanceTests } from "@agent-docs/core/testing";
 import type { Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { readFixture } from "../../../test/support/format-1.ts";
 import { chromiumPath } from "../../../test/support/services.ts";
 import { openSite, type Site } from "../../../test/support/site.ts";
 import { indexedDbStorage } from "../src/index.ts";
@@ -76,6 +77,27 @@ describe.skipIf(!chromium)("in Chromium", () => {
     expect(content).toBe("From a worker");
   });
 
+  it("keeps format 1 whole when a worker ends in the middle of the migration, and then migrates it", async () => {
+    const found = await page.evaluate(async (fixture) => {
+      await app.restoreDatabase("format-1", 1, fixture);
+      await new Promise((resolve) => {
+        const worker = new Worker("/app.js");
+        worker.onmessage = resolve;
+        worker.postMessage({ name: "format-1", endAfterPuts: 2, document: { title: "Never" } });
+      });
+      const database = await app.openDB("format-1");
+      database.close();
+      const { documents, proposals, memory } = app.open("format-1", "user-1");
+      await proposals.accept((await proposals.list({ status: "pending" })).items[0].id);
+      return [database.version, (await documents.get("plan")).content, (await memory.context()).text];
+    }, readFixture("format-1.indexeddb.json"));
+    expect(found).toEqual([
+      1,
+      "# Plan\n\nShip on _Friday_.\n\n- flour\n- 预算报告\n",
+      expect.stringContaining("Uses Helix"),
+    ]);
+  });
+
   it("lets another tab upgrade the database, then refuses the newer format untouched", async () => {
     const tab = await tabOn("upgrade");
     await tab.evaluate(() => workspace.documents.create({ title: "A" }));
@@ -88,7 +110,7 @@ describe.skipIf(!chromium)("in Chromium", () => {
       const database = await app.openDB("upgrade");
       return [database.version, await database.count("documents")];
     });
-    expect(after).toEqual([2, 1]);
+    expect(after).toEqual([99, 1]);
   });
 
   it("gives up on an upgrade that a stubborn tab blocks, and works once that is gone", async () => {

@@ -1,6 +1,4 @@
 import { headingOf } from "../markdown/text.ts";
-import { schema } from "../prosemirror/schema.ts";
-import { serializeBlock } from "../prosemirror/serialize.ts";
 import { titleIndex } from "./nodes/locate.ts";
 import { applyEdits } from "./pipeline.ts";
 import type { BlockReader, EditOptions, Patch } from "./types.ts";
@@ -29,6 +27,6 @@ export function renameTitle(
     headingOf({ type: "heading", source: inOwnStyle })?.text === title &&
     (opening.includes("#") || /^\p{L}/u.test(title))
       ? inOwnStyle
-      : serializeBlock(schema.node("heading", { level: 1 }, schema.text(title)));
+      : `# ${title.replace(/[\\`*_~[\]<&$#]/g, "\\$&")}`;
   return applyEdits(reader, [{ op: "update", ref: block.id, content }], { ...options, agent: false });
 }

@@ -4,12 +4,12 @@ import type { StateInline } from "markdown-it";
 const wikilink = ["wikilink", /!?\[\[[^[\]\n]+\]\](?!\()/y] as const;
 const footnoteReference = ["footnoteReference", /\[\^[^\s[\]]+\](?!\()/y] as const;
 /** Pandoc's rule, which leaves `$5 or $6` alone: no space just inside the dollars, and no digit after them. */
-const mathInline = ["mathInline", /\$\$[^$`]+\$\$|\$(?!\s)[^$`]+(?<![\s\\])\$(?!\d)/y] as const;
+export const mathInline = /\$\$[^$`]+\$\$|\$(?!\s)[^$`]+(?<![\s\\])\$(?!\d)/y;
 
 const syntaxByFirstCharacter: Record<string, (readonly [type: string, pattern: RegExp])[]> = {
   "[": [wikilink, footnoteReference],
   "!": [wikilink],
-  $: [mathInline],
+  $: [["mathInline", mathInline]],
 };
 
 /** Inline syntax that the schema lacks. Each token's content is its source. */

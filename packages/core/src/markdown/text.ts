@@ -6,9 +6,13 @@ import { dialect, type Environment } from "./dialect.ts";
 /** One line in which nothing can be syntax. */
 const plainLine = /^[\p{L}][^\n\r\\`*_~[<&$]*$/u;
 
+const keepLines = (text: string): string => text.replace(/[^\n]+/g, "");
+
 function htmlText(html: string): string {
-  const visible = html.replace(/<!--[\s\S]*?(?:-->|$)|<(script|style)\b[\s\S]*?(?:<\/\1>|$)/gi, "");
-  return visible.replace(/`[^`\n]*`|<\/?[a-z][^<>]*>/gi, (match) => (match.startsWith("`") ? match : " "));
+  const visible = html.replace(/<!--[\s\S]*?(?:-->|$)|<(script|style)\b[\s\S]*?(?:<\/\1>|$)/gi, keepLines);
+  return visible.replace(/`[^`\n]*`|<\/?[a-z][^<>]*>/gi, (match) =>
+    match.startsWith("`") ? match : ` ${keepLines(match)}`,
+  );
 }
 
 function inlineText(tokens: readonly Token[]): string {
@@ -23,8 +27,8 @@ function inlineText(tokens: readonly Token[]): string {
   return text;
 }
 
-/** The Markdown within an opaque block, without the syntax around it. */
-const unwrap: Record<string, (source: string) => string> = {
+/** The Markdown within an opaque block, without the syntax around it. It keeps its lines. */
+export const unwrap: Record<string, (source: string) => string> = {
   htmlBlock: (source) => htmlText(source).replace(/^[ \t]+/gm, ""),
   container: (source) => source.replace(/^[ \t]*:{3,}[ \t]*[\w-]*/gm, ""),
   footnoteDefinition: (source) =>
@@ -41,7 +45,7 @@ const unwrap: Record<string, (source: string) => string> = {
 };
 
 /** Past this many opaque blocks within each other, the rest is given as it is written. */
-const maxUnwrapping = 4;
+export const maxUnwrapping = 4;
 
 function visibleText(markdown: string, unwrapped: number): string {
   if (plainLine.test(markdown)) return markdown.trimEnd();

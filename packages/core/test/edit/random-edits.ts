@@ -153,7 +153,7 @@ export function checkStep(old: Body, step: Step): Body | undefined {
     before.includes(edit.find) &&
     !done.changes[0]?.seams
   ) {
-    const letters = (text: string) => text.replace(/[\s>]/g, "");
+    const letters = (text: string) => text.replace(/<br>|[\s>\\]/g, "");
     const literal = before.replace(edit.find, () => edit.content);
     if (/\S/.test(edit.find))
       assert.equal(letters(textOf(done.body)), letters(literal), "replaceText is literal");

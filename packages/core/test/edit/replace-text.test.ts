@@ -74,7 +74,6 @@ describe("replaceText in the source", () => {
     const text = "Intro\n\nWe meet in Room 4 on Monday.\n\n下周三提交预算报告。\n";
     checkRefusal(text, replaceText("room 4", ""), "no_match", /node 2: "We meet in Room 4/);
     checkRefusal(text, replaceText("下周四提交预算报告", ""), "no_match", /node 3/);
-    checkRefusal("Yes, it’s late.\n", replaceText("it's", ""), "no_match", /it’s late/);
     checkRefusal(text, replaceText("zebra", ""), "no_match", /document\. Quote/);
   });
 });

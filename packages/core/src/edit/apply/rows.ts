@@ -17,6 +17,11 @@ export function endOfLines(source: string, innerNode: LinkedInnerNode): number {
   return isHeaderRow(innerNode) ? lineEnd(source, nextLineStart(source, innerNode.end)) : innerNode.end;
 }
 
+/** A pipe within a wikilink is meant as part of it, but would end the cell. */
+export function escapeWikilinks(row: string): string {
+  return row.replace(/\[\[[^[\]\r\n]*\]\]/g, (link) => link.replace(/(?<!\\)\|/g, "\\|"));
+}
+
 /** Content as rows like this one, without prefixes. Of a whole table that is put into the body, only its body. */
 export function fitRows(
   content: string,
@@ -25,7 +30,7 @@ export function fitRows(
   overwrites: boolean,
 ): string[] {
   const hasOuterPipes = source[innerNode.start] === "|";
-  const rows = content
+  const rows = escapeWikilinks(content)
     .split(lineBreak)
     .map((line) => line.replace(/^[ \t>]*(?=\|)/, "").trim())
     .filter((line) => line !== "");

@@ -24,6 +24,7 @@ import {
   toTarget,
 } from "./anchors.ts";
 import { Finder } from "./find.ts";
+import { keepOddSpaces } from "./look-alikes.ts";
 import { mergeOverlaps } from "./overlaps.ts";
 import type { PlannedChange } from "./planned-change.ts";
 import { type EditReplacement, planReplacements } from "./replacements.ts";
@@ -126,7 +127,8 @@ class Batch {
 
   #overwrite(edit: Overwrite, order: number): void {
     const { place, last, fields } = this.#requireSubject(edit);
-    const after = edit.op !== "delete" && /\S/.test(edit.content) ? edit.content : "";
+    const content = edit.op !== "delete" && /\S/.test(edit.content) ? edit.content : "";
+    const after = this.#options.agent ? keepOddSpaces(fields.before, content) : content;
     const change: StoredChange = { ...fields, kind: after === "" ? "delete" : edit.op, after };
     this.#overwrites.set(subjectKey(fields), { change, order, place, last });
   }

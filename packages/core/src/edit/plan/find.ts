@@ -1,49 +1,100 @@
 import { AgentDocsError } from "../../api/errors.ts";
-import { sharedEnds } from "../../diff/index.ts";
-import { joinBlocks } from "../../markdown/block.ts";
-import { isBreak, lineBreak, literalPattern, withEndings } from "../../markdown/whitespace.ts";
-import { likenessTo } from "../apply/pair-nodes.ts";
-import { findInnerNodeAround, lastAtOrBefore } from "../nodes/inner-nodes.ts";
-import { locateBlock, type NodeLocation, refAt, requireNode, textAt } from "../nodes/locate.ts";
+import { checkLimit, defaultLimits } from "../../api/limits.ts";
+import { type Block, joinBlocks } from "../../markdown/block.ts";
+import { checkTextLimit } from "../../markdown/limits.ts";
+import {
+  isBreak,
+  lineBreak,
+  lineStart,
+  literalPattern,
+  nextLineStart,
+  withEndings,
+} from "../../markdown/whitespace.ts";
+import { findInnerNodeAround, isRow, lastAtOrBefore } from "../nodes/inner-nodes.ts";
+import { type NodeLocation, requireNode, textAt } from "../nodes/locate.ts";
 import { endingAt } from "../reader.ts";
-import type { BlockReader } from "../types.ts";
-import type { Replacement, ReplaceText } from "./planned-change.ts";
+import type { BlockReader, EditLimits } from "../types.ts";
+import { fitText, LeafFinder } from "./fit-text.ts";
+import { diffWords, findLookAlikes, lettersPattern } from "./look-alikes.ts";
+import { ambiguous, noMatch } from "./match-errors.ts";
+import { type Replacement, type ReplaceText, spliceChanges, type TextChange } from "./planned-change.ts";
 import { VisibleFinder } from "./visible.ts";
 
-const listedRefs = 20;
-
-/** The smallest node that holds the range, or the block in which it starts. */
-export function locateReplacement(reader: BlockReader, { index, start, end }: Replacement): NodeLocation {
-  const block = reader.at(index);
-  const innerNode = findInnerNodeAround(block, start, end);
-  return { id: (innerNode ?? block).id, index, block, innerNode };
-}
-
-/** The ranges of `text` that read `find`, whatever line endings either has. */
-export function findRanges(text: string, find: string): [start: number, end: number][] {
-  const ranges: [number, number][] = [];
+/** Each stretch of `text` that reads `find`, whatever line endings either has, as a change to `content`. */
+export function* findExactly(text: string, { find, content }: ReplaceText): Generator<TextChange> {
   if (lineBreak.test(find)) {
     const pattern = new RegExp(
       find.split(lineBreak).map(literalPattern).join("(?:\\r\\n|\\r(?!\\n)|\\n)"),
       "g",
     );
-    for (const match of text.matchAll(pattern)) ranges.push([match.index, match.index + match[0].length]);
+    for (const match of text.matchAll(pattern))
+      yield { start: match.index, end: match.index + match[0].length, text: content };
   } else {
     for (let at = text.indexOf(find); at >= 0; at = text.indexOf(find, at + find.length))
-      ranges.push([at, at + find.length]);
+      yield { start: at, end: at + find.length, text: content };
   }
-  return ranges;
 }
 
-/** Finds the text of `replaceText` edits in one version of a document. */
+/** Each stretch that differs from `find` only in look-alikes. It keeps its own bytes where `content` keeps the words. */
+function* findLoosely(text: string, edit: ReplaceText): Generator<TextChange> {
+  const [find = "", content = ""] = [edit.find, edit.content].map((each) => withEndings(each, "\n"));
+  const first = text.search(lettersPattern(find));
+  if (first < 0) return;
+  const offset = Math.max(first - 8 * find.length, 0);
+  const rest = text.slice(offset);
+  for (const { start, end, changes } of findLookAlikes(rest, find, diffWords(find, content)))
+    yield { start: offset + start, end: offset + end, text: spliceChanges(rest, changes, start, end) };
+}
+
+/** The item whose whole lines a change removes, so that it is deleted as an item. */
+function findRemovedNode(
+  block: Block,
+  { start, end }: TextChange,
+): { start: number; end: number } | undefined {
+  const { source } = block;
+  const first = start + Math.max(source.slice(start, end).search(/[^\s>]/), 0);
+  const node = findInnerNodeAround(block, first, first);
+  const isWhole =
+    node?.next &&
+    !isRow(node) &&
+    lineStart(source, node.start) === start &&
+    nextLineStart(source, node.end) === end;
+  return isWhole ? { start: node.start, end: node.end } : undefined;
+}
+
+function checkMatchCount(count: number, { maxNodes }: EditLimits): void {
+  if (maxNodes === undefined || count <= maxNodes) return;
+  const advice =
+    "A batch may replace only as many matches as a document may have nodes. Quote more of the text, or write the whole new body.";
+  checkLimit({ ...defaultLimits, nodes: maxNodes }, "nodes", count, advice);
+}
+
+const sampledMatches = 1000;
+
+/** Source to search in, and the blocks in it from the one at `index` on, each with the offset at which it starts. */
+interface Haystack {
+  text: string;
+  index: number;
+  blocks: { start: number }[];
+}
+
+/**
+ * Finds the text of `replaceText` edits in one version of a document: exactly in the source, or else with look-alikes,
+ * or else in the visible text.
+ */
 export class Finder {
   readonly #reader: BlockReader;
+  readonly #limits: EditLimits;
+  readonly #leaves = new LeafFinder();
   readonly #visible: VisibleFinder;
-  #whole: { text: string; blocks: { start: number }[] } | undefined;
+  #whole: Haystack | undefined;
+  #matches = 0;
+  #written = 0;
 
-  constructor(reader: BlockReader, _limits: unknown) {
+  constructor(reader: BlockReader, limits: EditLimits) {
     this.#reader = reader;
-    this.#visible = new VisibleFinder(reader);
+    this.#limits = limits;
+    this.#visible = new VisibleFinder(reader, this.#leaves, limits);
   }
 
   /** Throws `no_match`, or `ambiguous_match` for several matches without `all`. */
@@ -52,136 +103,80 @@ export class Finder {
     if (edit.find === "")
       throw new AgentDocsError("invalid_input", "The text to find is empty. Quote the text to replace.");
     const scope = edit.ref === undefined ? undefined : requireNode(reader, edit.ref);
-    let found = scope
-      ? this.#inNode(scope, edit)
-      : lineBreak.test(edit.find)
-        ? this.#acrossBlocks(edit)
-        : this.#inBlocks(edit);
-    if (found.length === 0) found = this.#visible.find(edit, scope);
-    if (found.length === 0) throw noMatch(reader, edit.find, scope);
-    const count = found.reduce((sum, replacement) => sum + replacement.count, 0);
+    const isInOneBlock = !scope && !lineBreak.test(edit.find);
+    const haystacks = isInOneBlock
+      ? reader
+          .indexesContaining(edit.find)
+          .map((index) => ({ text: reader.at(index).source, index, blocks: [{ start: 0 }] }))
+      : [this.#haystack(scope)];
+    let { found, count } = this.#search(haystacks, edit, findExactly);
+    if (count === 0) ({ found, count } = this.#search([this.#haystack(scope)], edit, findLoosely));
+    if (count === 0) {
+      found = this.#visible.find(edit, scope);
+      for (const replacement of found) count += replacement.count;
+    }
+    if (count === 0) throw noMatch(reader, edit.find, scope);
     if (count > 1 && !edit.all) throw ambiguous(reader, edit.find, found, count);
     return found;
   }
 
-  #textFor(index: number, content: string): string {
-    const eol = lineBreak.test(content) ? endingAt(this.#reader, index) : undefined;
-    return eol === undefined ? content : withEndings(content, eol);
-  }
-
-  #inNode(place: NodeLocation, { find, content }: ReplaceText): Replacement[] {
-    const { index, innerNode } = place;
-    const [offset, text] = [innerNode?.start ?? 0, this.#textFor(index, content)];
-    return findRanges(textAt(place), find).map(([start, end]) => ({
-      index,
-      last: index,
-      start: offset + start,
-      end: offset + end,
-      text,
-      count: 1,
-    }));
-  }
-
-  #inBlocks(edit: ReplaceText): Replacement[] {
-    return this.#reader
-      .indexesContaining(edit.find)
-      .flatMap((index) => this.#inNode(locateBlock(this.#reader, index), edit));
-  }
-
-  #acrossBlocks({ find, content }: ReplaceText): Replacement[] {
-    if (!this.#whole) {
-      let end = 0;
-      const all = this.#reader.all();
-      const blocks = all.map(({ source, gap }) => {
-        const start = end;
-        end += source.length + gap.length;
-        return { start };
-      });
-      this.#whole = { text: joinBlocks(all), blocks };
-    }
-    const { text: whole, blocks } = this.#whole;
-    return findRanges(whole, find).map(([from, to]) => {
-      const written = this.#textFor(lastAtOrBefore(blocks, from), content);
-      // Line breaks at an end of both texts only say where to look. Without them, the match lies in a smaller node.
-      const shared = sharedEnds(whole.slice(from, to), written);
-      let [head, tail] = [0, 0];
-      while (head < shared.head && isBreak(written[head])) head++;
-      while (
-        head + tail < Math.min(to - from, written.length) &&
-        isBreak(written.at(-1 - tail)) &&
-        written.at(-1 - tail) === whole[to - 1 - tail]
-      )
-        tail++;
-      const [start, end, text] = [from + head, to - tail, written.slice(head, written.length - tail)];
-      const index = lastAtOrBefore(blocks, start);
-      // A match that takes away the line break above a block brings that block into the change.
-      const endsLine = /^[\r\n]?$/.test(text === "" ? whole.charAt(start - 1) : text.slice(-1));
-      const last = Math.max(index, lastAtOrBefore(blocks, endsLine ? end - 1 : end));
-      const offset = blocks[index]?.start ?? 0;
-      return { index, last, start: start - offset, end: end - offset, text, count: 1 };
+  #haystack(scope: NodeLocation | undefined): Haystack {
+    if (scope)
+      return { text: textAt(scope), index: scope.index, blocks: [{ start: -(scope.innerNode?.start ?? 0) }] };
+    if (this.#whole) return this.#whole;
+    let end = 0;
+    const all = this.#reader.all();
+    const blocks = all.map(({ source, gap }) => {
+      const start = end;
+      end += source.length + gap.length;
+      return { start };
     });
+    this.#whole = { text: joinBlocks(all), index: 0, blocks };
+    return this.#whole;
   }
-}
 
-const quoted = (text: string): string =>
-  JSON.stringify(text.length > 200 ? `${text.slice(0, 200).toWellFormed()}…` : text);
-
-function ambiguous(
-  reader: BlockReader,
-  find: string,
-  found: readonly Replacement[],
-  count: number,
-): AgentDocsError {
-  const places = new Map<number, NodeLocation>();
-  for (const replacement of found) {
-    const place = locateReplacement(reader, replacement);
-    if (places.set(place.id, place).size === listedRefs) break;
-  }
-  const refs = [...places.values()].map(refAt);
-  const list =
-    refs.map((ref) => `#${ref}`).join(", ") + (refs.length === listedRefs && count > listedRefs ? ", …" : "");
-  return new AgentDocsError(
-    "ambiguous_match",
-    `${quoted(find)} occurs ${count} times, in ${list}. Quote more of the text around it, or pass all: true.`,
-    { refs, count },
-  );
-}
-
-const folded = (text: string): string => text.toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
-
-/** The line that holds the text in another letter case or with other quotes, or else the one most like it. */
-function nearestLine(
-  places: readonly NodeLocation[],
-  find: string,
-): { place: NodeLocation; line: string } | undefined {
-  const wanted = folded(find.trim().split(lineBreak)[0] ?? "");
-  const likeness = likenessTo(wanted);
-  const words = wanted.match(/[\p{L}\p{N}]{1,4}/gu)?.slice(0, 12) ?? [];
-  let nearest: { place: NodeLocation; line: string } | undefined;
-  let best = 0.3;
-  for (const place of places) {
-    for (const line of textAt(place).split(lineBreak)) {
-      const lowered = folded(line);
-      const hits = words.map((word) => lowered.indexOf(word)).filter((at) => at >= 0);
-      if (hits.length * 2 < words.length) continue;
-      const start = lowered.includes(wanted) ? lowered.indexOf(wanted) : (hits[0] ?? 0);
-      const score = likeness(lowered.slice(start, start + wanted.length));
-      if (score > best)
-        [best, nearest] = [score, { place, line: line.slice(Math.max(start - 40, 0)).toWellFormed() }];
+  /** Without `all`, the first few matches are enough to say where the others are. */
+  #search(
+    haystacks: readonly Haystack[],
+    edit: ReplaceText,
+    search: typeof findExactly,
+  ): { found: Replacement[]; count: number } {
+    const found: Replacement[] = [];
+    let count = 0;
+    for (const haystack of haystacks) {
+      for (const match of search(haystack.text, edit)) {
+        if (++count > 1 && !edit.all) {
+          if (count <= sampledMatches) found.push(this.#place(haystack, { ...match, text: "" }));
+          continue;
+        }
+        const replacement = this.#place(haystack, match);
+        this.#written += replacement.text.length;
+        checkTextLimit("documentBytes", this.#limits.maxBytes, this.#written);
+        checkMatchCount(++this.#matches, this.#limits);
+        found.push(replacement);
+      }
     }
+    return { found, count };
   }
-  return nearest;
-}
 
-function noMatch(reader: BlockReader, find: string, scope: NodeLocation | undefined): AgentDocsError {
-  const nearest = nearestLine(
-    scope ? [scope] : reader.all().map((_, index) => locateBlock(reader, index)),
-    find,
-  );
-  const hint = nearest ? ` The nearest text is in node ${nearest.place.id}: ${quoted(nearest.line)}.` : "";
-  return new AgentDocsError(
-    "no_match",
-    `${quoted(find)} is not in ${scope ? `node ${scope.id}` : "the document"}.${hint} Quote the text exactly, in its own letter case, or read the document again.`,
-    nearest ? { nodeId: nearest.place.id } : {},
-  );
+  #place({ text: whole, index: first, blocks }: Haystack, match: TextChange): Replacement {
+    const reader = this.#reader;
+    const indexAt = (offset: number): number => first + lastAtOrBefore(blocks, offset);
+    let { start, end, text } = match;
+    if (lineBreak.test(text)) text = withEndings(text, endingAt(reader, indexAt(start)) ?? "\n");
+    // Line breaks at an end of both texts only say where to look. Without them, the match lies in a smaller node.
+    for (; start < end && isBreak(text[0]) && text[0] === whole[start]; start++) text = text.slice(1);
+    for (; start < end && isBreak(text.at(-1)) && text.at(-1) === whole[end - 1]; end--)
+      text = text.slice(0, -1);
+    const index = indexAt(start);
+    // A match that takes away the line break above a block brings that block into the change.
+    const endsLine = /^[\r\n]?$/.test(text === "" ? whole.charAt(start - 1) : text.slice(-1));
+    const last = Math.max(index, indexAt(endsLine ? end - 1 : end));
+    const offset = blocks[index - first]?.start ?? 0;
+    const block = reader.at(index);
+    const change = { start: start - offset, end: end - offset, text };
+    if (text === "" && isBreak(whole[end - 1])) Object.assign(change, findRemovedNode(block, change));
+    else change.text = fitText(block, change, this.#leaves, this.#limits);
+    return { index, last, start: change.start, end: change.end, text: change.text, count: 1 };
+  }
 }

@@ -1,7 +1,7 @@
 import type { Target } from "../../api/edits.ts";
 import { type Hunk, longestRise } from "../../diff/index.ts";
 import { digestOf } from "../../hash.ts";
-import type { Block, Body } from "../../markdown/block.ts";
+import { type Block, type Body, joinBlocks } from "../../markdown/block.ts";
 import { refOf } from "../../markdown/ref.ts";
 import { withEndings } from "../../markdown/whitespace.ts";
 import {
@@ -17,6 +17,7 @@ import { isSameBlock } from "../apply/patch.ts";
 import { publicChange, type StoredChange } from "../change.ts";
 import { endingAt, joinSources } from "../reader.ts";
 import type { BlockReader, EditOptions, Patch, Splice } from "../types.ts";
+import { keepOddSpaces } from "./look-alikes.ts";
 
 /** A new body, and which of its blocks is which of the old ones. */
 interface Matched {
@@ -35,11 +36,14 @@ interface BodyChange {
   blocks: readonly Block[];
 }
 
-/** A model sees neither line endings nor a byte order mark, so its text takes the file's. */
+/** A model sees neither line endings, odd spaces nor a byte order mark, so its text takes the file's. */
 function inFileFormat(reader: BlockReader, markdown: string): string {
   const eol = endingAt(reader, 0);
   const mark = reader.lead.startsWith("\uFEFF") && !markdown.startsWith("\uFEFF") ? "\uFEFF" : "";
-  return mark + (eol === undefined ? markdown : withEndings(markdown, eol));
+  return keepOddSpaces(
+    reader.lead + joinBlocks(reader.all()),
+    mark + (eol === undefined ? markdown : withEndings(markdown, eol)),
+  );
 }
 
 export function matchContent(reader: BlockReader, markdown: string, options: EditOptions): Matched {

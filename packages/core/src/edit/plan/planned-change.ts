@@ -1,7 +1,9 @@
 import type { Edit } from "../../api/edits.ts";
 import { AgentDocsError } from "../../api/errors.ts";
 import type { StoredChange } from "../change.ts";
+import { findInnerNodeAround } from "../nodes/inner-nodes.ts";
 import type { NodeLocation } from "../nodes/locate.ts";
+import type { BlockReader } from "../types.ts";
 
 /** A change that has yet to be merged with those it overlaps, fitted to its place, and numberChanges. */
 export interface PlannedChange {
@@ -17,14 +19,33 @@ export interface PlannedChange {
 
 export type ReplaceText = Extract<Edit, { op: "replaceText" }>;
 
-/** A range of the source and its replacement. Offsets count from the start of block `index`, across gaps. */
-export interface Replacement {
-  index: number;
-  /** The block in which, or in whose gap, the range ends. */
-  last: number;
+/** A range of some text, and what takes its place. */
+export interface TextChange {
   start: number;
   end: number;
   text: string;
+}
+
+/** The text from `start` to `end`, with changes that are in order and within that range. */
+export function spliceChanges(
+  text: string,
+  changes: readonly TextChange[],
+  start = 0,
+  end = text.length,
+): string {
+  let [result, done] = ["", start];
+  for (const change of changes) {
+    result += text.slice(done, change.start) + change.text;
+    done = change.end;
+  }
+  return result + text.slice(done, end);
+}
+
+/** A change to the source that a `replaceText` asks for. Offsets count from the start of block `index`, across gaps. */
+export interface Replacement extends TextChange {
+  index: number;
+  /** The block in which, or in whose gap, the range ends. */
+  last: number;
   /** How many matches it stands for. */
   count: number;
 }
@@ -36,4 +57,11 @@ export function contradiction(one: number, other: number): AgentDocsError {
     `Edits ${first + 1} and ${second + 1} change the same text in ways that cannot both hold. Every edit of a batch refers to the document as it was before the batch: make the two one edit, or send them one after the other.`,
     { edits: [first, second] },
   );
+}
+
+/** The smallest node that holds the range, or the block in which it starts. */
+export function locateReplacement(reader: BlockReader, { index, start, end }: Replacement): NodeLocation {
+  const block = reader.at(index);
+  const innerNode = findInnerNodeAround(block, start, end);
+  return { id: (innerNode ?? block).id, index, block, innerNode };
 }

@@ -9,8 +9,15 @@ import type { LinkedInnerNode } from "../nodes/inner-nodes.ts";
 import { locateBlock, type NodeLocation, textAt } from "../nodes/locate.ts";
 import { blocksBetween, joinSources } from "../reader.ts";
 import type { BlockReader, EditLimits } from "../types.ts";
-import { findRanges, locateReplacement } from "./find.ts";
-import { contradiction, type PlannedChange, type Replacement, type ReplaceText } from "./planned-change.ts";
+import { findExactly } from "./find.ts";
+import {
+  contradiction,
+  locateReplacement,
+  type PlannedChange,
+  type Replacement,
+  type ReplaceText,
+  spliceChanges,
+} from "./planned-change.ts";
 
 /** A replacement, and the edit that asks for it. */
 export interface EditReplacement extends Replacement {
@@ -118,13 +125,10 @@ function rebase({ edit, order }: EditReplacement, owner: PlannedChange, { maxByt
   const { change } = owner;
   const isDone = edit.content !== "" && change.after.includes(edit.content);
   if (isDone && order < owner.order) return;
-  const ranges = findRanges(change.after, edit.find);
+  const ranges = [...findExactly(change.after, edit)];
   if (ranges.length === 1 || edit.all) {
     checkTextLimit("documentBytes", maxBytes, ranges.length * edit.content.length);
-    const kept = [...ranges, undefined].map((range, index) =>
-      change.after.slice(ranges[index - 1]?.[1], range?.[0]),
-    );
-    change.after = kept.join(edit.content);
+    change.after = spliceChanges(change.after, ranges);
     Object.assign(change, joinReasons([change, edit]));
     change.replaced = (change.replaced ?? 0) + ranges.length;
   } else if (order > owner.order && !(ranges.length === 0 && (isDone || edit.content === ""))) {

@@ -1,73 +1,81 @@
-import type { Fragment } from "prosemirror-model";
 import { AgentDocsError } from "../../api/errors.ts";
-import { sharedEnds } from "../../diff/index.ts";
+import { alignText, sharedEnds } from "../../diff/index.ts";
 import type { Block } from "../../markdown/block.ts";
-import { calloutOpener } from "../../markdown/block-rules.ts";
 import type { LinkDefinitions } from "../../markdown/dialect.ts";
-import { plainText } from "../../markdown/text.ts";
-import { lineStart, literalPattern } from "../../markdown/whitespace.ts";
-import { linkDefinitions, parseBlock } from "../../prosemirror/parse.ts";
-import { splitCells } from "../apply/rows.ts";
-import {
-  isList,
-  isRow,
-  type LinkedInnerNode,
-  linkInnerNodes,
-  listDescendants,
-} from "../nodes/inner-nodes.ts";
+import { type InlineMap, mapInline, type Wrapper, writeInline } from "../../markdown/inline-map.ts";
+import { checkTextLimit } from "../../markdown/limits.ts";
+import { linkDefinitions } from "../../markdown/links.ts";
+import { lineBreak, withEndings } from "../../markdown/whitespace.ts";
+import { lastAtOrBefore } from "../nodes/inner-nodes.ts";
 import type { NodeLocation } from "../nodes/locate.ts";
 import { endingAt } from "../reader.ts";
-import type { BlockReader } from "../types.ts";
-import { replaceInline } from "./inline-replace.ts";
-import type { Replacement, ReplaceText } from "./planned-change.ts";
-import { writeBack } from "./write-back.ts";
+import type { BlockReader, EditLimits } from "../types.ts";
+import { fitToCell, fitToLines, type LeafFinder, type PlacedLeaf } from "./fit-text.ts";
+import { findLookAlikes, lettersPattern } from "./look-alikes.ts";
+import { type Replacement, type ReplaceText, spliceChanges, type TextChange } from "./planned-change.ts";
 
-/** A part of a block that parses alone. It starts at `offset`, and only what is from `from` to `to` of it may change. */
-interface Unit {
-  block: Block;
-  offset: number;
-  from: number;
-  to: number;
+/** Of a paragraph, only this much is parsed on each side of a likely match. */
+const margin = 2000;
+/** How many characters one batch may parse as inline Markdown, which is far slower than searching source. */
+const parseBudget = 300_000;
+
+const paragraphBreak = /(?:\r?\n[ \t]*){2}/;
+
+/** A part of a block's source that is parsed as inline Markdown. */
+interface Passage {
+  leaf: PlacedLeaf;
+  start: number;
+  end: number;
 }
 
-/** An item as a list of its own, or a row as the header of a table. */
-function memberUnit(block: Block, innerNode: LinkedInnerNode, eol: string): Unit {
-  const offset = isRow(innerNode) ? innerNode.start : lineStart(block.source, innerNode.start);
-  const own = block.source.slice(offset, innerNode.end);
-  const source = isRow(innerNode) ? `${own}${eol}${"| --- ".repeat(splitCells(own).length)}|` : own;
-  return {
-    block: { ...block, source, inner: [innerNode, ...listDescendants(block, innerNode)] },
-    offset,
-    from: 0,
-    to: own.length,
-  };
+/** Only the words that differ change, so that the rest keep their marks and are not read as Markdown. */
+function diffVisible(find: string, content: string): TextChange[] {
+  const hunks = alignText(find, content);
+  const [first, last] = [hunks[0], hunks.at(-1)];
+  const addsSyntax = hunks.some(({ newStart, newEnd }) =>
+    /[\\*_`~[\]<&$]/.test(content.slice(newStart, newEnd)),
+  );
+  // New syntax comes in pairs, which must not be parted by the old.
+  const joined =
+    first && last && addsSyntax ? [{ ...first, oldEnd: last.oldEnd, newEnd: last.newEnd }] : hunks;
+  return joined.map((hunk) => ({
+    start: hunk.oldStart,
+    end: hunk.oldEnd,
+    text: content.slice(hunk.newStart, hunk.newEnd),
+  }));
 }
 
-/** A callout is opaque to the schema. With its marker masked it is a quote, whose source has the same offsets. */
-function blockUnit(block: Block): Unit {
-  const marker = block.type === "callout" ? calloutOpener.exec(block.source)?.[0] : undefined;
-  const whole = { block, offset: 0, from: 0, to: block.source.length };
-  if (marker === undefined) return whole;
-  const source = marker.replace(/[^>\s]/g, "\uE000") + block.source.slice(marker.length);
-  return { ...whole, block: { ...block, type: "blockquote", source }, from: marker.length };
-}
+/** The source with changes to its visible text. New text takes the marks that all it replaces had, or all around it. */
+function rewriteInline(map: InlineMap, changes: readonly TextChange[]): string {
+  const sources: string[] = [];
+  let done = 0;
+  const made = changes.map((change) => {
+    for (; done < change.start; done++) sources.push(map.sources[done] as string);
+    const newStart = sources.length;
+    for (const character of change.text) sources.push(character);
+    done = change.end;
+    return { ...change, newStart, newEnd: sources.length };
+  });
+  for (; done < map.sources.length; done++) sources.push(map.sources[done] as string);
 
-/** A cheap test that most text fails: the letters and digits of visible text are in its source, in order. */
-function mayShow(source: string, letters: readonly string[]): boolean {
-  let at = 0;
-  for (const letter of letters) {
-    at = source.indexOf(letter, at) + 1;
-    if (at === 0) return false;
-  }
-  return true;
-}
-
-function unitsOf(block: Block, letters: readonly string[], eol: string): Unit[] {
-  if (!mayShow(block.source, letters)) return [];
-  if (!isList(block) && block.type !== "table") return [blockUnit(block)];
-  return linkInnerNodes(block)
-    .list.filter(({ parent, start, end }) => !parent && mayShow(block.source.slice(start, end), letters))
-    .map((innerNode) => memberUnit(block, innerNode, eol));
+  const wrappers = map.wrappers.flatMap((wrapper): Wrapper[] => {
+    const covers = ({ start, end }: TextChange): boolean =>
+      wrapper.start <= start && start < end && end <= wrapper.end;
+    const [above, within] = [
+      made[lastAtOrBefore(made, wrapper.start)],
+      made[lastAtOrBefore(made, wrapper.end - 1)],
+    ];
+    let { start, end } = wrapper;
+    if (above) start = covers(above) ? above.newStart : above.newEnd + Math.max(start - above.end, 0);
+    if (within) end = end > within.end || covers(within) ? within.newEnd + end - within.end : within.newStart;
+    const isSpace = (at: number): boolean => wrapper.hugs && start < end && /^\\?\s/.test(sources[at] ?? "");
+    while (isSpace(start)) start++;
+    while (isSpace(end - 1)) end--;
+    // One that was empty, as a link with no text is, stays.
+    if (wrapper.start === wrapper.end) return [{ ...wrapper, start, end: start }];
+    return start < end ? [{ ...wrapper, start, end }] : [];
+  });
+  return writeInline({ sources, wrappers });
 }
 
 function cannotReplace({ id }: Block): AgentDocsError {
@@ -78,61 +86,138 @@ function cannotReplace({ id }: Block): AgentDocsError {
   );
 }
 
+/** The paragraph, heading or cell around an offset; of a long one, the whole words within the margin. */
+function findPassage(source: string, leaf: PlacedLeaf, from: number, to: number): Passage {
+  const isEdge = (at: number, far: boolean): boolean =>
+    (leaf.kind === "row" && source[at] === "|" && source[at - 1] !== "\\") ||
+    (far && /[ ，。]/.test(source.charAt(at)));
+  let [start, end] = [from, from];
+  while (start > Math.max(leaf.start, from - 2 * margin) && !isEdge(start - 1, from - start > margin))
+    start--;
+  while (end < Math.min(leaf.end, to + 2 * margin) && !isEdge(end, end - to > margin)) end++;
+  return { leaf, start, end };
+}
+
 /** Finds text as a reader sees it, across marks and wrapped lines, and replaces it in as little of the source as it can. */
 export class VisibleFinder {
   readonly #reader: BlockReader;
+  readonly #leaves: LeafFinder;
+  readonly #limits: EditLimits;
   #definitions: LinkDefinitions | undefined;
+  #parsed = 0;
 
-  constructor(reader: BlockReader) {
+  constructor(reader: BlockReader, leaves: LeafFinder, limits: EditLimits) {
     this.#reader = reader;
+    this.#leaves = leaves;
+    this.#limits = limits;
   }
 
-  find({ find, content }: ReplaceText, scope: NodeLocation | undefined): Replacement[] {
-    const reader = this.#reader;
-    const words = find.split(/\s+/).map(literalPattern);
-    const pattern = new RegExp((words[0] === "" ? "(?<!\\s)" : "") + words.join("\\s+"), "g");
-    const letters = find.match(/[\p{L}\p{N}]/gu) ?? [];
-    return (scope ? [scope.index] : [...reader.all().keys()]).flatMap((index) => {
-      const eol = endingAt(reader, index) ?? "\n";
-      return unitsOf(reader.at(index), letters, eol).flatMap(({ block, offset, from, to }) => {
-        const { source } = block;
-        // Only a parse with the document's definitions tells what a reference link shows.
-        if (!source.includes("[") && plainText(source).search(pattern) < 0) return [];
-        const definitions = this.#definitionsFor(source);
-        const old = parseBlock(block, definitions);
-        const parse = (markdown: string): Fragment => this.#inlineContent(markdown, block);
-        const { node, count } = replaceInline(old, pattern, { content, parse }, scope?.innerNode?.id);
-        if (count === 0) return [];
-        const written = old.eq(node) ? source : writeBack(block, old, node, { definitions, eol });
-        if (!written?.startsWith(source.slice(0, from)) || !written.endsWith(source.slice(to)))
-          throw cannotReplace(block);
-        const [was, is] = [source.slice(0, to), written.slice(0, written.length - source.length + to)];
-        const { head, tail } = sharedEnds(was, is);
-        return {
-          index,
-          last: index,
-          start: offset + head,
-          end: offset + to - tail,
-          text: is.slice(head, is.length - tail),
-          count,
-        };
-      });
+  find(edit: ReplaceText, scope: NodeLocation | undefined): Replacement[] {
+    const find = edit.find.split(lineBreak).join(" ");
+    // Line breaks that both texts have are those of wrapped lines, which stay as the source has them.
+    const wraps = lineBreak.test(edit.find) && !paragraphBreak.test(edit.content);
+    const changes = diffVisible(find, wraps ? edit.content.split(lineBreak).join(" ") : edit.content);
+    const pattern = lettersPattern(find);
+    return (scope ? [scope.index] : [...this.#reader.all().keys()]).flatMap((index) => {
+      const block = this.#reader.at(index);
+      if (block.source.search(pattern) < 0) return [];
+      const passages = this.#findPassages(block, scope?.innerNode, pattern, find.length);
+      return passages.flatMap((passage) => this.#replace(index, passage, find, changes));
     });
   }
 
-  #definitionsFor(markdown: string): LinkDefinitions {
-    if (!markdown.includes("[")) return {};
-    this.#definitions ??= linkDefinitions(this.#reader.all());
-    return this.#definitions;
+  #findPassages(
+    block: Block,
+    within: { start: number; end: number } | undefined,
+    pattern: RegExp,
+    length: number,
+  ): Passage[] {
+    const passages: Passage[] = [];
+    const text = block.source.slice(0, within?.end);
+    pattern.lastIndex = within?.start ?? 0;
+    for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+      const leaf = this.#leaves.at(block, match.index);
+      // The letters may have run on into the next cell or item, past the start of a real match.
+      pattern.lastIndex = match.index + ((text.codePointAt(match.index) ?? 0) > 0xffff ? 2 : 1);
+      if (leaf?.kind !== "text" && leaf?.kind !== "row") continue;
+      const passage = findPassage(text, leaf, match.index, match.index + 2 * length);
+      const last = passages.at(-1);
+      const isJoined = last !== undefined && last.leaf.start === leaf.start && passage.start < last.end;
+      this.#spend(passage.end - (isJoined ? last.end : passage.start));
+      if (isJoined) last.end = passage.end;
+      else passages.push(passage);
+      const isCutShort = passage.end < leaf.end && text[passage.end] !== "|";
+      pattern.lastIndex = Math.max(
+        pattern.lastIndex,
+        isCutShort ? passage.end - 2 * length - margin / 2 : passage.end,
+      );
+    }
+    return passages;
   }
 
-  /** Markdown as the content of a paragraph, the spaces at its ends included. */
-  #inlineContent(markdown: string, block: Block): Fragment {
-    const { type, content } = parseBlock(
-      { type: "paragraph", source: `. ${markdown} .` },
-      this.#definitionsFor(markdown),
+  #spend(characters: number): void {
+    this.#parsed += characters;
+    if (this.#parsed <= parseBudget) return;
+    throw new AgentDocsError(
+      "ambiguous_match",
+      "The text is not in the Markdown source as it is quoted, and formatted text like it is in too many places to look through. Quote its source, with the formatting, or name one node with `ref`.",
+      { refs: [], count: 0 },
     );
-    if (type.name !== "paragraph") throw cannotReplace(block);
-    return content.cut(2, content.size - 2);
+  }
+
+  #map(source: string): InlineMap | undefined {
+    if (source.includes("[")) this.#definitions ??= linkDefinitions(this.#reader.all());
+    return mapInline(source, this.#definitions ?? {});
+  }
+
+  #replace(
+    index: number,
+    { leaf, start, end }: Passage,
+    find: string,
+    wanted: readonly TextChange[],
+  ): Replacement[] {
+    const block = this.#reader.at(index);
+    const source = block.source.slice(start, end);
+    const map = this.#map(source);
+    const matches = map ? [...findLookAlikes(map.text, find, wanted)] : [];
+    if (!map || matches.length === 0) return [];
+    if (wanted.some(({ text }) => paragraphBreak.test(text))) throw cannotReplace(block);
+    checkTextLimit(
+      "documentBytes",
+      this.#limits.maxBytes,
+      matches.length * wanted.reduce((sum, { text }) => sum + text.length, 0),
+    );
+    const eol = endingAt(this.#reader, index) ?? "\n";
+    const fit = (text: string): string =>
+      leaf.kind === "row" ? fitToCell(text) : fitToLines(withEndings(text, eol), leaf, false, this.#limits);
+    const changes = matches
+      .flatMap((match) => match.changes)
+      .map((change) => ({ ...change, text: fit(change.text) }));
+    const written = rewriteInline(map, changes);
+
+    // It must now read as it did but for the changes, whose own Markdown is read, unless they lie in code.
+    const expect = (read: (text: string) => string): string =>
+      spliceChanges(
+        map.text,
+        changes.map((change) => ({ ...change, text: read(change.text) })),
+      );
+    const squeeze = (text: string | undefined): string | undefined => text?.replace(/\s/g, "");
+    const shown = squeeze(this.#map(written)?.text);
+    if (
+      shown !== squeeze(expect((text) => this.#map(text)?.text ?? text)) &&
+      shown !== squeeze(expect((text) => text))
+    )
+      throw cannotReplace(block);
+    const { head, tail } = sharedEnds(source, written);
+    return [
+      {
+        index,
+        last: index,
+        start: start + head,
+        end: end - tail,
+        text: written.slice(head, written.length - tail),
+        count: matches.length,
+      },
+    ];
   }
 }

@@ -1,0 +1,137 @@
+// A model cannot tell a no-break space from a space, and often types a straight quote for a curly one. Text is
+// *folded* by writing all such look-alikes one way.
+
+import { align, alignText, splitWords, toOffsets } from "../../diff/index.ts";
+import { lastAtOrBefore } from "../nodes/inner-nodes.ts";
+import type { TextChange } from "./planned-change.ts";
+
+const oddSpaces = "\\u00a0\\u2000-\\u200a\\u202f\\u205f\\u3000";
+const space = `[ \\t${oddSpaces}]`;
+const invisible = "[\\u00ad\\u200b-\\u200f\\u202a-\\u202e\\u2060\\u2066-\\u2069\\ufeff]|\\ufe0f";
+const signs = "[‘’‚ʼ′“”„″‐-―−…！-／：-＠［-｀｛-～。]";
+const lookAlike = `${space}+(?=[\\r\\n])|${space}{2,}|[\\t${oddSpaces}]|\\r\\n?|${invisible}|${signs}`;
+const composedForms = new RegExp(lookAlike, "gu");
+const anyForms = new RegExp(`${lookAlike}|\\p{L}\\p{M}+|[\\u1100-\\u11ff]+`, "gu");
+
+const plainForms: [RegExp, string][] = [
+  [/^\r/, "\n"],
+  [new RegExp(`^(?:${invisible})`, "u"), ""],
+  [/^\s/, " "],
+  [/[‘’‚ʼ′]/, "'"],
+  [/[“”„″]/, '"'],
+  [/[‐-―−]/, "-"],
+  [/。/, "."],
+];
+
+/** Folded text, and the way between its offsets and the original's. */
+export class FoldedText {
+  readonly text: string;
+  /** Where folding changed the length: `start` and `end` are in the folded text, `from` and `to` in the original. */
+  readonly #shifts: { start: number; end: number; from: number; to: number }[] = [];
+
+  constructor(original: string) {
+    const known = new Map<string, string>();
+    let shift = 0;
+    this.text = original.replace(
+      original.normalize() === original ? composedForms : anyForms,
+      (form, from: number) => {
+        const to = from + form.length;
+        const own =
+          known.get(form) ??
+          plainForms.find(([pattern]) => pattern.test(form))?.[1] ??
+          form.normalize("NFKC");
+        known.set(form, own);
+        const plain = own === " " && /[\r\n]/.test(original.charAt(to)) ? "" : own;
+        if (plain.length !== form.length)
+          this.#shifts.push({ start: from + shift, end: from + shift + plain.length, from, to });
+        shift += plain.length - form.length;
+        return plain;
+      },
+    );
+  }
+
+  /** The original offset. What folding dropped just there lies before a `start`, and after an `end`. */
+  unfold(offset: number, edge: "start" | "end"): number {
+    const shift = this.#shifts[lastAtOrBefore(this.#shifts, edge === "start" ? offset : offset - 1)];
+    if (!shift) return offset;
+    if (offset >= shift.end) return shift.to + offset - shift.end;
+    return edge === "start" ? shift.from : shift.to;
+  }
+
+  fold(offset: number): number {
+    const shift = this.#shifts.findLast(({ from }) => from < offset);
+    return shift ? shift.end + Math.max(offset - shift.to, 0) : offset;
+  }
+}
+
+/** The words in which `content` differs from `find`. */
+export function diffWords(find: string, content: string): TextChange[] {
+  const [old, next] = [splitWords(find), splitWords(content)];
+  const sizes = { old: (at: number) => old[at]?.length ?? 0, next: (at: number) => next[at]?.length ?? 0 };
+  return toOffsets(align(old, next), sizes).map(({ oldStart, oldEnd, newStart, newEnd }) => ({
+    start: oldStart,
+    end: oldEnd,
+    text: content.slice(newStart, newEnd),
+  }));
+}
+
+/** Each stretch of `text` that folds as `find` does, with `changes`, which are to `find`, at their places in it. */
+export function* findLookAlikes(
+  text: string,
+  find: string,
+  changes: readonly TextChange[],
+): Generator<{ start: number; end: number; changes: TextChange[] }> {
+  const [folded, wanted] = [new FoldedText(text), new FoldedText(find)];
+  const { length } = wanted.text;
+  const relative = changes.map((change) => ({
+    ...change,
+    start: wanted.fold(change.start),
+    end: wanted.fold(change.end),
+  }));
+  for (
+    let at = length > 0 ? folded.text.indexOf(wanted.text) : -1;
+    at >= 0;
+    at = folded.text.indexOf(wanted.text, at + length)
+  ) {
+    const [start, end] = [folded.unfold(at, "start"), folded.unfold(at + length, "end")];
+    const placed = relative.map((change): TextChange => {
+      const last = Math.max(folded.unfold(at + change.end, "end"), start);
+      return {
+        start: Math.min(folded.unfold(at + change.start, "start"), last),
+        end: last,
+        text: change.text,
+      };
+    });
+    yield { start, end, changes: placed };
+  }
+}
+
+/** What may lie between two letters of visible text: a link's address, a tag, an entity, or any sign. */
+const betweenLetters = String.raw`(?:\]\([^)\w]{0,9}\w(?:[^()]|\([^()]{0,200}\)){0,2000}\)|\]\[\w[^\]]{0,200}\]|</?\w[^<>]{0,200}>|&#?\w{1,32};|ʼ|[^\p{L}\p{N}]){0,100}?`;
+
+/** A quick test that most text fails: it matches wherever `find`'s first letters and digits follow one another. */
+export function lettersPattern(find: string): RegExp {
+  const letters =
+    find
+      .normalize()
+      .match(/(?!ʼ)[\p{L}\p{N}]/gu)
+      ?.slice(0, 32) ?? [];
+  const forms = letters.map((letter) =>
+    letter.normalize("NFD") === letter ? letter : `(?:${letter}|${letter.normalize("NFD")})`,
+  );
+  return new RegExp(forms.join(betweenLetters) || "[^]{1,1000}", "gu");
+}
+
+const oddSpace = new RegExp(`[${oddSpaces}]`, "g");
+
+/** A model's rewrite of a text, with the no-break and other odd spaces that it could not see wherever the words stay. */
+export function keepOddSpaces(before: string, after: string): string {
+  const plain = before.replace(oddSpace, " ");
+  if (plain === before) return after;
+  let [text, done] = ["", 0];
+  for (const { oldStart, oldEnd, newStart, newEnd } of alignText(plain, after)) {
+    text += before.slice(done, oldStart) + after.slice(newStart, newEnd);
+    done = oldEnd;
+  }
+  return text + before.slice(done);
+}

@@ -59,6 +59,7 @@ export type {
   NodePage,
   ReadInput,
   TitleMatch,
+  TreeInput,
   TreeNode,
 } from "./api/documents.ts";
 export type { AppliedChange, Change, DocumentNode, Edit, NodeRef, PlacedChange, Span } from "./api/edits.ts";
@@ -67,6 +68,7 @@ export type { DocumentEvent, StoredEvent, SubscribeOptions, WorkspaceEvent } fro
 export type { FileChange, FileEntry, FileListInput, FileRecord, Files } from "./api/files.ts";
 export type { History, HistoryInput, PruneInput, Version, VersionDiff, VersionInfo } from "./api/history.ts";
 export { defaultLimits, type Limits } from "./api/limits.ts";
+export type { DocumentLinks, IncomingLink, LinkEdits, OutgoingLink, Relocation } from "./api/links.ts";
 export type {
   BlockSettings,
   CompareInput,

@@ -33,7 +33,9 @@ const routes: RoutesOf<Omit<Workspace, "subscribe" | "hints">> = {
     move: ["POST", "/:id/move", ":id", "body", "query"],
     restore: ["POST", "/:id/restore", ":id", "query"],
     purge: ["POST", "/:id/purge", ":id"],
-    tree: ["GET", "/-/tree"],
+    links: ["GET", "/:id/links", ":id"],
+    linkEdits: ["POST", "/:id/link-edits", ":id", "body"],
+    tree: ["GET", "/-/tree", "query:depth"],
     findByTitle: ["POST", "/-/find-by-title", "body.query", "query:exact"],
   },
   history: {

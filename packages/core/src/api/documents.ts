@@ -2,6 +2,7 @@ import * as z from "zod/v4";
 import type { Block } from "../markdown/block.ts";
 import type { AppliedChange, DocumentNode, Edit, NodeRef } from "./edits.ts";
 import { nodeRef, placedChanges } from "./edits.ts";
+import type { DocumentLinks, LinkEdits, Relocation } from "./links.ts";
 import type { DocumentType, Origin, Page, WriteOptions } from "./values.ts";
 import {
   documentType,
@@ -86,6 +87,14 @@ export const editInput = writeOptions.extend({
 });
 
 export type EditInput = z.input<typeof editInput>;
+export const treeInput = z.strictObject({
+  /** Gives this document's children in place of the roots. */
+  parentId: identifier.optional(),
+  /** How many levels to give; all by default. */
+  depth: z.int().min(1).optional(),
+});
+
+export type TreeInput = z.input<typeof treeInput>;
 
 export const findInput = z.strictObject({ exact: z.boolean().optional(), ...paging });
 
@@ -173,6 +182,8 @@ export interface TreeNode {
   id: string;
   title: string;
   children: TreeNode[];
+  /** It has children below the `depth` that was asked for. */
+  more?: true;
 }
 
 export interface TitleMatch {
@@ -211,7 +222,11 @@ export interface Documents {
   /** Applies all the edits or none. */
   edit(id: string, edits: Edit[], options?: EditInput): Promise<EditResult>;
   /** No memories, and nothing deleted. */
-  tree(): Promise<TreeNode[]>;
+  tree(input?: TreeInput): Promise<TreeNode[]>;
+  /** The document's wikilinks, embeds and relative Markdown links, and those of other documents that lead to it. */
+  links(id: string): Promise<DocumentLinks>;
+  /** The edits that keep links working through a rename or a move. It changes nothing: propose them with it. */
+  linkEdits(id: string, change: Relocation): Promise<LinkEdits[]>;
   /** Documents in the tree whose title holds `query`, in any letter case. */
   findByTitle(query: string, input?: FindInput): Promise<Page<TitleMatch>>;
   move(id: string, to?: MoveInput, origin?: Origin): Promise<DocumentInfo>;

@@ -7,11 +7,13 @@ import {
   listInput,
   moveInput,
   readInput,
+  treeInput,
   updateInput,
 } from "../api/documents.ts";
 import { nodeRefs } from "../api/edits.ts";
 import { AgentDocsError } from "../api/errors.ts";
 import { checkLimit } from "../api/limits.ts";
+import { relocation } from "../api/links.ts";
 import {
   keyword,
   listOf,
@@ -28,6 +30,7 @@ import type { Transaction } from "../kernel/transaction.ts";
 import type { Needs, StoredBody } from "./body/stored-body.ts";
 import { patchOf } from "./copies.ts";
 import { createDocuments } from "./create.ts";
+import { planLinkEdits, readDocumentLinks } from "./links/index.ts";
 import { listDocuments } from "./list.ts";
 import { moveDocument } from "./places.ts";
 import { chooseNeeds, findNodes, outlineOf, readPage } from "./reading.ts";
@@ -93,11 +96,20 @@ export function createDocumentsApi(
     get: (id) => handle.read((snapshot) => getDocument(snapshot, parseId(id))),
     info: (id) => handle.read(async (snapshot) => toInfo(await liveDocument(snapshot, parseId(id)))),
     summary: async (id) => readSummary(handle, parseId(id)),
-    tree: () => handle.read(readTree),
+    links: async (id) => readDocumentLinks(handle, parseId(id)),
+    linkEdits: async (id, change) =>
+      planLinkEdits(handle, parseId(id), parseInput(relocation, change, "change")),
+
+    async tree(input = {}) {
+      const part = parseInput(treeInput, input, "input");
+      return handle.read((snapshot) => readTree(snapshot, part));
+    },
 
     async list(input = {}) {
       const filter = parseInput(listInput, input, "input");
-      return handle.read((snapshot) => listDocuments(snapshot, filter, pagingOf(handle.limits, filter)));
+      return handle.read((snapshot) =>
+        listDocuments(handle, snapshot, filter, pagingOf(handle.limits, filter)),
+      );
     },
 
     async findByTitle(query, input = {}) {

@@ -1,8 +1,10 @@
 import type { DocumentInfo, ListInput } from "../api/documents.ts";
 import { documentType, type Page } from "../api/values.ts";
 import { noScope, visibleScopes } from "../kernel/access.ts";
+import type { Handle } from "../kernel/handle.ts";
 import { type Paging, pageOf, slicePage } from "../kernel/paging.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
+import { countShelf } from "./counts.ts";
 import { findVisible, type InfoRow, infoColumns, infoRows, toInfo } from "./rows.ts";
 
 type Ranked = Pick<InfoRow, "seq" | "ordinal">;
@@ -33,27 +35,37 @@ export function chooseShelves(snapshot: Snapshot, { type, deleted = false }: Lis
 }
 
 /** Reads only as far down each shelf as the page goes. */
-async function listAll(snapshot: Snapshot, shelves: Shelf[], paging: Paging): Promise<Listed> {
+async function listAll(
+  handle: Handle,
+  snapshot: Snapshot,
+  shelves: Shelf[],
+  paging: Paging,
+): Promise<Listed> {
   const skipped = shelves.length === 1 ? paging.offset : 0;
   const offset = paging.offset - skipped;
   const window = { reverse: true, offset: skipped, limit: offset + paging.limit };
   // Whole rows save a round trip, unless most of them are for earlier pages.
   const columns = offset === 0 ? infoColumns : (["id", "seq", "ordinal"] as const);
-  const [heads, counts] = await Promise.all([
+  const [heads, tallies] = await Promise.all([
     snapshot.readLatest(shelves.map((shelf) => ({ ...shelf, ...window, columns }))),
-    snapshot.readLatest(shelves.map((shelf) => ({ ...shelf, count: true as const }))),
+    snapshot.readLatest(shelves.map(({ prefix }) => ({ table: "tallies" as const, keys: [prefix] }))),
   ]);
+  const counting = shelves.map((shelf, index) => {
+    const length = heads[index]?.length ?? 0;
+    const hasEnded = length < window.limit && (length > 0 || skipped === 0);
+    return hasEnded ? skipped + length : countShelf(handle, snapshot, shelf, tallies[index]?.[0]);
+  });
   const page = slicePage((heads.flat() as InfoRow[]).sort(lastChangedFirst), { ...paging, offset });
-  return {
-    rows:
-      offset === 0
-        ? page
-        : await infoRows(
-            snapshot,
-            page.map((row) => row.id),
-          ),
-    total: counts.reduce((sum, [{ count }]) => sum + count, 0),
-  };
+  const [rows, counts] = await Promise.all([
+    offset === 0
+      ? page
+      : infoRows(
+          snapshot,
+          page.map((row) => row.id),
+        ),
+    Promise.all(counting),
+  ]);
+  return { rows, total: counts.reduce((sum, count) => sum + count, 0) };
 }
 
 async function findIdsWithKeyword(snapshot: Snapshot, shelves: Shelf[], text: string): Promise<Set<string>> {
@@ -111,6 +123,7 @@ async function listAmong(
 }
 
 export async function listDocuments(
+  handle: Handle,
   snapshot: Snapshot,
   input: ListInput,
   paging: Paging,
@@ -120,6 +133,6 @@ export async function listDocuments(
   const isNarrowed = keyword || input.tag || (snapshot.access.under !== null && input.type !== "memory");
   const { rows, total } = isNarrowed
     ? await listAmong(snapshot, await findCandidates(snapshot, shelves, keyword, input.tag), input, paging)
-    : await listAll(snapshot, shelves, paging);
+    : await listAll(handle, snapshot, shelves, paging);
   return pageOf(rows.map(toInfo), total, paging);
 }

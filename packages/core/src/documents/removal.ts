@@ -4,6 +4,7 @@ import { mostRowConditions, type Snapshot, type Transaction, thisCommit } from "
 import { takeCachedDocument } from "./cache.ts";
 import { writeTags } from "./fields.ts";
 import type { Author } from "./history/log.ts";
+import { removeFromLinkIndex } from "./links/link-index.ts";
 import { checkKeysFree } from "./memory-digests.ts";
 import { lastChild, positionAfter, requireBelowRoot, subtreeLevels, topOfTree } from "./places.ts";
 import { anyDocument, emitDocumentEvent, type InfoRow, liveDocument } from "./rows.ts";
@@ -106,6 +107,10 @@ export async function eraseDocuments(transaction: Transaction, rows: readonly In
   const keys = rows.map((row) => [row.id]);
   for (const table of ["documents", "chunks", "versions", "checkpoints", "files"] as const)
     transaction.delete(table, keys);
+  await removeFromLinkIndex(
+    transaction,
+    rows.map((row) => row.id),
+  );
   for (const row of rows) {
     takeCachedDocument(transaction, row.id);
     writeTags(transaction, row.id, row.tags, "[]");

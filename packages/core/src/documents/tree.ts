@@ -1,31 +1,56 @@
-import type { FindInput, TitleMatch, TreeNode } from "../api/documents.ts";
+import type { FindInput, TitleMatch, TreeInput, TreeNode } from "../api/documents.ts";
 import type { Page } from "../api/values.ts";
+import { groupBy } from "../group-by.ts";
 import { noScope } from "../kernel/access.ts";
 import { type Paging, pageOf, slicePage } from "../kernel/paging.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
 import { containsPattern } from "../storage/contains.ts";
 import type { Shelf } from "./list.ts";
 import { byPosition } from "./places.ts";
-import { findVisible, infoRows } from "./rows.ts";
+import { findVisible, type InfoRow, infoRows, liveDocument } from "./rows.ts";
 
 const liveDocuments: Shelf = { table: "documents", index: "changes", prefix: [noScope, "document", 0] };
 
-export async function readTree(snapshot: Snapshot): Promise<TreeNode[]> {
-  const subtree = await snapshot.subtree();
-  const columns = ["id", "title", "parentId", "position", "deleted"] as const;
-  const [rows] = await snapshot.readLatest([
-    subtree
-      ? { table: "documents", keys: Array.from(subtree, (id) => [id]), columns }
-      : { ...liveDocuments, columns },
-  ]);
-  const childrenById = new Map<string, TreeNode[]>();
-  const children = (id: string): TreeNode[] =>
-    childrenById.get(id) ?? (childrenById.set(id, []).get(id) as TreeNode[]);
-  for (const { id, title, parentId, position, deleted } of rows.toSorted(byPosition)) {
-    if (deleted || position === null) continue;
-    children(id === snapshot.access.under ? "" : parentId).push({ id, title, children: children(id) });
+const treeColumns = ["id", "title", "parentId", "position", "deleted"] as const;
+
+type TreeRow = Pick<InfoRow, (typeof treeColumns)[number]>;
+
+/** The live rows of the first `depth` levels under a parent, and of one more, which says who has children. */
+async function readLevels(snapshot: Snapshot, parentId: string, depth: number): Promise<TreeRow[]> {
+  const levels: TreeRow[][] = [];
+  for (let keys = [[parentId]]; keys.length > 0 && levels.length <= depth; ) {
+    const [rows] = await snapshot.readLatest([
+      { table: "documents", index: "children", keys, columns: treeColumns },
+    ]);
+    const live = rows.filter((row) => !row.deleted);
+    levels.push(live);
+    keys = live.map((row) => [row.id]);
   }
-  return children("");
+  return levels.flat();
+}
+
+function nest(rows: readonly TreeRow[], parentId: string, depth: number): TreeNode[] {
+  const byParent = groupBy(rows.toSorted(byPosition), (row) => row.parentId);
+  const children = (id: string, levels: number): TreeNode[] =>
+    (byParent.get(id) ?? []).map(({ id, title }) =>
+      levels > 1 || !byParent.has(id)
+        ? { id, title, children: children(id, levels - 1) }
+        : { id, title, children: [], more: true },
+    );
+  return children(parentId, depth);
+}
+
+export async function readTree(snapshot: Snapshot, input: TreeInput): Promise<TreeNode[]> {
+  const { parentId = "", depth = Number.POSITIVE_INFINITY } = input;
+  const { under } = snapshot.access;
+  if (parentId) await liveDocument(snapshot, parentId);
+  else if (under !== null) {
+    const top = (await infoRows(snapshot, [under])).filter((row) => !row.deleted && row.type === "document");
+    return top.length > 0 ? nest([...top, ...(await readLevels(snapshot, under, depth - 1))], "", depth) : [];
+  } else if (input.depth === undefined) {
+    return nest((await snapshot.readLatest([{ ...liveDocuments, columns: treeColumns }]))[0], "", depth);
+  }
+  return nest(await readLevels(snapshot, parentId, depth), parentId, depth);
 }
 
 export async function findByTitle(

@@ -3,6 +3,7 @@ import { eventTests } from "./events.suite.ts";
 import { type Connect, opener } from "./harness.ts";
 import { historyTests } from "./history.suite.ts";
 import { isolationTests } from "./isolation.suite.ts";
+import { linkTests } from "./links.suite.ts";
 import { proposalTests } from "./proposals.suite.ts";
 import { transferTests } from "./transfer.suite.ts";
 import { treeTests } from "./tree.suite.ts";
@@ -12,6 +13,7 @@ export function workspaceTests(connect: Connect) {
   const suites = [
     documentTests,
     treeTests,
+    linkTests,
     historyTests,
     proposalTests,
     eventTests,

@@ -15,6 +15,17 @@ export function treeTests(open: Open) {
   }
 
   describe("the tree", () => {
+    it("gives a part of the tree, and says where it goes on", async () => {
+      const { documents } = open();
+      const under = (parentId, id) => ({ id, parentId, title: id });
+      await documents.createAll([under(null, "a"), under("a", "b"), under("b", "c"), under(null, "d")]);
+      expect(await documents.tree({ depth: 1 })).toEqual([
+        { id: "a", title: "a", children: [], more: true },
+        { id: "d", title: "d", children: [] },
+      ]);
+      expect(await documents.tree({ parentId: "a" })).toEqual((await documents.tree())[0].children);
+    });
+
     it("creates many in one commit, in order and under each other, all or none", async () => {
       const { documents } = open({ limits: { depth: 3 } });
       await documents.create({ id: "top", title: "Top" });

@@ -64,6 +64,28 @@ export const documentTables = {
     indexes: {},
     clustered: true,
   },
+  /** How many documents a large shelf held at `seq`. */
+  tallies: {
+    columns: { scope: "text", type: "text", deleted: "integer", count: "integer", seq: "integer" },
+    key: ["scope", "type", "deleted"],
+    indexes: {},
+    derived: true,
+  },
+  /** The link index. `name` is a hash of a name that the document answers to, or links to. */
+  linkNames: {
+    columns: { name: "text", relation: "text", documentId: "text" },
+    key: ["name", "relation", "documentId"],
+    indexes: { document: ["documentId"] },
+    clustered: true,
+    derived: true,
+  },
+  /** One row: the link index holds every change up to `seq`. `revision` counts its commits. */
+  linkState: {
+    columns: { id: "integer", seq: "integer", revision: "integer" },
+    key: ["id"],
+    indexes: {},
+    derived: true,
+  },
   /** `undo` turns this version into the one before it. */
   versions: {
     columns: {

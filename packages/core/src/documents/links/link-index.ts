@@ -1,0 +1,137 @@
+// The link index says which documents answer to a name, and which link to it. A write does no work for it: the next
+// question about links first brings it up to date.
+import { groupBy } from "../../group-by.ts";
+import { digestOf } from "../../hash.ts";
+import { noScope } from "../../kernel/access.ts";
+import type { Handle } from "../../kernel/handle.ts";
+import { pace } from "../../kernel/pace.ts";
+import type { Snapshot, Transaction } from "../../kernel/transaction.ts";
+import type { Block } from "../../markdown/block.ts";
+import { findLinks, type SourceLink } from "../../markdown/links.ts";
+import type { Row } from "../../storage/tables.ts";
+import { decodeChunk } from "../body/chunk.ts";
+import { listNames, listTargetNames, type Target, toNote } from "./paths.ts";
+
+/** What a document has to do with a name. */
+export type Relation = "named" | "links";
+
+export const noteColumns = [
+  "id",
+  "parentId",
+  "title",
+  "metadata",
+  "createdSeq",
+  "type",
+  "scope",
+  "deleted",
+] as const;
+
+const documentsPerCommit = 500;
+const bytesPerCommit = 1024 * 1024;
+
+/** A link, and the block that holds it. */
+export interface FoundLink {
+  block: Block;
+  link: SourceLink;
+}
+
+export function toTarget({ block, link: { kind, target, start } }: FoundLink): Target {
+  const opening = block.source.slice(Math.max(0, start - 10), start).trimEnd();
+  return { isWikilink: kind === "wikilink" || (kind === "embed" && opening.endsWith("[[")), text: target };
+}
+
+/** The links of each of the documents, in order, each with its block. */
+export async function readLinks(
+  snapshot: Snapshot,
+  ids: readonly string[],
+): Promise<Map<string, FoundLink[]>> {
+  const found = new Map(ids.map((id): [string, FoundLink[]] => [id, []]));
+  if (ids.length === 0) return found;
+  const [chunks] = await snapshot.readLatest([
+    { table: "chunks", keys: Array.from(found.keys(), (id) => [id]) },
+  ]);
+  for (const chunk of chunks.toSorted((a, b) => (a.position < b.position ? -1 : 1))) {
+    if (!chunk.text.includes("]")) continue;
+    for (const block of decodeChunk(chunk))
+      for (const link of findLinks(block)) found.get(chunk.documentId)?.push({ block, link });
+    await pace();
+  }
+  return found;
+}
+
+/** The ids of the documents, of any handle, that have this to do with any of the names. */
+export async function lookUpNames(
+  snapshot: Snapshot,
+  relation: Relation,
+  names: Iterable<string>,
+): Promise<string[]> {
+  const keys = [...new Set(Array.from(names, digestOf))].map((name) => [name, relation]);
+  if (keys.length === 0) return [];
+  const [rows] = await snapshot.readLatest([{ table: "linkNames", keys, columns: ["documentId"] }]);
+  return [...new Set(rows.map((row) => row.documentId))];
+}
+
+export async function removeFromLinkIndex(transaction: Transaction, ids: readonly string[]): Promise<void> {
+  const [old, [state]] = await transaction.readLatest([
+    { table: "linkNames", index: "document", keys: ids.map((id) => [id]) },
+    { table: "linkState", prefix: [] },
+  ]);
+  const where = state && { revision: state.revision };
+  transaction.restsOn({ range: { table: "linkState", prefix: [], where }, exists: state !== undefined });
+  transaction.delete(
+    "linkNames",
+    old.map(({ name, relation, documentId }) => [name, relation, documentId]),
+  );
+}
+
+async function indexDocuments(transaction: Transaction, ids: readonly string[], upTo: number): Promise<void> {
+  const [[rows, [state]], links] = await Promise.all([
+    transaction.readLatest([
+      { table: "documents", keys: ids.map((id) => [id]), columns: noteColumns },
+      { table: "linkState", prefix: [] },
+    ]),
+    readLinks(transaction, ids),
+    removeFromLinkIndex(transaction, ids),
+  ]);
+  const entries = (documentId: string, relation: Relation, names: string[]): Row<"linkNames">[] =>
+    Array.from(new Set(names.map(digestOf)), (name) => ({ name, relation, documentId }));
+  const linked = (id: string): string[] =>
+    links.get(id)?.flatMap((found) => listTargetNames(toTarget(found))) ?? [];
+  transaction.kind = "derived";
+  transaction.put(
+    "linkNames",
+    rows.flatMap((row) => [
+      ...entries(row.id, "named", listNames(toNote(row))),
+      ...entries(row.id, "links", linked(row.id)),
+    ]),
+  );
+  transaction.put("linkState", [
+    { id: 0, seq: Math.max(state?.seq ?? 0, upTo), revision: (state?.revision ?? 0) + 1 },
+  ]);
+}
+
+/** Indexes the documents that have changed since the last call, from any process. */
+export async function catchUpLinks(handle: Handle): Promise<void> {
+  const { changed, seq } = await handle.read(async (snapshot) => {
+    const [[state]] = await snapshot.readLatest([{ table: "linkState", prefix: [] }]);
+    if (state && state.seq === snapshot.seq) return { changed: [], seq: state.seq };
+    const live = { table: "documents", index: "changes", prefix: [noScope, "document", 0] } as const;
+    const [rows] = await snapshot.readLatest([
+      { ...live, from: (state?.seq ?? 0) + 1, columns: ["id", "size"] },
+    ]);
+    return { changed: rows, seq: snapshot.seq ?? 0 };
+  });
+  let cost = 0;
+  const batchNumber = ({ size }: { size: number }): number => {
+    cost += size / bytesPerCommit + 1 / documentsPerCommit;
+    return Math.floor(cost);
+  };
+  const batches = [...groupBy(changed, batchNumber).values()];
+  for (const batch of batches) {
+    const ids = batch.map((row) => row.id);
+    await handle.write(
+      (transaction) => indexDocuments(transaction, ids, batch === batches.at(-1) ? seq : 0),
+      { queue: "links" },
+    );
+  }
+}

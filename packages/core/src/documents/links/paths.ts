@@ -1,0 +1,196 @@
+// How a link's target leads to a document. A document with the path `A/B` stands for the file `A/B.md`, and its
+// children for the files in `A/B/`. Everything here is pure.
+import type { InfoRow } from "../rows.ts";
+
+/** What links know a document by. */
+export interface Note {
+  id: string;
+  parentId: string;
+  title: string;
+  /** Its file's name, if that is not its title with `.md`. */
+  fileName: string | undefined;
+  aliases: string[];
+  createdSeq: number;
+}
+
+/** Some notes, each with all its ancestors. */
+export type Notes = ReadonlyMap<string, Note>;
+
+export interface Target {
+  /** A wikilink's target is a name. A Markdown link's is an address. */
+  isWikilink: boolean;
+  text: string;
+}
+
+const noteExtension = /\.(?:md|mdx|markdown|mdown|mkd|html)$/i;
+/** The files that a link to a folder opens. */
+const indexNames = ["index", "readme"];
+
+export function toNote({
+  id,
+  parentId,
+  title,
+  metadata,
+  createdSeq,
+}: Pick<InfoRow, "id" | "parentId" | "title" | "metadata" | "createdSeq">): Note {
+  const { fileName, aliases } = JSON.parse(metadata) as Record<string, unknown>;
+  return {
+    id,
+    parentId,
+    title,
+    createdSeq,
+    fileName: typeof fileName === "string" ? fileName : undefined,
+    aliases: [aliases].flat().filter((alias) => typeof alias === "string"),
+  };
+}
+
+/** Names that differ in letter case, or in how an accent is encoded, are one name. */
+export function foldName(name: string): string {
+  return name.normalize().trim().toLowerCase();
+}
+
+/** The note's own step of a path. */
+function stem({ fileName, title }: Note): string {
+  return fileName?.replace(noteExtension, "") ?? title;
+}
+
+/** Each name that the note answers to, folded, the strongest first. */
+export function listNames(note: Note): string[] {
+  return [...new Set([stem(note), note.title, ...note.aliases].map(foldName))];
+}
+
+function buildPath(notes: Notes, id: string): string[] {
+  const path: string[] = [];
+  for (let note = notes.get(id); note && path.length <= notes.size; note = notes.get(note.parentId))
+    path.unshift(stem(note));
+  return path;
+}
+
+/** An address is percent-encoded, and may have a query. */
+function decodeTarget({ isWikilink, text }: Target): string {
+  if (isWikilink) return text;
+  return text
+    .replace(/\?.*/, "")
+    .replace(/(?:%[0-9a-f]{2})+/gi, (escapes) => new URLSearchParams(`x=${escapes}`).get("x") ?? escapes);
+}
+
+function splitTarget(target: Target): string[] {
+  return decodeTarget(target).replace(noteExtension, "").split("/").map(foldName);
+}
+
+/** The names under which the document that a target leads to may be found. */
+export function listTargetNames(target: Target): string[] {
+  const steps = splitTarget(target);
+  const last = steps.findLast((step) => step !== "") ?? "";
+  if (steps.at(-1) === "" && !target.isWikilink) return [last, ...indexNames];
+  // A title may hold a slash.
+  return [...new Set([last, steps.join("/")])];
+}
+
+function followSteps(folder: readonly string[], steps: readonly string[]): string[] {
+  const path = steps[0] === "" ? [] : [...folder];
+  for (const step of steps) {
+    if (step === "..") path.pop();
+    else if (step !== "." && step !== "") path.push(step);
+  }
+  return path;
+}
+
+/** Resolves the links of any of `notes` among them. */
+export class Resolver {
+  readonly #notes: Notes;
+  readonly #byName = new Map<string, Note[]>();
+
+  constructor(notes: Notes) {
+    this.#notes = notes;
+    for (const note of notes.values()) {
+      for (const name of listNames(note))
+        if (!this.#byName.get(name)?.push(note)) this.#byName.set(name, [note]);
+    }
+  }
+
+  /** The note at the path from the source's folder; else the nearest whose path ends with the target. */
+  resolve(sourceId: string, target: Target, byPathOnly = false): Note | undefined {
+    if (target.text === "") return this.#notes.get(sourceId);
+    const steps = splitTarget(target);
+    const folder = this.#foldedPath(sourceId).slice(0, -1);
+    const named = listTargetNames(target).flatMap((name) => this.#byName.get(name) ?? []);
+    const atPath = (path: readonly string[]): Note | undefined =>
+      named.find((note) => this.#foldedPath(note.id).join("/") === path.join("/"));
+    const path = followSteps(folder, steps);
+    const opensFolder = steps.at(-1) === "";
+    const exact =
+      (opensFolder ? indexNames.map((name) => atPath([...path, name])).find(Boolean) : undefined) ??
+      atPath(path);
+    if (exact || byPathOnly || steps[0] === "." || steps[0] === "..") return exact;
+
+    const wanted = steps.filter((step) => step !== "");
+    const whole = wanted.join("/");
+    const matches = named.flatMap((note) => {
+      const above = this.#foldedPath(note.id).slice(0, -1);
+      const names = listNames(note);
+      const isAbove = `/${above.join("/")}`.endsWith(
+        wanted
+          .slice(0, -1)
+          .map((step) => `/${step}`)
+          .join(""),
+      );
+      const strength = names.includes(whole)
+        ? names.indexOf(whole)
+        : isAbove
+          ? names.indexOf(wanted.at(-1) ?? "")
+          : -1;
+      const apart = above.findIndex((step, index) => step !== folder[index]);
+      return strength < 0
+        ? []
+        : [{ note, strength, shared: apart < 0 ? above.length : apart, depth: above.length }];
+    });
+    matches.sort(
+      (a, b) =>
+        a.strength - b.strength ||
+        b.shared - a.shared ||
+        a.depth - b.depth ||
+        a.note.createdSeq - b.note.createdSeq,
+    );
+    return matches[0]?.note;
+  }
+
+  /** A target that leads from the source to the note, in the style of the `old` one. Undefined if none can. */
+  retarget(sourceId: string, old: Target, note: Note): string | undefined {
+    const path = buildPath(this.#notes, note.id);
+    const folder = buildPath(this.#notes, sourceId).slice(0, -1);
+    const apart = folder.findIndex((step, index) => index >= path.length - 1 || step !== path[index]);
+    const shared = apart < 0 ? folder.length : apart;
+    const relative = [...folder.slice(shared).map(() => ".."), ...path.slice(shared)];
+    const dotted = relative[0] === ".." ? relative : [".", ...relative];
+    const rooted = ["", ...path];
+    const start = /^\.\.?\/|^\//.exec(old.text)?.[0];
+    const choices =
+      start === "/"
+        ? [rooted]
+        : start
+          ? [dotted]
+          : !old.isWikilink
+            ? [relative]
+            : old.text.includes("/")
+              ? [path]
+              : [path.slice(-1), path];
+    const query = old.isWikilink ? "" : (/\?.*/.exec(old.text)?.[0] ?? "");
+    const extension = noteExtension.exec(decodeTarget(old))?.[0] ?? "";
+    return [...choices, dotted]
+      .map((steps) => (old.isWikilink ? steps : steps.map(encodeStep)).join("/") + extension + query)
+      .filter((text) => !(old.isWikilink && /[[\]|#^\n]/.test(text)))
+      .find((text) => this.resolve(sourceId, { ...old, text }, !old.isWikilink)?.id === note.id);
+  }
+
+  #foldedPath(id: string): string[] {
+    return buildPath(this.#notes, id).map(foldName);
+  }
+}
+
+/** Escapes only what would end or change a Markdown address, so that other letters stay readable. */
+function encodeStep(step: string): string {
+  return step.replace(/[\s%#?()<>|\\"&:]/gu, (character) =>
+    /[()]/.test(character) ? `%${character.charCodeAt(0).toString(16)}` : encodeURIComponent(character),
+  );
+}

@@ -1,4 +1,5 @@
 import { Fragment, Mark, type Node, type Schema } from "prosemirror-model";
+import { AgentDocsError } from "../api/errors.ts";
 import type { Block } from "../markdown/block.ts";
 import type { LinkDefinitions } from "../markdown/dialect.ts";
 import { splitMarkdown, withLineFeeds } from "../markdown/split.ts";
@@ -22,7 +23,9 @@ export class Codec {
   }
 
   parse(block: Pick<Block, "type" | "source"> & Partial<Block>): Node {
-    const node = this.#adoptBlock(parseBlock({ ...block, source: widenTables(block) }, this.definitions));
+    const parsed = parseBlock({ ...block, source: widenTables(block) }, this.definitions);
+    const node = this.#adoptBlock(parsed);
+    if (!this.#schema.nodes.rawBlock) return node ?? this.#refuse(parsed);
     if (node && "id" in node.attrs) return node;
     return this.#schema.node("rawBlock", { id: block.id }, this.#schema.text(withLineFeeds(block.source)));
   }
@@ -83,7 +86,28 @@ export class Codec {
     );
   }
 
+  /** For a schema that has no raw nodes. */
+  #refuse(node: Node): never {
+    const { nodes, marks } = this.#schema;
+    const lacking = new Set<string>();
+    const check = ({ type, marks: own }: Node): void => {
+      if (!nodes[type.name]) lacking.add(type.name);
+      for (const mark of own) if (!marks[mark.type.name]) lacking.add(mark.type.name);
+    };
+    check(node);
+    node.descendants(check);
+    const cause =
+      lacking.size > 0
+        ? `has no ${[...lacking].join(", ")}`
+        : `does not allow this ${node.type.name}'s content`;
+    throw new AgentDocsError(
+      "invalid_input",
+      `The editor's schema ${cause}. Write this Markdown another way, or give the schema that or the \`addedNodes\` of @agent-docs/core/markdown.`,
+    );
+  }
+
   #rawInline(node: Node, marks: readonly Mark[]): Node {
+    if (!this.#schema.nodes.rawInline) this.#refuse(node);
     const source = node.type.name === "hardBreak" ? "\\\n" : serializeBlock(node);
     return this.#schema.node("rawInline", { source }, undefined, marks);
   }

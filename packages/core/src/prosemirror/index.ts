@@ -6,6 +6,7 @@
 
 export type { Block, Body, InnerNode } from "../markdown/block.ts";
 export type { LinkDefinitions } from "../markdown/dialect.ts";
+export { linkDefinitions } from "../markdown/links.ts";
 export { missingCloser, type SplitOptions, splitMarkdown, withLineFeeds } from "../markdown/split.ts";
 export { headingOf, plainText } from "../markdown/text.ts";
 export { Codec } from "./codec.ts";
@@ -15,6 +16,6 @@ export { keepSource } from "./keep-source.ts";
 export { type MergeSide, mergeNodes, type NodeMerge } from "./merge-nodes.ts";
 export { applyNodeChanges, diffNodes, type NodeChange } from "./node-changes.ts";
 export { pairNodes, sayTheSame } from "./pair-nodes.ts";
-export { linkDefinitions, parseBlock } from "./parse.ts";
+export { parseBlock } from "./parse.ts";
 export { addedAttributes, addedNodes, schema } from "./schema.ts";
 export { listMarkers, type SerializeOptions, serializeBlock } from "./serialize.ts";

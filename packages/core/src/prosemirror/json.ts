@@ -2,8 +2,9 @@ import type { Attrs, Mark, Node } from "prosemirror-model";
 import { AgentDocsError } from "../api/errors.ts";
 import { defaultLimits } from "../api/limits.ts";
 import type { Block } from "../markdown/block.ts";
+import { linkDefinitions } from "../markdown/links.ts";
 import { splitMarkdown, withLineFeeds } from "../markdown/split.ts";
-import { linkDefinitions, parseBlock } from "./parse.ts";
+import { parseBlock } from "./parse.ts";
 import { addedNodes, schema } from "./schema.ts";
 import { serializeBlocks } from "./serialize.ts";
 

@@ -132,27 +132,3 @@ export function parseBlock(
   const [node, ...others] = readBlocks(tokens, block.inner);
   return node && others.length === 0 ? withId(node, id) : opaque("rawBlock");
 }
-
-/** The link definitions of a document. The first of a label wins. */
-export function linkDefinitions(blocks: readonly Pick<Block, "type" | "source">[]): LinkDefinitions {
-  const references: LinkDefinitions = {};
-  const collect = (source: string): Token[] => {
-    const tokens: Token[] = [];
-    dialect().block.parse(
-      source,
-      dialect(),
-      { references, onTableRow: () => {} } satisfies Environment,
-      tokens,
-    );
-    return tokens;
-  };
-  for (const { type, source } of blocks) {
-    if (type === "frontMatter" || !source.includes("]:")) continue;
-    for (const token of collect(withLineFeeds(source))) {
-      // Other renderers see Markdown within these two, so a definition there serves the whole document.
-      if (token.type === "container" || token.type === "htmlBlock")
-        collect(token.content.replace(/^[ \t]*(?::::|<\/?(?:div|details)).*/gm, ""));
-    }
-  }
-  return references;
-}

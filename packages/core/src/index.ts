@@ -94,6 +94,11 @@ export type {
 export type { AgentDocsOptions } from "./api/options.ts";
 export type {
   AcceptInput,
+  AppliedRequest,
+  DocumentRequest,
+  PendingPage,
+  PendingReadInput,
+  PendingText,
   Preview,
   Proposal,
   ProposalChange,
@@ -104,9 +109,11 @@ export type {
   ProposalStatus,
   Proposals,
   RejectInput,
+  RequestPart,
 } from "./api/proposals.ts";
 export type { SearchHit, SearchInput } from "./api/search.ts";
 export type { Share, SharedDocument, ShareInput, Shares } from "./api/shares.ts";
+export type { ExportRecord, WorkspaceExport } from "./api/transfer.ts";
 export type { DocumentType, Origin, Page, WriteOptions } from "./api/values.ts";
 export { checkOptionNames } from "./api/values.ts";
 export type { Workspace } from "./api/workspace.ts";
@@ -117,4 +124,3 @@ export { parseRef, refOf } from "./markdown/ref.ts";
 export type { Storage } from "./storage/contract.ts";
 export { inMemoryStorage } from "./storage/in-memory.ts";
 export { type AgentDocs, createAgentDocs } from "./workspace/agent-docs.ts";
-export type { WorkspaceExport } from "./workspace/transfer/format.ts";

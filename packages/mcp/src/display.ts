@@ -40,6 +40,9 @@ const verbs: Record<Proposal["action"], string> = {
   delete: "Delete",
   move: "Move",
   create: "Create a document",
+  revert: "Revert",
+  restore: "Restore",
+  together: "Several changes, starting with",
   remember: "Remember something",
 };
 

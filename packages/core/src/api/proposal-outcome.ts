@@ -32,17 +32,21 @@ function listChanges(changes: ProposalChange[], describe: (change: ProposalChang
   return changes.slice(0, listedChanges).map(describe).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }
 
-function describeAccepted({ changes }: Proposal): string {
-  if (changes.length === 0) return alreadySo;
-  const refused = changes.filter((change) => !change.applied);
-  const amended = changes.filter((change) => change.applied && change.amended !== undefined);
+/** What the person's decisions did to the changes that are not simply applied or still waiting. */
+function describeExceptions(changes: readonly ProposalChange[]): string[] {
+  const [refused, stale] = ["rejected", "conflict"].map((status) =>
+    changes.filter((change) => change.status === status),
+  );
+  const amended = changes.filter((change) => change.amended !== undefined);
   const sentences: string[] = [];
-  if (refused.length > 0) {
+  if (refused?.length)
     sentences.push(
-      `Only partly applied: the user accepted ${changes.length - refused.length} of ${changes.length} changes.`,
       `Refused and NOT applied: ${listChanges(refused, nameChange)}. Do not send those again unless asked.`,
     );
-  }
+  if (stale?.length)
+    sentences.push(
+      `NOT applied, since that text had changed meanwhile: ${listChanges(stale, nameChange)}. Read it again before you redo those.`,
+    );
   if (amended.length > 0) {
     const share = Math.floor(personsWords / Math.min(amended.length, listedChanges));
     const stored = listChanges(
@@ -51,20 +55,41 @@ function describeAccepted({ changes }: Proposal): string {
     );
     sentences.push(`The user stored their own wording instead of yours: ${stored}.`);
   }
-  return sentences.join(" ") || "Accepted by the user and applied.";
+  return sentences;
 }
 
 /** What became of a proposal, for a model: a few sentences at most, and only a full success reads as one. */
-export function describeOutcome(proposal: Proposal): string {
-  const reason = proposal.reason ? ` Reason: ${quote(proposal.reason, personsWords)}` : "";
-  switch (proposal.status) {
+export function describeOutcome({ status, changes, reason, replaces, replacedBy }: Proposal): string {
+  const count = (wanted: string): number => changes.filter((change) => change.status === wanted).length;
+  const applied = `${count("applied")} of ${changes.length} changes`;
+  const why = reason && count("conflict") === 0 ? [`Reason: ${quote(reason, personsWords)}`] : [];
+  const explain = (opening: string): string => [opening, ...describeExceptions(changes), ...why].join(" ");
+  switch (status) {
     case "pending":
-      return "NOT applied yet: this waits for the user's approval, and nothing has changed. Do not send it again; tell the user that it awaits their decision.";
+      return count("pending") === changes.length
+        ? "NOT applied yet: this waits for the user's approval, and nothing has changed. Do not send it again; tell the user that it awaits their decision."
+        : explain(
+            `Partly decided: ${applied} applied so far, and ${count("pending")} still waiting for the user.`,
+          );
     case "rejected":
-      return `Rejected by the user; nothing changed. Do not send it again unless asked.${reason}`;
+      return ["Rejected by the user; nothing changed. Do not send it again unless asked.", ...why].join(" ");
     case "conflict":
       return "NOT applied: the document changed before this was accepted, so nothing of it was stored. Read the document again before you redo it.";
-    default:
-      return describeAccepted(proposal);
+    case "withdrawn": {
+      const fate = replacedBy ? `Replaced by proposal ${replacedBy}` : "Withdrawn";
+      return explain(
+        count("applied") > 0
+          ? `${fate}, after ${applied} had been applied.`
+          : `${fate}; nothing of it was applied.`,
+      );
+    }
+    case "partial":
+      return explain(`Only partly applied: ${applied}.`);
+    case "applied":
+      if (changes.length > 0)
+        return describeExceptions(changes).join(" ") || "Accepted by the user and applied.";
+      return replaces.length > 0
+        ? "Your pending proposal is withdrawn, and the document stays as it is."
+        : alreadySo;
   }
 }

@@ -99,7 +99,7 @@ export const origin = z.strictObject({
 
 export const writeOptions = origin.extend({ baseVersion: versionNumber.optional() });
 
-export const proposalStatus = z.enum(["pending", "applied", "partial", "rejected", "conflict"]);
+export const proposalStatus = z.enum(["pending", "applied", "partial", "rejected", "conflict", "withdrawn"]);
 
 export const afterSeq = z.int().min(0).optional();
 

@@ -1,4 +1,3 @@
-import type { WorkspaceExport } from "../workspace/transfer/format.ts";
 import type { Hints, Permissions } from "./access.ts";
 import type { Activity } from "./activity.ts";
 import type { Conversations } from "./conversations.ts";
@@ -10,6 +9,7 @@ import type { Memory } from "./memory.ts";
 import type { Proposals } from "./proposals.ts";
 import type { SearchHit, SearchInput } from "./search.ts";
 import type { Shares } from "./shares.ts";
+import type { WorkspaceExport } from "./transfer.ts";
 
 /** One user's data. Every method but `subscribe` is async, and takes and returns plain JSON. */
 export interface Workspace {

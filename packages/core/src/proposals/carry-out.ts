@@ -1,110 +1,106 @@
 import { AgentDocsError } from "../api/errors.ts";
-import { createDocument } from "../documents/create.ts";
-import type { Fields } from "../documents/fields.ts";
 import type { Author } from "../documents/history/log.ts";
-import { moveDocument } from "../documents/places.ts";
-import { deleteDocuments, liveSubtree } from "../documents/removal.ts";
-import { liveDocument, openDocument } from "../documents/rows.ts";
-import { editOptions, renamePatch, saveVersion } from "../documents/write.ts";
-import { applyChanges } from "../edit/index.ts";
 import type { Handle } from "../kernel/handle.ts";
-import type { Transaction } from "../kernel/transaction.ts";
-import { rememberIn } from "../memory/index.ts";
-import { type Acceptance, type Action, type Outcome, onlyChangeId, type ProposalRow } from "./record.ts";
-import { amongSiblings, appliedSiblings } from "./siblings.ts";
+import type { Snapshot, Transaction } from "../kernel/transaction.ts";
+import { getKind } from "./kinds/index.ts";
+import type { Applied, Choice, Context, Siblings } from "./kinds/kind.ts";
+import { listOwnIds, outlinePlan, type Plan, settleAll, toChangeId } from "./plan.ts";
+import { type ProposalRecord, type ProposalRow, parseRecord } from "./record.ts";
+import { listAppliedChanges } from "./verdicts.ts";
 
-export interface Job {
-  handle: Handle;
-  transaction: Transaction;
-  proposal: ProposalRow;
-  accepted: Acceptance;
+/** A plan that has been held against the workspace as it is now. */
+export interface CheckedPlan {
+  /** The chosen changes that cannot be applied any more, with the reason. */
+  stale: Map<string, string>;
+  /** One for each part, unless all that was chosen is stale. */
+  grounds: unknown[];
 }
 
-export interface Done extends Pick<Outcome, "version" | "refs" | "replaced"> {
-  /** Set when it turned out to be another than the proposal's, as when a memory is superseded. */
-  documentId?: string;
+const noSiblings: Siblings = { earlier: [], later: [] };
+
+export async function readSiblings(
+  snapshot: Snapshot,
+  { step, seq, id }: ProposalRow,
+  documentId: string,
+): Promise<Siblings> {
+  if (step === null) return noSiblings;
+  const [rows] = await snapshot.readLatest([
+    { table: "proposals", index: "step", keys: [[step, documentId]] },
+  ]);
+  const decided = rows.filter((row) => row.id !== id && row.outcome !== null).sort((a, b) => a.seq - b.seq);
+  const records = await Promise.all(decided.map(parseRecord));
+  const list = (isEarlier: boolean): Siblings["earlier"] =>
+    records
+      .filter(({ row }) => row.seq < seq === isEarlier)
+      .flatMap((record) => listAppliedChanges(record, documentId));
+  return { earlier: list(true), later: list(false) };
 }
 
-function authorOf({ actor, byAgent, sessionId, id }: ProposalRow): Author {
-  return { actor, agent: byAgent === 1, sessionId: sessionId ?? undefined, proposalId: id };
+/** A memory is looked for and written in the scope of its proposal, whoever decides. */
+export function inScope(handle: Handle, scope: string): Handle {
+  return { ...handle, access: { ...handle.access, scopes: scope ? [scope] : [] } };
 }
 
-async function revise(
-  { handle, transaction, proposal, accepted }: Job,
-  action: Extract<Action, { changes: unknown }>,
-): Promise<Done> {
-  const document = await openDocument(transaction, proposal.documentId);
-  const { row, body } = document;
-  const chosen = new Set(accepted.only);
-  const fields: Partial<Fields> = {};
-  for (const { id, field, before, after } of action.fields.filter((change) => chosen.has(change.id))) {
-    if (row[field] !== before)
-      throw new AgentDocsError("conflict", `The ${field} has changed since this was proposed.`);
-    Object.assign(fields, { [field]: accepted.amend[id] ?? after });
+/** Whether the error says that the workspace has moved on, rather than that the call is at fault. */
+export function isOvertaken(error: unknown): error is AgentDocsError {
+  return error instanceof AgentDocsError && (error.code === "conflict" || error.code === "not_found");
+}
+
+export function markAllStale(choice: Choice, reason: string): CheckedPlan {
+  return { stale: new Map(Array.from(choice.keys(), (id) => [id, reason])), grounds: [] };
+}
+
+/**
+ * Checks the chosen changes of a plan. `record` is the proposal that has it, if there is one; `isAlone` says that
+ * nothing of its step has been applied. In a plan that is decided whole, one stale change makes all stale.
+ */
+export async function checkPlan(
+  context: Context,
+  plan: Plan,
+  choice: Choice,
+  record?: ProposalRecord,
+  isAlone = false,
+): Promise<CheckedPlan> {
+  const { snapshot } = context;
+  const stale = new Map<string, string>();
+  const checks = plan.parts.map(async (part, index) => {
+    const chosen = listOwnIds(part).filter((id) => choice.has(toChangeId(plan, index, id)));
+    const ownChoice = new Map(chosen.map((id) => [id, choice.get(toChangeId(plan, index, id))]));
+    const checked = await getKind(part.action.type).check(context, part, ownChoice, {
+      createdAt: record?.row.createdAt ?? snapshot.now,
+      applied: record ? listAppliedChanges(record, part.documentId) : [],
+      readSiblings: async () =>
+        record && !isAlone ? readSiblings(snapshot, record.row, part.documentId) : noSiblings,
+    });
+    for (const [id, reason] of checked.stale ?? []) stale.set(toChangeId(plan, index, id), reason);
+    return checked.ground;
+  });
+  try {
+    const grounds = await settleAll(checks);
+    const [reason] = stale.values();
+    const isLost = reason !== undefined && (stale.size === choice.size || outlinePlan(plan).whole);
+    return isLost ? markAllStale(choice, reason) : { stale, grounds };
+  } catch (error) {
+    if (!isOvertaken(error)) throw error;
+    return markAllStale(choice, error.message);
   }
-  const changes = action.changes
-    .filter((change) => chosen.has(change.id))
-    .map((change) => ({ ...change, after: accepted.amend[change.id] ?? change.after }));
-  const nodeIds = changes.flatMap(({ nodeId, lastId, target }) =>
-    [nodeId, lastId, target?.nodeId].filter((id) => typeof id === "number"),
-  );
-  const siblings = await appliedSiblings(transaction, proposal);
-  const patch =
-    changes.length > 0
-      ? await body.run(
-          () => applyChanges(body, amongSiblings(body, changes, siblings), editOptions(handle)),
-          nodeIds,
-        )
-      : await renamePatch(handle, document, action.changes.length === 0 ? fields.title : undefined);
-  const { version } = await saveVersion(handle, transaction, document, { patch, fields }, authorOf(proposal));
-  const made = changes.length > 0 ? (patch?.changes ?? []) : [];
-  return { version, refs: Object.fromEntries(made.map((change) => [change.id, change.refs])) };
 }
 
-async function remove(
-  { transaction, proposal }: Job,
-  seen: readonly { id: string; version: number }[],
-): Promise<Done> {
-  const root = await liveDocument(transaction, proposal.documentId);
-  const rows = await liveSubtree(transaction, root);
-  const versions = new Map(seen.map(({ id, version }) => [id, version]));
-  if (rows.length !== seen.length || rows.some((row) => versions.get(row.id) !== row.version)) {
-    throw new AgentDocsError(
-      "conflict",
-      "The document, or what is under it, has changed since its deletion was proposed.",
-    );
+/** Writes what a check let through. Gives the first part's document and version, and the refs of all. */
+export async function applyPlan(
+  handle: Handle,
+  transaction: Transaction,
+  plan: Plan,
+  grounds: readonly unknown[],
+  author: Author,
+): Promise<Applied> {
+  const results: Applied[] = [];
+  const refs: Record<string, string[]> = {};
+  // One after another, so that new documents take their places in the order of the parts.
+  for (const [index, { action }] of plan.parts.entries()) {
+    const result = await getKind(action.type).apply(handle, transaction, grounds[index], author);
+    for (const [id, made] of Object.entries(result.refs ?? {})) refs[toChangeId(plan, index, id)] = made;
+    results.push(result);
   }
-  deleteDocuments(transaction, rows);
-  return { version: root.version };
-}
-
-/** Makes the accepted changes. Throws `conflict` or `not_found` if what they rest on has changed. */
-export async function carryOut(job: Job, action: Action): Promise<Done> {
-  const { handle, transaction, proposal, accepted } = job;
-  const amended = accepted.amend[onlyChangeId];
-  switch (action.type) {
-    case "delete":
-      return remove(job, action.subtree);
-    case "move": {
-      const row = await liveDocument(transaction, proposal.documentId);
-      const to = { ...action.to, parentId: action.parentId || null };
-      return { version: (await moveDocument(handle, transaction, row, to)).version };
-    }
-    case "create": {
-      const input = { ...action.input, id: proposal.documentId, content: amended ?? action.input.content };
-      return { version: (await createDocument(handle, transaction, input, authorOf(proposal))).version };
-    }
-    case "remember": {
-      const input = { ...action.input, content: amended ?? action.input.content };
-      const { id, version, outcome, superseded } = await rememberIn(
-        handle,
-        transaction,
-        input,
-        authorOf(proposal),
-      );
-      return { documentId: id, version, replaced: outcome === "unchanged" ? input.content : superseded };
-    }
-    default:
-      return revise(job, action);
-  }
+  return { ...(results[0] as Applied), refs };
 }

@@ -1,133 +1,219 @@
 import { AgentDocsError } from "../api/errors.ts";
 import type { AcceptInput, ProposalStatus, RejectInput } from "../api/proposals.ts";
+import { hasRole, requireWritable } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
-import type { Transaction } from "../kernel/transaction.ts";
-import { carryOut } from "./carry-out.ts";
-import {
-  type Acceptance,
-  type Action,
-  actionOf,
-  changeIdsOf,
-  type Outcome,
-  outcomeOf,
-  type ProposalRow,
-  proposalEvent,
-} from "./record.ts";
+import { type Transaction, thisCommit } from "../kernel/transaction.ts";
+import { applyPlan, type CheckedPlan, checkPlan, inScope, isOvertaken, markAllStale } from "./carry-out.ts";
+import { alreadyDecided, chooseChanges, isRepeatedAcceptance } from "./choice.ts";
+import type { Applied, Choice } from "./kinds/kind.ts";
+import { createContext, listChangeIds } from "./plan.ts";
+import { emitProposalEvent, type ProposalRecord, putLinks } from "./record.ts";
+import { readTwins } from "./twins.ts";
+import { createVerdictLookup, listPendingIds, type Outcome } from "./verdicts.ts";
 
-/** Text can be amended: the body's changes, a title, and the content of what is to be created. */
-function checkAmendment(action: Action, id: string, text: string): void {
-  const field = "fields" in action ? action.fields.find((change) => change.id === id)?.field : undefined;
-  const isMove =
-    "changes" in action && action.changes.some((change) => change.id === id && change.kind === "move");
-  if (action.type === "delete" || action.type === "move" || isMove || (field && field !== "title")) {
-    throw new AgentDocsError(
-      "invalid_input",
-      `Change ${id} has no text to amend. Accept it or leave it out.`,
-    );
-  }
-  if ((field || action.type === "remember") && text.trim() === "") {
-    throw new AgentDocsError(
-      "invalid_input",
-      `Change ${id} cannot be amended to nothing. Give it text, or leave it out.`,
-    );
-  }
+interface Decision {
+  outcome: Outcome;
+  /** What the status becomes if no change was applied, and none is left pending. */
+  otherwise: ProposalStatus;
+  /** The changes that it does not name are decided too. */
+  closes: boolean;
+  /** The proposer made it, and so need not hear of it. */
+  isOwn?: boolean;
+  documentId?: string;
 }
 
-/** The acceptance in one form for all the ways to say it, so that a repeat can be told from another decision. */
-function canonical(action: Action, { only, amend = {} }: AcceptInput): Acceptance {
-  const ids = changeIdsOf(action);
-  const known = new Set(ids);
-  const unknown = [...(only ?? []), ...Object.keys(amend)].find((id) => !known.has(id));
-  if (unknown !== undefined) {
-    throw new AgentDocsError(
-      "invalid_input",
-      `The proposal has no change ${JSON.stringify(unknown)}. Use the ids in its \`changes\`.`,
-    );
-  }
-  const chosen = new Set(only ?? ids);
-  const amended = ids.flatMap((id): [string, string][] =>
-    chosen.has(id) && amend[id] !== undefined ? [[id, amend[id]]] : [],
-  );
-  for (const [id, text] of amended) checkAmendment(action, id, text);
-  return { only: ids.filter((id) => chosen.has(id)), amend: Object.fromEntries(amended) };
+function chooseStatus(record: ProposalRecord, { outcome, otherwise, closes }: Decision): ProposalStatus {
+  if (otherwise === "withdrawn") return otherwise;
+  const verdicts = listChangeIds(record.plan).map(createVerdictLookup({ row: record.row, outcome }));
+  if (!closes && verdicts.includes("pending")) return "pending";
+  if (!verdicts.includes("applied")) return otherwise;
+  return verdicts.every((verdict) => verdict === "applied") ? "applied" : "partial";
 }
 
-function alreadyDecided({ id, status }: ProposalRow): AgentDocsError {
-  return new AgentDocsError(
-    "already_decided",
-    `This proposal was already decided otherwise: its status is ${status}. Make a new one.`,
-    { id, status },
-  );
-}
-
-function record(
+/** Stores a decision on a pending proposal. The commit is stale if another came first. */
+function recordDecision(
   handle: Handle,
   transaction: Transaction,
-  row: ProposalRow,
-  status: ProposalStatus,
-  outcome: Outcome,
-): ProposalRow {
+  record: ProposalRecord,
+  decision: Decision,
+): ProposalRecord {
+  const { row, plan } = record;
+  const { outcome, isOwn = false, documentId = row.documentId } = decision;
+  const status = chooseStatus(record, decision);
   const set = {
     status,
-    documentId: row.documentId,
-    pendingDigest: null,
-    decidedSeq: transaction.nextSeq,
+    documentId,
+    pendingDigest: status === "pending" ? row.pendingDigest : null,
+    decisions: row.decisions + 1,
+    decidedSeq: isOwn ? null : thisCommit,
     decidedAt: transaction.now,
     decidedBy: handle.actor,
     outcome: JSON.stringify(outcome),
   };
-  const decided = { ...row, ...set };
+  const decided = { row: { ...row, ...set }, plan, outcome };
+  transaction.restsOnRow("proposals", [row.id], { decisions: row.decisions, hasTwin: row.hasTwin });
   transaction.update("proposals", [row.id], set);
-  transaction.emit(proposalEvent("proposal.decided", decided));
+  putLinks(
+    transaction,
+    decided.row,
+    plan.parts.map((part) => part.documentId),
+  );
+  emitProposalEvent(
+    transaction,
+    status === "pending" ? "proposal.updated" : "proposal.decided",
+    decided,
+    isOwn && row.byAgent === 1,
+  );
   return decided;
 }
 
 export function reject(
   handle: Handle,
   transaction: Transaction,
-  row: ProposalRow,
+  record: ProposalRecord,
   input: RejectInput,
-): ProposalRow {
-  if (row.status === "rejected") return row;
-  if (row.status !== "pending") throw alreadyDecided(row);
-  return record(handle, transaction, row, "rejected", input);
+): ProposalRecord {
+  const { row, outcome } = record;
+  const { only, reason = outcome.reason, approvalId = outcome.approvalId } = input;
+  requireWritable(handle, row.scope);
+  const findVerdict = createVerdictLookup(record);
+  const named = only ? [...chooseChanges(record, { only }).keys()] : listPendingIds(record);
+  const fresh = named.filter((id) => findVerdict(id) === "pending");
+  const isRepeat = only
+    ? named.every((id) => findVerdict(id) === "pending" || findVerdict(id) === "rejected")
+    : row.status === "pending" || row.status === "rejected" || outcome.rejected !== undefined;
+  if (!isRepeat) throw alreadyDecided(record);
+  if (fresh.length === 0) return record;
+  return recordDecision(handle, transaction, record, {
+    outcome: { ...outcome, rejected: [...(outcome.rejected ?? []), ...fresh], reason, approvalId },
+    otherwise: "rejected",
+    closes: false,
+  });
 }
 
-/** Whether the error says that the workspace has moved on, rather than that the acceptance is at fault. */
-function isOvertaken(error: unknown, action: Action): error is AgentDocsError {
-  if (!(error instanceof AgentDocsError)) return false;
-  return (
-    error.code === "conflict" ||
-    error.code === "not_found" ||
-    (action.type === "move" && error.code === "invalid_input")
+/** Takes back what is pending. `replacedBy` is the proposal that takes its place, and the session that made that. */
+export function withdraw(
+  handle: Handle,
+  transaction: Transaction,
+  record: ProposalRecord,
+  replacedBy?: { id: string; sessionId: string | null },
+): ProposalRecord {
+  const { row, outcome } = record;
+  if (row.actor !== handle.actor && !hasRole(handle, "editor"))
+    throw new AgentDocsError(
+      "forbidden",
+      "This proposal is another's. Only they or an editor may withdraw it.",
+    );
+  if (row.status === "withdrawn" && !replacedBy) return record;
+  if (row.status !== "pending") throw alreadyDecided(record);
+  return recordDecision(handle, transaction, record, {
+    outcome: { ...outcome, replacedBy: replacedBy?.id },
+    otherwise: "withdrawn",
+    closes: true,
+    isOwn: row.actor === handle.actor && row.sessionId === replacedBy?.sessionId,
+  });
+}
+
+type CarriedOut = Pick<CheckedPlan, "stale"> & Partial<Applied>;
+
+/** Applies the chosen changes that are not stale. */
+async function carryOut(
+  handle: Handle,
+  transaction: Transaction,
+  record: ProposalRecord,
+  choice: Choice,
+  isAlone: boolean,
+): Promise<CarriedOut> {
+  const { row, plan } = record;
+  const scoped = inScope(handle, row.scope);
+  const { stale, grounds } = await checkPlan(
+    createContext(scoped, transaction),
+    plan,
+    choice,
+    record,
+    isAlone,
   );
+  if (grounds.length === 0) return { stale };
+  const isAmended = [...choice].some(([id, amended]) => amended !== undefined && !stale.has(id));
+  const author = {
+    actor: row.actor,
+    agent: row.byAgent === 1,
+    sessionId: row.sessionId ?? undefined,
+    proposalId: row.id,
+    acceptedBy: handle.actor,
+    amendedBy: isAmended ? handle.actor : undefined,
+  };
+  try {
+    return { stale, ...(await applyPlan(scoped, transaction, plan, grounds, author)) };
+  } catch (error) {
+    if (!isOvertaken(error)) throw error;
+    transaction.discard();
+    return markAllStale(choice, error.message);
+  }
 }
 
+function keepPending(record: ProposalRecord, choice: Choice): Choice {
+  const findVerdict = createVerdictLookup(record);
+  return new Map([...choice].filter(([id]) => findVerdict(id) === "pending"));
+}
+
+function addAccepted(
+  outcome: Outcome,
+  choice: Choice,
+  { stale, refs, version = outcome.version }: CarriedOut,
+): Outcome {
+  const amendments = [...choice].filter((entry): entry is [string, string] => entry[1] !== undefined);
+  const [reason = outcome.reason] = stale.values();
+  return {
+    ...outcome,
+    accepted: {
+      only: [...(outcome.accepted?.only ?? []), ...choice.keys()],
+      amend: { ...outcome.accepted?.amend, ...Object.fromEntries(amendments) },
+    },
+    stale: [...(outcome.stale ?? []), ...stale.keys()],
+    refs: { ...outcome.refs, ...refs },
+    version,
+    reason,
+  };
+}
+
+/** `isAlone` says that nothing of the proposal's step has been applied. */
 export async function accept(
   handle: Handle,
   transaction: Transaction,
-  row: ProposalRow,
+  record: ProposalRecord,
   input: AcceptInput,
-): Promise<ProposalRow> {
-  const action = actionOf(row);
-  const accepted = canonical(action, input);
-  const total = changeIdsOf(action).length;
-  const { approvalId } = input;
-  if (accepted.only.length === 0 && total > 0) return reject(handle, transaction, row, { approvalId });
-  if (row.status !== "pending") {
-    if (JSON.stringify(outcomeOf(row).accepted) === JSON.stringify(accepted)) return row;
-    throw alreadyDecided(row);
+  isAlone = false,
+): Promise<ProposalRecord> {
+  const { row, outcome } = record;
+  const { approvalId = outcome.approvalId, rest = "rejected" } = input;
+  requireWritable(handle, row.scope);
+  const named = chooseChanges(record, input);
+  if (named.size === 0 && input.only && listChangeIds(record.plan).length > 0)
+    return rest === "pending" ? record : reject(handle, transaction, record, { approvalId });
+  if (isRepeatedAcceptance(record, named, rest)) return record;
+
+  const choice = keepPending(record, named);
+  if (choice.size === 0) return reject(handle, transaction, record, { approvalId });
+  const [result, twins] = await Promise.all([
+    carryOut(handle, transaction, record, choice, isAlone),
+    readTwins(transaction, record),
+  ]);
+  const decision = {
+    otherwise: "conflict",
+    closes: rest === "rejected",
+    documentId: result.documentId,
+  } as const;
+  for (const twin of result.stale.size < choice.size ? twins : []) {
+    const documentId = result.documentId ?? row.documentId;
+    recordDecision(handle, transaction, twin, {
+      ...decision,
+      documentId,
+      outcome: addAccepted(twin.outcome, keepPending(twin, choice), result),
+    });
   }
-  try {
-    const { documentId = row.documentId, ...done } = await carryOut(
-      { handle, transaction, proposal: row, accepted },
-      action,
-    );
-    const status = accepted.only.length === total ? "applied" : "partial";
-    return record(handle, transaction, { ...row, documentId }, status, { accepted, approvalId, ...done });
-  } catch (error) {
-    if (!isOvertaken(error, action)) throw error;
-    transaction.discard();
-    return record(handle, transaction, row, "conflict", { accepted, approvalId, reason: error.message });
-  }
+  return recordDecision(handle, transaction, record, {
+    ...decision,
+    outcome: { ...addAccepted(outcome, choice, result), approvalId },
+  });
 }

@@ -1,64 +1,144 @@
-import type { Proposals } from "../api/proposals.ts";
+// A proposal is a stored plan that waits for a person.
+//
+// A request is what a caller asks for. Its kind (kinds/) compiles it to an action on one document, which is a part.
+// A plan is one part, or several that land together. Each part shows as a list of changes, and each change gets a
+// verdict. A change is stale once what it rests on is gone.
+//
+//   create   request -> compile.ts (revise.ts, together.ts) -> plan -> propose.ts stores it
+//   get      record -> check what is stale -> present.ts
+//   accept   record -> choice.ts -> carry-out.ts: check, then apply -> decide.ts stores the verdicts, in one commit
+//   apply    request -> plan -> check, then apply; nothing is stored but the result
+//
+// A stored plan never changes. A revision is a new proposal, so nobody can accept text that they were not shown.
+import { AgentDocsError } from "../api/errors.ts";
+import type { AppliedRequest, Proposal, Proposals } from "../api/proposals.ts";
 import {
   acceptInput,
+  pendingReadInput,
   previewInput,
   proposalListInput,
   proposalOptions,
+  pruneProposalsInput,
   rejectInput,
 } from "../api/proposals.ts";
-import { parseInput } from "../api/values.ts";
-import { liveDocument } from "../documents/rows.ts";
+import { type Origin, origin as originInput, parseInput } from "../api/values.ts";
+import { infoRows, parseId, requireLive } from "../documents/rows.ts";
+import { requireWritable } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
 import { pagingOf } from "../kernel/paging.ts";
-import { accept, reject } from "./decide.ts";
+import type { Transaction } from "../kernel/transaction.ts";
+import { applyPlan, checkPlan } from "./carry-out.ts";
+import { compilePlan } from "./compile.ts";
+import { accept, reject, withdraw } from "./decide.ts";
+import { takeFresh } from "./fresh.ts";
 import { listProposals } from "./list.ts";
-import { presentOne } from "./present.ts";
-import { parseRequest, propose } from "./propose.ts";
-import { proposalRow } from "./record.ts";
+import { createContext, listChangeIds, outlinePlan, type PlanRequest, parseRequest } from "./plan.ts";
+import { lookUpNamed, present, showChanges } from "./present.ts";
+import { propose } from "./propose.ts";
+import { readDraftPage } from "./read.ts";
+import { type ProposalRecord, readRecord } from "./record.ts";
+import { pruneProposals } from "./removal.ts";
 
 export { proposalOutcomes } from "./outcomes.ts";
+export { eraseProposals, purgeProposals } from "./removal.ts";
+export { proposalTransfer } from "./transfer.ts";
 
-export function createProposals(handle: Handle, _broadcast?: unknown): Proposals {
+async function applyRequest(
+  handle: Handle,
+  transaction: Transaction,
+  request: PlanRequest,
+  origin: Origin,
+): Promise<AppliedRequest> {
+  const context = createContext(handle, transaction);
+  const { plan, subject } = await compilePlan(context, request, origin);
+  requireWritable(handle, subject.scope);
+  const choice = new Map(listChangeIds(plan).map((id) => [id, undefined]));
+  const [{ stale, grounds }, named] = await Promise.all([
+    checkPlan(context, plan, choice),
+    lookUpNamed(context, plan),
+  ]);
+  const [reason] = stale.values();
+  if (reason !== undefined) throw new AgentDocsError("conflict", reason);
+  const [first = "", ...others] = outlinePlan(plan).documentIds;
+  const { documentId = first, version, refs } = await applyPlan(handle, transaction, plan, grounds, origin);
+  const changes = showChanges(plan, { refs }, () => "applied", named);
+  return { documentId, documentIds: [documentId, ...others], version, changes };
+}
+
+export function createProposals(handle: Handle): Proposals {
+  const show = (record: ProposalRecord): Promise<Proposal> =>
+    handle.read((snapshot) => present(createContext(handle, snapshot), record));
+
+  /** The answer is made after the commit, so that it says what is stale now. */
+  const decide = async (work: (transaction: Transaction) => Promise<ProposalRecord>): Promise<Proposal> =>
+    show(await handle.write(work));
+
   return {
     async create(id, what, options = {}) {
-      const request = parseRequest(handle, what);
+      const request = parseRequest(handle, id, what);
       const origin = parseInput(proposalOptions, options, "options");
-      return handle.write(async (transaction) =>
-        presentOne(transaction, await propose(handle, transaction, id, request, origin)),
-      );
+      return handle.write(async (transaction) => {
+        const context = createContext(handle, transaction);
+        return present(context, await propose(context, transaction, request, origin), true);
+      });
+    },
+
+    async apply(id, what, origin = {}) {
+      const request = parseRequest(handle, id, what);
+      const author = parseInput(originInput, origin, "origin");
+      return handle.write((transaction) => applyRequest(handle, transaction, request, author));
     },
 
     async list(input = {}) {
       const filter = parseInput(proposalListInput, input, "input");
-      return handle.read((snapshot) => listProposals(snapshot, filter, pagingOf(handle.limits, filter)));
+      return handle.read((snapshot) =>
+        listProposals(handle, snapshot, filter, pagingOf(handle.limits, filter)),
+      );
     },
 
-    get: (id) => handle.read(async (snapshot) => presentOne(snapshot, await proposalRow(snapshot, id))),
+    get: (id) =>
+      handle.read(async (snapshot) =>
+        present(createContext(handle, snapshot), await readRecord(snapshot, id)),
+      ),
+
+    async read(documentId, input = {}) {
+      const page = parseInput(pendingReadInput, input, "input");
+      return handle.read((snapshot) => readDraftPage(handle, snapshot, parseId(documentId), page));
+    },
 
     async accept(id, input = {}) {
       const decision = parseInput(acceptInput, input, "input");
-      return handle.write(async (transaction) => {
-        return presentOne(
+      return decide(async (transaction) => {
+        const fresh = await takeFresh(transaction, parseId(id));
+        return accept(
+          handle,
           transaction,
-          await accept(handle, transaction, await proposalRow(transaction, id), decision),
+          fresh ?? (await readRecord(transaction, id)),
+          decision,
+          fresh !== undefined,
         );
       });
     },
 
     async reject(id, input = {}) {
       const decision = parseInput(rejectInput, input, "input");
-      return handle.write(async (transaction) => {
-        return presentOne(
-          transaction,
-          reject(handle, transaction, await proposalRow(transaction, id), decision),
-        );
-      });
+      return decide(async (transaction) =>
+        reject(handle, transaction, await readRecord(transaction, id), decision),
+      );
     },
+
+    withdraw: (id) =>
+      decide(async (transaction) => withdraw(handle, transaction, await readRecord(transaction, id))),
+
+    prune: async (input) =>
+      pruneProposals(handle, Date.parse(parseInput(pruneProposalsInput, input, "input").before)),
 
     async preview(input) {
       const preview = parseInput(previewInput, input, "preview");
-      if (!preview.done) await handle.read((snapshot) => liveDocument(snapshot, preview.documentId));
-      handle.broadcast({ type: "preview", ...preview });
+      const row = await handle.read(async (snapshot) => (await infoRows(snapshot, [preview.documentId]))[0]);
+      // The end of a preview must get through, even if its document has been deleted meanwhile.
+      if (!preview.done) requireLive(row, preview.documentId);
+      if (row) handle.broadcast({ type: "preview", ...preview }, row.scope);
     },
   };
 }

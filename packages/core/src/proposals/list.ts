@@ -1,50 +1,114 @@
-import type { Proposal, ProposalListInput } from "../api/proposals.ts";
+import type { CallListInput, Proposal } from "../api/proposals.ts";
 import type { Page } from "../api/values.ts";
+import { visibleScopes } from "../kernel/access.ts";
+import type { Handle } from "../kernel/handle.ts";
 import { type Paging, pageOf, slicePage } from "../kernel/paging.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
-import { present } from "./present.ts";
+import { tables } from "../storage/tables.ts";
+import { createContext } from "./plan.ts";
+import { abridge, present } from "./present.ts";
+import { findVisibleProposals, type ProposalRow, parseRecord } from "./record.ts";
+import type { Outcome } from "./verdicts.ts";
 
-/** Walks the index of the narrowest filter, newest first, and applies any others to its keys. */
-export async function listProposals(
+const filters = ["status", "sessionId", "toolCallId", "callKey"] as const;
+const keyColumns = ["id", "seq", "size", "scope", "onMemory", "documentId", ...filters] as const;
+const unpackedColumns = Object.keys(tables.proposals.columns).filter(
+  (name) => name !== "packed",
+) as (keyof ProposalRow)[];
+
+type Entry = Pick<ProposalRow, (typeof keyColumns)[number] | "action">;
+
+/** A shown proposal has its text three times: as it is, in spans, and in the diff. */
+const shownPerStored = 3;
+
+/** Only a handle with a subtree needs the action, to tell what it may see. */
+function chooseColumns({ access }: Snapshot): readonly (keyof Entry)[] {
+  return access.under === null ? keyColumns : [...keyColumns, "action"];
+}
+
+/** The proposals that change a document, with the status if one is given. */
+export async function readEntriesOn(
   snapshot: Snapshot,
-  input: ProposalListInput,
+  documentId: string,
+  status?: string,
+): Promise<Entry[]> {
+  const columns = chooseColumns(snapshot);
+  const [own, links] = await snapshot.readLatest([
+    { table: "proposals", index: "document", prefix: status ? [documentId, status] : [documentId], columns },
+    { table: "proposalLinks", prefix: [documentId], ...(status && { where: { status } }) },
+  ]);
+  if (links.length === 0) return own;
+  const [linked] = await snapshot.readLatest([
+    { table: "proposals", keys: links.map((link) => [link.proposalId]), columns },
+  ]);
+  return [...own, ...linked];
+}
+
+/** Reads by the narrowest filter. `total` is given when not all that match were read. */
+async function readEntries(
+  snapshot: Snapshot,
+  input: CallListInput,
+  paging: Paging,
+): Promise<{ entries: Entry[]; total?: number }> {
+  const { callKey, toolCallId, documentId, sessionId, status } = input;
+  if (documentId !== undefined) return { entries: await readEntriesOn(snapshot, documentId, status) };
+  const source = { table: "proposals", columns: chooseColumns(snapshot) } as const;
+  const withStatus = (first: string): string[] => (status ? [first, status] : [first]);
+  const narrow =
+    (callKey && { index: "callKey", prefix: [callKey] }) ||
+    (toolCallId && { index: "call", prefix: [toolCallId] }) ||
+    (sessionId && { index: "session", prefix: withStatus(sessionId) });
+  if (narrow) return { entries: (await snapshot.readLatest([{ ...source, ...narrow }]))[0] };
+
+  const ranges = visibleScopes(snapshot).map((scope) => ({
+    ...source,
+    index: status ? "status" : "recent",
+    prefix: withStatus(scope),
+  }));
+  if (snapshot.access.under !== null) return { entries: (await snapshot.readLatest(ranges)).flat() };
+  const [newest, counts] = await Promise.all([
+    snapshot.readLatest(
+      ranges.map((range) => ({ ...range, reverse: true, limit: paging.offset + paging.limit })),
+    ),
+    snapshot.readLatest(
+      ranges.map(({ table, index, prefix }) => ({ table, index, prefix, count: true }) as const),
+    ),
+  ]);
+  return { entries: newest.flat(), total: counts.reduce((sum, [{ count }]) => sum + count, 0) };
+}
+
+/** Items past `limits.pageBytes` come abridged rather than on another page, so that page numbers keep their meaning. */
+export async function listProposals(
+  handle: Handle,
+  snapshot: Snapshot,
+  input: CallListInput,
   paging: Paging,
 ): Promise<Page<Proposal>> {
-  const filters = [
-    { index: "callKey", column: "callKey" as const },
-    { index: "call", column: "toolCallId" as const },
-    ...(input.status === "pending" ? [{ index: "status", column: "status" as const }] : []),
-    { index: "document", column: "documentId" as const },
-    ...(input.status === "pending" ? [] : [{ index: "status", column: "status" as const }]),
-  ].filter(({ column }) => input[column] !== undefined);
-  const [first] = filters;
-  const range = {
-    table: "proposals",
-    index: first?.index ?? "recent",
-    prefix: first ? [String(input[first.column])] : [],
-  } as const;
+  const { entries, total } = await readEntries(snapshot, input, paging);
+  const matches = (await findVisibleProposals(snapshot, entries))
+    .filter((entry) => filters.every((name) => input[name] === undefined || entry[name] === input[name]))
+    .sort((a, b) => b.seq - a.seq);
+  const onPage = slicePage(matches, paging);
 
-  if (filters.length <= 1) {
-    const [rows, [{ count }]] = await snapshot.read([
-      { ...range, reverse: true, offset: paging.offset, limit: paging.limit },
-      { ...range, count: true },
-    ]);
-    return pageOf(await present(snapshot, rows), count, paging);
-  }
-  const candidates = await snapshot.rows({
-    ...range,
-    reverse: true,
-    columns: ["id", "status", "documentId", "toolCallId", "callKey"],
-  });
-  const matches = candidates.filter((row) => filters.every(({ column }) => row[column] === input[column]));
-  const keys = slicePage(matches, paging).map((row) => [row.id]);
-  const rows = keys.length > 0 ? await snapshot.rows({ table: "proposals", keys }) : [];
-  return pageOf(
-    await present(
-      snapshot,
-      rows.toSorted((a, b) => b.seq - a.seq),
-    ),
-    matches.length,
-    paging,
+  let room = handle.limits.pageBytes / shownPerStored;
+  const fits = (size: number, index: number): boolean => {
+    if (size > room && index > 0) return false;
+    room -= size;
+    return true;
+  };
+  const whole = new Set(onPage.filter(({ size }, index) => fits(size, index)).map(({ id }) => id));
+  const lookUp = async (isWhole: boolean): Promise<ProposalRow[]> => {
+    const keys = onPage.filter(({ id }) => whole.has(id) === isWhole).map(({ id }) => [id]);
+    const columns = isWhole ? [...unpackedColumns, "packed" as const] : unpackedColumns;
+    return keys.length > 0 ? (await snapshot.readLatest([{ table: "proposals", keys, columns }]))[0] : [];
+  };
+  const rows = (await Promise.all([lookUp(true), lookUp(false)])).flat().sort((a, b) => b.seq - a.seq);
+  const context = createContext(handle, snapshot);
+  const items = rows.map(async (row, index) =>
+    // A row of format 1 has not said its size until now.
+    whole.has(row.id) && (row.size > 0 || fits(row.action.length, index))
+      ? present(context, await parseRecord(row))
+      : abridge(row, JSON.parse(row.outcome ?? "{}") as Outcome),
   );
+  return pageOf(await Promise.all(items), total ?? matches.length, paging);
 }

@@ -1,10 +1,10 @@
 // What a conversation's next turn needs to know of its proposals. Memory runs the queries in a round trip of its own.
 import { describeOutcome } from "../api/proposal-outcome.ts";
-import type { Proposal, ProposalStatus } from "../api/proposals.ts";
+import type { ProposalStatus } from "../api/proposals.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
 import type { Query, StoredRow } from "../storage/contract.ts";
-import { present } from "./present.ts";
-import type { ProposalRow } from "./record.ts";
+import { presentUnread } from "./present.ts";
+import { findVisibleProposals, type ProposalRow, parseRecord } from "./record.ts";
 
 const mostPerRead = 40;
 
@@ -23,7 +23,8 @@ interface OutcomeLine {
   line: string;
 }
 
-function toOutcomeLine(row: ProposalRow, proposal: Proposal): OutcomeLine {
+async function toOutcomeLine(row: ProposalRow): Promise<OutcomeLine> {
+  const proposal = presentUnread(await parseRecord(row));
   const { id, action, documentId, status } = proposal;
   const line = `[proposal ${id}: ${action} ${JSON.stringify(documentId)}, ${status}] ${describeOutcome(proposal)}`;
   return { id, decidedSeq: row.decidedSeq ?? 0, status, line };
@@ -48,19 +49,17 @@ export const proposalOutcomes = {
   /** Oldest decision first. */
   async read(snapshot: Snapshot, results: readonly (readonly StoredRow[])[]): Promise<OutcomeLine[]> {
     const byId = new Map((results.flat() as ProposalRow[]).map((row) => [row.id, row]));
-    const rows = [...byId.values()];
-    return (await present(snapshot, rows))
-      .map((proposal, index) => toOutcomeLine(rows[index] as ProposalRow, proposal))
-      .sort((a, b) => a.decidedSeq - b.decidedSeq);
+    const rows = await findVisibleProposals(snapshot, [...byId.values()]);
+    return (await Promise.all(rows.map(toOutcomeLine))).sort((a, b) => a.decidedSeq - b.decidedSeq);
   },
 
   /** The memories that the session has asked to forget, while that waits for consent. */
   pendingDeletions: {
     query: (sessionId: string): Query => ({
       table: "proposals",
-      index: "status",
-      prefix: ["pending"],
-      where: { sessionId },
+      index: "session",
+      prefix: [sessionId, "pending"],
+      where: { onMemory: 1 },
       contains: { column: "action", text: '{"type":"delete"' },
       columns: ["documentId"],
     }),

@@ -1,96 +1,95 @@
-import type { Change } from "../api/edits.ts";
 import type { Proposal, ProposalChange, ProposalStatus } from "../api/proposals.ts";
 import { changesDiff, wordSpans } from "../diff/index.ts";
-import { foldKey } from "../documents/memory-digests.ts";
 import { type InfoRow, infoRows } from "../documents/rows.ts";
-import { writeScope } from "../kernel/access.ts";
+import { pace } from "../kernel/pace.ts";
 import { toIso } from "../kernel/time.ts";
-import type { Snapshot } from "../kernel/transaction.ts";
+import { checkPlan, inScope } from "./carry-out.ts";
+import { getKind } from "./kinds/index.ts";
+import type { Context } from "./kinds/kind.ts";
+import { type Outline, outlinePlan, type Plan, toChangeId } from "./plan.ts";
+import { type LightRow, type ProposalRecord, readOutline } from "./record.ts";
 import {
-  type Action,
-  actionOf,
-  type FieldChange,
-  onlyChangeId,
-  outcomeOf,
-  type ProposalRow,
-} from "./record.ts";
+  createVerdictLookup,
+  findAmendment,
+  listPendingIds,
+  type Outcome,
+  type Verdict,
+} from "./verdicts.ts";
 
-type Shown = Change & { field?: string };
-type Known = ReadonlyMap<string, InfoRow>;
+/** What was read to show a plan: for each part, the documents that it names. */
+type Named = readonly (readonly InfoRow[])[];
 
-function documentsNamedBy(row: ProposalRow, action: Action): string[] {
-  if (action.type === "delete") return action.subtree.map(({ id }) => id);
-  return action.type === "move"
-    ? [row.documentId, action.from, action.parentId, action.to.before ?? action.to.after ?? ""]
-    : [];
+const abridgedNote =
+  "This proposal is too large for this page of the list. Get it by its id to see its changes.\n";
+
+/** Each change with what has become of it. Without `named`, other documents go by their ids. */
+export function showChanges(
+  plan: Plan,
+  outcome: Outcome,
+  findVerdict: (id: string) => Verdict,
+  named: Named = [],
+): ProposalChange[] {
+  return plan.parts.flatMap((part, index) =>
+    getKind(part.action.type)
+      .present(part, named[index] ?? [])
+      .map(({ amendable: _amendable, ...shown }) => {
+        const id = toChangeId(plan, index, shown.id);
+        const status = findVerdict(id);
+        const spans = wordSpans(shown.before, shown.after);
+        const change: ProposalChange = { ...shown, id, documentId: part.documentId, spans, status };
+        if (status !== "pending") change.applied = status === "applied";
+        if (!change.applied) return change;
+        const amended = findAmendment(outcome, id);
+        return { ...change, refs: outcome.refs?.[id] ?? [], ...(amended !== undefined && { amended }) };
+      }),
+  );
 }
 
-function showField({ id, field, before, after }: FieldChange): Shown {
-  const show = (value: FieldChange["before"]): string => {
-    if (field === "pinned") return String(value === 1);
-    return typeof value === "number" ? toIso(value) : (value ?? "");
-  };
-  return { id, kind: "update", nodeId: null, field, before: show(before), after: show(after) };
-}
-
-function showChanges(row: ProposalRow, action: Action, known: Known): Shown[] {
-  const one = (kind: Change["kind"], field: string, before: string, after: string): Shown[] => [
-    { id: onlyChangeId, kind, nodeId: null, field, before, after },
-  ];
-  const name = (id: string): string => JSON.stringify(known.get(id)?.title ?? id);
-  const place = (parentId: string): string =>
-    `${name(row.documentId)} ${parentId ? `under ${name(parentId)}` : "at the root"}`;
-  switch (action.type) {
-    case "delete": {
-      const line = ({ id }: { id: string }): string => {
-        const { type = "document", title, excerpt } = known.get(id) ?? {};
-        return `${type} ${name(id)}${excerpt && excerpt !== title ? `: ${excerpt}` : ""}`;
-      };
-      return one("delete", "document", action.subtree.map(line).join("\n"), "");
-    }
-    case "move": {
-      const { before, after } = action.to;
-      const beside = before ? `, before ${name(before)}` : after ? `, after ${name(after)}` : ", last";
-      return one("update", "place", place(action.from), place(action.parentId) + beside);
-    }
-    case "create":
-      return one("insertAfter", "document", "", action.input.content || action.input.title);
-    case "remember": {
-      const { key, content } = action.input;
-      const holder =
-        row.status === "pending" && key
-          ? [...known.values()].find((memory) => memory.key === key && !memory.deleted)
-          : undefined;
-      const before = outcomeOf(row).replaced ?? holder?.excerpt ?? "";
-      return one(before ? "update" : "insertAfter", "document", before, content);
-    }
-    default:
-      return [...action.changes, ...action.fields.map(showField)];
-  }
-}
-
-function toProposal(row: ProposalRow, action: Action, known: Known): Proposal {
-  const { accepted, reason = null, version = null, refs = {}, approvalId = null } = outcomeOf(row);
-  const applied = new Set(row.status === "conflict" ? [] : accepted?.only);
-  const shown = showChanges(row, action, known);
-  const changes = shown.map((change): ProposalChange => {
-    const result: ProposalChange = { ...change, spans: wordSpans(change.before, change.after) };
-    if (row.status !== "pending") result.applied = applied.has(change.id);
-    if (!result.applied) return result;
-    const amended = accepted?.amend[change.id];
-    return { ...result, refs: refs[change.id] ?? [], ...(amended === undefined ? {} : { amended }) };
+/** A hunk names its change's field, and with several documents each has a diff of its own under its title. */
+function toDiff(
+  { together, parts }: Plan,
+  changes: readonly ProposalChange[],
+  titles: readonly InfoRow[],
+): string {
+  const toHunks = (own: readonly ProposalChange[]): string =>
+    changesDiff(
+      own.map((change) =>
+        change.field ? { ...change, id: `${change.id} ${change.field}:`, kind: "update" } : change,
+      ),
+    );
+  if (!together) return toHunks(changes);
+  const diffs = parts.map(({ documentId, action }) => {
+    const title =
+      action.type === "create" ? action.input.title : titles.find(({ id }) => id === documentId)?.title;
+    const own = changes.filter((change) => change.documentId === documentId);
+    return `Index: ${JSON.stringify(title ?? documentId)}\n${toHunks(own)}`;
   });
-  const { id, documentId, actor, sessionId, toolCallId, decidedBy } = row;
+  return diffs.join("");
+}
+
+function toProposal(
+  row: LightRow,
+  outline: Outline,
+  outcome: Outcome,
+  shown: Pick<Proposal, "changes" | "diff">,
+): Proposal {
+  const { id, documentId, summary, actor, sessionId, toolCallId, decidedBy } = row;
+  const { approvalId = null, reason = null, version = null, replacedBy = null } = outcome;
   return {
     id,
     documentId,
-    action: action.type,
+    documentIds: [documentId, ...outline.documentIds.slice(1)],
+    action: outline.action,
     status: row.status as ProposalStatus,
-    changes,
-    diff: changesDiff(shown),
+    summary,
+    ...shown,
+    whole: outline.whole,
     actor,
+    byAgent: row.byAgent === 1,
     sessionId,
     toolCallId,
+    replaces: JSON.parse(row.replaces ?? "[]") as string[],
+    replacedBy,
     createdAt: toIso(row.createdAt),
     decidedAt: toIso(row.decidedAt),
     decidedBy,
@@ -100,26 +99,46 @@ function toProposal(row: ProposalRow, action: Action, known: Known): Proposal {
   };
 }
 
-/** Proposals as callers see them, with the titles of the documents that they name. */
-export async function present(snapshot: Snapshot, rows: readonly ProposalRow[]): Promise<Proposal[]> {
-  const parsed = rows.map((row) => ({ row, action: actionOf(row) }));
-  const ids = parsed.flatMap(({ row, action }) => documentsNamedBy(row, action)).filter(Boolean);
-  const keys = new Set(
-    parsed.flatMap(({ action }) => (action.type === "remember" && action.input.key) || []),
-  );
-  if (keys.size > 0) {
-    const lookup = {
-      table: "documents",
-      index: "key",
-      keys: Array.from(keys, (key) => [writeScope(snapshot), foldKey(key)]),
-      columns: ["id"],
-    } as const;
-    ids.push(...(await snapshot.rows(lookup)).map(({ id }) => id));
-  }
-  const known = new Map((await infoRows(snapshot, ids)).map((row) => [row.id, row]));
-  return parsed.map(({ row, action }) => toProposal(row, action, known));
+/** A proposal without its changes. */
+export function abridge(row: LightRow, outcome: Outcome): Proposal {
+  return {
+    ...toProposal(row, readOutline(row), outcome, { changes: [], diff: abridgedNote }),
+    abridged: true,
+  };
 }
 
-export async function presentOne(snapshot: Snapshot, row: ProposalRow): Promise<Proposal> {
-  return (await present(snapshot, [row]))[0] as Proposal;
+/** A proposal from its record alone: documents go by their ids, and nothing is marked stale. */
+export function presentUnread(record: ProposalRecord): Proposal {
+  const { row, plan, outcome } = record;
+  const changes = showChanges(plan, outcome, createVerdictLookup(record));
+  return toProposal(row, outlinePlan(plan), outcome, { changes, diff: "" });
+}
+
+export function lookUpNamed(context: Context, { parts }: Plan): Promise<Named> {
+  return Promise.all(parts.map((part) => getKind(part.action.type).lookUp?.(context, part) ?? []));
+}
+
+/** A proposal as callers see it. One that has just been compiled has nothing stale, and is not checked. */
+export async function present(
+  outer: Context,
+  record: ProposalRecord,
+  isJustCompiled = false,
+): Promise<Proposal> {
+  const { row, plan, outcome } = record;
+  const context = { ...outer, handle: inScope(outer.handle, row.scope) };
+  const outline = outlinePlan(plan);
+  const pending = new Map(isJustCompiled ? [] : listPendingIds(record).map((id) => [id, undefined]));
+  const [named, titles, checked] = await Promise.all([
+    lookUpNamed(context, plan),
+    infoRows(context.snapshot, plan.together ? outline.documentIds : []),
+    pending.size > 0 ? checkPlan(context, plan, pending, record) : undefined,
+  ]);
+  await pace();
+  const changes = showChanges(plan, outcome, createVerdictLookup(record), named);
+  for (const change of changes) {
+    if (checked?.stale.has(change.id)) change.stale = true;
+    if (!plan.together) change.documentId = row.documentId;
+  }
+  await pace();
+  return toProposal(row, outline, outcome, { changes, diff: toDiff(plan, changes, titles) });
 }

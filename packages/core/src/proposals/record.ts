@@ -1,86 +1,133 @@
-import type { MoveInput } from "../api/documents.ts";
-import type { Change } from "../api/edits.ts";
 import { AgentDocsError } from "../api/errors.ts";
-import type { RememberInput } from "../api/memory.ts";
-import type { AcceptInput, ProposalEvent, ProposalStatus } from "../api/proposals.ts";
+import type { ProposalEvent, ProposalStatus } from "../api/proposals.ts";
 import { identifier, parseInput } from "../api/values.ts";
-import type { NewDocument } from "../documents/create.ts";
-import type { Fields } from "../documents/fields.ts";
-import { digestOf } from "../hash.ts";
-import type { Snapshot } from "../kernel/transaction.ts";
+import { seesScope } from "../kernel/access.ts";
+import type { Snapshot, Transaction } from "../kernel/transaction.ts";
 import type { Row } from "../storage/tables.ts";
+import type { Action } from "./kinds/index.ts";
+import type { Part } from "./kinds/kind.ts";
+import { listChangeIds, type Outline, outlinePlan, type Plan } from "./plan.ts";
+import type { Outcome } from "./verdicts.ts";
 
 export type ProposalRow = Row<"proposals">;
+/** A row without what may be large. */
+export type LightRow = Omit<ProposalRow, "packed" | "outcome">;
 
-/** A field's stored value, before and after. */
-export interface FieldChange {
-  id: string;
-  field: keyof Fields;
-  before: Fields[keyof Fields];
-  after: Fields[keyof Fields];
+/** A plan as JSON holds it. The one part of most is about the row's own document. */
+export type StoredPlan = Action | { type: "together"; parts: Part<Action>[] };
+
+/** A proposal as it is stored, parsed. */
+export interface ProposalRecord {
+  row: ProposalRow;
+  plan: Plan;
+  outcome: Outcome;
 }
 
-/**
- * What a proposal would do. It names other documents only by id, so that purging one leaves none of its text here.
- * Those with no list of changes have the one change `c1`.
- */
-export type Action =
-  | { type: "edit" | "content" | "update"; changes: Change[]; fields: FieldChange[] }
-  | { type: "delete"; subtree: { id: string; version: number }[] }
-  | { type: "move"; from: string; parentId: string; to: MoveInput }
-  | { type: "create"; input: NewDocument }
-  | { type: "remember"; input: RememberInput };
+/** A longer plan is deflated. Its old and new text are mostly alike, so it shrinks a lot. */
+const longestPlainPlan = 16 * 1024;
 
-export type Acceptance = Required<Pick<AcceptInput, "only" | "amend">>;
-
-/** How a proposal was decided, and what came of it. */
-export interface Outcome {
-  /** What was accepted, in a canonical form; absent after `reject`. */
-  accepted?: Acceptance;
-  approvalId?: string;
-  reason?: string;
-  version?: number;
-  /** What the memory held before it was remembered. */
-  replaced?: string;
-  /** By change id. */
-  refs?: Record<string, string[]>;
+function pipe(data: string | Uint8Array, stream: CompressionStream | DecompressionStream): Response {
+  return new Response(new Blob([data as BlobPart]).stream().pipeThrough(stream));
 }
 
-export const onlyChangeId = "c1";
-
-export function actionOf(row: ProposalRow): Action {
-  return JSON.parse(row.action) as Action;
+export function toStoredPlan({ together, parts }: Plan): StoredPlan {
+  const bare = parts.map(({ documentId, action }) => ({ documentId, action }));
+  return together ? { type: "together", parts: bare } : (bare[0] as Part<Action>).action;
 }
 
-export function outcomeOf(row: ProposalRow): Outcome {
-  return JSON.parse(row.outcome ?? "{}") as Outcome;
+export function toPlan(documentId: string, stored: StoredPlan): Plan {
+  return stored.type === "together"
+    ? { together: true, parts: stored.parts }
+    : { together: false, parts: [{ documentId, action: stored }] };
 }
 
-export function changeIdsOf(action: Action): string[] {
-  return "changes" in action
-    ? [...action.changes, ...action.fields].map((change) => change.id)
-    : [onlyChangeId];
+/** The columns that hold a plan. What makes a memory stays plain, so that a purge can search it. */
+export async function packPlan(
+  plan: Plan,
+  isPlain: boolean,
+): Promise<Pick<ProposalRow, "action" | "packed" | "size">> {
+  const json = JSON.stringify(toStoredPlan(plan));
+  if (isPlain || json.length <= longestPlainPlan) return { action: json, packed: null, size: json.length };
+  const packed = new Uint8Array(await pipe(json, new CompressionStream("deflate")).arrayBuffer());
+  return { action: JSON.stringify({ outline: outlinePlan(plan) }), packed, size: json.length };
 }
 
-/** A proposal to make a document has an id of its own for it, which is no part of the request. */
-export function makesDocument(type: Action["type"]): boolean {
-  return type === "create" || type === "remember";
+export function readOutline({ documentId, action }: Pick<ProposalRow, "documentId" | "action">): Outline {
+  const stored = JSON.parse(action) as StoredPlan | { outline: Outline };
+  return "outline" in stored ? stored.outline : outlinePlan(toPlan(documentId, stored));
 }
 
-export function pendingDigestOf(type: Action["type"], documentId: string, action: string): string {
-  return digestOf(makesDocument(type) ? action : documentId + action);
+/** Format 1 had no stale changes, showed one change for a new document, and kept a memory's old text in the outcome. */
+function upgradeFormat1(record: ProposalRecord): ProposalRecord {
+  const { row, plan } = record;
+  const { replaced, ...outcome } = record.outcome as Outcome & { replaced?: string };
+  const { action } = plan.parts[0] as Part<Action>;
+  if (row.status === "pending" || row.decisions > 0) return record;
+  if (action.type === "remember") action.before ??= replaced ?? "";
+  if (outcome.accepted && outlinePlan(plan).whole) outcome.accepted.only = listChangeIds(plan);
+  if (row.status === "conflict") outcome.stale ??= outcome.accepted?.only;
+  return { row, plan, outcome };
 }
 
-export function proposalEvent(type: ProposalEvent["type"], row: ProposalRow): ProposalEvent {
-  return { type, proposalId: row.id, documentId: row.documentId, status: row.status as ProposalStatus };
+export async function parseRecord(row: ProposalRow): Promise<ProposalRecord> {
+  const json = row.packed ? await pipe(row.packed, new DecompressionStream("deflate")).text() : row.action;
+  const plan = toPlan(row.documentId, JSON.parse(json) as StoredPlan);
+  return upgradeFormat1({ row, plan, outcome: JSON.parse(row.outcome ?? "{}") as Outcome });
 }
 
-export async function proposalRow(snapshot: Snapshot, id: string): Promise<ProposalRow> {
-  const row = await snapshot.row("proposals", [parseInput(identifier, id, "id")]);
-  if (row) return row;
-  throw new AgentDocsError(
-    "not_found",
-    `There is no proposal ${JSON.stringify(id)}. List the proposals for the right id.`,
-    { id },
+/** The rows of the handle's scopes that concern nothing outside its subtree. */
+export async function findVisibleProposals<
+  Found extends Pick<ProposalRow, "scope" | "onMemory" | "documentId" | "action">,
+>(snapshot: Snapshot, rows: readonly Found[]): Promise<Found[]> {
+  const inScope = rows.filter((row) => seesScope(snapshot, row.scope));
+  const subtree = inScope.length > 0 ? await snapshot.subtree() : undefined;
+  if (!subtree) return inScope;
+  return inScope.filter((row) => row.onMemory || readOutline(row).places.every((id) => subtree.has(id)));
+}
+
+/** The same for an id that never existed and for one that the handle may not see. */
+export function proposalNotFound(id: string): AgentDocsError {
+  const message = `There is no proposal ${JSON.stringify(id)}. List the proposals for the right id.`;
+  return new AgentDocsError("not_found", message, { id });
+}
+
+export async function readRecord(snapshot: Snapshot, id: string): Promise<ProposalRecord> {
+  const [rows] = await snapshot.readLatest([
+    { table: "proposals", keys: [[parseInput(identifier, id, "id")]] },
+  ]);
+  const [row] = await findVisibleProposals(snapshot, rows);
+  if (!row) throw proposalNotFound(id);
+  return parseRecord(row);
+}
+
+/** Lets a proposal on several documents be found by each, with its status as it is now. */
+export function putLinks(
+  transaction: Transaction,
+  { id, status }: ProposalRow,
+  documentIds: readonly string[],
+): void {
+  transaction.put(
+    "proposalLinks",
+    documentIds.slice(1).map((documentId) => ({ documentId, proposalId: id, status })),
   );
+}
+
+export function emitProposalEvent(
+  transaction: Transaction,
+  type: ProposalEvent["type"],
+  { row, plan }: ProposalRecord,
+  agent: boolean,
+): void {
+  for (const [index, { documentId, action }] of plan.parts.entries()) {
+    const parent = action.type === "create" ? (action.input.parentId ?? "") : undefined;
+    transaction.emit(
+      {
+        type,
+        proposalId: row.id,
+        documentId: index === 0 ? row.documentId : documentId,
+        status: row.status as ProposalStatus,
+      },
+      { agent, scope: row.scope, place: row.onMemory || action.type === "remember" ? null : parent },
+    );
+  }
 }

@@ -5,6 +5,7 @@ import { fileTables } from "./tables/files.ts";
 import { memoryTables } from "./tables/memory.ts";
 import { proposalTables } from "./tables/proposals.ts";
 import { searchTables } from "./tables/search.ts";
+import { transferTables } from "./tables/transfer.ts";
 import { workspaceTables } from "./tables/workspace.ts";
 
 /** Times are milliseconds since 1970. A `seq` is the sequence number of the commit that set it. */
@@ -12,6 +13,7 @@ export const tables = {
   ...documentTables,
   ...fileTables,
   ...proposalTables,
+  ...transferTables,
   ...workspaceTables,
   ...conversationTables,
   ...memoryTables,

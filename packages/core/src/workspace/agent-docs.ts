@@ -24,8 +24,7 @@ import { createActivity } from "./activity.ts";
 import { eraseScope, eraseUser, purgeDocument } from "./erase.ts";
 import { describePermissions, guardCalls } from "./guard.ts";
 import { createShares, directoryUser, openShare } from "./shares.ts";
-import { exportWorkspace } from "./transfer/export.ts";
-import { importWorkspace } from "./transfer/import.ts";
+import { createTransfer } from "./transfer/index.ts";
 
 export interface AgentDocs {
   /** The only way to a user's data, and cheap to call. The options limit all that is done through it. */
@@ -58,6 +57,7 @@ function fitLimits({ maxRowBytes = Number.POSITIVE_INFINITY }: Storage): Limits 
 }
 
 function createWorkspace(handle: Handle, runtime: Runtime): Workspace {
+  const transfer = createTransfer(handle);
   const calls = guardCalls(
     {
       documents: { ...createDocumentsApi(handle, muteSources), purge: (id) => purgeDocument(handle, id) },
@@ -70,8 +70,8 @@ function createWorkspace(handle: Handle, runtime: Runtime): Workspace {
       activity: createActivity(handle),
       search: createSearch(handle),
       permissions: async () => describePermissions(handle),
-      export: () => handle.read(exportWorkspace),
-      import: (data) => importWorkspace(handle, data),
+      export: transfer.export,
+      import: transfer.import,
     },
     handle,
     runtime,

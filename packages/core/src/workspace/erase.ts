@@ -4,6 +4,7 @@ import { type InfoRow, infoColumns, parseId } from "../documents/rows.ts";
 import type { Handle } from "../kernel/handle.ts";
 import type { Transaction } from "../kernel/transaction.ts";
 import { eraseMemoryScope, forgetMemories } from "../memory/index.ts";
+import { eraseProposals, purgeProposals } from "../proposals/index.ts";
 import { removeFromIndex } from "../search/index.ts";
 import { type TableName, tables } from "../storage/tables.ts";
 import { releaseTokens } from "./shares.ts";
@@ -11,12 +12,7 @@ import { releaseTokens } from "./shares.ts";
 async function eraseEverywhere(transaction: Transaction, rows: readonly InfoRow[]): Promise<void> {
   transaction.kind = "erasure";
   if (rows.length === 0) return;
-  const keys = rows.map((row) => [row.id]);
-  const proposals = await transaction.rows({ table: "proposals", index: "document", keys, columns: ["id"] });
-  transaction.delete(
-    "proposals",
-    proposals.map(({ id }) => [id]),
-  );
+  await purgeProposals(transaction, rows);
   await removeFromIndex(transaction, rows);
   await forgetMemories(transaction, rows);
   await eraseDocuments(transaction, rows);
@@ -47,6 +43,7 @@ export async function eraseScope(handle: Handle, scope: string): Promise<void> {
       { table: "activity", prefix: [], where: { scope }, columns: ["seq", "ordinal"] },
     ]);
     await eraseEverywhere(transaction, memories);
+    await eraseProposals(transaction, scope);
     eraseMemoryScope(transaction, scope);
     // The record of the erasure names none of what it erased.
     transaction.events.length = 0;

@@ -70,13 +70,16 @@ export function proposalTests(open: Open) {
       expect(await content()).toBe("A\n\nB\n\nC\n\nmine\n");
     });
 
-    it("is a conflict if what it overwrites has changed", async () => {
+    it("marks a change stale once its text has changed, and applies the others", async () => {
       const { proposals, documents, proposal, refs, content } = await proposed();
       await documents.edit("d", [{ op: "update", ref: refs[1], content: "mine" }]);
+      const { changes } = await proposals.get(proposal.id);
+      expect(changes.map((change) => change.stale)).toEqual([undefined, true, undefined]);
       const decided = await proposals.accept(proposal.id);
-      expect(decided.status).toBe("conflict");
+      expect(decided.status).toBe("partial");
+      expect(decided.changes.map((change) => change.status)).toEqual(["applied", "conflict", "applied"]);
       expect(await proposals.accept(proposal.id)).toEqual(decided);
-      expect(await content()).toBe("a\n\nmine\n\nc\n\nrest\n");
+      expect(await content()).toBe("A\n\nmine\n\nC\n\nrest\n");
     });
 
     it("proposes a whole body and a title as changes", async () => {

@@ -45,13 +45,13 @@ export function transferTests(open: Open) {
       await fill(workspace);
       const data = await workspace.export();
       await failsWith(workspace.import(data), "conflict");
-      await failsWith(as("bo").import({ ...data, format: 2 as never }), "invalid_input", /newer/);
+      await failsWith(as("bo").import({ ...data, format: 3 as never }), "invalid_input", /newer/);
       const changing = (change) => ({
         ...data,
         documents: data.documents.map((each) => (each.id === "a" ? { ...each, ...change } : each)),
       });
       await failsWith(as("bo").import(changing({ parentId: "b" })), "invalid_input", /cycle/);
-      await failsWith(as("bo").import(changing({ nodeIds: [] })), "invalid_input", /node ids/);
+      await failsWith(as("bo").import(changing({ nodeIds: [1, 1] })), "invalid_input", /node ids/);
       const [entry] = data.documents[0].history;
       for (const undo of [{ tags: "[" }, { metadata: "1" }, { content: [[0, 0, "\0"]] }])
         await failsWith(

@@ -1,99 +1,145 @@
-import type { ProposalStatus } from "../../api/proposals.ts";
+import { AgentDocsError } from "../../api/errors.ts";
+import {
+  type ExportedDocument,
+  type ExportedVersion,
+  type ExportRecord,
+  exportFormat,
+  type SectionName,
+} from "../../api/transfer.ts";
 import { type ChunkRow, decodeChunk } from "../../documents/body/chunk.ts";
 import { nodeIdsOf, parseLayout } from "../../documents/body/layout.ts";
 import { toVersionInfo, type Undo, type VersionRow } from "../../documents/history/log.ts";
-import { lastChangedFirst } from "../../documents/list.ts";
-import { byPosition } from "../../documents/places.ts";
 import { type DocumentRow, toInfo } from "../../documents/rows.ts";
 import { groupBy } from "../../group-by.ts";
+import { isUnlimited, visibleScopes } from "../../kernel/access.ts";
+import type { Handle } from "../../kernel/handle.ts";
+import { pace } from "../../kernel/pace.ts";
 import { toIso } from "../../kernel/time.ts";
 import type { Snapshot } from "../../kernel/transaction.ts";
-import { actionOf, outcomeOf, type ProposalRow } from "../../proposals/record.ts";
-import { toShare } from "../shares.ts";
-import {
-  type ExportedDocument,
-  type ExportedProposal,
-  exportFormat,
-  type WorkspaceExport,
-} from "./format.ts";
+import { type CatalogEntry, readCatalog } from "./catalog.ts";
+import { sections } from "./sections.ts";
+
+const documentsPerRead = 500;
+const bytesPerRead = 4 * 1024 * 1024;
+
+function exportVersion(row: VersionRow): ExportedVersion {
+  const { version: _, ...info } = toVersionInfo(row);
+  return { ...info, undo: JSON.parse(row.undo) as Undo };
+}
 
 function exportDocument(
+  entry: CatalogEntry,
   row: DocumentRow,
-  places: Pick<ExportedDocument, "order" | "arrival">,
   chunks: ChunkRow[],
   versions: VersionRow[],
 ): ExportedDocument {
-  const { version: _, key = null, category = null, pinned = false, expiresAt = null, ...info } = toInfo(row);
+  const { id, type, title, tags, metadata, sessionId, createdAt, updatedAt, version } = toInfo(row);
+  const source = { sessionId: row.sourceSession, messageId: row.sourceMessage, quote: row.sourceQuote };
+  const inOrder = chunks.sort((a, b) => (a.position < b.position ? -1 : 1));
   return {
-    ...info,
-    ...places,
+    ...{ id, type, title, tags, metadata, sessionId, createdAt, updatedAt, version },
+    ...(row.scope && { scope: row.scope }),
+    ...(Object.values(source).some((value) => value !== null) && { source }),
+    parentId: entry.parentId || null,
+    order: entry.order,
+    arrival: entry.arrival,
+    deletedAt: toIso(entry.deletedAt),
     summary: row.summary,
-    key,
-    category,
-    pinned,
-    expiresAt,
-    content: chunks.map((chunk) => chunk.text).join(""),
-    nodeIds: chunks.flatMap((chunk) => nodeIdsOf(decodeChunk(chunk))),
+    key: row.key,
+    category: row.category,
+    pinned: row.pinned === 1,
+    expiresAt: toIso(row.expiresAt),
+    content: inOrder.map((chunk) => chunk.text).join(""),
+    nodeIds: inOrder.flatMap((chunk) => nodeIdsOf(decodeChunk(chunk))),
     nextId: parseLayout(row.layout).nextId,
-    history: versions.map((entry) => {
-      const { at, actor, byAgent, sessionId, proposalId } = toVersionInfo(entry);
-      return { at, actor, byAgent, sessionId, proposalId, undo: JSON.parse(entry.undo) as Undo };
-    }),
+    history: versions.sort((a, b) => a.version - b.version).map(exportVersion),
   };
 }
 
-function exportProposal(row: ProposalRow): ExportedProposal {
-  const { id, documentId, actor, sessionId, toolCallId, callKey, step, decidedBy } = row;
-  return {
-    id,
-    documentId,
-    status: row.status as ProposalStatus,
-    createdAt: toIso(row.createdAt),
-    actor,
-    byAgent: row.byAgent === 1,
-    sessionId,
-    toolCallId,
-    callKey,
-    step,
-    decidedAt: toIso(row.decidedAt),
-    decidedBy,
-    action: actionOf(row),
-    outcome: row.outcome === null ? null : { ...outcomeOf(row) },
-  };
+function* splitIntoBatches(catalog: readonly CatalogEntry[]): Generator<CatalogEntry[]> {
+  for (let start = 0, end = 0; start < catalog.length; start = end) {
+    for (let room = bytesPerRead; room > 0 && end < catalog.length && end - start < documentsPerRead; end++)
+      room -= Number(catalog[end]?.size) + Number(catalog[end]?.deltaCost);
+    yield catalog.slice(start, end);
+  }
 }
 
-export async function exportWorkspace(snapshot: Snapshot): Promise<WorkspaceExport> {
-  const [documents, chunks, versions, proposals, shares] = await snapshot.read([
-    { table: "documents", prefix: [] },
-    { table: "chunks", prefix: [] },
-    { table: "versions", prefix: [] },
-    { table: "proposals", index: "recent", prefix: [] },
-    { table: "shares", prefix: [] },
-  ]);
-  const chunksOf = groupBy(chunks, (chunk) => chunk.documentId);
-  const versionsOf = groupBy(versions, (version) => version.documentId);
-  const families = groupBy(
-    documents.filter((row) => row.position !== null).sort(byPosition),
-    (row) => row.parentId,
-  );
-  const orders = new Map(
-    [...families.values()].flatMap((siblings) => siblings.map((row, index) => [row.id, index] as const)),
-  );
-  const arrivals = new Map(
-    documents.toSorted((a, b) => a.createdSeq - b.createdSeq).map((row, index) => [row.id, index]),
-  );
-  const placesOf = ({ id }: DocumentRow): { order: number; arrival: number } => ({
-    order: orders.get(id) ?? 0,
-    arrival: arrivals.get(id) ?? 0,
-  });
-  return {
-    format: exportFormat,
-    documents: documents
-      .toSorted((a, b) => lastChangedFirst(b, a))
-      .map((row) =>
-        exportDocument(row, placesOf(row), chunksOf.get(row.id) ?? [], versionsOf.get(row.id) ?? []),
-      ),
-    proposals: proposals.map(exportProposal),
-    shares: shares.map(toShare),
-  };
+/** The history before the last checkpoint, newest first, a stretch at a time. It ends where it was pruned. */
+async function* readOlderHistory(
+  snapshot: Snapshot,
+  { id, checkpoints }: CatalogEntry,
+): AsyncGenerator<ExportRecord> {
+  for (const [index, newer] of checkpoints.entries()) {
+    const [rows] = await snapshot.readLatest([
+      { table: "versions", prefix: [id], from: checkpoints[index + 1] ?? 1, to: newer - 1 },
+    ]);
+    if (rows.length === 0) return;
+    yield { type: "history", value: rows.map(exportVersion) };
+  }
+}
+
+/** Each document comes with its latest history from one read. One that was purged meanwhile leaves `types`. */
+async function* readDocuments(
+  snapshot: Snapshot,
+  catalog: readonly CatalogEntry[],
+  types: Map<string, string>,
+): AsyncGenerator<ExportRecord> {
+  for (const batch of splitIntoBatches(catalog)) {
+    const keys = batch.map(({ id }) => [id]);
+    const short = batch.filter(({ checkpoints }) => checkpoints.length === 0).map(({ id }) => [id]);
+    const long = batch.flatMap(({ id, checkpoints: [from] }) =>
+      from ? [{ table: "versions", prefix: [id], from } as const] : [],
+    );
+    const [[rows, chunks], versions] = await Promise.all([
+      snapshot.readLatest([
+        { table: "documents", keys },
+        { table: "chunks", keys },
+      ]),
+      snapshot.readLatest(short.length > 0 ? [{ table: "versions", keys: short } as const, ...long] : long),
+    ]);
+    const rowsById = new Map(rows.map((row) => [row.id, row]));
+    const chunksById = groupBy(chunks, (chunk) => chunk.documentId);
+    const versionsById = groupBy(versions.flat(), (version) => version.documentId);
+    for (const entry of batch) {
+      await pace();
+      const row = rowsById.get(entry.id);
+      if (row?.createdSeq !== entry.createdSeq) types.delete(entry.id);
+      else {
+        const value = exportDocument(
+          entry,
+          row,
+          chunksById.get(row.id) ?? [],
+          versionsById.get(row.id) ?? [],
+        );
+        yield { type: "documents", value };
+        yield* readOlderHistory(snapshot, entry);
+      }
+    }
+  }
+  if (catalog.some(({ id, parentId }) => parentId && types.has(id) && !types.has(parentId)))
+    throw new AgentDocsError("conflict", "A folder was purged while it was being exported. Export again.");
+}
+
+async function* readContent(handle: Handle, snapshot: Snapshot): AsyncGenerator<ExportRecord> {
+  const catalog = await readCatalog(snapshot);
+  const types = new Map(catalog.map(({ id, type }) => [id, type]));
+  yield* readDocuments(snapshot, catalog, types);
+  const scopes = isUnlimited(handle) ? "all" : visibleScopes(handle);
+  for (const [type, section] of Object.entries(sections)) {
+    for await (const items of section.read(handle, snapshot, scopes, types)) {
+      for (const value of items) yield { type: type as SectionName, value: value as Record<string, unknown> };
+      await pace();
+    }
+  }
+}
+
+/** It never makes a writer wait, so what is written meanwhile may or may not be in it. It can always be imported. */
+export async function* exportRecords(handle: Handle, snapshot: Snapshot): AsyncGenerator<ExportRecord> {
+  yield { type: "start", format: exportFormat };
+  let records = 0;
+  for await (const record of readContent(handle, snapshot)) {
+    records++;
+    yield record;
+  }
+  yield { type: "end", records };
 }

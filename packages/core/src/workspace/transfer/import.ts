@@ -1,227 +1,157 @@
 import { AgentDocsError } from "../../api/errors.ts";
-import { checkLimit } from "../../api/limits.ts";
-import { parseInput } from "../../api/values.ts";
-import { type Draft, draftDocument, idTaken, storeDraft } from "../../documents/create.ts";
-import { pickFields } from "../../documents/fields.ts";
 import {
-  checkpointIsDue,
-  costOf,
-  type State,
-  type Undo,
-  type VersionRow,
-  versionRow,
-} from "../../documents/history/log.ts";
-import { undoAll } from "../../documents/history/states.ts";
-import { checkKeysFree } from "../../documents/memory-digests.ts";
-import { lastChild, positionAfter } from "../../documents/places.ts";
-import type { Handle } from "../../kernel/handle.ts";
-import { fromIso } from "../../kernel/time.ts";
-import type { Transaction } from "../../kernel/transaction.ts";
-import { type ProposalRow, pendingDigestOf } from "../../proposals/record.ts";
-import type { Row } from "../../storage/tables.ts";
-import { claimTokens } from "../shares.ts";
-import {
-  type ExportedDocument,
-  type ExportedProposal,
+  type ExportRecord,
+  exportedDocument,
+  exportedVersions,
   exportFormat,
-  type WorkspaceExport,
-  workspaceExport,
-} from "./format.ts";
+  type SectionName,
+} from "../../api/transfer.ts";
+import { parseInput } from "../../api/values.ts";
+import { isUnlimited, seesScope } from "../../kernel/access.ts";
+import type { Handle } from "../../kernel/handle.ts";
+import { pace } from "../../kernel/pace.ts";
+import { type Arrival, type BulkRows, HistoryWalk, prepareArrival } from "./arrival.ts";
+import { checkTree, placeArrivals } from "./place.ts";
+import { damaged, sections } from "./sections.ts";
+import { putBulk, Staging } from "./staging.ts";
 
-interface Arrival extends Draft {
-  order: number;
-  arrival: number;
-  versions: VersionRow[];
-  checkpoints: Row<"checkpoints">[];
-}
+/** Once documents' text and history come to this many characters, they are staged. */
+const mostHeld = 8 * 1024 * 1024;
 
-function damaged(fault: string): AgentDocsError {
-  return new AgentDocsError("invalid_input", `The export is damaged: ${fault}. Export it again.`);
-}
+const createBulk = (): BulkRows => ({ chunks: [], versions: [], checkpoints: [] });
 
-function checkDistinct(values: readonly unknown[], what: string): void {
-  if (new Set(values).size < values.length) throw damaged(`${what} occurs twice`);
-}
-
-function checkLinks({ limits }: Handle, { documents, proposals, shares }: WorkspaceExport): void {
-  for (const records of [documents, proposals, shares])
-    checkDistinct(
-      records.map(({ id }) => id),
-      "an id",
-    );
-  checkDistinct(
-    shares.map(({ token }) => token),
-    "a share token",
-  );
-  const inTree = new Map(
-    documents.filter(({ type }) => type === "document").map((document) => [document.id, document]),
-  );
-  if (shares.some((share) => !inTree.has(share.documentId))) throw damaged("a share has no document");
-  for (const document of inTree.values()) {
-    let depth = 1;
-    for (let child = document; child.parentId !== null; ) {
-      const parent = inTree.get(child.parentId);
-      if (!parent || (parent.deletedAt && !child.deletedAt)) throw damaged(`${child.id} has no parent`);
-      if (++depth > inTree.size) throw damaged("the tree has a cycle");
-      checkLimit(limits, "depth", depth, "Raise the limit to import this tree.");
-      child = parent;
-    }
-  }
-}
-
-function restoreIds({ body }: Draft, { id, nodeIds, nextId }: ExportedDocument): void {
-  const nodes = body.blocks.flatMap((block) => [block, ...(block.inner ?? [])]);
-  checkDistinct(nodeIds, `a node id of ${id}`);
-  if (nodes.length !== nodeIds.length || nodeIds.some((nodeId) => nodeId >= nextId))
-    throw damaged(`the node ids of ${id} do not fit its content`);
-  for (const [index, node] of nodes.entries()) node.id = nodeIds[index] as number;
-  body.nextId = nextId;
-}
-
-/** Walks the history back from today, keeping a checkpoint wherever one is due. */
-function checkpointsOf(
-  { row }: Draft,
-  document: ExportedDocument,
-  versions: readonly VersionRow[],
-): Row<"checkpoints">[] {
-  const checkpoints = [];
-  let state = { ...pickFields(row), content: document.content } as State;
-  let undos: Undo[] = [];
-  let cost = 0;
-  for (const entry of versions.slice(1).reverse()) {
-    undos.push(JSON.parse(entry.undo) as Undo);
-    cost += costOf(entry);
-    if (checkpoints.length === 0) row.deltaCost = cost;
-    if (!checkpointIsDue(cost, state.content.length)) continue;
-    state = undoAll(state, undos);
-    checkpoints.push({ documentId: row.id, version: entry.version - 1, state: JSON.stringify(state) });
-    undos = [];
-    cost = 0;
-  }
-  return checkpoints;
-}
-
-function arrivalOf(handle: Handle, document: ExportedDocument, ordinal: number): Arrival {
-  const { id, order, arrival, history } = document;
-  const input = { ...document, tags: [...new Set(document.tags)], expiresAt: fromIso(document.expiresAt) };
-  const draft = draftDocument(handle, input, Date.parse(document.createdAt));
-  const deletedAt = fromIso(document.deletedAt);
-  const updatedAt = Date.parse(document.updatedAt);
-  draft.row = {
-    ...draft.row,
-    ordinal,
-    version: history.length,
-    updatedAt,
-    deletedAt,
-    deleted: Number(deletedAt !== null),
-  };
-  restoreIds(draft, document);
-  const versions = history.map(({ at, undo, actor, byAgent, sessionId, proposalId }, index) => {
-    const author = {
-      actor,
-      agent: byAgent,
-      sessionId: sessionId ?? undefined,
-      proposalId: proposalId ?? undefined,
-    };
-    return versionRow(handle, { id, version: index + 1, updatedAt: Date.parse(at) }, undo, author);
-  });
-  return { ...draft, order, arrival, versions, checkpoints: checkpointsOf(draft, document, versions) };
-}
-
-function proposalRowOf(proposal: ExportedProposal, seq: number): ProposalRow {
-  const action = JSON.stringify(proposal.action);
-  return {
-    ...proposal,
-    seq,
-    action,
-    createdAt: Date.parse(proposal.createdAt),
-    byAgent: Number(proposal.byAgent),
-    pendingDigest:
-      proposal.status === "pending"
-        ? pendingDigestOf(proposal.action.type, proposal.documentId, action)
-        : null,
-    decidedSeq: null,
-    decidedAt: fromIso(proposal.decidedAt),
-    outcome: proposal.outcome && JSON.stringify(proposal.outcome),
-  };
-}
-
-async function checkIdsFree(transaction: Transaction, data: WorkspaceExport): Promise<void> {
-  for (const table of ["documents", "proposals", "shares"] as const) {
-    if (data[table].length === 0) continue;
-    const [taken] = await transaction.rows({
-      table,
-      keys: data[table].map(({ id }) => [id]),
-      columns: ["id"],
-    });
-    if (taken) throw idTaken(taken.id);
-  }
-  const keys = data.documents.flatMap(({ key, deletedAt }) => (key === null || deletedAt ? [] : [key]));
-  checkDistinct(keys, "a memory's key");
-  await checkKeysFree(
-    transaction,
-    keys.map((key) => ({ scope: "", key })),
-  );
-}
-
-async function storeArrivals(transaction: Transaction, arrivals: readonly Arrival[]): Promise<void> {
-  const lastUnder = new Map([
-    ["", (await transaction.rows(lastChild("")))[0] as { position: string | null } | undefined],
-  ]);
-  for (const { row } of arrivals.toSorted((a, b) => a.order - b.order)) {
-    if (row.type === "document") {
-      row.position = positionAfter(lastUnder.get(row.parentId));
-      lastUnder.set(row.parentId, row);
-    }
-  }
-  for (const [index, arrival] of arrivals.toSorted((a, b) => a.arrival - b.arrival).entries()) {
-    storeDraft(transaction, arrival, index);
-    transaction.put("versions", arrival.versions);
-    transaction.put("checkpoints", arrival.checkpoints);
-  }
-}
-
-export async function importWorkspace(
-  handle: Handle,
-  input: WorkspaceExport,
-): Promise<{ documents: number }> {
-  if (Number(input?.format) > exportFormat) {
+function checkStart(record: ExportRecord | undefined): void {
+  if (record?.type !== "start" || !Number.isInteger(record.format) || record.format < 1)
+    throw new AgentDocsError("invalid_input", "This is not an export: it does not start with its format.");
+  if (record.format > exportFormat)
     throw new AgentDocsError(
       "invalid_input",
-      `This export has format ${input.format}, from a newer release. Upgrade Agent Docs.`,
+      `This export has format ${record.format}, from a newer release. Upgrade Agent Docs.`,
     );
+}
+
+/** Gathers an export's records, and stores them in one commit. */
+class Import {
+  readonly staging: Staging;
+  readonly #handle: Handle;
+  readonly #arrivals: Arrival[] = [];
+  readonly #types = new Map<string, string>();
+  readonly #items = new Map<SectionName, unknown[]>();
+  /** Memories are never staged, since erasing a scope could not find them there. */
+  readonly #ofMemories = createBulk();
+  #ofDocuments = createBulk();
+  #held = 0;
+  #walk: HistoryWalk | undefined;
+
+  constructor(handle: Handle) {
+    this.#handle = handle;
+    this.staging = new Staging(handle);
   }
-  const data = parseInput(workspaceExport, input, "data");
-  checkLinks(handle, data);
-  const arrivals = data.documents.map((document, ordinal) => arrivalOf(handle, document, ordinal));
-  const tokens = await claimTokens(
-    handle,
-    data.shares.map(({ token }) => token),
-  );
-  const shares = data.shares.map((share, index) => ({
-    ...share,
-    token: tokens[index] as string,
-    createdAt: Date.parse(share.createdAt),
-    expiresAt: fromIso(share.expiresAt),
-  }));
-  return handle.write(async (transaction) => {
-    await checkIdsFree(transaction, data);
-    await storeArrivals(transaction, arrivals);
-    // Imported proposals keep their order, and list as older than any that are here.
-    const [oldest] = await transaction.rows({
-      table: "proposals",
-      index: "recent",
-      prefix: [],
-      limit: 1,
-      columns: ["seq"],
-    });
-    const firstSeq = Math.min(oldest?.seq ?? 0, 0) - data.proposals.length;
-    transaction.put(
-      "proposals",
-      data.proposals.map((proposal, index) => proposalRowOf(proposal, firstSeq + index)),
+
+  async add(record: ExportRecord): Promise<void> {
+    if (record?.type === "documents") return this.#addDocument(record.value);
+    if (record?.type === "history")
+      return this.#addHistory(parseInput(exportedVersions, record.value, "history"));
+    const name = record?.type as SectionName;
+    const section = Object.hasOwn(sections, name) ? sections[name] : undefined;
+    if (!section) throw damaged(`it has a record of the type ${JSON.stringify(name)?.slice(0, 40)}`);
+    const items = this.#items.get(name) ?? [];
+    const item = parseInput(section.schema, (record as { value: unknown }).value, `${name}.${items.length}`);
+    items.push(section.keep ? await section.keep(item) : item);
+    this.#items.set(name, items);
+  }
+
+  async #addDocument(value: unknown): Promise<void> {
+    const handle = this.#handle;
+    const document = parseInput(exportedDocument, value, `documents.${this.#arrivals.length}`);
+    const { id, type, scope, content, history } = document;
+    if (this.#types.has(id)) throw damaged("an id occurs twice");
+    if (scope !== undefined && !isUnlimited(handle) && !seesScope(handle, scope))
+      throw new AgentDocsError(
+        "forbidden",
+        "The export has memories of another scope. Import it with no scope.",
+      );
+    const arrival = prepareArrival(
+      handle,
+      document,
+      type === "memory" ? this.#ofMemories : this.#ofDocuments,
     );
-    transaction.put("shares", shares);
-    transaction.emit({ type: "reset" });
-    return { documents: arrivals.length };
-  });
+    this.#types.set(id, type);
+    this.#arrivals.push(arrival);
+    this.#walk = new HistoryWalk(handle, arrival.row, content);
+    if (type === "document") this.#held += content.length;
+    await this.#addHistory(history);
+  }
+
+  async #addHistory(history: Parameters<HistoryWalk["add"]>[0]): Promise<void> {
+    const walk = this.#walk;
+    if (!walk) throw damaged("it has history of no document");
+    if (walk.row.type === "memory") return walk.add(history, this.#ofMemories);
+    const bulk = this.#ofDocuments;
+    walk.add(history, bulk);
+    for (const { undo } of bulk.versions.slice(-history.length)) this.#held += undo.length;
+    if (this.#held < mostHeld) return;
+    this.#ofDocuments = createBulk();
+    this.#held = 0;
+    await this.staging.store(bulk);
+  }
+
+  async commit(): Promise<{ documents: number }> {
+    const handle = this.#handle;
+    await checkTree(handle.limits, this.#arrivals);
+    await handle.write(async (transaction) => {
+      await placeArrivals(handle, transaction, this.#arrivals);
+      await this.staging.finish(transaction, this.#types);
+      putBulk(transaction, this.#ofDocuments);
+      putBulk(transaction, this.#ofMemories);
+      for (const [name, items] of this.#items)
+        await sections[name]?.write(handle, transaction, items, this.#types);
+      transaction.emit({ type: "reset" }, { action: "imported" });
+    });
+    return { documents: this.#arrivals.length };
+  }
+}
+
+async function gather(
+  job: Import,
+  records: AsyncIterable<ExportRecord> | Iterable<ExportRecord>,
+): Promise<void> {
+  let count = -1;
+  let hasEnded = false;
+  for await (const record of records) {
+    if (hasEnded) throw damaged("it goes on after its end");
+    if (count === -1) checkStart(record);
+    else if (record?.type !== "end") await job.add(record);
+    else if (record.records === count) hasEnded = true;
+    else throw damaged("some of its records are missing");
+    count++;
+    await pace();
+  }
+  if (!hasEnded) throw damaged("it is cut short");
+}
+
+export async function importRecords(
+  handle: Handle,
+  records: AsyncIterable<ExportRecord> | Iterable<ExportRecord>,
+): Promise<{ documents: number }> {
+  // A refusal of a taken id would tell of a document outside the subtree.
+  if (handle.access.under !== null)
+    throw new AgentDocsError("forbidden", "A handle that is limited to a subtree may not import.");
+  if (
+    typeof records !== "object" ||
+    !(Symbol.asyncIterator in Object(records) || Symbol.iterator in Object(records))
+  )
+    throw new AgentDocsError(
+      "invalid_input",
+      "importRecords needs the records of an export, as an iterable.",
+    );
+  const job = new Import(handle);
+  try {
+    await gather(job, records);
+    return await job.commit();
+  } catch (error) {
+    // If this fails too, a later import takes away what is left.
+    await job.staging.abandon().catch(() => {});
+    throw error;
+  }
 }

@@ -1,0 +1,97 @@
+// A draft is a document as it would be with one proposer's pending changes. Each proposal is a layer over the stored
+// blocks. Nothing of a draft is stored.
+import type { AppliedChange } from "../api/edits.ts";
+import { editOptions } from "../documents/write.ts";
+import { applyChanges, type BlockReader, checkChange, type StoredChange } from "../edit/index.ts";
+import type { Handle } from "../kernel/handle.ts";
+import type { Snapshot } from "../kernel/transaction.ts";
+import { orderChanges } from "./kinds/revision.ts";
+import { readEntriesOn } from "./list.ts";
+import { overlay } from "./overlay.ts";
+import { toChangeId } from "./plan.ts";
+import { findVisibleProposals, type ProposalRecord, parseRecord } from "./record.ts";
+import { isRevision } from "./together.ts";
+import { createVerdictLookup, listAppliedChanges } from "./verdicts.ts";
+
+/** One proposal's pending changes to the body. */
+export interface Pending {
+  record: ProposalRecord;
+  partIndex: number;
+  changes: StoredChange[];
+  /** The id of its first new node. By default, the next one that is free. */
+  firstId?: number;
+}
+
+export interface Layer extends Required<Pending> {
+  below: BlockReader;
+  above: BlockReader;
+  /** Those of its changes that are not stale, with their refs in the draft. */
+  made: AppliedChange[];
+}
+
+export interface Draft {
+  reader: BlockReader;
+  layers: Layer[];
+}
+
+/** Undefined if the proposal has no pending change to the document's body. */
+export function findPending(record: ProposalRecord, documentId: string): Pending | undefined {
+  const { plan } = record;
+  const partIndex = plan.parts.findIndex((part) => part.documentId === documentId);
+  const action = plan.parts[partIndex]?.action;
+  if (!action || !isRevision(action)) return undefined;
+  const findVerdict = createVerdictLookup(record);
+  const changes = action.changes.filter(
+    ({ id }) => findVerdict(toChangeId(plan, partIndex, id)) === "pending",
+  );
+  return changes.length > 0 ? { record, partIndex, changes } : undefined;
+}
+
+/** What this actor's agent has pending on a document in a session, oldest first. */
+export async function readOwnPending(
+  { actor }: Handle,
+  snapshot: Snapshot,
+  documentId: string,
+  sessionId: string | null,
+): Promise<Pending[]> {
+  const entries = await readEntriesOn(snapshot, documentId, "pending");
+  const keys = entries.filter((entry) => entry.sessionId === sessionId).map(({ id }) => [id]);
+  if (keys.length === 0) return [];
+  const [rows] = await snapshot.readLatest([{ table: "proposals", keys }]);
+  const own = rows.filter((row) => row.actor === actor && row.byAgent === 1).sort((a, b) => a.seq - b.seq);
+  const records = await Promise.all((await findVisibleProposals(snapshot, own)).map(parseRecord));
+  return records.flatMap((record) => findPending(record, documentId) ?? []);
+}
+
+/** Far above the document's own ids, so that a ref to pending text never names a node that a person adds meanwhile. */
+export function chooseFirstDraftId({ nextId }: BlockReader): number {
+  return 10 ** Math.max(String(nextId).length + 1, 4);
+}
+
+/** Lays the proposals over `base` in order, and leaves out their stale changes. */
+export function layDraft(handle: Handle, base: BlockReader, pendings: readonly Pending[]): Draft {
+  const layers: Layer[] = [];
+  let reader = base;
+  for (const pending of pendings) {
+    const {
+      record,
+      partIndex,
+      changes,
+      firstId = Math.max(reader.nextId, chooseFirstDraftId(base)),
+    } = pending;
+    const below = overlay(reader, { lead: reader.lead, splices: [], nextId: firstId });
+    const { step } = record.row;
+    const earlier = layers.flatMap((layer) =>
+      step !== null && layer.record.row.step === step ? layer.made : [],
+    );
+    const applied = listAppliedChanges(record, record.plan.parts[partIndex]?.documentId ?? "");
+    const sound = orderChanges(below, changes, { earlier, later: [] }, applied).filter(
+      (change) => checkChange(below, change).kind === "applies",
+    );
+    const patch = applyChanges(below, sound, editOptions(handle));
+    const above = overlay(reader, patch);
+    layers.push({ ...pending, firstId, below, above, made: patch.changes });
+    reader = above;
+  }
+  return { reader, layers };
+}

@@ -1,0 +1,23 @@
+import type * as z from "zod/v4";
+import type { proposalRequests } from "../../api/proposals.ts";
+import { byteLength, checkBodySize, storedFields } from "../../documents/fields.ts";
+import { checkVersion, parseId } from "../../documents/rows.ts";
+import { editOptions } from "../../documents/write.ts";
+import { compileContent } from "../../edit/index.ts";
+import { compileFields, type RevisionKind, revision } from "./revision.ts";
+
+/** A whole new body, and any fields with it. */
+export const contentKind: RevisionKind<z.output<typeof proposalRequests.content>> = {
+  ...revision,
+  async compile({ handle, open }, id, { content, baseVersion, ...patch }, origin) {
+    const { row, body } = await open(parseId(id));
+    checkVersion(row, baseVersion);
+    checkBodySize(handle.limits, row.type, byteLength(content));
+    const { changes } = await body.run(
+      () => compileContent(body, content, editOptions(handle, origin)),
+      "all",
+    );
+    const fields = compileFields(handle, row, storedFields(row, patch), changes.length);
+    return { documentId: row.id, subject: row, action: { type: "content", changes, fields } };
+  },
+};

@@ -1,1 +1,0 @@
-export { alreadySo, describeOutcome } from "../api/proposal-outcome.ts";

@@ -1,0 +1,128 @@
+import { memoryDigests } from "../documents/memory-digests.ts";
+import type { InfoRow } from "../documents/rows.ts";
+import { isUnlimited } from "../kernel/access.ts";
+import type { Handle } from "../kernel/handle.ts";
+import { pace } from "../kernel/pace.ts";
+import type { Transaction } from "../kernel/transaction.ts";
+import { findVisibleProposals, type StoredPlan } from "./record.ts";
+
+const rowsPerRead = 500;
+
+async function deleteProposals(transaction: Transaction, ids: readonly string[]): Promise<void> {
+  if (ids.length === 0) return;
+  const keys = [...new Set(ids)].map((id) => [id]);
+  const [links] = await transaction.readLatest([{ table: "proposalLinks", index: "proposal", keys }]);
+  transaction.delete("proposals", keys);
+  transaction.delete(
+    "proposalLinks",
+    links.map(({ documentId, proposalId }) => [documentId, proposalId]),
+  );
+}
+
+/** The proposals that would have made one of the memories, before it was there: by its key, or in its words. */
+async function findForerunners(transaction: Transaction, memories: readonly InfoRow[]): Promise<string[]> {
+  const scopes = [...new Set(memories.map(({ scope }) => scope))];
+  const known = new Set(
+    memories.flatMap(({ scope, digest, keyDigest }) => [
+      `${scope} text ${digest}`,
+      `${scope} key ${keyDigest}`,
+    ]),
+  );
+  const found = await transaction.readLatest(
+    scopes.flatMap((scope) =>
+      ['"type":"remember"', '"type":"memory"'].map(
+        (text) =>
+          ({
+            table: "proposals",
+            index: "recent",
+            prefix: [scope],
+            contains: { column: "action", text },
+            columns: ["id", "scope", "action"],
+          }) as const,
+      ),
+    ),
+  );
+  const isKnown = ({ scope, action }: { scope: string; action: string }): boolean => {
+    const plan = JSON.parse(action) as StoredPlan;
+    if (plan.type !== "remember" && plan.type !== "create") return false;
+    const { digest, keyDigest } = memoryDigests(
+      plan.input.content ?? "",
+      "key" in plan.input ? (plan.input.key ?? null) : null,
+    );
+    return (
+      known.has(`${scope} text ${digest}`) || (keyDigest !== null && known.has(`${scope} key ${keyDigest}`))
+    );
+  };
+  return found
+    .flat()
+    .filter(isKnown)
+    .map(({ id }) => id);
+}
+
+/** Deletes every proposal that holds text of the documents. Call it in the transaction that purges them. */
+export async function purgeProposals(transaction: Transaction, rows: readonly InfoRow[]): Promise<void> {
+  if (rows.length === 0) return;
+  const firstSeq = transaction.seq ?? 0;
+  const ids = await findForerunners(
+    transaction,
+    rows.filter(({ type }) => type === "memory"),
+  );
+  for (let start = 0; start < rows.length; start += rowsPerRead) {
+    const keys = rows.slice(start, start + rowsPerRead).map(({ id }) => [id]);
+    const [own, links] = await transaction.readLatest([
+      { table: "proposals", index: "document", keys, columns: ["id"] },
+      { table: "proposalLinks", keys },
+    ]);
+    for (const { id } of own) ids.push(id);
+    for (const { proposalId } of links) ids.push(proposalId);
+    await pace();
+  }
+  for (const scope of new Set(rows.map((row) => row.scope)))
+    transaction.restsOn({
+      range: { table: "proposals", index: "recent", prefix: [scope], from: firstSeq + 1 },
+      exists: false,
+    });
+  await deleteProposals(transaction, ids);
+}
+
+/** Deletes a scope's proposals. Call it in the transaction that erases the scope. */
+export async function eraseProposals(transaction: Transaction, scope: string): Promise<void> {
+  const [rows] = await transaction.readLatest([
+    { table: "proposals", index: "recent", prefix: [scope], columns: ["id"] },
+  ]);
+  await deleteProposals(
+    transaction,
+    rows.map(({ id }) => id),
+  );
+}
+
+/** Deletes decided proposals, a batch to a commit. */
+export async function pruneProposals(handle: Handle, before: number): Promise<{ pruned: number }> {
+  const columns = ["id", "status", "decidedAt", "scope", "onMemory", "documentId"] as const;
+  let pruned = 0;
+  for (let from: string | undefined = ""; from !== undefined; ) {
+    const start: string = from;
+    const batch = await handle.write(async (transaction) => {
+      const [rows] = await transaction.readLatest([
+        {
+          table: "proposals",
+          prefix: [],
+          from: start,
+          limit: rowsPerRead + 1,
+          columns: handle.access.under === null ? columns : [...columns, "action" as const],
+        },
+      ]);
+      const old = rows
+        .slice(0, rowsPerRead)
+        .filter(({ status, decidedAt }) => status !== "pending" && Number(decidedAt) < before);
+      const ids = (isUnlimited(handle) ? old : await findVisibleProposals(transaction, old)).map(
+        ({ id }) => id,
+      );
+      await deleteProposals(transaction, ids);
+      return { count: ids.length, next: rows[rowsPerRead]?.id };
+    });
+    pruned += batch.count;
+    from = batch.next;
+  }
+  return { pruned };
+}

@@ -1,0 +1,172 @@
+// Edits that name a proposer's own pending text revise it. They are applied to the draft, and the difference between
+// that and the stored document becomes a new proposal, which takes the place of those that the edits touched.
+import type { Change, Edit, NodeRef } from "../api/edits.ts";
+import { AgentDocsError } from "../api/errors.ts";
+import type { OpenDocument } from "../documents/rows.ts";
+import { editOptions, idsInEdits } from "../documents/write.ts";
+import {
+  applyChanges,
+  type BlockReader,
+  checkChange,
+  compileContent,
+  compileEdits,
+  findNode,
+  isInsertion,
+  nodeIdsIn,
+  parseRef,
+  type StoredChange,
+} from "../edit/index.ts";
+import type { Handle } from "../kernel/handle.ts";
+import { joinBlocks } from "../markdown/block.ts";
+import { chooseFirstDraftId, type Draft, type Layer, layDraft, type Pending } from "./draft.ts";
+import { checkSize } from "./kinds/edit.ts";
+import type { RequestOptions } from "./kinds/kind.ts";
+import { overlay } from "./overlay.ts";
+import type { ProposalRecord } from "./record.ts";
+
+export interface Revised {
+  changes: StoredChange[];
+  /** The proposals whose changes to this body are now part of `changes`. */
+  absorbed: ProposalRecord[];
+}
+
+interface Job {
+  handle: Handle;
+  stored: BlockReader;
+  draft: Draft;
+  edits: readonly Edit[];
+  origin: RequestOptions;
+  /** A proposal to absorb even if no edit touches it. */
+  joined: string | undefined;
+}
+
+/** Pending nodes are numbered anew in each draft, so their refs go by their letters. */
+function followDraftRefs({ stored, draft, edits }: Job): Edit[] {
+  const refs = draft.layers.flatMap(({ made }) => made.flatMap((change) => change.refs));
+  const follow = (ref: NodeRef): NodeRef => {
+    const parsed = parseRef(ref);
+    if (!("id" in parsed) || parsed.id < chooseFirstDraftId(stored) || parsed.letters === null) return ref;
+    const { id, letters } = parsed;
+    if (findNode(draft.reader, id)?.ref === `${id}${letters}`) return ref;
+    const [only, ...others] = refs.filter((each) => each.endsWith(letters));
+    if (only && others.length === 0) return only;
+    throw new AgentDocsError(
+      "conflict",
+      `The pending text ${ref} has changed or been decided. Read the document again.`,
+    );
+  };
+  return edits.map((edit) => {
+    const followed: Record<string, unknown> = { ...edit };
+    for (const name of ["ref", "before", "after"])
+      if (followed[name] !== undefined) followed[name] = follow(followed[name] as NodeRef);
+    return followed as Edit;
+  });
+}
+
+/** The text that a change overwrites, as `reader` has it. */
+function findOverwritten(reader: BlockReader, { nodeId, lastId }: Change): string | undefined {
+  if (nodeId === null) return undefined;
+  if (lastId === undefined) return findNode(reader, nodeId)?.markdown;
+  const [first, last] = [reader.indexOf(nodeId), reader.indexOf(lastId)];
+  if (first < 0 || last < 0) return undefined;
+  return Array.from(
+    { length: Math.max(last - first + 1, 0) },
+    (_, offset) => reader.at(first + offset).source,
+  ).join("\n");
+}
+
+function touches(change: Change, { below, above }: Layer): boolean {
+  if (nodeIdsIn([change]).some((id) => below.indexOf(id) < 0 && above.indexOf(id) >= 0)) return true;
+  return !isInsertion(change) && findOverwritten(below, change) !== findOverwritten(above, change);
+}
+
+/** The changes from the stored document to `wanted`, each with the reason of the change that it came from. */
+function compileRevision(
+  { handle, stored }: Job,
+  wanted: BlockReader,
+  fresh: Change[],
+  touched: readonly Pending[],
+): Revised {
+  const sources = [...fresh, ...touched.flatMap(({ changes }) => changes)].filter(({ why }) => why);
+  const { changes } = compileContent(stored, wanted.lead + joinBlocks(wanted.all()), editOptions(handle));
+  for (const change of changes) {
+    const source = sources.find(
+      ({ nodeId, after }) => nodeId === change.nodeId || (after !== "" && change.after.includes(after)),
+    );
+    if (source) change.why = source.why;
+  }
+  return { changes, absorbed: touched.map(({ record }) => record) };
+}
+
+/** The edits name the draft's text. */
+function reviseDraft(job: Job, changes: StoredChange[]): Revised {
+  const { handle, stored, draft, joined } = job;
+  const touched = draft.layers.filter(
+    (layer) => layer.record.row.id === joined || changes.some((change) => touches(change, layer)),
+  );
+  if (touched.length === 0) return { changes, absorbed: [] };
+  const { reader } = layDraft(handle, stored, touched);
+  return compileRevision(
+    job,
+    overlay(reader, applyChanges(reader, changes, editOptions(handle))),
+    changes,
+    touched,
+  );
+}
+
+/** The edits name stored text that a pending change has overwritten. They take that change's place. */
+function reviseStored(job: Job, changes: StoredChange[]): Revised {
+  const { handle, stored, draft, joined } = job;
+  const edited = overlay(stored, applyChanges(stored, changes, editOptions(handle)));
+  const overwritten = new Set(
+    changes.filter((change) => !isInsertion(change) && !change.replaced).map(({ nodeId }) => nodeId),
+  );
+  const survives = (change: StoredChange): boolean =>
+    isInsertion(change) ||
+    (!overwritten.has(change.nodeId) && checkChange(edited, change).kind === "applies");
+  const touched = draft.layers.flatMap(({ record, partIndex, changes: pending }) =>
+    record.row.id === joined || !pending.every(survives)
+      ? [{ record, partIndex, changes: pending.filter(survives) }]
+      : [],
+  );
+  if (touched.length === 0) return { changes, absorbed: [] };
+  return compileRevision(job, layDraft(handle, edited, touched).reader, changes, touched);
+}
+
+type Attempt = { kind: "compiled"; changes: StoredChange[] } | { kind: "missed"; error: AgentDocsError };
+
+function tryCompile(compile: () => { changes: StoredChange[] }): Attempt {
+  try {
+    return { kind: "compiled", changes: compile().changes };
+  } catch (error) {
+    if (error instanceof AgentDocsError && ["conflict", "not_found", "no_match"].includes(error.code))
+      return { kind: "missed", error };
+    throw error;
+  }
+}
+
+function revise(job: Job): Revised {
+  const options = editOptions(job.handle, job.origin);
+  const onDraft = tryCompile(() => compileEdits(job.draft.reader, followDraftRefs(job), options));
+  if (onDraft.kind === "compiled") return reviseDraft(job, onDraft.changes);
+  const onStored = tryCompile(() => compileEdits(job.stored, job.edits, options));
+  if (onStored.kind === "missed") throw onDraft.error;
+  return reviseStored(job, onStored.changes);
+}
+
+/** Compiles edits that were written with the proposer's pending text in sight, or from before there was any. */
+export async function compileOverPending(
+  handle: Handle,
+  document: OpenDocument,
+  pendings: readonly Pending[],
+  request: Pick<Job, "edits" | "origin" | "joined">,
+): Promise<Revised> {
+  const { body } = document;
+  const needs = [...idsInEdits(request.edits), ...pendings.flatMap(({ changes }) => nodeIdsIn(changes))];
+  const revised = await body.run(
+    () => revise({ ...request, handle, stored: body, draft: layDraft(handle, body, pendings) }),
+    needs,
+  );
+  await checkSize(handle, document, revised.changes);
+  return revised;
+}

@@ -1,0 +1,77 @@
+// Joins parts into one plan. A commit's reads do not see its own writes, so parts must not depend on each other.
+import { AgentDocsError } from "../api/errors.ts";
+import type { StoredChange } from "../edit/index.ts";
+import { groupBy } from "../group-by.ts";
+import { type Action, getKind } from "./kinds/index.ts";
+import type { Part } from "./kinds/kind.ts";
+import type { Revision } from "./kinds/revision.ts";
+import { listOwnIds } from "./plan.ts";
+
+function refuse(fault: string): never {
+  throw new AgentDocsError("invalid_input", `These cannot be proposed together: ${fault}`);
+}
+
+export const isRevision = (action: Action): action is Revision => "changes" in action;
+
+/** Gives changes and fields the ids of their places. */
+export function numberRevision(changes: readonly StoredChange[], fields: Revision["fields"]): Revision {
+  return {
+    type: "edit",
+    changes: changes.map((change, index) => ({ ...change, id: `c${index + 1}` })),
+    fields: fields.map((field, index) => ({ ...field, id: `c${changes.length + index + 1}` })),
+  };
+}
+
+/** One revision of a body and one of its fields become one. A title node that the first overwrites is left to it. */
+function joinRevisions(documentId: string, actions: readonly Action[]): Revision {
+  const revisions = actions.filter(isRevision);
+  const ofBody = revisions.filter(({ type, changes }) => type !== "update" && changes.length > 0);
+  const fields = revisions.flatMap((revision) => revision.fields);
+  if (
+    revisions.length < actions.length ||
+    ofBody.length > 1 ||
+    new Set(fields.map(({ field }) => field)).size < fields.length
+  )
+    refuse(
+      `the document ${JSON.stringify(documentId)} comes twice. Give it one batch of edits, and one \`update\` at most.`,
+    );
+  const changes = ofBody.flatMap((revision) => revision.changes);
+  const headings = revisions
+    .flatMap((revision) => (revision.type === "update" ? revision.changes : []))
+    .filter(({ nodeId }) => !changes.some((change) => change.nodeId === nodeId && change.before !== ""));
+  return numberRevision([...headings, ...changes], fields);
+}
+
+function checkTreeParts(parts: readonly Part<Action>[]): void {
+  if (parts.filter(({ action }) => action.type === "move" || action.type === "restore").length > 1)
+    refuse("only one of them may move or restore a document. Propose the others apart.");
+  for (const part of parts) {
+    if (part.action.type !== "delete") continue;
+    const deleted = new Set(part.action.subtree.map(({ id }) => id));
+    const named = parts
+      .filter((other) => other !== part)
+      .flatMap((other) => getKind(other.action.type).places(other))
+      .find((id) => deleted.has(id));
+    if (named)
+      refuse(`one deletes ${JSON.stringify(named)}, which another needs. Propose the deletion afterwards.`);
+  }
+}
+
+/** Parts that change nothing are left out, unless all do. */
+export function joinParts(all: readonly Part<Action>[]): Part<Action>[] {
+  const changing = all.filter((part) => listOwnIds(part).length > 0);
+  const byDocument = groupBy(changing.length > 0 ? changing : all.slice(-1), (part) => part.documentId);
+  const parts = Array.from(byDocument, ([documentId, same]): Part<Action> => {
+    const actions = same.map(({ action }) => action);
+    return {
+      documentId,
+      action: actions.length > 1 ? joinRevisions(documentId, actions) : (actions[0] as Action),
+    };
+  });
+  checkTreeParts(parts);
+  return parts;
+}
+
+export function refuseMemories(): never {
+  refuse("one of them is about a memory. Propose that one apart.");
+}

@@ -1,0 +1,42 @@
+// Twins are pending proposals for the very same change, from different actors or sessions. Each has its own record,
+// so that each proposer hears the outcome, but the change is to land once. A call in a chat has no twin: it has its
+// own card, and its own answer.
+import { digestOf } from "../hash.ts";
+import type { Snapshot, Transaction } from "../kernel/transaction.ts";
+import type { Plan, PlanRequest } from "./plan.ts";
+import { findVisibleProposals, type ProposalRecord, parseRecord } from "./record.ts";
+
+/** It can be worked out before anything is read, so looking for the same request costs no round trip. */
+export function digestRequest({ parts }: PlanRequest): string {
+  return digestOf(JSON.stringify(parts.map(({ id, request }) => [id, request])));
+}
+
+export async function readPendingByDigest(snapshot: Snapshot, digest: string): Promise<ProposalRecord[]> {
+  const [rows] = await snapshot.readLatest([{ table: "proposals", index: "pending", keys: [[digest]] }]);
+  if (rows.length === 0)
+    snapshot.restsOn({ range: { table: "proposals", index: "pending", prefix: [digest] }, exists: false });
+  return Promise.all((await findVisibleProposals(snapshot, rows)).map(parseRecord));
+}
+
+/** The id that a new document would get is no part of what is asked. */
+export function isSamePlan(one: Plan, other: Plan): boolean {
+  const toJson = ({ parts }: Plan): string => JSON.stringify(parts.map(({ action }) => action));
+  return toJson(one) === toJson(other);
+}
+
+export function isTwin(one: Pick<ProposalRecord, "row" | "plan">, other: ProposalRecord): boolean {
+  const [a, b] = [one.row, other.row];
+  return (
+    a.id !== b.id &&
+    a.scope === b.scope &&
+    a.callKey === null &&
+    b.callKey === null &&
+    isSamePlan(one.plan, other.plan)
+  );
+}
+
+export async function readTwins(transaction: Transaction, record: ProposalRecord): Promise<ProposalRecord[]> {
+  const { hasTwin, pendingDigest } = record.row;
+  if (!hasTwin || pendingDigest === null) return [];
+  return (await readPendingByDigest(transaction, pendingDigest)).filter((other) => isTwin(record, other));
+}

@@ -42,7 +42,7 @@ const routes: RoutesOf<Omit<Workspace, "subscribe" | "hints">> = {
     list: ["GET", "/:id/history", ":id", "query"],
     get: ["GET", "/:id/history/:version", ":id", ":version"],
     diff: ["GET", "/:id/history/:from/diff/:to", ":id", ":from", ":to"],
-    prune: ["POST", "/-/history/prune", "body"],
+    prune: ["POST", "/-/prune-history", "body"],
     revert: ["POST", "/:id/history/:version/revert", ":id", ":version", "query"],
   },
   proposals: proposalRoutes,

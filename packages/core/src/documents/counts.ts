@@ -54,7 +54,7 @@ export async function countShelf(
   if (count === undefined) {
     const [[counted], [last]] = await snapshot.readLatest([
       { ...shelf, count: true },
-      { table: "activity", prefix: [], reverse: true, limit: 1, columns: ["seq"] },
+      { table: "activity", prefix: [], from: 0, reverse: true, limit: 1, columns: ["seq"] },
     ]);
     [count, seq] = [counted.count, last?.seq];
   }

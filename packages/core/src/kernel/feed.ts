@@ -99,7 +99,7 @@ export class Feed {
       Number.MAX_SAFE_INTEGER - 1,
     );
     const [[first], newest] = await snapshot.readLatest([
-      { table: "activity", prefix: [], limit: 1, columns: ["seq"] },
+      { table: "activity", prefix: [], from: 0, limit: 1, columns: ["seq"] },
       { table: "activity", prefix: [], from: oldest + 1, reverse: true, limit: longestReplay + 1 },
     ]);
     const seq = snapshot.seq ?? 0;

@@ -20,7 +20,7 @@ function newestFirst(a: Ordered, b: Ordered): number {
   return b.at - a.at || b.seq - a.seq || b.ordinal - a.ordinal;
 }
 
-function toEntry(row: ActivityRow): ActivityEntry {
+export function toActivityEntry(row: ActivityRow): ActivityEntry {
   const { documentType, version, changed, proposalId, status } = JSON.parse(
     row.event,
   ) as Partial<ActivityEntry>;
@@ -80,7 +80,7 @@ export function createActivity(handle: Handle): Activity {
       const filter = parseInput(activityInput, input, "input");
       const paging = pagingOf(handle.limits, filter);
       const { rows, total } = await handle.read((snapshot) => readPage(snapshot, filter, paging));
-      return pageOf(rows.map(toEntry), total, paging);
+      return pageOf(rows.map(toActivityEntry), total, paging);
     },
   };
 }

@@ -57,7 +57,6 @@ function fitLimits({ maxRowBytes = Number.POSITIVE_INFINITY }: Storage): Limits 
 }
 
 function createWorkspace(handle: Handle, runtime: Runtime): Workspace {
-  const transfer = createTransfer(handle);
   const calls = guardCalls(
     {
       documents: { ...createDocumentsApi(handle, muteSources), purge: (id) => purgeDocument(handle, id) },
@@ -70,8 +69,7 @@ function createWorkspace(handle: Handle, runtime: Runtime): Workspace {
       activity: createActivity(handle),
       search: createSearch(handle),
       permissions: async () => describePermissions(handle),
-      export: transfer.export,
-      import: transfer.import,
+      ...createTransfer(handle),
     },
     handle,
     runtime,

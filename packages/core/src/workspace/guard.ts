@@ -90,6 +90,8 @@ const needs: Needs<Calls> & Record<string, unknown> = {
   permissions: "read",
   export: "manage",
   import: "manage",
+  exportRecords: "manage",
+  importRecords: "manage",
 };
 
 export function describePermissions(handle: Handle): Permissions {
@@ -127,9 +129,18 @@ export function guardCalls(calls: Calls, handle: Handle, runtime: Runtime): Call
         );
       return group;
     }
-    return async (...args: unknown[]) => {
+    const check = (): void => {
       runtime.checkOpen();
       checkNeed(handle, (need ?? "manage") as Need, name);
+    };
+    if (name === "exportRecords") {
+      return async function* () {
+        check();
+        yield* (target as () => AsyncIterable<unknown>)();
+      };
+    }
+    return async (...args: unknown[]) => {
+      check();
       const call = (target as Call)(...args);
       return need === "read" ? call : runtime.hold(Promise.resolve(call));
     };

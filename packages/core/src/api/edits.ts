@@ -38,11 +38,11 @@ export interface Seam {
    * Two lists become one; a comment keeps two blocks apart; an open block is closed; a table's columns change; or a
    * list's new first item takes the number with which the list started.
    */
-  kind: "joined" | "separated" | "closed" | "columns";
+  kind: "joined" | "separated" | "closed" | "columns" | "renumbered";
   /** The line on each side of the seam. */
   above: string;
   below: string;
-  /** The Markdown put between them, if any. */
+  /** The Markdown put between them, if any; or the new number of the item `below`. */
   added: string;
 }
 
@@ -61,16 +61,12 @@ export interface Change {
   why?: string;
   /** How many matches a `replaceText` replaced here. */
   replaced?: number;
+  /** The item goes within its anchor, or within the item above it. */
+  nested?: true;
   /** Where a move puts the node. */
   target?: Target;
   /** The last block overwritten, if `before` runs over several. */
   lastId?: number;
-  /** The exact whitespace to leave above and below a top-level change, where it must be exact. */
-  gaps?: { above?: string; below?: string };
-  /** A digest of `after` as compiled. Until `after` is amended, it is written just as it is. */
-  seal?: string;
-  /** An insertion as it was sent. While the seal holds, this is fitted anew to its anchor, which may have changed. */
-  sent?: string;
   /** For people to review. Applying a change works them out anew. */
   seams?: Seam[];
 }

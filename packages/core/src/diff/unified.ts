@@ -50,6 +50,7 @@ const seamNotes: Record<Seam["kind"], string> = {
   joined: "joins two lists into one",
   separated: "adds a comment to keep two blocks apart",
   closed: "closes a block that was left open",
+  renumbered: "keeps the number with which the list starts",
   columns: "fits the delimiter row to the header",
 };
 
@@ -67,6 +68,12 @@ const asLines = (text: string): string => (text === "" ? "" : `${text}\n`);
 function seamHunk(changeId: string, { kind, above, added, below }: Seam): string {
   const lines = (sign: string, text: string): string[] =>
     splitLines(asLines(text)).map((line) => sign + line);
+  if (kind === "renumbered")
+    return unifiedHunks(
+      asLines(below),
+      asLines(below.replace(/^\S+/, added)),
+      ` ${changeId} ${seamNotes[kind]}`,
+    );
   const [top, middle, bottom] = [lines(" ", above), lines("+", added), lines(" ", below)];
   const kept = top.length + bottom.length;
   return `@@ -1,${kept} +1,${kept + middle.length} @@ ${changeId} ${seamNotes[kind]}\n${[...top, ...middle, ...bottom].join("")}`;

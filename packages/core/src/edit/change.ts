@@ -1,4 +1,5 @@
 import type { AppliedChange, Change, Target } from "../api/edits.ts";
+import { digestOf } from "../hash.ts";
 
 /**
  * A change as a proposal keeps it: plain JSON, with what is needed to apply it later. Stored proposals of every format
@@ -25,6 +26,12 @@ export function publicChange<Stored extends StoredChange>(
   const { gaps: _gaps, seal: _seal, sent: _sent, vacated: _vacated, ...shown } = change;
   return shown;
 }
+
+/** The change, marked so that its `after` is written just as it is. */
+export const sealChange = (change: StoredChange): StoredChange => ({
+  ...change,
+  seal: digestOf(change.after),
+});
 
 export const isInsertion = <Kind extends Pick<Change, "kind" | "nodeId">>(
   change: Kind,

@@ -1,8 +1,10 @@
 export { parseRef, refOf } from "../markdown/ref.ts";
 export { lineStart } from "../markdown/whitespace.ts";
+export { splitCells } from "./apply/rows.ts";
 export { orderAmongSiblings, type Siblings } from "./call-order.ts";
-export { isInsertion, nodeIdsIn, publicChange, type StoredChange } from "./change.ts";
+export { isInsertion, nodeIdsIn, publicChange, type StoredChange, sealChange } from "./change.ts";
 export { describeBlock, findNode } from "./nodes/describe.ts";
+export { linePrefix } from "./nodes/inner-nodes.ts";
 export {
   locateId as placeOfId,
   locateId,

@@ -1,11 +1,10 @@
 import type { Edit } from "../api/edits.ts";
 import { AgentDocsError } from "../api/errors.ts";
 import { defaultLimits } from "../api/limits.ts";
-import { digestOf } from "../hash.ts";
 import { writeChanges } from "./apply/patch.ts";
 import { Slots } from "./apply/slots.ts";
 import { describeVacancy } from "./call-order.ts";
-import { isInsertion, publicChange, type StoredChange } from "./change.ts";
+import { isInsertion, publicChange, type StoredChange, sealChange } from "./change.ts";
 import { locateId } from "./nodes/locate.ts";
 import { planEdits } from "./plan/batch.ts";
 import { matchContent, planNewBody } from "./plan/new-body.ts";
@@ -56,8 +55,7 @@ export function compileEdits(
   const changes = patch.changes.map(({ refs: _refs, ...written }, index): StoredChange => {
     const change = withVacancy(reader, written);
     if (change.after === "") return change;
-    const seal = digestOf(change.after);
-    return isInsertion(change) ? { ...change, seal, sent: planned[index]?.after } : { ...change, seal };
+    return sealChange(isInsertion(change) ? { ...change, sent: planned[index]?.after } : change);
   });
   return { changes: numberChanges(reader, patch, changes) };
 }

@@ -53,11 +53,11 @@ describe("mergeText", () => {
       conflicts: [{ start: 10, end: 16, base: "Monday", ours: "Friday", theirs: "Sunday" }],
     }));
 
-  it("loses no new word, repeats none, and brings back none that was removed", () => {
+  it("loses no new word, repeats none, and brings back none that was removed", async () => {
     const edits = fc.array(fc.tuple(fc.nat(11), fc.constantFrom("add", "swap", "drop")), { maxLength: 4 });
     const breaks = fc.array(fc.constantFrom(" ", " ", ". ", "\n", "\n\n"), { minLength: 12, maxLength: 12 });
     const words = (text: string) => text.match(/\w+/g) ?? ([] as string[]);
-    fc.assert(
+    await fc.assert(
       fc.property(breaks, edits, edits, (gaps, mine, yours) => {
         const write = (name: string, list: typeof mine) =>
           gaps

@@ -1,6 +1,17 @@
 import { describe, expect, it } from "vitest";
 import { applyEdits, createReader, patchedBody, replaceContent } from "../../src/edit/index.ts";
-import { type Case, checkCase, checkRefusal, nodeOf, replaceText, update } from "./check-edit.ts";
+import {
+  type Case,
+  checkCase,
+  checkEdit,
+  checkRefusal,
+  insertAfter,
+  moveAfter,
+  nodeOf,
+  remove,
+  replaceText,
+  update,
+} from "./check-edit.ts";
 import { open, options, textOf } from "./laws.ts";
 
 const table = (row: string) => `| a | b |\n|---|---|\n${row}\n`;
@@ -133,4 +144,49 @@ describe("text that differs only in look-alikes", () => {
     ])
       expect(textOf(patchedBody(reader, patch))).toBe("Pay 20\u00a0EUR by Monday\n");
   });
+});
+
+describe("an ordered list keeps its start", () => {
+  const list = "1. wash\n2. dry\n3. fold\n";
+  it.each<Case>([
+    ["when its first item is deleted", list, remove("1. wash"), "1. dry\n3. fold\n"],
+    ["or its first two", "5) a\n6) b\n7) c\n", [remove("5) a"), remove("6) b")], "5) c\n"],
+    ["or its first line", list, replaceText("1. wash\n", ""), "1. dry\n3. fold\n"],
+    ["when the first is moved", list, moveAfter("1. wash", "3. fold"), "1. dry\n3. fold\n4. wash\n"],
+    [
+      "when the second is updated too",
+      list,
+      [remove("1. wash"), update("2. dry", "air")],
+      "1. air\n3. fold\n",
+    ],
+    ["within an item", "- a\n  1. x\n  2. y\n", remove("1. x"), "- a\n  1. y\n"],
+    ["with a shorter number", "9. a\n10. b\n    - c\n", remove("9. a"), "9.  b\n    - c\n"],
+  ])("%s", checkCase);
+
+  it("and says so, and the item keeps its id", () => {
+    const { changes, idBefore, idAfter } = checkEdit(list, remove("1. wash"), "1. dry\n3. fold\n");
+    expect(changes[0]?.seams).toEqual([{ kind: "renumbered", above: "", added: "1.", below: "2. dry" }]);
+    expect(idAfter("1. dry")).toBe(idBefore("2. dry"));
+  });
+});
+
+describe("an item that is written with more indentation", () => {
+  it.each<Case>([
+    ["goes within the one above", "- a\n- b\n- c\n", update("- b", "  - b"), "- a\n  - b\n- c\n"],
+    [
+      "takes its children along",
+      "- a\n- b\n  - c\n",
+      update("- b", "  - b\n    - c"),
+      "- a\n  - b\n    - c\n",
+    ],
+    ["starts a numbered sublist at 1", "1. a\n2. b\n", update("2. b", "  2. b"), "1. a\n   1. b\n"],
+    [
+      "stays at a depth that it already has",
+      "- a\n  - b\n  - c\n",
+      update("- c", "  - x"),
+      "- a\n  - b\n  - x\n",
+    ],
+    ["goes deeper from there", "- a\n  - b\n  - c\n", update("- c", "    - c"), "- a\n  - b\n    - c\n"],
+    ["is inserted as a child of a numbered item", "1. a\n", insertAfter("1. a", "  - b"), "1. a\n   - b\n"],
+  ])("%s", checkCase);
 });

@@ -111,7 +111,7 @@ describe("list items", () => {
       "P\n\nQ\n",
     ],
     ["go from a line that they share", "- - a\n  - b\n", remove("- a"), "- - b\n"],
-    ["leave the next one an item", "- a\n  1. b\n  2. c\n", remove("1. b"), "- a\n\n  2. c\n"],
+    ["leave the next one an item", "- a\n  1. b\n  2. c\n", remove("1. b"), "- a\n  1. c\n"],
     ["leave the text around them apart", "- a\n  - # b\n  c\n", remove("- # b"), "- a\n\n  c\n"],
     [
       "can be the anchor of an insertion and deleted",

@@ -121,12 +121,12 @@ describe("siblings", () => {
     [...changes.keys()].sort((one, other) => (keys[one] ?? 0) - (keys[other] ?? 0));
   const keys = fc.array(fc.nat(99), { minLength: 9, maxLength: 9 });
 
-  it("that are accepted singly, in any order, give what accepting all does", () => {
+  it("that are accepted singly, in any order, give what accepting all does", async () => {
     const old = open(`${names.join("\n\n")}\n`);
     const seeds = fc.array(fc.tuple(fc.nat(4), fc.constantFrom(...names), fc.constantFrom(...names)), {
       maxLength: 6,
     });
-    fc.assert(
+    await fc.assert(
       fc.property(seeds, keys, (list, order) => {
         const edits = list.map(
           ([op, ref, other], at) =>
@@ -145,9 +145,9 @@ describe("siblings", () => {
     );
   });
 
-  it("of a new body give its blocks, in any order", () => {
+  it("of a new body give its blocks, in any order", async () => {
     const old = open(`${names.join("\n\n")}\n`);
-    fc.assert(
+    await fc.assert(
       fc.property(fc.shuffledSubarray([...names, "# x", "# y"], { minLength: 1 }), keys, (blocks, order) => {
         const { changes } = compileContent(createReader(old), `${blocks.join("\n\n")}\n`, options);
         expect(acceptSingly(old, changes, shuffled(changes, order)).trim().split(/\n\n+/)).toEqual(blocks);

@@ -50,15 +50,17 @@ function checkOutside(old: Body, body: Body, changes: readonly Change[]): void {
   const reader = createReader(old);
   const overwritten = new Set<number | null>();
   const anchors = new Set<number | null>();
+  let renumbers = false;
   const near = new Set<number>();
-  for (const { kind, nodeId, lastId, target, after } of changes) {
+  for (const { kind, nodeId, lastId, target, after, seams } of changes) {
+    if (seams?.some(({ kind }) => kind === "renumbered")) renumbers = true;
     // Text that is indented beyond its place goes within the item above, which so changes.
     const block = old.blocks[reader.indexOf(nodeId ?? 0)];
     const start = block?.inner?.find(({ id }) => id === nodeId)?.start;
     if (block && start !== undefined) {
       const column = start - lineStart(block.source, start);
       if (kind === "insertAfter" && after.search(/[^\s>]/) > column) overwritten.add(nodeId);
-      if (kind === "update" && /^\s/.test(after)) overwritten.add(block.id);
+      if (!kind.startsWith("insert") && /^\s/.test(after)) overwritten.add(block.id);
     }
     (kind.startsWith("insert") ? anchors : overwritten).add(nodeId);
     if (target) anchors.add(target.nodeId);
@@ -89,7 +91,10 @@ function checkOutside(old: Body, body: Body, changes: readonly Change[]): void {
     outside(describeBlock(block)).filter(({ id }) => !(mended && near.has(index) && id === block.id)),
   );
   const ids = new Set(expected.map(({ id }) => id));
-  const show = ({ ref, markdown }: DocumentNode) => `${ref} ${markdown}`;
+  const show = ({ ref, markdown }: DocumentNode) =>
+    renumbers
+      ? `${Number.parseInt(ref, 10)} ${markdown.replace(/\d+([.)]) */g, "$1")}`
+      : `${ref} ${markdown}`;
   const kept = nodesOf(body).filter(({ id }) => ids.has(id));
   assert.deepEqual(kept.map(show), expected.map(show), "nodes outside the change stay");
   const gaps = new Map(body.blocks.map(({ id, gap }) => [id, gap]));

@@ -1,8 +1,14 @@
 import { AgentDocsError } from "../../api/errors.ts";
 import type { Block } from "../../markdown/block.ts";
 import { lineEnd, lineStart, nextLineStart } from "../../markdown/whitespace.ts";
-import { isHeaderRow, isRow, type LinkedInnerNode, linePrefix } from "../nodes/inner-nodes.ts";
-import { noteSeam, type Piece, type Slot } from "./draft.ts";
+import {
+  isHeaderRow,
+  isRow,
+  type LinkedInnerNode,
+  linePrefix,
+  listDescendants,
+} from "../nodes/inner-nodes.ts";
+import { type ChangeResult, noteSeam, type Piece, type Slot } from "./draft.ts";
 import { fitItems, itemSeparator, readListStyle, startsWithMarker } from "./items.ts";
 import { endOfLines, fitRows, withDelimiterRow } from "./rows.ts";
 
@@ -11,6 +17,8 @@ export interface Cut {
   start: number;
   end: number;
   parts: (string | Piece)[];
+  /** The cut removes the first items of an ordered list. What follows it takes the number with which the list started. */
+  restart?: { digits: string; cause: ChangeResult };
 }
 
 type Role = "before" | "over" | "after";
@@ -39,10 +47,15 @@ export function createFitter(
   const count = { number: Number(style.digits) };
   const fit: Fit = (content, role, mayNest = false) => {
     if (role === "after") count.number = Math.max(count.number, Number(style.digits) + style.step);
+    const above = role === "over" ? innerNode.previous : mayNest ? innerNode : undefined;
+    const parent = above && {
+      text: block.source.slice(above.start, above.end),
+      hasChildren: listDescendants(block, above).length > 0,
+    };
     return fitItems(content, style, {
       count,
       overwrites: role === "over",
-      mayNest,
+      parent,
       maxDepth: format.maxDepth,
     });
   };
@@ -61,6 +74,7 @@ function cutAround(
     const { change } = piece.result;
     const text = fit(piece.text, role, change.kind === "insertAfter");
     if (change.kind !== "move") change.after = linePrefix(source, innerNode) + text;
+    if (/^\s/.test(text)) change.nested = true;
     return { ...piece, text };
   };
   const above = before.map((piece) => insert(piece, "before"));
@@ -135,7 +149,12 @@ export function planCuts(block: Block, slots: ReadonlyMap<LinkedInnerNode, Slot>
       let last = innerNode;
       while (isEmptied(last.next)) last = last.next;
       if (isHeaderRow(innerNode) && last.next) throw headerError(innerNode);
-      cuts.push(removal(block.source, innerNode, last));
+      const digits =
+        innerNode.previous || !last.next || isRow(innerNode)
+          ? undefined
+          : /^\d+/.exec(block.source.slice(innerNode.start, innerNode.end))?.[0];
+      const restart = digits !== undefined && slot.over ? { digits, cause: slot.over.result } : undefined;
+      cuts.push({ ...removal(block.source, innerNode, last), restart });
     }
   }
   return cuts.sort((one, other) => one.start - other.start || one.end - other.end);

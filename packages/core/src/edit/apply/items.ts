@@ -143,26 +143,39 @@ function withMarker([first = "", ...rest]: string[], marker: string, padding: st
   return [body === "" ? marker : head + body, ...rest.map((line) => shiftLine(line, columns))];
 }
 
+/** An ordered item with another number, padded to the old one's width so that its other lines need not move. */
+export function withNumber(item: string, digits: string): string {
+  return item.replace(/^(\d+)([.)])( *)/, (head, old: string, sign: string, padding: string) =>
+    digits.length <= old.length && padding.length + old.length - digits.length <= 4
+      ? (digits + sign).padEnd(head.length)
+      : head,
+  );
+}
+
 interface Placement {
   /** The number for the next item. It counts up as items are made. */
   count: { number: number };
   overwrites: boolean;
-  /** Whether content that is indented as far as the item's own goes within the item. */
-  mayNest: boolean;
+  /** The item within which the content goes if it is indented under it. */
+  parent: { text: string; hasChildren: boolean } | undefined;
   maxDepth: number;
 }
 
 /** Content as items of a list: with its marker, indentation and spacing. The first line has no prefix. */
 export function fitItems(content: string, style: ListStyle, placement: Placement): string {
   const { prefix, marker, padding, digits, eol } = style;
-  const { count, overwrites, mayNest, maxDepth } = placement;
+  const { count, overwrites, parent, maxDepth } = placement;
   const { lines, own } = standalone(content, prefix, overwrites ? style.text : "");
   const join = (part: string[], lead = prefix): string =>
     part.map((line, index) => (index === 0 ? line : line === "" ? lead.trimEnd() : lead + line)).join(eol);
   const head = itemHead.exec(lines[0] ?? "");
-  const depth = countColumns(own) - countColumns(prefix + marker + padding);
-  if (mayNest && head && own.startsWith(prefix) && depth >= 0 && depth < 4) {
-    return own.slice(prefix.length) + join(lines, own);
+  const extra = countColumns(own) - countColumns(prefix);
+  const width = countColumns(prefix + (itemHead.exec(parent?.text ?? "")?.[0] ?? "")) - countColumns(prefix);
+  if (parent && head && own.startsWith(prefix) && extra >= 2 && extra < width + 4) {
+    const indent = extra < width ? prefix + " ".repeat(width) : own;
+    // Only a list that starts at 1 can follow a line of text.
+    if (!parent.hasChildren) lines[0] = withNumber(lines[0] ?? "", "1");
+    return indent.slice(prefix.length) + join(lines, indent);
   }
   // A heading among items parts the list in two.
   if (!overwrites && prefix === "" && /^#{1,6} /.test(lines[0] ?? "")) return join(lines);

@@ -1,17 +1,19 @@
 import { AgentDocsError } from "../../api/errors.ts";
 import type { Block, InnerNode } from "../../markdown/block.ts";
-import { lineStart } from "../../markdown/whitespace.ts";
+import { lineEnd, lineStart } from "../../markdown/whitespace.ts";
 import { type LinkedInnerNode, lastAtOrBefore } from "../nodes/inner-nodes.ts";
 import {
   type ApplyContext,
   inheritIds,
   innerHolder,
+  noteSeam,
   numberNewNodes,
   type Piece,
   type Slot,
   splitDraft,
 } from "./draft.ts";
 import { type Cut, planCuts } from "./inner-cuts.ts";
+import { withNumber } from "./items.ts";
 
 /** Where an old node that is kept, or a piece, starts in the new text. */
 type Landmark = { start: number; atSeam: boolean } & ({ id: number; length: number } | { piece: Piece });
@@ -20,6 +22,23 @@ interface SplitNode {
   start: number;
   block: Block;
   node: InnerNode;
+}
+
+type Restart = NonNullable<Cut["restart"]> & { start: number };
+
+/** Gives the item that now starts each list the list's old number. No offset changes. */
+function restartLists(text: string, restarts: readonly Restart[]): string {
+  let [result, done] = ["", 0];
+  for (const { start, digits, cause } of restarts) {
+    const line = text.slice(start, lineEnd(text, start));
+    const item = line.replace(/^[ \t>]*/, "");
+    const renumbered = withNumber(item, digits);
+    if (renumbered === item) continue;
+    noteSeam(cause, { kind: "renumbered", above: "", added: renumbered.split(" ", 1)[0] ?? "", below: item });
+    result += text.slice(done, start + line.length - item.length) + renumbered;
+    done = start + line.length;
+  }
+  return result + text.slice(done);
 }
 
 function applyCuts(
@@ -44,8 +63,10 @@ function applyCuts(
     }
     text += source.slice(done, Math.max(done, end));
   };
-  for (const { start, end, parts } of cuts) {
+  const restarts: Restart[] = [];
+  for (const { start, end, parts, restart } of cuts) {
     keepUpTo(start);
+    if (restart) restarts.push({ ...restart, start: text.length });
     for (const part of parts) {
       if (typeof part !== "string")
         landmarks.push({ start: text.length, atSeam: /^\S/.test(part.text), piece: part });
@@ -54,7 +75,7 @@ function applyCuts(
     done = Math.max(done, end);
   }
   keepUpTo(source.length);
-  return { text, landmarks };
+  return { text: restartLists(text, restarts), landmarks };
 }
 
 function splitWithOffsets(text: string, context: ApplyContext): { blocks: Block[]; found: SplitNode[] } {

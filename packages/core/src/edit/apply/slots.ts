@@ -57,7 +57,7 @@ export class Slots {
   }
 
   add(change: StoredChange): ChangeResult {
-    const { seal, sent, seams: _seams, ...shown } = change;
+    const { seal, sent, seams: _seams, nested: _nested, ...shown } = change;
     const result: ChangeResult = { change: { ...shown, refs: [] }, ids: [], done: false };
     const isSealed = seal !== undefined && seal === digestOf(change.after);
     const exact = isSealed && sent === undefined;
@@ -168,6 +168,7 @@ export class Slots {
       piece.text = this.#fitOver(place, piece.text);
     if (current !== change.before) piece.text = mergeWithTyping(place, change.before, piece.text, current);
     Object.assign(result.change, { before: current, after: piece.text });
+    if (innerNode && /^[ \t]/.test(piece.text)) result.change.nested = true;
     if (piece.text === current && !change.target && !change.gaps) {
       result.ids = innerNode ? [innerNode.id] : blocks.map(({ id }) => id);
       result.done = true;

@@ -15,11 +15,13 @@ export type {
 } from "./agent/index.ts";
 export {
   type AgentTools,
+  allTools,
   type BoundTool,
   bindTools,
   type CatalogEntry,
   compactTools,
   createTools,
+  defaultTools,
   type MemoryMiddlewareOptions,
   memoryMiddleware,
   type SettleOptions,

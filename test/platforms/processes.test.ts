@@ -6,6 +6,7 @@ import { createInterface } from "node:readline";
 import { afterAll, describe } from "vitest";
 import { Scratch } from "../support/databases.ts";
 import { sourceFlag } from "../support/scripts.ts";
+import { postgresUrl } from "../support/services.ts";
 import { platformTests } from "./suite.ts";
 
 const scratch = new Scratch();
@@ -17,11 +18,10 @@ const [bun] = globSync(
 );
 
 /** Runs each job in an idle process, and starts another if there is none. */
-function inProcesses(command, driver) {
-  const path = scratch.path();
+function inProcesses(command, driver, database = scratch.path()) {
   const idle = [];
   const start = () => {
-    const args = [sourceFlag, join(import.meta.dirname, "process.ts"), driver, path];
+    const args = [sourceFlag, join(import.meta.dirname, "process.ts"), driver, database];
     const child = spawn(command, args, {
       stdio: ["pipe", "pipe", "inherit"],
       env: { ...process.env, DO_NOT_TRACK: "1" },
@@ -40,3 +40,8 @@ function inProcesses(command, driver) {
 
 describe("libSQL", () => platformTests(inProcesses(process.execPath, "@libsql/client")));
 describe("Bun, with a bun:sqlite handle", () => platformTests(inProcesses(bun, "bun:sqlite")));
+
+const serverUrl = postgresUrl();
+describe.skipIf(!serverUrl)("Bun, with its own Postgres driver", async () => {
+  if (serverUrl) platformTests(inProcesses(bun, "bun", await scratch.schema(serverUrl)));
+});

@@ -5,7 +5,7 @@ interface Queryable {
   query(text: string, values?: unknown[]): PromiseLike<{ rows: unknown[] } | unknown[]>;
 }
 
-/** postgres.js's `sql`. */
+/** The `sql` of postgres.js or of Bun. */
 interface TaggedTemplate {
   unsafe(text: string, values: never[], options: { prepare: boolean }): PromiseLike<unknown[]>;
 }

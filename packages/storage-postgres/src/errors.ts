@@ -10,8 +10,11 @@ const conditions: Record<string, "lostRace" | "missingObject" | "denied"> = {
 };
 
 /** What the server's error code means to the storage. After each of these, the statement has had no effect. */
-export const errorCondition = (error: unknown): (typeof conditions)[string] | undefined =>
-  conditions[String((error as { code?: unknown } | null)?.code)];
+export function errorCondition(error: unknown): (typeof conditions)[string] | undefined {
+  // Bun's driver has the code as `errno`.
+  const { code, errno } = (error ?? {}) as { code?: unknown; errno?: unknown };
+  return conditions[String(code)] ?? conditions[String(errno)];
+}
 
 /** The database is in an older or a newer format than this release's. */
 export class OtherFormat extends Error {}

@@ -2,8 +2,8 @@ import { storageFormat } from "@agent-docs/core/adapter";
 import {
   createFormatsTable,
   formatsTable,
+  type Migrator,
   migrationStatements,
-  newerFormat,
   type SchemaDialect,
 } from "@agent-docs/core/sql";
 import { createCommitFunction } from "./commit-function.ts";
@@ -30,6 +30,7 @@ export function migrationSql(format: number, schema: string | null): string {
 perform set_config('search_path', '${schema}', true);`;
   return `do $migrate$ begin
 perform pg_advisory_xact_lock(hashtext('${formatsTable}'));
+set local client_min_messages = warning;
 ${schema ? enterSchema : ""}
 ${createFormatsTable};
 lock table ${formatsTable};
@@ -40,35 +41,12 @@ ${[...migrationStatements(format, dialect), createCommitFunction(), settleGrants
 end $migrate$`;
 }
 
-async function readFormat(database: Database): Promise<number> {
-  const table = qualify(database, formatsTable);
-  const [exists] = await database.run("select to_regclass($1)::text", [table]);
-  return exists ? Number(await database.run(`select coalesce(max(format), 0)::text from ${table}`)) : 0;
-}
-
-async function migrate(database: Database): Promise<void> {
-  const format = await readFormat(database);
-  if (format > storageFormat) throw newerFormat(format);
-  if (format === storageFormat) return;
-  await database.run(migrationSql(format, database.schema)).catch(async (error: unknown) => {
-    // Under strict isolation, or in a schema that is new, the server that migrated first makes this one fail.
-    if ((await readFormat(database)) !== storageFormat) throw error;
-  });
-}
-
-/**
- * Makes a call, and migrates only if it meets another format, so a new instance costs no round trip. Calls share
- * no promise, which on Cloudflare Workers would never settle once the request that made it had ended.
- */
-export async function inCurrentFormat<Result>(
-  database: Database,
-  call: () => Promise<Result>,
-): Promise<Result> {
-  try {
-    return await call();
-  } catch (error) {
-    if (!(error instanceof OtherFormat) && errorCondition(error) !== "missingObject") throw error;
-    await migrate(database);
-    return call();
-  }
-}
+export const migratorFor = (database: Database): Migrator => ({
+  isOtherFormat: (error) => error instanceof OtherFormat || errorCondition(error) === "missingObject",
+  async readFormat() {
+    const table = qualify(database, formatsTable);
+    const [exists] = await database.run("select to_regclass($1)::text", [table]);
+    return exists ? Number(await database.run(`select coalesce(max(format), 0)::text from ${table}`)) : 0;
+  },
+  migrateFrom: (format) => database.run(migrationSql(format, database.schema)),
+});

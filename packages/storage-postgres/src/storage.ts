@@ -1,9 +1,9 @@
 import { checkOptionNames, type Storage } from "@agent-docs/core/adapter";
-import { Poller } from "@agent-docs/core/sql";
+import { inCurrentFormat, Poller } from "@agent-docs/core/sql";
 import { checkClient, inBackground, type PostgresClient, sqlRunner, surviveIdleErrors } from "./client.ts";
 import { commit } from "./commit.ts";
 import { type Database, quoteSchema } from "./database.ts";
-import { inCurrentFormat } from "./migrate.ts";
+import { migratorFor } from "./migrate.ts";
 import { read, readSeqs } from "./read.ts";
 import { nearest, prepareVectors } from "./vectors.ts";
 
@@ -22,6 +22,7 @@ export function postgresStorage(client: PostgresClient, options: PostgresOptions
   checkClient(client);
   checkOptionNames(options, ["schema", "pollInterval"], "postgresStorage");
   const database: Database = { run: sqlRunner(client), schema: quoteSchema(options.schema) };
+  const migrator = migratorFor(database);
   const background: Database = { ...database, run: sqlRunner(inBackground(client)) };
   const poller = new Poller((userIds) => readSeqs(background, userIds), options.pollInterval ?? 100);
   surviveIdleErrors(client);
@@ -29,13 +30,13 @@ export function postgresStorage(client: PostgresClient, options: PostgresOptions
   let vectorSchema: string | null | undefined;
 
   return {
-    read: (userId, queries) => inCurrentFormat(database, () => read(database, userId, queries)),
+    read: (userId, queries) => inCurrentFormat(migrator, () => read(database, userId, queries)),
     commit(userId, expectedSeq, writes) {
       poller.committed(userId);
-      return inCurrentFormat(database, () => commit(database, userId, expectedSeq, writes));
+      return inCurrentFormat(migrator, () => commit(database, userId, expectedSeq, writes));
     },
     nearest: (userId, range, vector) =>
-      inCurrentFormat(database, async () => {
+      inCurrentFormat(migrator, async () => {
         if (vectorSchema === undefined) vectorSchema = await prepareVectors(database, range);
         return vectorSchema === null ? undefined : nearest(database, vectorSchema, userId, range, vector);
       }),

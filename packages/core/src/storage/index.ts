@@ -1,4 +1,7 @@
 // `@agent-docs/core/adapter`: what the author of a storage needs.
+// tables.ts describes the tables as data, and contract.ts the reads and commits on them. A storage maps both onto
+// its engine: in-memory.ts and IndexedDB handle rows in JavaScript (rows.ts), and the others in SQL (sql/).
+// migration.ts works out the way from the released format's tables to today's.
 export { AgentDocsError } from "../api/errors.ts";
 export { checkOptionNames } from "../api/values.ts";
 export { pace } from "../kernel/pace.ts";

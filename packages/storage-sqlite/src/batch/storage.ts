@@ -1,5 +1,11 @@
 import { checkOptionNames, type ReadResult, type Storage, storageFormat } from "@agent-docs/core/adapter";
-import { createFormatsTable, newerFormat, Poller, selectFormat } from "@agent-docs/core/sql";
+import {
+  createFormatsTable,
+  inCurrentFormat,
+  type Migrator,
+  Poller,
+  selectFormat,
+} from "@agent-docs/core/sql";
 import { migration, selectSeqs, selectState } from "../dialect.ts";
 import { checkRowSizes, commitStatements, isStale } from "./commits.ts";
 import type { BatchDriver, DriverRow, Statement } from "./driver.ts";
@@ -15,37 +21,19 @@ const otherFormat = /no such (table|column|index)|has no column named|datatype m
 
 const bare = (sql: string): Statement => ({ sql, values: [] });
 
-async function migrate(driver: BatchDriver): Promise<void> {
-  const readFormat = async (): Promise<number> => {
+const migratorFor = (driver: BatchDriver): Migrator => ({
+  isOtherFormat: (error) => otherFormat.test(String(error)),
+  async readFormat() {
     const [, rows] = await driver.run([createFormatsTable, selectFormat].map(bare), "write");
-    const format = Number(rows?.[0]?.[0]);
-    if (format > storageFormat) throw newerFormat(format);
-    return format;
-  };
-  const format = await readFormat();
-  if (format === storageFormat) return;
-  await driver.run(migration(format).map(bare), "write").catch(async (error: unknown) => {
-    if ((await readFormat()) !== storageFormat) throw error;
-  });
-}
-
-/**
- * Runs a batch, and migrates only if it meets another format, so a new instance costs no round trip. Calls share
- * no promise, which on Cloudflare Workers would never settle once the request that made it had ended.
- */
-async function inCurrentFormat<Result>(driver: BatchDriver, batch: () => Promise<Result>): Promise<Result> {
-  try {
-    return await batch();
-  } catch (error) {
-    if (!otherFormat.test(String(error))) throw error;
-    await migrate(driver);
-    return batch();
-  }
-}
+    return Number(rows?.[0]?.[0]);
+  },
+  migrateFrom: (format) => driver.run(migration(format).map(bare), "write"),
+});
 
 /** The reads and commits of a storage, as one batch each. */
 export function batchCalls(driver: BatchDriver): Pick<Storage, "read" | "commit" | "maxRowBytes"> {
   const { maxRowBytes } = driver;
+  const migrator = migratorFor(driver);
   return {
     maxRowBytes,
     async read(userId, queries) {
@@ -54,7 +42,7 @@ export function batchCalls(driver: BatchDriver): Pick<Storage, "read" | "commit"
         { sql: selectState, values: [userId] },
         ...plans.flatMap((plan) => plan.statements),
       ];
-      return inCurrentFormat(driver, async (): Promise<ReadResult> => {
+      return inCurrentFormat(migrator, async (): Promise<ReadResult> => {
         const lists = await driver.run(statements, "read");
         const state = lists.shift()?.[0] as DriverRow;
         if (Number(state[0]) !== storageFormat) throw new Error("the database is in another format");
@@ -68,7 +56,7 @@ export function batchCalls(driver: BatchDriver): Pick<Storage, "read" | "commit"
       if (maxRowBytes) checkRowSizes(writes.operations, maxRowBytes);
       const statements = commitStatements(userId, expectedSeq, writes);
       try {
-        const lists = await inCurrentFormat(driver, () => driver.run(statements, "write"));
+        const lists = await inCurrentFormat(migrator, () => driver.run(statements, "write"));
         return Number(lists.at(-1)?.[0]?.[0]);
       } catch (error) {
         if (isStale(error)) return "stale";

@@ -131,7 +131,10 @@ export function sqliteStorage(pathOrHandle: string | SqliteHandle, options: Sqli
 
   return {
     read: (userId, queries) => whenFree(({ reader }) => reader.read(userId, queries)),
-    commit: (userId, expectedSeq, writes) => line.add({ userId, expectedSeq, writes }),
+    commit(userId, expectedSeq, writes) {
+      poller.committed(userId);
+      return line.add({ userId, expectedSeq, writes });
+    },
     watch: (userId, wake) => poller.watch(userId, wake),
     async close() {
       poller.stop();

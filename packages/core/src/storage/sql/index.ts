@@ -1,4 +1,5 @@
 // `@agent-docs/core/sql`: what the SQLite and Postgres storages share.
+export { inCurrentFormat, type Migrator } from "./current-format.ts";
 export {
   columnList,
   formatsTable,

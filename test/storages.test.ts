@@ -2,7 +2,7 @@ import { createAgentDocs, type Storage } from "@agent-docs/core";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { Scratch } from "./support/databases.ts";
 import { randomRun, words } from "./support/random-run.ts";
-import { contentsOf, expectIndexAgrees, passagesOf } from "./support/soundness.ts";
+import { expectIndexAgrees, findPassages, readContents } from "./support/soundness.ts";
 import { allStorages } from "./support/storages.ts";
 
 const scratch = new Scratch();
@@ -24,7 +24,7 @@ it("gives the same answers, documents, history and search order over 2,000 rando
     runs.push({
       name,
       steps,
-      end: { hits, contents: await contentsOf(workspace), data: await workspace.export() },
+      end: { hits, contents: await readContents(workspace), data: await workspace.export() },
     });
     await expectIndexAgrees(workspace, words);
   }
@@ -47,8 +47,8 @@ it.each(names)("exports from %s into every storage", async (from) => {
       data,
       shares: shares.map(({ token: _, ...share }) => share),
       tree: await workspace.documents.tree(),
-      contents: await contentsOf(workspace),
-      passages: await passagesOf(workspace, words),
+      contents: await readContents(workspace),
+      passages: await findPassages(workspace, words),
     };
   };
   const expected = await stateOf(source);

@@ -33,7 +33,7 @@ function operationsOn(workspace: Workspace, random: Random): Record<string, () =
   const body = (): string =>
     `${markdownDocument(random() < 0.08 ? 10_000 : 200, below(1000))}\n${phrase()}\n`;
 
-  async function editsOf(documentId: string): Promise<Edit[]> {
+  async function drawEdits(documentId: string): Promise<Edit[]> {
     const refs = ["@end", ...(await documents.nodes(documentId)).map((node) => node.ref)];
     const ref = pick(random, refs);
     const edits: Edit[] = [
@@ -53,7 +53,7 @@ function operationsOn(workspace: Workspace, random: Random): Record<string, () =
     (call: (documentId: string) => Promise<unknown>): (() => Promise<unknown>) =>
     () =>
       call(id());
-  const edit = on(async (target) => documents.edit(target, await editsOf(target)));
+  const edit = on(async (target) => documents.edit(target, await drawEdits(target)));
   const create = on((target) =>
     documents.create({ id: target, title: phrase(), content: body(), tags: [word()], parentId: maybe(id()) }),
   );
@@ -75,7 +75,7 @@ function operationsOn(workspace: Workspace, random: Random): Record<string, () =
     remove: on((target) => (random() < 0.2 ? documents.purge(target) : documents.delete(target))),
     restore: async () => documents.restore(await listed({ deleted: true, type: "document" })),
     revert: on((target) => history.revert(target, 1 + below(4))),
-    propose: on(async (target) => proposals.create(target, await editsOf(target))),
+    propose: on(async (target) => proposals.create(target, await drawEdits(target))),
     async decide() {
       const proposal = pick(random, (await proposals.list({ status: "pending" })).items);
       return (random() < 0.8 ? proposals.accept : proposals.reject)(proposal?.id ?? "none");

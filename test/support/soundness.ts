@@ -2,7 +2,7 @@ import { createAgentDocs, inMemoryStorage, type Workspace } from "@agent-docs/co
 import { expect } from "vitest";
 
 /** Every live document with its nodes, and every version of it. */
-export async function contentsOf({ documents, history }: Workspace): Promise<unknown[]> {
+export async function readContents({ documents, history }: Workspace): Promise<unknown[]> {
   const contents = [];
   for (const { id, version } of (await documents.list({ pageSize: 200 })).items) {
     const versions = [];
@@ -13,7 +13,7 @@ export async function contentsOf({ documents, history }: Workspace): Promise<unk
 }
 
 /** The passages that each query finds, in no order. */
-export async function passagesOf({ search }: Workspace, queries: readonly string[]): Promise<string[][]> {
+export async function findPassages({ search }: Workspace, queries: readonly string[]): Promise<string[][]> {
   const found = [];
   for (const query of queries) {
     const hits = await search(query, { limit: 200 });
@@ -26,5 +26,5 @@ export async function passagesOf({ search }: Workspace, queries: readonly string
 export async function expectIndexAgrees(workspace: Workspace, queries: readonly string[]): Promise<void> {
   const rebuilt = createAgentDocs({ storage: inMemoryStorage() }).workspace("rebuilt");
   await rebuilt.import(await workspace.export());
-  expect(await passagesOf(workspace, queries)).toEqual(await passagesOf(rebuilt, queries));
+  expect(await findPassages(workspace, queries)).toEqual(await findPassages(rebuilt, queries));
 }

@@ -17,7 +17,7 @@ export function storedKey(userId: string, key: Key): StoredKey {
 }
 
 /** Where a row lies in an index, or in the table itself. No two rows share a place. */
-export function placeOf(userId: string, table: Table, row: StoredRow, index?: string): StoredKey {
+export function rowPlace(userId: string, table: Table, row: StoredRow, index?: string): StoredKey {
   const columns = index === undefined ? table.key : [...(table.indexes[index] ?? []), ...table.key];
   return storedKey(
     userId,
@@ -42,7 +42,7 @@ export function startingWith(userId: string, prefix: Key): IDBKeyRange {
   return IDBKeyRange.bound(lower, [...lower, afterAll]);
 }
 
-export function keysOf(userId: string, { prefix, from, to }: Range): IDBKeyRange | null {
+export function toKeyRange(userId: string, { prefix, from, to }: Range): IDBKeyRange | null {
   const lower = storedKey(userId, from === undefined ? prefix : [...prefix, from]);
   const upper = storedKey(userId, to === undefined ? prefix : [...prefix, to]);
   return between(lower, [...upper, afterAll], false, false);

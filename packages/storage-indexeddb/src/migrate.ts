@@ -1,7 +1,7 @@
 import { blankRow, planMigration, type StoredRow, type Table } from "@agent-docs/core/adapter";
 import { type IDBPTransaction, unwrap } from "idb";
-import { placeOf, type StoredKey, startingWith } from "./keys.ts";
-import { recordOf, type StoredRecord, sequences } from "./schema.ts";
+import { rowPlace, type StoredKey, startingWith } from "./keys.ts";
+import { type StoredRecord, sequences, toRecord } from "./schema.ts";
 
 type Upgrade = IDBPTransaction<unknown, string[], "versionchange">;
 
@@ -41,7 +41,7 @@ async function rebuildStore(upgrade: Upgrade, name: string, table: Table): Promi
         ...blank,
         ...(name === "documents" ? await withMemoryText(upgrade, userId, record.row) : record.row),
       };
-      store.put(recordOf(userId, table, row), placeOf(userId, table, row));
+      store.put(toRecord(userId, table, row), rowPlace(userId, table, row));
     };
     await Promise.all(records.map(copy));
     rest = IDBKeyRange.lowerBound(keys.at(-1), true);

@@ -8,7 +8,7 @@ import {
 } from "@agent-docs/core/adapter";
 import type { IDBPIndex, IDBPObjectStore } from "idb";
 import type { Transaction } from "./connection.ts";
-import { between, keysOf, placeOf, startingWith, storedKey } from "./keys.ts";
+import { between, rowPlace, startingWith, storedKey, toKeyRange } from "./keys.ts";
 import type { StoredRecord } from "./schema.ts";
 
 type Mode = "readonly" | "readwrite";
@@ -27,7 +27,7 @@ export async function answer(
   const store = transaction.objectStore<string>(query.table);
   const source = query.index === undefined ? store : store.index(query.index);
   if ("keys" in query) return lookUp(source, userId, query);
-  const keys = keysOf(userId, query);
+  const keys = toKeyRange(userId, query);
   const keeps = rowFilter(query);
   if (keeps) return scan(source, keys, userId, query, keeps);
   if (query.count) return [{ count: keys ? await source.count(keys) : 0 }];
@@ -102,7 +102,7 @@ async function scan(
       if (matches++ >= offset && !count && kept.length < limit) kept.push(trim(row));
     }
     const last = rows[scanBatch - 1];
-    keys = last ? past(keys, placeOf(userId, tables[table], last, index), reverse) : null;
+    keys = last ? past(keys, rowPlace(userId, tables[table], last, index), reverse) : null;
   }
   return count ? [{ count: matches }] : kept;
 }

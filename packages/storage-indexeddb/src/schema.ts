@@ -1,5 +1,5 @@
 import type { StoredRow, Table } from "@agent-docs/core/adapter";
-import { placeOf, type StoredKey } from "./keys.ts";
+import { rowPlace, type StoredKey } from "./keys.ts";
 
 /** The store that maps each user to their sequence number. Every other store is one of core's tables. */
 export const sequences = "sequences";
@@ -10,7 +10,7 @@ export interface StoredRecord {
   places: Record<string, StoredKey>;
 }
 
-export function recordOf(userId: string, table: Table, source: StoredRow): StoredRecord {
+export function toRecord(userId: string, table: Table, source: StoredRow): StoredRecord {
   const row: StoredRow = {};
   for (const column in table.columns) {
     const value = source[column] ?? null;
@@ -19,7 +19,7 @@ export function recordOf(userId: string, table: Table, source: StoredRow): Store
   }
   const places: StoredRecord["places"] = {};
   for (const [index, columns] of Object.entries(table.indexes)) {
-    if (columns.every((column) => row[column] !== null)) places[index] = placeOf(userId, table, row, index);
+    if (columns.every((column) => row[column] !== null)) places[index] = rowPlace(userId, table, row, index);
   }
   return { row, places };
 }

@@ -1,8 +1,8 @@
 import { stampRow, tables, type Write } from "@agent-docs/core/adapter";
 import { unwrap } from "idb";
 import type { Transaction } from "./connection.ts";
-import { placeOf, startingWith, storedKey } from "./keys.ts";
-import { recordOf, type StoredRecord, sequences } from "./schema.ts";
+import { rowPlace, startingWith, storedKey } from "./keys.ts";
+import { type StoredRecord, sequences, toRecord } from "./schema.ts";
 
 const rowsPerPause = 1000;
 
@@ -25,7 +25,7 @@ export async function queueWrites(
     if (operation.op === "put") {
       for (const values of operation.rows) {
         const row = stampRow(table, values, stamp);
-        bare.put(recordOf(userId, table, row), placeOf(userId, table, row));
+        bare.put(toRecord(userId, table, row), rowPlace(userId, table, row));
         if (++queued % rowsPerPause === 0) await pause(transaction);
       }
     } else if (operation.op === "delete") {
@@ -37,7 +37,7 @@ export async function queueWrites(
       const key = storedKey(userId, operation.key);
       const record: StoredRecord | undefined = await store.get(key);
       if (record)
-        bare.put(recordOf(userId, table, { ...record.row, ...stampRow(table, operation.set, stamp) }), key);
+        bare.put(toRecord(userId, table, { ...record.row, ...stampRow(table, operation.set, stamp) }), key);
     }
   }
 }

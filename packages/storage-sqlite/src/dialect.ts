@@ -51,7 +51,7 @@ export const selectState = `select (${selectFormat}) as format, ${selectSeq} as 
 /** Takes a JSON array of user ids. */
 export const selectSeqs = `select user_id, seq from ${usersTable} where user_id in (select value from json_each(?))`;
 
-function anyOf(variants: readonly string[]): string {
+function globClass(variants: readonly string[]): string {
   const characters = variants.join("");
   return variants.length > 1 || /[*?[]/.test(characters) ? `[${characters}]` : characters;
 }
@@ -62,7 +62,7 @@ function anyOf(variants: readonly string[]): string {
  */
 export function globPatterns(text: string): string[] {
   const [first = [], ...rest] = caseVariants(text);
-  const startingWith = (variants: string[]): string => `*${[variants, ...rest].map(anyOf).join("")}*`;
+  const startingWith = (variants: string[]): string => `*${[variants, ...rest].map(globClass).join("")}*`;
   return [startingWith(first.slice(0, 1)), first.length > 1 ? startingWith(first.slice(1)) : ""];
 }
 

@@ -54,7 +54,7 @@ class MemoryTable {
   }
 
   #put(row: StoredRow): void {
-    const old = this.#primary.twinOf(row);
+    const old = this.#primary.findSameKey(row);
     if (old) this.#remove(old);
     for (const rows of this.#indexes.values()) rows.add(row);
   }

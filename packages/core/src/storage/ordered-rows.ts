@@ -5,13 +5,13 @@ import type { Key, StoredRow } from "./contract.ts";
 type Bound = readonly (string | number | null)[];
 
 /** Moves surrogates above the rest of UTF-16, which gives code point order. */
-const rankOfUnit = (unit: number): number => (unit >= 0xd800 && unit < 0xe000 ? unit + 0x10000 : unit);
+const rankUnit = (unit: number): number => (unit >= 0xd800 && unit < 0xe000 ? unit + 0x10000 : unit);
 
 function compareText(a: string, b: string): number {
   let index = 0;
   while (index < a.length && a.charCodeAt(index) === b.charCodeAt(index)) index++;
   if (index === a.length || index === b.length) return a.length - b.length;
-  return rankOfUnit(a.charCodeAt(index)) - rankOfUnit(b.charCodeAt(index));
+  return rankUnit(a.charCodeAt(index)) - rankUnit(b.charCodeAt(index));
 }
 
 function compareBounds(a: Bound, b: Bound): number {
@@ -36,22 +36,22 @@ export class OrderedRows {
     this.#columns = columns;
   }
 
-  #keyOf(row: StoredRow): Bound {
+  #pickKey(row: StoredRow): Bound {
     return this.#columns.map((column) => row[column] ?? null) as Bound;
   }
 
   /** The stored row with the same key as `row`. */
-  twinOf(row: StoredRow): StoredRow | undefined {
-    return this.#rows.getElementByKey(this.#keyOf(row));
+  findSameKey(row: StoredRow): StoredRow | undefined {
+    return this.#rows.getElementByKey(this.#pickKey(row));
   }
 
   add(row: StoredRow): void {
-    const key = this.#keyOf(row);
+    const key = this.#pickKey(row);
     if (!key.includes(null)) this.#rows.setElement(key, row);
   }
 
   remove(row: StoredRow): void {
-    this.#rows.eraseElementByKey(this.#keyOf(row));
+    this.#rows.eraseElementByKey(this.#pickKey(row));
   }
 
   /** How many rows `between` gives, without visiting them. */

@@ -25,7 +25,7 @@ export function sameInAnyOrder(actual: readonly unknown[], expected: readonly un
 }
 
 /** The code of the error that a call fails with, or "ok". */
-export const outcomeOf = (call: Promise<unknown>): Promise<unknown> =>
+export const settle = (call: Promise<unknown>): Promise<unknown> =>
   call.then(
     () => "ok",
     (error: { code?: string }) => error.code ?? String(error),

@@ -2,7 +2,7 @@ import type { Condition, Range, Storage, StoredRow, Writes } from "../storage/co
 import { type Table, thisCommit } from "../storage/table.ts";
 import { tables } from "../storage/tables.ts";
 import { same } from "./assert.ts";
-import { type Cases, column, put, rowOf, rows, tableNames, write } from "./context.ts";
+import { type Cases, column, put, rows, tableNames, wholeRow, write } from "./context.ts";
 
 const allTags: Range = { table: "tags", prefix: [] };
 const tagging = (tag: string, kind: Writes["kind"] = "content"): Writes => ({
@@ -29,7 +29,7 @@ export const commitCases: Cases = {
     same(await storage.commit(user, 0, tagging("late")), "stale", "behind");
     same(await storage.commit(user, 0, tagging("late", "derived")), "stale", "derived, and behind");
     same(await storage.commit(user, 2, tagging("early")), "stale", "ahead");
-    const kept = rowOf("tags", { tag: "kept" });
+    const kept = wholeRow("tags", { tag: "kept" });
     same(await storage.read(user, [allTags]), { seq: 1, results: [[kept]] }, "the state");
   },
 
@@ -77,7 +77,7 @@ export const commitCases: Cases = {
       const filled = (names: readonly string[], value: number): StoredRow =>
         Object.fromEntries(names.map((name) => [name, value]));
       await write(context, put(table, filled(integers, thisCommit)));
-      const row = rowOf(table, { ...filled(integers, thisCommit), ...filled(stamped, ++seq) });
+      const row = wholeRow(table, { ...filled(integers, thisCommit), ...filled(stamped, ++seq) });
       same(await rows(context, { table, prefix: [] }), [row], `a row put in ${table}`);
       const outsideKey = stamped.filter((name) => !key.includes(name));
       const rowKey = key.map((name) => row[name] as string | number);

@@ -16,7 +16,7 @@ export type Cases = Record<string, (context: Context) => Promise<void>>;
 export const tableNames = Object.keys(tables) as TableName[];
 
 /** A whole row: `values`, and null or a blank in every other column. */
-export const rowOf = (name: TableName, values: StoredRow): StoredRow => ({
+export const wholeRow = (name: TableName, values: StoredRow): StoredRow => ({
   ...blankRow(tables[name]),
   ...values,
 });
@@ -24,7 +24,7 @@ export const rowOf = (name: TableName, values: StoredRow): StoredRow => ({
 export const put = (table: TableName, ...rows: StoredRow[]): Write => ({
   op: "put",
   table,
-  rows: rows.map((values) => rowOf(table, values)),
+  rows: rows.map((values) => wholeRow(table, values)),
 });
 
 export type Target = Pick<Context, "storage" | "user">;

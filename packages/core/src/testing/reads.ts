@@ -30,7 +30,7 @@ function sampleRows({ columns, key }: Table): StoredRow[] {
   return [...new Map(all.map((row) => [JSON.stringify(key.map((name) => row[name])), row])).values()];
 }
 
-const keyOf = (row: StoredRow, columns: readonly string[]): Key => columns.map((name) => row[name]) as Key;
+const pickKey = (row: StoredRow, columns: readonly string[]): Key => columns.map((name) => row[name]) as Key;
 
 /** Checks which of a document's versions each range gives, and its count. */
 async function checkVersions(
@@ -59,7 +59,7 @@ export const readCases: Cases = {
       const stored = sampleRows(tables[table]);
       await write(context, put(table, ...stored));
       sameInAnyOrder(await rows(context, { table, prefix: [] }), stored, `${table} by range`);
-      const keys = stored.map((row) => keyOf(row, tables[table].key));
+      const keys = stored.map((row) => pickKey(row, tables[table].key));
       sameInAnyOrder(await rows(context, { table, keys }), stored, `${table} by key`);
     }
   },
@@ -71,7 +71,9 @@ export const readCases: Cases = {
       for (const [index, columns] of Object.entries<readonly string[]>(tables[table].indexes)) {
         const indexed = stored.filter((row) => columns.every((name) => row[name] !== null));
         sameInAnyOrder(await rows(context, { table, index, prefix: [] }), indexed, `${table}.${index}`);
-        const keys = [...new Set(indexed.map((row) => keyOf(row, columns)[0] ?? ""))].map((value) => [value]);
+        const keys = [...new Set(indexed.map((row) => pickKey(row, columns)[0] ?? ""))].map((value) => [
+          value,
+        ]);
         sameInAnyOrder(await rows(context, { table, index, keys }), indexed, `${table}.${index} by key`);
       }
     }

@@ -2,12 +2,12 @@ import type { WorkspaceEvent } from "../api/events.ts";
 import type { Workspace } from "../api/workspace.ts";
 import type { Storage } from "../storage/contract.ts";
 import { createAgentDocs } from "../workspace/agent-docs.ts";
-import { eventually, outcomeOf, same, sameInAnyOrder } from "./assert.ts";
+import { eventually, same, sameInAnyOrder, settle } from "./assert.ts";
 import { type Cases, rows, tableNames } from "./context.ts";
 
 const workspaceOn = (storage: Storage, user: string): Workspace =>
   createAgentDocs({ storage }).workspace(user);
-const idsOf = (items: readonly { id: string }[]): string[] => items.map((item) => item.id);
+const pickIds = (items: readonly { id: string }[]): string[] => items.map((item) => item.id);
 
 export const workspaceCases: Cases = {
   async "a long document keeps its bytes, its refs and its history across connections"({
@@ -24,7 +24,7 @@ export const workspaceCases: Cases = {
     const { documents, history } = workspaceOn(await connect(), user);
     await documents.edit(id, [{ op: "replaceText", ref, find: "Line", content: "Row" }]);
     same((await documents.get(id)).content, content.replace("Line 500,", "Row 500,"), "the edited text");
-    same(await outcomeOf(documents.edit(id, [{ op: "delete", ref }])), "conflict", "an outdated ref");
+    same(await settle(documents.edit(id, [{ op: "delete", ref }])), "conflict", "an outdated ref");
     same((await history.get(id, 1)).content, content, "the first version");
     await history.revert(id, 1);
     same((await documents.get(id)).content, content, "the reverted text");
@@ -36,13 +36,13 @@ export const workspaceCases: Cases = {
     await documents.create({ id: "b", title: "B", content: "An ÉTÉ 100%", parentId: "a" });
     await documents.create({ id: "c", title: "C", tags: ["x"] });
     const page = await documents.list({ page: 2, pageSize: 2 });
-    same([idsOf(page.items), page.total], [["a"], 3], "the second page");
-    same(idsOf((await documents.list({ keyword: "été" })).items), ["b", "a"], "a keyword");
-    same(idsOf((await documents.list({ tag: "x" })).items), ["c", "a"], "a tag");
+    same([pickIds(page.items), page.total], [["a"], 3], "the second page");
+    same(pickIds((await documents.list({ keyword: "été" })).items), ["b", "a"], "a keyword");
+    same(pickIds((await documents.list({ tag: "x" })).items), ["c", "a"], "a tag");
     await documents.move("c", { before: "a" });
     const tree = await documents.tree();
     same(
-      tree.map((node) => [node.id, idsOf(node.children)]),
+      tree.map((node) => [node.id, pickIds(node.children)]),
       [
         ["c", []],
         ["a", ["b"]],
@@ -50,7 +50,7 @@ export const workspaceCases: Cases = {
       "the tree",
     );
     sameInAnyOrder((await documents.delete("a")).ids, ["a", "b"], "the deleted subtree");
-    same(idsOf(await documents.tree()), ["c"], "the tree without it");
+    same(pickIds(await documents.tree()), ["c"], "the tree without it");
     await documents.restore("a");
     same(await documents.tree(), tree, "the restored tree");
   },
@@ -96,7 +96,7 @@ export const workspaceCases: Cases = {
     const { content, version } = await two.documents.get(id);
     sameInAnyOrder(content.trim().split("\n\n"), ["Start", ...lines, "End"], "the paragraphs");
     same(version, 12, "the version");
-    same(await outcomeOf(two.proposals.reject(proposal.id)), "already_decided", "the opposite decision");
+    same(await settle(two.proposals.reject(proposal.id)), "already_decided", "the opposite decision");
   },
 
   async "a subscriber hears another connection's events once and in order"({ storage, user, connect }) {
@@ -128,14 +128,14 @@ export const workspaceCases: Cases = {
     const [source, copy] = [docs.workspace(user), docs.workspace(`${user}0`)];
     const { id } = await source.documents.create({ title: "Secret", content: "Zanzibar\n", tags: ["t"] });
     await source.documents.edit(id, [{ op: "insertAfter", ref: "@end", content: "More" }]);
-    same(await outcomeOf(copy.documents.get(id)), "not_found", "another user's document");
+    same(await settle(copy.documents.get(id)), "not_found", "another user's document");
     await copy.import(await source.export());
     same(await copy.history.list(id), await source.history.list(id), "the imported history");
     const { token } = await source.shares.create(id);
     same(await docs.openShare(token), { title: "Secret", content: "Zanzibar\n\nMore\n" }, "the share");
     await source.search("Zanzibar");
     await docs.eraseUser(user);
-    same(await outcomeOf(docs.openShare(token)), "not_found", "an erased user's share");
+    same(await settle(docs.openShare(token)), "not_found", "an erased user's share");
     for (const table of tableNames.filter((name) => name !== "activity"))
       same(await rows({ storage, user }, { table, prefix: [] }), [], `what is left in ${table}`);
     same(

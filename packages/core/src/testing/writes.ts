@@ -1,7 +1,7 @@
 import { sleep } from "../sleep.ts";
 import type { Query, Range, Storage, StoredRow } from "../storage/contract.ts";
-import { eventually, outcomeOf, same } from "./assert.ts";
-import { type Cases, column, put, rowOf, rows, write } from "./context.ts";
+import { eventually, same, settle } from "./assert.ts";
+import { type Cases, column, put, rows, wholeRow, write } from "./context.ts";
 
 const allTags: Range = { table: "tags", prefix: [] };
 
@@ -31,7 +31,7 @@ export const writeCases: Cases = {
     ];
     same(
       await rows(context, byPosition),
-      expected.map((row) => rowOf("documents", row)),
+      expected.map((row) => wholeRow("documents", row)),
       "the index",
     );
     same(await column(context, "id", { table: "documents", prefix: [] }), ["a", "b", "c"], "the table");
@@ -80,7 +80,7 @@ export const writeCases: Cases = {
         put("tags", { tag: "lost" }),
         put("checkpoints", { state: lines(maxRowBytes + 1000) }),
       ];
-      const refusal = await outcomeOf(storage.commit(user, null, { kind: "content", operations }));
+      const refusal = await settle(storage.commit(user, null, { kind: "content", operations }));
       same([refusal, await rows(context, allTags)], ["limit_exceeded", []], "a row past maxRowBytes");
     }
     const state = lines(maxRowBytes - 1000);

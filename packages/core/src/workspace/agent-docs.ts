@@ -127,13 +127,13 @@ export function createAgentDocs(options: AgentDocsOptions): AgentDocs {
   const parseUserId = (userId: unknown): string => parseInput(identifier, userId, "userId");
 
   return {
-    workspace(userId, given = {}) {
+    workspace(userId, given) {
       const {
         actor,
         scope = [],
         role = "owner",
         under = null,
-      } = parseInput(workspaceOptions, given, "options");
+      } = parseInput(workspaceOptions, given ?? {}, "options");
       const access = { scopes: [...new Set([scope].flat())], role, under };
       return createWorkspace(createHandle(parseUserId(userId), actor, access), runtime);
     },

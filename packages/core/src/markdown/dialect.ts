@@ -13,6 +13,7 @@ import {
 } from "./block-rules.ts";
 import { opaqueInline } from "./inline-rules.ts";
 import { indentOf, interrupts, lineText } from "./lines.ts";
+import { quickParagraph } from "./paragraph-rule.ts";
 
 /** Link destinations by normalised label. */
 export type LinkDefinitions = Record<string, { href: string; title: string }>;
@@ -24,7 +25,9 @@ export interface Environment {
   references?: LinkDefinitions;
   /** How many cells markdown-it may add to fill short table rows. */
   tableCellBudget?: number;
-  /** Set while splitting. A table then reports its rows here and makes no cells, so it has no cap on them. */
+  /** Only where blocks start and end is wanted, and not their text. */
+  extentsOnly?: boolean;
+  /** With this, a table reports its rows here and makes no cells, so it has no cap on them. */
   onTableRow?: (line: number) => void;
 }
 
@@ -68,6 +71,7 @@ function addBlockRules({ block: { ruler } }: MarkdownIt): void {
     ruler.before("table", name, rule, { alt });
   }
   ruler.before("mathBlock", "frontMatter", frontMatter);
+  ruler.before("frontMatter", "quickParagraph", quickParagraph);
 }
 
 /** GFM links `www.example.com` and addresses with a scheme, but not `README.md`. */

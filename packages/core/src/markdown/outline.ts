@@ -3,6 +3,7 @@ import type { InnerNode } from "./block.ts";
 import { checkbox, dialect, type Environment } from "./dialect.ts";
 import { checkTextLimit, type SplitLimits } from "./limits.ts";
 import { indentOf, lastFilledLine, lineText, textStart } from "./lines.ts";
+import { countLines } from "./whitespace.ts";
 
 /** Where a top-level block lies in the text. Its inner nodes have offsets into the text too, and no ids yet. */
 export interface BlockOutline {
@@ -26,10 +27,21 @@ const blockTypes: Record<string, string> = {
   hr: "horizontalRule",
 };
 
-/** markdown-it's tables of lines, built faster than it builds them and outside the heap. */
-function indexLines(state: StateBlock, text: string): void {
-  let count = 1;
-  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
+/** Work that yields wherever it may be paused. */
+export type Pausable<Result = void> = Generator<void, Result>;
+
+export function runThrough<Result>(work: Pausable<Result>): Result {
+  for (;;) {
+    const { done, value } = work.next();
+    if (done) return value;
+  }
+}
+
+const linesPerPause = 20_000;
+
+/** markdown-it's tables of lines, outside the heap: its own arrays exhaust 512 MB on a file of ten million lines. */
+function* indexLines(state: StateBlock, text: string): Pausable {
+  const count = countLines(text);
   const size = count + 1;
   const cells = new Int32Array(size * 5);
   const column = (index: number): number[] =>
@@ -41,7 +53,16 @@ function indexLines(state: StateBlock, text: string): void {
   state.tShift = column(2);
   state.sCount = column(3);
   state.bsCount = column(4);
-  for (let line = 0, start = 0; line < count; line++) {
+  state.bMarks[count] = state.eMarks[count] = text.length;
+  for (let line = 0; line < count; line += linesPerPause) {
+    if (line > 0) yield;
+    measureLines(state, line, Math.min(line + linesPerPause, count));
+  }
+}
+
+function measureLines(state: StateBlock, first: number, limit: number): void {
+  const { src: text, lineMax: count } = state;
+  for (let line = first, start = (state.eMarks[first - 1] ?? -1) + 1; line < limit; line++) {
     let at = start;
     let width = 0;
     for (let unit = text.charCodeAt(at); unit === 32 || unit === 9; unit = text.charCodeAt(++at)) {
@@ -54,7 +75,6 @@ function indexLines(state: StateBlock, text: string): void {
     state.sCount[line] = width;
     start = end + 1;
   }
-  state.bMarks[count] = state.eMarks[count] = text.length;
 }
 
 /** What the fenced code on these lines lacks. */
@@ -69,20 +89,24 @@ function fenceCloser(state: StateBlock, first: number, last: number, fence: stri
  * Runs markdown-it's block rules over text with LF line endings, and reports each top-level block. It keeps no
  * tokens and copies no text, so its memory is a few numbers a line.
  */
-export function outlineBlocks(
+export function* outlineBlocks(
   text: string,
   { maxDepth, maxNodes, startOfFile }: SplitLimits & { startOfFile: boolean },
   onBlock: (block: BlockOutline) => void,
-): void {
+): Pausable {
   let inner: InnerNode[] = [];
   let nodes = 0;
   const addInner = (type: string, line: number): void => {
     checkTextLimit("nodes", maxNodes, ++nodes);
     inner.push({ id: 0, type, start: textStart(state, line), end: state.eMarks[line] as number });
   };
-  const environment: Environment = { startOfFile, onTableRow: (line) => addInner("tableRow", line) };
+  const environment: Environment = {
+    startOfFile,
+    extentsOnly: true,
+    onTableRow: (line) => addInner("tableRow", line),
+  };
   const state = new (dialect().block.State)("", dialect(), environment, []);
-  indexLines(state, text);
+  yield* indexLines(state, text);
 
   /** The open quotes and items: the line of each, and how many inner nodes came before it. */
   const open: { line: number; index: number; isCallout: boolean }[] = [];
@@ -115,7 +139,7 @@ export function outlineBlocks(
   };
 
   const rules = dialect().block.ruler.getRules("");
-  for (let first = state.skipEmptyLines(0); first < state.lineMax; first = state.skipEmptyLines(state.line)) {
+  const readBlock = (first: number): void => {
     checkTextLimit("nodes", maxNodes, ++nodes);
     state.line = first;
     for (const rule of rules) if (rule(state, first, state.lineMax, false)) break;
@@ -133,5 +157,12 @@ export function outlineBlocks(
     if (inner.length > 0) inner = [];
     onlyTasks = true;
     token.type = "";
+  };
+  let pausedAt = 0;
+  for (let first = state.skipEmptyLines(0); first < state.lineMax; first = state.skipEmptyLines(state.line)) {
+    readBlock(first);
+    if (state.line - pausedAt < linesPerPause) continue;
+    pausedAt = state.line;
+    yield;
   }
 }

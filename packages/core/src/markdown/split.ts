@@ -1,6 +1,6 @@
 import type { Block, Body } from "./block.ts";
 import type { SplitLimits } from "./limits.ts";
-import { outlineBlocks } from "./outline.ts";
+import { outlineBlocks, type Pausable, runThrough } from "./outline.ts";
 
 export interface SplitOptions extends SplitLimits {
   firstId?: number;
@@ -26,23 +26,16 @@ function offsetMapper(text: string, skipped: number): (offset: number) => number
   };
 }
 
-/**
- * Cuts Markdown into top-level blocks that join to give it back. Ids count up in document order, a block before its
- * inner nodes. Throws `limit_exceeded` if the text nests too deeply or has too many nodes.
- *
- * Where a block starts and what it is never depend on the text before it, nor on any past the first line after the
- * next blank one. Front matter is the exception: it needs its closing line, however far away that is.
- */
-export function splitMarkdown(
+function* split(
   text: string,
   { maxDepth, maxNodes, firstId = 1, fragment = false }: SplitOptions,
-): Body {
+): Pausable<Body> {
   const skipped = !fragment && text.startsWith("\uFEFF") ? 1 : 0;
   const offsetOf = offsetMapper(text, skipped);
   const body: Body = { lead: text, blocks: [], nextId: firstId };
   let previous: Block | undefined;
   let previousEnd = 0;
-  outlineBlocks(
+  yield* outlineBlocks(
     withLineFeeds(text.slice(skipped)),
     { maxDepth, maxNodes, startOfFile: !fragment },
     (outline) => {
@@ -67,13 +60,38 @@ export function splitMarkdown(
 }
 
 /**
+ * Cuts Markdown into top-level blocks that join to give it back. Ids count up in document order, a block before its
+ * inner nodes. Throws `limit_exceeded` if the text nests too deeply or has too many nodes.
+ *
+ * Where a block starts and what it is never depend on the text before it, nor on any past the first line after the
+ * next blank one. Front matter is the exception: it needs its closing line, however far away that is.
+ */
+export function splitMarkdown(text: string, options: SplitOptions): Body {
+  return runThrough(split(text, options));
+}
+
+/** `splitMarkdown` for long texts: it awaits `pause` every so many lines, between blocks. */
+export async function splitMarkdownPaced(
+  text: string,
+  options: SplitOptions,
+  pause: () => unknown,
+): Promise<Body> {
+  for (const work = split(text, options); ; await pause()) {
+    const { done, value } = work.next();
+    if (done) return value;
+  }
+}
+
+/**
  * The lines, joined by LF, that would close the last block of `markdown`: a code fence, formula, container, HTML
  * comment or element that is left open and would take in whatever follows. Empty if there is none.
  */
 export function missingCloser(markdown: string, { maxDepth, maxNodes }: SplitLimits): string {
   let closer = "";
-  outlineBlocks(withLineFeeds(markdown), { maxDepth, maxNodes, startOfFile: false }, (outline) => {
-    closer = outline.closer;
-  });
+  runThrough(
+    outlineBlocks(withLineFeeds(markdown), { maxDepth, maxNodes, startOfFile: false }, (outline) => {
+      closer = outline.closer;
+    }),
+  );
   return closer;
 }

@@ -6,7 +6,7 @@ import { type Transaction, thisCommit } from "../kernel/transaction.ts";
 import { applyPlan, type CheckedPlan, checkPlan, inScope, isOvertaken, markAllStale } from "./carry-out.ts";
 import { alreadyDecided, chooseChanges, isRepeatedAcceptance } from "./choice.ts";
 import type { Applied, Choice } from "./kinds/kind.ts";
-import { createContext, listChangeIds } from "./plan.ts";
+import { createContext, listChangeIds, outlinePlan } from "./plan.ts";
 import { emitProposalEvent, type ProposalRecord, putLinks } from "./record.ts";
 import { readTwins } from "./twins.ts";
 import { createVerdictLookup, listPendingIds, type Outcome } from "./verdicts.ts";
@@ -53,11 +53,7 @@ function recordDecision(
   const decided = { row: { ...row, ...set }, plan, outcome };
   transaction.restsOnRow("proposals", [row.id], { decisions: row.decisions, hasTwin: row.hasTwin });
   transaction.update("proposals", [row.id], set);
-  putLinks(
-    transaction,
-    decided.row,
-    plan.parts.map((part) => part.documentId),
-  );
+  putLinks(transaction, decided.row, outlinePlan(plan).documentIds);
   emitProposalEvent(
     transaction,
     status === "pending" ? "proposal.updated" : "proposal.decided",

@@ -10,7 +10,7 @@ import { readEntriesOn } from "./list.ts";
 import { overlay } from "./overlay.ts";
 import { toChangeId } from "./plan.ts";
 import { findVisibleProposals, type ProposalRecord, parseRecord } from "./record.ts";
-import { isRevision } from "./together.ts";
+import { findRevision } from "./together.ts";
 import { createVerdictLookup, listAppliedChanges } from "./verdicts.ts";
 
 /** One proposal's pending changes to the body. */
@@ -37,9 +37,9 @@ export interface Draft {
 /** Undefined if the proposal has no pending change to the document's body. */
 export function findPending(record: ProposalRecord, documentId: string): Pending | undefined {
   const { plan } = record;
-  const partIndex = plan.parts.findIndex((part) => part.documentId === documentId);
-  const action = plan.parts[partIndex]?.action;
-  if (!action || !isRevision(action)) return undefined;
+  const revision = findRevision(plan, documentId);
+  if (!revision) return undefined;
+  const { index: partIndex, action } = revision;
   const findVerdict = createVerdictLookup(record);
   const changes = action.changes.filter(
     ({ id }) => findVerdict(toChangeId(plan, partIndex, id)) === "pending",

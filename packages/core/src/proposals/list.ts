@@ -18,8 +18,8 @@ const unpackedColumns = Object.keys(tables.proposals.columns).filter(
 
 type Entry = Pick<ProposalRow, (typeof keyColumns)[number] | "action">;
 
-/** A shown proposal has its text three times: as it is, in spans, and in the diff. */
-const shownPerStored = 3;
+/** A shown proposal has its text three times: as it is, in spans and in the diff, each with some framing. */
+const shownPerStored = 4;
 
 /** Only a handle with a subtree needs the action, to tell what it may see. */
 function chooseColumns({ access }: Snapshot): readonly (keyof Entry)[] {

@@ -110,7 +110,7 @@ export function outlinePlan({ together, parts }: Plan): Outline {
   const { type } = (parts[0] as Part<Action>).action;
   return {
     action: together ? "together" : type,
-    documentIds: parts.map(({ documentId }) => documentId),
+    documentIds: [...new Set(parts.map(({ documentId }) => documentId))],
     whole: together || getKind(type).whole,
     places: [...new Set(parts.flatMap((part) => getKind(part.action.type).places(part)))],
   };

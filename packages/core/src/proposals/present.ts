@@ -53,17 +53,22 @@ function toDiff(
 ): string {
   const toHunks = (own: readonly ProposalChange[]): string =>
     changesDiff(
-      own.map((change) =>
-        change.field ? { ...change, id: `${change.id} ${change.field}:`, kind: "update" } : change,
-      ),
+      own
+        .filter(({ field, before, after }) => !field || before !== after)
+        .map((change) =>
+          change.field ? { ...change, id: `${change.id} ${change.field}:`, kind: "update" } : change,
+        ),
     );
   if (!together) return toHunks(changes);
-  const diffs = parts.map(({ documentId, action }) => {
-    const title =
-      action.type === "create" ? action.input.title : titles.find(({ id }) => id === documentId)?.title;
-    const own = changes.filter((change) => change.documentId === documentId);
-    return `Index: ${JSON.stringify(title ?? documentId)}\n${toHunks(own)}`;
-  });
+  const diffs = Array.from(
+    new Map(parts.map(({ documentId, action }) => [documentId, action])),
+    ([documentId, action]) => {
+      const title =
+        action.type === "create" ? action.input.title : titles.find(({ id }) => id === documentId)?.title;
+      const own = changes.filter((change) => change.documentId === documentId);
+      return `Index: ${JSON.stringify(title ?? documentId)}\n${toHunks(own)}`;
+    },
+  );
   return diffs.join("");
 }
 

@@ -6,7 +6,7 @@ import { compilePlan } from "./compile.ts";
 import { withdraw } from "./decide.ts";
 import { keepFresh } from "./fresh.ts";
 import type { Context, Part } from "./kinds/kind.ts";
-import { listChangeIds, type PlanRequest } from "./plan.ts";
+import { listChangeIds, outlinePlan, type PlanRequest } from "./plan.ts";
 import {
   emitProposalEvent,
   type ProposalRecord,
@@ -105,11 +105,7 @@ export async function propose(
     transaction.update("proposals", [twin.row.id], { hasTwin: 1 });
   }
   transaction.put("proposals", [row]);
-  putLinks(
-    transaction,
-    row,
-    plan.parts.map((part) => part.documentId),
-  );
+  putLinks(transaction, row, outlinePlan(plan).documentIds);
   emitProposalEvent(transaction, "proposal.created", record, row.byAgent === 1);
   if (isFirst && !isEmpty && !plan.together && !row.packed) keepFresh(transaction, row, subject.version);
   return record;

@@ -1,6 +1,7 @@
 import { AgentDocsError } from "../api/errors.ts";
 import type { ProposalEvent, ProposalStatus } from "../api/proposals.ts";
 import { identifier, parseInput } from "../api/values.ts";
+import { byteLength } from "../documents/fields.ts";
 import { seesScope } from "../kernel/access.ts";
 import type { Snapshot, Transaction } from "../kernel/transaction.ts";
 import type { Row } from "../storage/tables.ts";
@@ -47,9 +48,10 @@ export async function packPlan(
   isPlain: boolean,
 ): Promise<Pick<ProposalRow, "action" | "packed" | "size">> {
   const json = JSON.stringify(toStoredPlan(plan));
-  if (isPlain || json.length <= longestPlainPlan) return { action: json, packed: null, size: json.length };
+  const size = byteLength(json);
+  if (isPlain || size <= longestPlainPlan) return { action: json, packed: null, size };
   const packed = new Uint8Array(await pipe(json, new CompressionStream("deflate")).arrayBuffer());
-  return { action: JSON.stringify({ outline: outlinePlan(plan) }), packed, size: json.length };
+  return { action: JSON.stringify({ outline: outlinePlan(plan) }), packed, size };
 }
 
 export function readOutline({ documentId, action }: Pick<ProposalRow, "documentId" | "action">): Outline {
@@ -118,7 +120,8 @@ export function emitProposalEvent(
   { row, plan }: ProposalRecord,
   agent: boolean,
 ): void {
-  for (const [index, { documentId, action }] of plan.parts.entries()) {
+  const actions = new Map(plan.parts.map(({ documentId, action }) => [documentId, action]));
+  for (const [index, [documentId, action]] of [...actions].entries()) {
     const parent = action.type === "create" ? (action.input.parentId ?? "") : undefined;
     transaction.emit(
       {

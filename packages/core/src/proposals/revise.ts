@@ -1,6 +1,6 @@
 // Edits that name a proposer's own pending text revise it. They are applied to the draft, and the difference between
 // that and the stored document becomes a new proposal, which takes the place of those that the edits touched.
-import type { Change, Edit, NodeRef } from "../api/edits.ts";
+import type { Change, DocumentNode, Edit, NodeRef } from "../api/edits.ts";
 import { AgentDocsError } from "../api/errors.ts";
 import type { OpenDocument } from "../documents/rows.ts";
 import { editOptions, idsInEdits } from "../documents/write.ts";
@@ -42,13 +42,18 @@ interface Job {
 
 /** Pending nodes are numbered anew in each draft, so their refs go by their letters. */
 function followDraftRefs({ stored, draft, edits }: Job): Edit[] {
-  const refs = draft.layers.flatMap(({ made }) => made.flatMap((change) => change.refs));
+  const listRefs = (node: DocumentNode | null): string[] =>
+    node ? [node.ref, ...(node.children ?? []).flatMap(listRefs)] : [];
+  const listPendingRefs = (): string[] =>
+    draft.layers.flatMap(({ made }) =>
+      made.flatMap(({ refs }) => refs.flatMap((ref) => listRefs(findNode(draft.reader, ref)))),
+    );
   const follow = (ref: NodeRef): NodeRef => {
     const parsed = parseRef(ref);
     if (!("id" in parsed) || parsed.id < chooseFirstDraftId(stored) || parsed.letters === null) return ref;
     const { id, letters } = parsed;
     if (findNode(draft.reader, id)?.ref === `${id}${letters}`) return ref;
-    const [only, ...others] = refs.filter((each) => each.endsWith(letters));
+    const [only, ...others] = new Set(listPendingRefs().filter((each) => each.endsWith(letters)));
     if (only && others.length === 0) return only;
     throw new AgentDocsError(
       "conflict",
@@ -148,7 +153,15 @@ function tryCompile(compile: () => { changes: StoredChange[] }): Attempt {
 function revise(job: Job): Revised {
   const options = editOptions(job.handle, job.origin);
   const onDraft = tryCompile(() => compileEdits(job.draft.reader, followDraftRefs(job), options));
-  if (onDraft.kind === "compiled") return reviseDraft(job, onDraft.changes);
+  if (onDraft.kind === "compiled") {
+    // Edits that change nothing in the draft may be so only by a pending proposal. That one is then made anew.
+    const isNeeded = ({ below }: Layer): boolean => {
+      const attempt = tryCompile(() => compileEdits(below, job.edits, options));
+      return attempt.kind === "missed" || attempt.changes.length > 0;
+    };
+    const repeated = onDraft.changes.length === 0 ? job.draft.layers.findLast(isNeeded) : undefined;
+    return reviseDraft({ ...job, joined: job.joined ?? repeated?.record.row.id }, onDraft.changes);
+  }
   const onStored = tryCompile(() => compileEdits(job.stored, job.edits, options));
   if (onStored.kind === "missed") throw onDraft.error;
   return reviseStored(job, onStored.changes);

@@ -5,13 +5,22 @@ import { groupBy } from "../group-by.ts";
 import { type Action, getKind } from "./kinds/index.ts";
 import type { Part } from "./kinds/kind.ts";
 import type { Revision } from "./kinds/revision.ts";
-import { listOwnIds } from "./plan.ts";
+import { listOwnIds, type Plan } from "./plan.ts";
 
 function refuse(fault: string): never {
   throw new AgentDocsError("invalid_input", `These cannot be proposed together: ${fault}`);
 }
 
 export const isRevision = (action: Action): action is Revision => "changes" in action;
+
+/** The part of a plan that makes a new version of a document. */
+export function findRevision(
+  { parts }: Plan,
+  documentId: string,
+): { index: number; action: Revision } | undefined {
+  const index = parts.findIndex((part) => part.documentId === documentId && isRevision(part.action));
+  return index < 0 ? undefined : { index, action: parts[index]?.action as Revision };
+}
 
 /** Gives changes and fields the ids of their places. */
 export function numberRevision(changes: readonly StoredChange[], fields: Revision["fields"]): Revision {
@@ -33,7 +42,7 @@ function joinRevisions(documentId: string, actions: readonly Action[]): Revision
     new Set(fields.map(({ field }) => field)).size < fields.length
   )
     refuse(
-      `the document ${JSON.stringify(documentId)} comes twice. Give it one batch of edits, and one \`update\` at most.`,
+      `the document ${JSON.stringify(documentId)} comes twice. Give it one batch of edits, one \`update\` and one \`move\` at most.`,
     );
   const changes = ofBody.flatMap((revision) => revision.changes);
   const headings = revisions
@@ -60,8 +69,13 @@ function checkTreeParts(parts: readonly Part<Action>[]): void {
 /** Parts that change nothing are left out, unless all do. */
 export function joinParts(all: readonly Part<Action>[]): Part<Action>[] {
   const changing = all.filter((part) => listOwnIds(part).length > 0);
-  const byDocument = groupBy(changing.length > 0 ? changing : all.slice(-1), (part) => part.documentId);
-  const parts = Array.from(byDocument, ([documentId, same]): Part<Action> => {
+  // A move changes no version, so it can stand beside a revision of the same document.
+  const byDocument = groupBy(
+    changing.length > 0 ? changing : all.slice(-1),
+    ({ documentId, action }) => `${action.type === "move"} ${documentId}`,
+  );
+  const parts = Array.from(byDocument.values(), (same): Part<Action> => {
+    const { documentId } = same[0] as Part<Action>;
     const actions = same.map(({ action }) => action);
     return {
       documentId,

@@ -3,7 +3,7 @@ import type { ProposalChange } from "../api/proposals.ts";
 import type { Written } from "./kinds/kind.ts";
 import { listChangeIds, toChangeId } from "./plan.ts";
 import type { ProposalRecord } from "./record.ts";
-import { isRevision } from "./together.ts";
+import { findRevision } from "./together.ts";
 
 /** All that has been decided of a proposal so far, and what came of it. */
 export interface Outcome {
@@ -48,9 +48,9 @@ export function findAmendment({ accepted }: Outcome, id: string): string | undef
 
 /** What a proposal has written into one document's body. */
 export function listAppliedChanges({ plan, outcome }: ProposalRecord, documentId: string): Written[] {
-  const index = plan.parts.findIndex((part) => part.documentId === documentId);
-  const action = plan.parts[index]?.action;
-  if (!outcome.refs || !action || !isRevision(action)) return [];
+  const revision = findRevision(plan, documentId);
+  if (!revision) return [];
+  const { index, action } = revision;
   return action.changes.flatMap((change) => {
     const id = toChangeId(plan, index, change.id);
     const refs = outcome.refs?.[id];

@@ -84,7 +84,14 @@ export const rememberKind: Kind<z.output<typeof proposalRequests.remember>, Reme
       return old || after ? [{ field, old, after }] : [];
     });
     return [
-      showField(0, "document", before ?? existing?.excerpt ?? "", content, "filled"),
+      // A diff would leave out a text that stays, and so not say which memory the fields are of.
+      showField(
+        0,
+        "document",
+        before === content ? "" : (before ?? existing?.excerpt ?? ""),
+        content,
+        "filled",
+      ),
       ...fields.map(({ field, old, after }, index) => showField(index + 1, field, old, after)),
     ];
   },

@@ -32,7 +32,7 @@ export const proposalTables = {
       decidedAt: "integer?",
       decidedBy: "text?",
       outcome: "text?",
-      /** The length of the action as JSON. 0 in rows from format 1. */
+      /** Bytes in the action as JSON. 0 in rows from format 1. */
       size: "integer",
       /** The action as JSON. If that is large, it is deflated in `packed`, and this holds only its outline. */
       action: "text",

@@ -6,6 +6,7 @@ import type { Handle } from "../../kernel/handle.ts";
 import { fromIso } from "../../kernel/time.ts";
 import type { Snapshot, Transaction } from "../../kernel/transaction.ts";
 import { proposalTransfer } from "../../proposals/index.ts";
+import { activityTransfer } from "../activity-transfer.ts";
 import { claimTokens, tokenPattern, toShare } from "../shares.ts";
 
 /** The type of each of an export's documents, by id. */
@@ -114,4 +115,5 @@ export const sections: { [Name in SectionName]?: Section } = {
   proposals: asSection(proposalTransfer),
   shares: shareTransfer,
   files: fileTransfer,
+  activity: activityTransfer,
 };

@@ -19,3 +19,4 @@ export { pairNodes, sayTheSame } from "./pair-nodes.ts";
 export { parseBlock } from "./parse.ts";
 export { addedAttributes, addedNodes, schema } from "./schema.ts";
 export { listMarkers, type SerializeOptions, serializeBlock } from "./serialize.ts";
+export { type TransformOptions, transformFor } from "./transform.ts";

@@ -21,10 +21,7 @@ const fileRecord = z.strictObject({
 });
 
 export const fileListInput = z.strictObject({ ids: listOf(identifier, mostAtOnce).optional() });
-export const fileChanges = listOf(
-  z.strictObject({ id: identifier, record: fileRecord.nullable() }),
-  mostAtOnce,
-);
+export const fileChanges = listOf(z.strictObject({ id: identifier, record: fileRecord }), mostAtOnce);
 
 /** What a document and its file in one folder last agreed on. */
 export type FileRecord = z.output<typeof fileRecord>;
@@ -53,6 +50,6 @@ export interface FileEntry {
 export interface Files {
   /** Every document but the memories, deleted ones too, with siblings in order. With `ids`, only those. */
   list(source: string, input?: FileListInput): Promise<FileEntry[]>;
-  /** Sets records in one commit. Null removes one. An id that names no document is passed over. */
+  /** Sets records in one commit. An id that names no document is passed over. */
   record(source: string, changes: FileChange[]): Promise<void>;
 }

@@ -76,18 +76,10 @@ export function createFiles(handle: Handle): Files {
         const [rows] = await transaction.readLatest([{ table: "documents", keys, columns: placeColumns }]);
         // A record holds a title, which must not come back after a purge.
         transaction.restsOnNo("erasure");
-        const ids = (await findVisible(transaction, rows)).flatMap((row) =>
-          row.type === "document" ? row.id : [],
-        );
-        transaction.delete(
-          "files",
-          ids.filter((id) => !records.get(id)).map((id) => [id, source]),
-        );
+        const documents = (await findVisible(transaction, rows)).filter((row) => row.type === "document");
         transaction.put(
           "files",
-          ids
-            .filter((id) => records.get(id))
-            .map((id) => ({ documentId: id, source, record: JSON.stringify(records.get(id)) })),
+          documents.map(({ id }) => ({ documentId: id, source, record: JSON.stringify(records.get(id)) })),
         );
       });
     },

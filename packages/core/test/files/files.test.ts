@@ -31,8 +31,7 @@ it("keeps a record for each folder, apart from the document's versions", async (
   expect(await files.list("vault", { ids: ["plan"] })).toMatchObject([{ version: 1, empty: false, record }]);
   expect((await files.list("other")).map((entry) => entry.record)).toEqual([null, null]);
   await workspace.documents.delete("plan");
-  await files.record("vault", [{ id: "plan", record: null }]);
-  expect(await files.list("vault", { ids: ["plan"] })).toMatchObject([{ deleted: true, record: null }]);
+  expect(await files.list("vault", { ids: ["plan"] })).toMatchObject([{ deleted: true, record }]);
 });
 
 it("shows a handle on a subtree no path from above it, and lets it record nothing outside", async () => {

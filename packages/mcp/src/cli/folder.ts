@@ -1,9 +1,9 @@
 import { statSync } from "node:fs";
 import {
   exportFolder,
-  type FolderOptions,
   type FolderProgress,
   type FolderResult,
+  type ImportOptions,
   importFolder,
 } from "@agent-docs/folder";
 import { visibleJson, visibleLine } from "../display.ts";
@@ -46,7 +46,7 @@ export const exportCommand: Command = {
 
 async function transfer(
   { has, text }: Invocation,
-  work: (options: FolderOptions) => Promise<FolderResult>,
+  work: (options: ImportOptions) => Promise<FolderResult>,
 ): Promise<ExitCode> {
   const result = await work({
     parentId: text("parent"),

@@ -1,43 +1,17 @@
-import { existsSync, mkdirSync, renameSync, symlinkSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { mkdirSync, renameSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { createAgentDocs, inMemoryStorage } from "@agent-docs/core";
 import { describe, expect, it } from "vitest";
-import { noteFields } from "../src/front-matter.ts";
 import { exportFolder, importFolder } from "../src/index.ts";
-import { filesIn, folderWith, writeFiles } from "./support/files.ts";
-
-const fresh = () => createAgentDocs({ storage: inMemoryStorage() }).workspace("user");
-const shape = (nodes) =>
-  nodes.map(({ title, children }) => (children.length ? { [title]: shape(children) } : title));
-const reasons = ({ skipped }) => Object.fromEntries(skipped.map(({ path, reason }) => [path, reason]));
-
-async function imported(files) {
-  const workspace = fresh();
-  const folder = folderWith(files);
-  const result = await importFolder(workspace, folder);
-  const find = async (title) => {
-    const { items } = await workspace.documents.findByTitle(title, { exact: true });
-    return workspace.documents.get(items[0].id);
-  };
-  const again = (changed = {}, options = {}) => {
-    writeFiles(folder, changed);
-    return importFolder(workspace, folder, options);
-  };
-  const tree = async () => shape(await workspace.documents.tree());
-  return { workspace, documents: workspace.documents, folder, result, find, again, tree };
-}
-
-async function exported(workspace, options?) {
-  const folder = folderWith();
-  expect((await exportFolder(workspace, folder, options)).skipped).toEqual([]);
-  return filesIn(folder);
-}
+import { folderWith } from "./support/files.ts";
+import { exported, fresh, imported, reasons, shape } from "./support/setup.ts";
 
 describe("importFolder", () => {
   it("makes folders the tree, and gives the same names and bytes back", async () => {
     const notes = {
       "Note 10.MD": "\ufeff# Ten\r\n\r\ntext",
       "Note 2.markdown": "---\r\ntitle: Second\r\ntags: [a]\r\n---\r\n# Second\r\n",
+      "guide.MDX": "import A from './a'\n\n<A />\n",
       "Plan.md": "",
       "Plan/Why?.md": "\tcode\n\n\n",
       "项目/深/周报.md": "old Mac\rlines\r",
@@ -49,8 +23,14 @@ describe("importFolder", () => {
       "._Plan.md": "x",
     };
     const { workspace, result, tree, find } = await imported({ ...notes, ...others });
-    expect(result).toEqual({ created: 5, updated: 0, unchanged: 0, skipped: [] });
-    expect(await tree()).toEqual(["Second", "Note 10", { Plan: ["Why?"] }, { 项目: [{ 深: ["周报"] }] }]);
+    expect(result).toMatchObject({ created: 6, updated: 0, unchanged: 0, ignored: 1, skipped: [] });
+    expect(await tree()).toEqual([
+      "guide",
+      "Second",
+      "Note 10",
+      { Plan: ["Why?"] },
+      { 项目: [{ 深: ["周报"] }] },
+    ]);
     expect((await find("Second")).tags).toEqual(["a"]);
     expect(await exported(workspace)).toEqual(notes);
   });
@@ -62,10 +42,14 @@ describe("importFolder", () => {
     const files = {
       "gbk.md": Buffer.from([0xd4, 0xa4, 0xcb, 0xe3]),
       "utf16.md": Buffer.from("plain", "utf16le"),
+      "nul.md": "text\nwith \0 in it",
       "deep.md": `${"> ".repeat(150)}x`,
       "large.md": "x".repeat(1001),
     };
-    expect(reasons(await again(files, { maxBytes: 1000 }))).toEqual({
+    const result = await again(files, { maxBytes: 1000 });
+    expect(result.skipped.find(({ path }) => path === "nul.md").message).toMatch(/^Line 2 has a NUL/);
+    expect(reasons(result)).toEqual({
+      "nul.md": "refused",
       "gbk.md": "not_utf8",
       "utf16.md": "not_utf8",
       "deep.md": "refused",
@@ -207,99 +191,42 @@ describe("importFolder", () => {
     expect(await exported(workspace, { parentId })).toEqual(files);
   });
 
+  it("finds the one note that a batch is refused for", async () => {
+    const notes = Object.fromEntries(
+      Array.from({ length: 40 }, (_, index) => [`d/${index}.md`, `note ${index}`]),
+    );
+    const { result } = await imported({ ...notes, "d/25.md": `${"> ".repeat(150)}x` });
+    expect([result.created, reasons(result)]).toEqual([39, { "d/25.md": "refused" }]);
+  });
+
+  it("goes on from what the first release recorded in metadata", async () => {
+    const { documents, again, find } = await imported({});
+    const hash = (text) => createHash("sha256").update(text).digest("hex").slice(0, 20);
+    const origin = (path, hash, title) => ({
+      importedFrom: { source: hashOfVault, path, hash, title, version: 1 },
+    });
+    const hashOfVault = hash("vault");
+    const { id: parentId } = await documents.create({ title: "d", metadata: origin("d/", "", "d") });
+    await documents.create({
+      title: "a",
+      content: "one",
+      parentId,
+      metadata: origin("d/a.md", hash("one"), "a"),
+    });
+    expect(await again({ "d/a.md": "two" }, { source: "vault" })).toMatchObject({ created: 0, updated: 1 });
+    expect(await find("a")).toMatchObject({ content: "two", parentId });
+  });
+
+  it("refuses an option that it does not know", async () => {
+    await expect(importFolder(fresh(), folderWith(), { parent: "x" })).rejects.toMatchObject({
+      code: "invalid_input",
+    });
+  });
+
   it("adds each file once when two imports run at once", async () => {
     const workspace = fresh();
     const folder = folderWith({ "a.md": "a", "d/b.md": "b", "d/c.md": "c" });
     await Promise.all([importFolder(workspace, folder), importFolder(workspace, folder)]);
     expect(shape(await workspace.documents.tree())).toEqual(["a", { d: ["b", "c"] }]);
-  });
-});
-
-describe("front matter", () => {
-  it.each([
-    ["title: 1.10\ntags: [2024, a b]", "1.10", ["2024", "a b"]],
-    ["Title: Plan: Q3\nTags: a, b", "Plan: Q3", ["a", "b"]],
-    ["created: {{date}}\ntitle: 'It''s'\ntags:\n\t- a\n\t- '#b'\n\t- #c", "It's", ["a", "b", "c"]],
-    ["title: >\n  Two\n  lines\ntags:\n- a\n- a", "Two lines", ["a"]],
-    ["title: [Draft]\ntags: #a #b/c", "[Draft]", ["a", "b/c"]],
-    ["title: 周报 # note\ntags: 工作，预算", "周报", ["工作", "预算"]],
-    ["title:\ntags:\nmeta:\n  title: no", undefined, []],
-  ])("reads %j", (yaml, title, tags) => {
-    const clean = `---\n${yaml}\n---\ntitle: body\n`;
-    for (const text of [clean, `\ufeff${clean.replaceAll("\n", " \r\n")}`]) {
-      expect(noteFields(text)).toEqual({ title, tags });
-    }
-  });
-});
-
-describe("exportFolder", () => {
-  it("writes unsafe and clashing titles inside the folder, each to its own file", async () => {
-    const workspace = fresh();
-    const names = {
-      "../x": "_.._x",
-      "a/b": "a_b",
-      "a\\b": "a_b (2)",
-      CON: "_CON",
-      "nul.txt": "_nul.txt",
-      "..": "_._",
-      Plan: "Plan",
-      PLAN: "PLAN (2)",
-      "caf\u00e9": "caf\u00e9",
-      "cafe\u0301": "cafe\u0301 (2)",
-      "a\nb\u001b": "a_b_",
-      ["长".repeat(300)]: "长".repeat(66),
-    };
-    for (const title of Object.keys(names))
-      await workspace.documents.create({ title, content: `text of ${title}` });
-    await workspace.memory.remember({ content: "private" });
-    const outer = folderWith();
-    await exportFolder(workspace, join(outer, "out"));
-    const expected = Object.entries(names).map(([title, name]) => [`out/${name}.md`, `text of ${title}`]);
-    expect(filesIn(outer)).toEqual(Object.fromEntries(expected));
-  });
-
-  it("does not trust an imported name in metadata", async () => {
-    const { workspace, documents, find } = await imported({ "d/a.md": "a" });
-    const { id, metadata } = await find("d");
-    await documents.update(id, { metadata: { importedFrom: { ...metadata.importedFrom, path: "../" } } });
-    expect(await exported(workspace)).toEqual({ "_._/a.md": "a" });
-  });
-
-  it("leaves an imported file its name, and follows a rename", async () => {
-    const { workspace, documents, find } = await imported({ "a.md": "file", "b.MD": "b" });
-    const { id } = await find("a");
-    await documents.move((await documents.create({ title: "A", content: "new" })).id, { before: id });
-    await documents.update((await find("b")).id, { title: "c" });
-    expect(await exported(workspace)).toEqual({ "A (2).md": "new", "a.md": "file", "c.MD": "b" });
-  });
-
-  it.runIf(process.platform === "linux")("gives back imported names that differ only in case", async () => {
-    const files = { "README.md": "upper", "Readme.md": "mixed" };
-    expect(await exported((await imported(files)).workspace)).toEqual(files);
-  });
-
-  it("replaces a file only when asked", async () => {
-    const { workspace } = await imported({ "a.md": "ours", "b.md": "same" });
-    const before = { "a.md": "theirs", "b.md": "same", "c.md": "other" };
-    const folder = folderWith(before);
-    expect(reasons(await exportFolder(workspace, folder))).toEqual({ "a.md": "exists" });
-    expect(filesIn(folder)).toEqual(before);
-    expect(await exportFolder(workspace, folder, { overwrite: true })).toMatchObject({
-      updated: 1,
-      unchanged: 1,
-    });
-    expect(filesIn(folder)).toEqual({ ...before, "a.md": "ours" });
-  });
-
-  it("never writes through a symbolic link", async () => {
-    const { workspace } = await imported({ "a.md": "a", "b.md": "b", "d/e/c.md": "c", "z.md": "z" });
-    const [outside, folder] = [folderWith({ "kept.md": "kept" }), folderWith()];
-    symlinkSync(join(outside, "kept.md"), join(folder, "a.md"));
-    symlinkSync(join(outside, "absent.md"), join(folder, "b.md"));
-    symlinkSync(outside, join(folder, "d"));
-    const result = await exportFolder(workspace, folder, { overwrite: true });
-    expect(reasons(result)).toEqual({ "a.md": "symlink", "b.md": "symlink", "d/": "symlink" });
-    expect(filesIn(outside)).toEqual({ "kept.md": "kept" });
-    expect(existsSync(join(folder, "z.md"))).toBe(true);
   });
 });

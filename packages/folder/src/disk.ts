@@ -1,0 +1,229 @@
+import { isUtf8 } from "node:buffer";
+import { hash, randomUUID } from "node:crypto";
+import * as fs from "node:fs";
+import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { AgentDocsError } from "@agent-docs/core";
+import { codeOf } from "./errors.ts";
+import { draftPrefix, type Listing, listFolder, stampFile } from "./listing.ts";
+import { isWritable } from "./note/names.ts";
+import { baseName, isFolder, parentFolder } from "./paths.ts";
+import { Raced, Skip } from "./report.ts";
+
+/** A note as it was read. A subfolder reads as a note with no text. */
+export interface Note {
+  path: string;
+  /** Exact, with its byte order mark if it has one. */
+  text: string;
+  hash: string;
+  stamp: string;
+  modifiedAt: number;
+}
+
+export function hashText(text: string | Buffer): string {
+  return hash("sha256", text).slice(0, 20);
+}
+
+/** The folder's real path. */
+export function resolveFolder(folder: string): string {
+  try {
+    if (fs.statSync(folder).isDirectory()) return fs.realpathSync.native(folder);
+  } catch {
+    // The message below covers every cause.
+  }
+  throw new AgentDocsError(
+    "invalid_input",
+    `"${folder}" is not a folder that can be opened. Check the path.`,
+  );
+}
+
+function decode(bytes: Buffer): string {
+  const nul = bytes.indexOf(0);
+  if (nul < 0 && isUtf8(bytes)) return bytes.toString();
+  // In UTF-16, Latin text has a NUL beside each letter.
+  const isWide = /^(fffe|feff|(00..){2}|(..00){2})/.test(bytes.toString("hex", 0, 4));
+  if (isWide || !isUtf8(bytes))
+    throw new Skip(
+      "not_utf8",
+      `It is not UTF-8 text${isWide ? ", but seems to be UTF-16" : ""}. Save it as UTF-8.`,
+    );
+  const line = bytes.toString("utf8", 0, nul).split(/\r\n?|\n/).length;
+  throw new Skip("refused", `Line ${line} has a NUL character, which a document cannot hold. Remove it.`);
+}
+
+/** A file's times are as coarse as the system's clock tick, or two seconds on FAT, so a new one may change unseen. */
+function isTooNewToStamp({ ctimeMs }: fs.Stats): boolean {
+  return Date.now() - ctimeMs < (ctimeMs % 1000 === 0 ? 2000 : 20);
+}
+
+/** The folder. It never writes outside it, through a symbolic link, or over a note that is not as it was read. */
+export class Disk {
+  readonly root: string;
+  /** Kept up to date by `scan` and `refresh`, and by this object's own writes. */
+  listing: Listing = { notes: new Map(), folders: new Set(), unreadable: new Map(), ignored: 0 };
+  readonly #maxBytes: number;
+
+  constructor(root: string, maxBytes: number) {
+    this.root = root;
+    this.#maxBytes = maxBytes;
+  }
+
+  /** Lists the folder anew, and gives the paths that have come, gone or changed. */
+  async scan(): Promise<string[]> {
+    const before = this.listing;
+    const { notes, folders } = await listFolder(resolveFolder(this.root)).then(
+      (listing) => (this.listing = listing),
+    );
+    return [
+      ...[...notes.keys()].filter((path) => notes.get(path) !== before.notes.get(path)),
+      ...[...before.notes.keys()].filter((path) => !notes.has(path)),
+      ...[...before.folders].filter((path) => !folders.has(path)),
+    ];
+  }
+
+  /** Looks again at one note. */
+  refresh(path: string): void {
+    const stats = this.#stat(path);
+    if (!stats?.isFile()) return void this.listing.notes.delete(path);
+    this.listing.notes.set(path, stampFile(stats));
+    for (let folder = parentFolder(path); folder; folder = parentFolder(folder))
+      this.listing.folders.add(folder);
+  }
+
+  /** Waits until notes have stopped disappearing: an editor may be in the middle of a save, or `rm` of a folder. */
+  async settle(): Promise<void> {
+    for (let count = Infinity; this.listing.notes.size < count; await this.scan()) {
+      count = this.listing.notes.size;
+      await sleep(200);
+    }
+  }
+
+  has(path: string): boolean {
+    return (isFolder(path) ? this.listing.folders : this.listing.notes).has(path);
+  }
+
+  /** In bytes, for planning. 0 if the note has gone. */
+  size(path: string): number {
+    return this.#stat(path)?.size ?? 0;
+  }
+
+  /** Known to be gone, as opposed to out of sight. */
+  isMissing(path: string): boolean {
+    if (this.has(path)) return false;
+    for (let above = path; ; above = parentFolder(above)) {
+      if (this.listing.unreadable.has(isFolder(above) ? above.slice(0, -1) : above)) return false;
+      if (above === "") return true;
+    }
+  }
+
+  read(path: string): Note {
+    if (isFolder(path)) return { path, text: "", hash: hashText(""), stamp: "", modifiedAt: 0 };
+    const stats = this.#stat(path);
+    if (!stats?.isFile()) throw new Raced();
+    if (stats.size > this.#maxBytes)
+      throw new Skip("refused", `It has ${stats.size} bytes, past the limit of ${this.#maxBytes}. Split it.`);
+    // A stamp that is cut short matches no later one, so the note will be read again.
+    const stamp = isTooNewToStamp(stats) ? stampFile(stats).replace(/:.*/, ":") : stampFile(stats);
+    this.listing.notes.set(path, stamp);
+    const bytes = fs.readFileSync(join(this.root, path));
+    return { path, text: decode(bytes), hash: hashText(bytes), stamp, modifiedAt: stats.mtimeMs };
+  }
+
+  /** Makes a note or a subfolder where there is none. A subfolder that is already there will do. */
+  create(path: string, text: string): Note {
+    this.#makeFolder(isFolder(path) ? path : parentFolder(path));
+    return isFolder(path) ? this.read(path) : this.#publish(path, text, {}, () => this.#checkFree(path));
+  }
+
+  replace(note: Note, text: string): Note {
+    const file = join(this.root, note.path);
+    // Renaming over it would succeed even if it is read-only.
+    fs.accessSync(file, fs.constants.W_OK);
+    const mode = fs.statSync(file).mode & 0o7777;
+    return this.#publish(note.path, text, { mode, flush: true }, () => this.#checkUnchanged(note));
+  }
+
+  move(note: Note, path: string): Note {
+    this.#makeFolder(parentFolder(path));
+    // Where letter case does not count, the new name may already lead to this file.
+    if (this.#stat(path)?.ino !== this.#stat(note.path)?.ino) this.#checkFree(path);
+    this.#checkUnchanged(note);
+    fs.renameSync(join(this.root, note.path), join(this.root, path));
+    this.listing.notes.delete(note.path);
+    return this.#readBack(path, note.text);
+  }
+
+  remove(note: Note): void {
+    this.#checkUnchanged(note);
+    fs.unlinkSync(join(this.root, note.path));
+    this.listing.notes.delete(note.path);
+  }
+
+  /** Removes a subfolder if nothing is left in it. */
+  tidy(folder: string): void {
+    try {
+      if (!this.listing.folders.has(folder)) return;
+      fs.rmdirSync(join(this.root, folder));
+      this.listing.folders.delete(folder);
+    } catch {
+      // It holds attachments or other files.
+    }
+  }
+
+  #stat(path: string): fs.Stats | undefined {
+    try {
+      return fs.lstatSync(join(this.root, path), { throwIfNoEntry: false });
+    } catch (error) {
+      if (codeOf(error) === "ENOTDIR") return undefined;
+      throw error;
+    }
+  }
+
+  #checkUnchanged({ path, text }: Note): void {
+    if (!this.#stat(path)?.isFile() || fs.readFileSync(join(this.root, path), "utf8") !== text)
+      throw new Raced();
+  }
+
+  #checkFree(path: string): void {
+    if (!isWritable(baseName(path))) throw new Skip("refused", "A file cannot have this name here.");
+    const stats = this.#stat(path);
+    if (stats?.isSymbolicLink())
+      throw new Skip("symlink", "It is a symbolic link, which is never written through.");
+    if (stats) throw new Skip("exists", "Something else already has this name.");
+  }
+
+  #makeFolder(folder: string): void {
+    if (folder === "") return;
+    this.#makeFolder(parentFolder(folder));
+    const path = folder.slice(0, -1);
+    if (!isWritable(baseName(path)) || !this.#stat(path)?.isDirectory()) {
+      this.#checkFree(path);
+      fs.mkdirSync(join(this.root, path));
+    }
+    this.listing.folders.add(folder);
+  }
+
+  /** Readers see the old file or the new one, never a part. `check` runs at the last moment. */
+  #publish(path: string, text: string, options: { mode?: number; flush?: true }, check: () => void): Note {
+    const file = join(this.root, path);
+    const draft = join(dirname(file), draftPrefix + randomUUID());
+    try {
+      fs.writeFileSync(draft, text, { flag: "wx", ...options });
+      if (options.mode !== undefined) fs.chmodSync(draft, options.mode);
+      check();
+      fs.renameSync(draft, file);
+    } catch (error) {
+      fs.rmSync(draft, { force: true });
+      throw error;
+    }
+    return this.#readBack(path, text);
+  }
+
+  /** The note that was just written. Its stamp is cut short, since it is new. */
+  #readBack(path: string, text: string): Note {
+    this.refresh(path);
+    const stamp = this.listing.notes.get(path)?.replace(/:.*/, ":") ?? "";
+    this.listing.notes.set(path, stamp);
+    return { path, text, hash: hashText(text), stamp, modifiedAt: Date.now() };
+  }
+}

@@ -1,0 +1,94 @@
+import {
+  AgentDocsError,
+  checkOptionNames,
+  defaultLimits,
+  type FileEntry,
+  type Workspace,
+} from "@agent-docs/core";
+import { Disk, hashText, resolveFolder } from "./disk.ts";
+import { isLinked, Ledger } from "./ledger.ts";
+import { readOrigin } from "./origin.ts";
+import { childFolder, parentFolder } from "./paths.ts";
+import type { FolderOptions } from "./report.ts";
+
+/** `import` never changes the folder, and `export` takes no text from it. */
+export type Direction = "import" | "export" | "sync";
+
+/** A folder and a workspace, open for passes. */
+export interface Mirror {
+  workspace: Workspace;
+  direction: Direction;
+  overwrite: boolean;
+  source: string;
+  /** The document whose children are at the top of the folder. */
+  rootId: string | null;
+  /** A reader can export, but leaves no records. */
+  mayWrite: boolean;
+  disk: Disk;
+  ledger: Ledger;
+}
+
+export function checkFolderOptions(options: FolderOptions, others: string[], factory: string): void {
+  checkOptionNames(options, ["parentId", "source", "maxBytes", "onProgress", "signal", ...others], factory);
+}
+
+/** Reads the documents. The folder is read by the first pass. */
+export async function openMirror(
+  workspace: Workspace,
+  folder: string,
+  direction: Direction,
+  options: FolderOptions & { overwrite?: boolean },
+): Promise<Mirror> {
+  const { overwrite = false, maxBytes = (workspace.hints?.limits ?? defaultLimits).documentBytes } = options;
+  const disk = new Disk(resolveFolder(folder), maxBytes);
+  const source = hashText(options.source ?? disk.root);
+  const { write, under, role } = await workspace.permissions();
+  if (!write && direction !== "export")
+    throw new AgentDocsError(
+      "forbidden",
+      `The role ${role} may not ${direction} a folder. That needs the role editor.`,
+      { role, needed: "editor" },
+    );
+  const ledger = new Ledger(workspace.files, source, write);
+  await ledger.load();
+
+  const earlier = findEarlierRoot(ledger);
+  const rootId = options.parentId ?? earlier ?? under;
+  if (rootId !== null && ledger.entries.get(rootId)?.deleted !== false)
+    throw new AgentDocsError(
+      "not_found",
+      `No document in the tree has the id "${rootId}". Check parentId, or restore it.`,
+      { id: rootId },
+    );
+  if (direction === "sync" && earlier !== undefined && (earlier ?? under) !== rootId) {
+    const place = earlier === null ? "at the root of the tree" : `under the document "${earlier}"`;
+    throw new AgentDocsError("invalid_input", `This folder's notes are ${place}. Leave out parentId.`);
+  }
+  return { workspace, direction, overwrite, source, rootId, mayWrite: write, disk, ledger };
+}
+
+/** The parent that the notes at the top of the folder had, if they had one in common. */
+function findEarlierRoot(ledger: Ledger): string | null | undefined {
+  const top = [...ledger.entries.values()]
+    .filter(isLinked)
+    .filter(({ record }) => parentFolder(record.path) === "");
+  const [first, ...others] = new Set(top.map(({ record }) => record.parentId));
+  return others.length === 0 ? first : undefined;
+}
+
+/** Whether the folder should hold this document. Only an export takes those that came from another folder. */
+export function belongs({ ledger, rootId, direction, source }: Mirror, entry: FileEntry): boolean {
+  const top =
+    entry.parentId === rootId ? entry : ledger.ancestors(entry).find(({ parentId }) => parentId === rootId);
+  if (entry.deleted || !top) return false;
+  return (
+    direction === "export" || top.record !== null || (readOrigin(top.metadata)?.source ?? source) === source
+  );
+}
+
+/** The folder that the tree puts an entry in. Undefined while its parent has no place. */
+export function findFolder({ ledger, rootId }: Mirror, { parentId }: FileEntry): string | undefined {
+  if (parentId === rootId) return "";
+  const parent = ledger.entries.get(parentId ?? "");
+  return isLinked(parent) ? childFolder(parent.record.path) : undefined;
+}

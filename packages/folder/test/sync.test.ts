@@ -1,0 +1,279 @@
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+} from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { importFolder, syncFolder } from "../src/index.ts";
+import { filesIn, folderWith } from "./support/files.ts";
+import { fresh, imported, reasons } from "./support/setup.ts";
+
+const nothing = { created: 0, updated: 0, deleted: 0, skipped: [], proposals: [] };
+
+async function synced(notes) {
+  const setup = await imported(notes);
+  const { folder, find, documents, sync } = setup;
+  return {
+    ...setup,
+    edit: async (title, patch) => documents.update((await find(title)).id, patch),
+    move: (from, to) => renameSync(join(folder, from), join(folder, to)),
+    remove: (path) => rmSync(join(folder, path), { recursive: true }),
+    /** Syncs, and checks that doing so again finds nothing to do. */
+    async settle(changed?) {
+      const result = await sync(changed);
+      expect(await sync()).toMatchObject(nothing);
+      return result;
+    },
+  };
+}
+
+describe("text", () => {
+  it("touches no file and makes no version when nothing has changed", async () => {
+    const folder = folderWith({
+      "a.md": "\ufeff---\r\ntitle: A\r\n---\r\n#tag",
+      "d/b?.MD": "",
+      "p.png": "x",
+    });
+    const times = () =>
+      ["", ...readdirSync(folder, { recursive: true })].map((path) => statSync(join(folder, path)).mtimeMs);
+    const [workspace, before] = [fresh(), times()];
+    expect(await syncFolder(workspace, folder)).toMatchObject({ created: 2, ignored: 1 });
+    expect(await syncFolder(workspace, folder)).toMatchObject({ ...nothing, unchanged: 2 });
+    expect(times()).toEqual(before);
+    expect((await workspace.documents.list()).items.map(({ version }) => version)).toEqual([1, 1, 1]);
+  });
+
+  it("merges changes on both sides, keeps the file's mode, and adds no version of its own", async () => {
+    const { edit, settle, files, find, folder } = await synced({
+      "a.md": "Tea at three on Monday\r\n",
+      "b.md": "b",
+    });
+    chmodSync(join(folder, "a.md"), 0o660);
+    await edit("a", { content: "Tea at four on Monday\r\n" });
+    const { version } = await edit("b", { content: "edited" });
+    expect(await settle({ "a.md": "Tea at three on Friday\r\n" })).toMatchObject({
+      updated: 2,
+      proposals: [],
+    });
+    expect(files()).toEqual({ "a.md": "Tea at four on Friday\r\n", "b.md": "edited" });
+    expect([(await find("a")).content, (await find("b")).version]).toEqual([files()["a.md"], version]);
+    expect(statSync(join(folder, "a.md")).mode & 0o777).toBe(0o660);
+  });
+
+  it("keeps the file where the same words changed, and proposes the workspace's version", async () => {
+    const { workspace, edit, settle, files } = await synced({ "a.md": "at three\n\nin Rome\n" });
+    await edit("a", { content: "at four\n\nin Rome\n" });
+    const { proposals } = await settle({ "a.md": "at five\n\nin Oslo\n" });
+    expect([files(), proposals.length]).toEqual([{ "a.md": "at five\n\nin Oslo\n" }, 1]);
+    await workspace.proposals.accept(proposals[0].proposalId);
+    await settle();
+    expect(files()).toEqual({ "a.md": "at four\n\nin Oslo\n" });
+  });
+
+  it("follows a revert, and an undo in the file", async () => {
+    const { workspace, edit, settle, files, find } = await synced({ "a.md": "one" });
+    await settle({ "a.md": "two" });
+    await workspace.history.revert((await find("a")).id, 1);
+    await settle();
+    expect(files()).toEqual({ "a.md": "one" });
+    await edit("a", { content: "three" });
+    await settle();
+    await settle({ "a.md": "one" });
+    expect((await find("a")).content).toBe("one");
+  });
+
+  it("keeps a new document and a new note of one name apart", async () => {
+    const { documents, settle, files } = await synced({});
+    await documents.create({ title: "Plan", content: "ours" });
+    expect(await settle({ "Plan.md": "theirs" })).toMatchObject({ created: 2 });
+    expect(files()).toEqual({ "Plan.md": "theirs", "Plan (2).md": "ours" });
+  });
+
+  it("makes titles and tags agree both ways", async () => {
+    const { edit, settle, files, find, again } = await synced({
+      "A.md": "---\ntitle: A\ntags: [x, w]\n---\n",
+      "b.md": "b\n",
+    });
+    await edit("A", { title: "B2", tags: ["w", "z"] });
+    await edit("b", { tags: ["new"] });
+    await again({ "b.md": "b #inline\n" });
+    await settle();
+    expect(files()).toEqual({
+      "B2.md": "---\ntitle: B2\ntags: [w, z]\n---\n",
+      "b.md": "---\ntags: [new]\n---\nb #inline\n",
+    });
+    await settle({ "B2.md": "---\ntitle: C\ntags: [z]\naliases: [Old name]\n---\n" });
+    expect(await find("C")).toMatchObject({
+      tags: ["z"],
+      metadata: { fileName: "B2.md", aliases: ["Old name"] },
+    });
+    await edit("C", { content: "---\ntitle: D\n---\n" });
+    await settle();
+    expect([(await find("D")).tags, Object.keys(files())]).toEqual([[], ["B2.md", "b.md"]]);
+  });
+});
+
+describe("renames and moves", () => {
+  it("follow the workspace, and leave attachments where they are", async () => {
+    const { edit, settle, files, documents, find, folder } = await synced({
+      "Old/a.md": "a",
+      "Old/Sub/b.md": "b",
+      "Old/p.png": "p",
+      "c.md": "c",
+    });
+    await edit("Old", { title: "New" });
+    await documents.move((await find("c")).id, { parentId: (await find("a")).id });
+    await settle();
+    expect(files()).toEqual({ "New/a.md": "a", "New/a/c.md": "c", "New/Sub/b.md": "b", "Old/p.png": "p" });
+    expect(existsSync(join(folder, "Old/Sub"))).toBe(false);
+    await edit("New", { content: "about" });
+    await settle();
+    expect(files()).toHaveProperty(["New.md"], "about");
+  });
+
+  it("follow the folder, also when the note was edited on both sides", async () => {
+    const { edit, settle, files, find, move, folder, tree } = await synced({
+      "a.md": "one\n\ntwo\n",
+      "b.md": "b",
+    });
+    const { id } = await edit("a", { content: "1\n\ntwo\n" });
+    mkdirSync(join(folder, "d"));
+    move("a.md", "d/z.md");
+    await settle({ "d/z.md": "one\n\n2\n" });
+    expect([(await find("z")).id, await tree()]).toEqual([id, ["b", { d: ["z"] }]]);
+    expect(files()).toEqual({ "b.md": "b", "d/z.md": "1\n\n2\n" });
+  });
+
+  it.each([
+    ["renamed", ({ move }) => move("Plan.md", "Aims.md"), ["Aims", { Plan: ["a"] }]],
+    ["removed", ({ remove }) => remove("Plan.md"), [{ Plan: ["a"] }]],
+  ])("leave a subfolder alone when the note beside it is %s", async (_, change, expected) => {
+    const setup = await synced({ "Plan.md": "about", "Plan/a.md": "a" });
+    change(setup);
+    const before = setup.files();
+    await setup.settle();
+    expect([setup.files(), await setup.tree()]).toEqual([before, expected]);
+  });
+});
+
+describe("links", () => {
+  const notes = {
+    "Budget.md": "sums",
+    "d/a.md": "See [[Budget#Q3|it]], [x](../Budget.md) and `[[Budget]]`.\n",
+  };
+
+  it.each([
+    ["renamed on disk", ({ move }) => move("Budget.md", "Costs.md"), "[[Costs#Q3|it]], [x](../Costs.md)"],
+    [
+      "renamed in the workspace",
+      ({ edit }) => edit("Budget", { title: "Costs" }),
+      "[[Costs#Q3|it]], [x](../Costs.md)",
+    ],
+    [
+      "given a title that no file can have",
+      ({ edit }) => edit("Budget", { title: "Why?" }),
+      "[[Why_#Q3|it]], [x](../Why_.md)",
+    ],
+    ["moved on disk", ({ move }) => move("Budget.md", "d/Budget.md"), "[[Budget#Q3|it]], [x](./Budget.md)"],
+  ])("are mended by a proposal when a note is %s", async (_, change, mended) => {
+    const setup = await synced(notes);
+    await change(setup);
+    const { proposals } = await setup.settle();
+    expect([proposals.length, setup.files()["d/a.md"]]).toEqual([1, notes["d/a.md"]]);
+    await setup.workspace.proposals.accept(proposals[0].proposalId);
+    await setup.settle();
+    expect(setup.files()["d/a.md"]).toBe(`See ${mended} and \`[[Budget]]\`.\n`);
+  });
+
+  it("need no proposal if the editor has mended them, or one already waits", async () => {
+    const { move, settle, edit, documents, workspace, find } = await synced(notes);
+    move("Budget.md", "Costs.md");
+    expect((await settle({ "d/a.md": "[[Costs]]\n" })).proposals).toEqual([]);
+    const [{ documentId, edits }] = await documents.linkEdits((await find("Costs")).id, { title: "Sums" });
+    await workspace.proposals.create(documentId, edits);
+    await edit("Costs", { title: "Sums" });
+    expect((await settle()).proposals).toEqual([]);
+  });
+
+  it("find a note by its file's name and its aliases", async () => {
+    const { documents, find } = await synced({
+      "01.md": "---\ntitle: Intro\naliases: [Start]\n---\n",
+      "a.md": "[[01]] [[Start]] [x](01.md)",
+    });
+    expect((await documents.links((await find("Intro")).id)).incoming).toHaveLength(3);
+  });
+});
+
+describe("deletions", () => {
+  it("follow both ways, and can be undone from either side", async () => {
+    const notes = { "a.md": "a", "d/b.md": "b", "d/e/c.md": "c", "z.md": "z" };
+    const { documents, settle, files, find, remove, tree } = await synced(notes);
+    const [a, d] = [await find("a"), await find("d")];
+    await documents.delete(a.id);
+    remove("d");
+    expect(await settle()).toMatchObject({ deleted: 3 });
+    expect([files(), await tree()]).toEqual([{ "z.md": "z" }, ["z"]]);
+    await documents.restore(d.id);
+    await settle({ "a.md": "a" });
+    expect([files(), (await find("a")).id]).toEqual([notes, a.id]);
+  });
+
+  it("yield to an edit on the other side", async () => {
+    const { documents, edit, settle, files, find, remove } = await synced({
+      "a.md": "a",
+      "d/b.md": "b",
+      "z.md": "z",
+    });
+    await edit("a", { content: "edited" });
+    remove("a.md");
+    const { id } = await find("b");
+    await documents.delete((await find("d")).id);
+    await settle({ "d/b.md": "typed" });
+    expect(files()).toEqual({ "a.md": "edited", "d/b.md": "typed", "z.md": "z" });
+    expect((await documents.get(id)).content).toBe("typed");
+  });
+
+  it("do not follow a folder that is empty or missing, even once it has a new note", async () => {
+    const notes = { "a.md": "a", "d/b.md": "b" };
+    const { sync, settle, folder, remove, tree, files } = await synced(notes);
+    remove("");
+    await expect(sync()).rejects.toMatchObject({ code: "invalid_input" });
+    mkdirSync(folder);
+    expect(reasons(await sync())).toEqual({ "a.md": "missing", "d/b.md": "missing" });
+    expect(files()).toEqual({});
+    await sync({ "new.md": "new" });
+    await sync();
+    expect(await tree()).toEqual(["a", { d: ["b"] }, "new"]);
+    expect(await settle(notes)).toMatchObject(nothing);
+  });
+
+  it("do not follow notes that are only out of sight", async () => {
+    const { sync, folder, tree } = await synced({ "a.md": "a", "d/b.md": "b" });
+    const elsewhere = join(folderWith(), "d");
+    renameSync(join(folder, "d"), elsewhere);
+    symlinkSync(elsewhere, join(folder, "d"));
+    expect([reasons(await sync()), await tree()]).toEqual([{ d: "symlink" }, ["a", { d: ["b"] }]]);
+  });
+});
+
+it("keeps two folders of one workspace apart, and remembers where each is in the tree", async () => {
+  const workspace = fresh();
+  const { id: parentId } = await workspace.documents.create({ title: "Work" });
+  const [work, home] = [folderWith({ "w.md": "w" }), folderWith({ "h.md": "h" })];
+  await importFolder(workspace, home);
+  await importFolder(workspace, work, { parentId });
+  await workspace.documents.create({ title: "new", parentId });
+  await syncFolder(workspace, work);
+  expect(filesIn(work)).toEqual({ "w.md": "w", "new.md": "" });
+  await expect(syncFolder(workspace, home, { parentId })).rejects.toMatchObject({ code: "invalid_input" });
+
+  const other = fresh();
+  for (const folder of [work, home, work]) await syncFolder(other, folder);
+  expect([filesIn(work), filesIn(home)]).toEqual([{ "w.md": "w", "new.md": "" }, { "h.md": "h" }]);
+});

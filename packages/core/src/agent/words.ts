@@ -1,0 +1,12 @@
+import { splitWords } from "../diff/index.ts";
+
+/** A text's words and numbers, in lower case. Each Chinese or Japanese character is one, as word processors count. */
+export function listWords(text: string): string[] {
+  return splitWords(text.toLowerCase()).filter((word) => /^[\p{L}\p{N}]/u.test(word));
+}
+
+/** Every string in a JSON value. */
+export function listStrings(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(listStrings) : [];
+}

@@ -25,6 +25,11 @@ export async function patchOf(
     throw new AgentDocsError("invalid_input", `An update cannot change ${name}. ${advice}`);
   }
   if (version === undefined) return patch;
+  // A null that is stored comes back in the copy, and is no removal.
+  const stored = current.metadata as Record<string, unknown>;
+  patch.metadata &&= Object.fromEntries(
+    Object.entries(patch.metadata).filter(([name, value]) => value !== null || stored[name] !== null),
+  );
   if (patch.summary === current.summary || (row.summary === null && patch.summary === row.excerpt))
     patch.summary = undefined;
   if (patch.content !== undefined && patch.content === (await body.run(() => body.text(), "all")))

@@ -45,8 +45,7 @@ export function checkFields(limits: Limits, { title, summary, tags, metadata }: 
 function mergeMetadata(stored: string, patch: Record<string, unknown>): string {
   const merged = new Map(Object.entries(JSON.parse(stored) as Record<string, unknown>));
   for (const [key, value] of Object.entries(patch)) {
-    // A null that is stored already comes back in every copy of the document, and is no removal.
-    if (value === null && merged.get(key) !== null) merged.delete(key);
+    if (value === null) merged.delete(key);
     else if (value !== undefined) merged.set(key, value);
   }
   return JSON.stringify(Object.fromEntries(merged));

@@ -57,6 +57,7 @@ const routes: RoutesOf<Omit<Workspace, "subscribe" | "hints">> = {
   activity: { list: ["GET", "/-/activity", "query"] },
   permissions: ["GET", "/-/permissions"],
   search: ["POST", "/-/search", "body.query", "query:exact"],
+  searchPage: ["POST", "/-/search-page", "body.query", "query:exact"],
   export: ["GET", "/-/export"],
   import: ["POST", "/-/import", "body"],
 };

@@ -1,7 +1,7 @@
 import * as z from "zod/v4";
 import { identifier, moment } from "./values.ts";
 
-export const searchType = z.enum(["document", "memory"]);
+export const searchType = z.enum(["document", "memory", "conversation"]);
 export type SearchType = z.output<typeof searchType>;
 
 function isTimeZone(timeZone: string): boolean {
@@ -20,7 +20,7 @@ export const searchInput = z.strictObject({
   type: searchType.optional(),
   limit: z.int().min(1).optional(),
   /** How many of the best hits to pass over. */
-  offset: z.int().min(0).optional(),
+  offset: z.int().min(0).max(10_000).optional(),
   /** Inclusive bounds on a hit's `at`. A date with no time is that whole day in `timeZone`. */
   since: moment.optional(),
   until: moment.optional(),
@@ -69,9 +69,4 @@ export interface SearchPage {
   more: boolean;
   /** With `exact`, the number of hits on all pages. A ranking has no sharp end, so there it is null. */
   total: number | null;
-}
-
-export interface RankedMemory {
-  documentId: string;
-  score: number;
 }

@@ -7,7 +7,7 @@ import type { Files } from "./files.ts";
 import type { History } from "./history.ts";
 import type { Memory } from "./memory.ts";
 import type { Proposals } from "./proposals.ts";
-import type { SearchHit, SearchInput } from "./search.ts";
+import type { SearchHit, SearchInput, SearchPage } from "./search.ts";
 import type { Shares } from "./shares.ts";
 import type { WorkspaceExport } from "./transfer.ts";
 
@@ -26,6 +26,8 @@ export interface Workspace {
   /** For tools and hooks, which are made without waiting. The HTTP client has none. */
   readonly hints?: Hints;
   search(query: string, input?: SearchInput): Promise<SearchHit[]>;
+  /** `search`, with whether there are more hits, and their total for `exact`. */
+  searchPage(query: string, input?: SearchInput): Promise<SearchPage>;
   export(): Promise<WorkspaceExport>;
   /** Adds an export to this workspace, all or none. An id that is already here is a `conflict`. */
   import(data: WorkspaceExport): Promise<{ documents: number }>;

@@ -1,6 +1,7 @@
 import { digestOf } from "../hash.ts";
 import { requireWritable } from "../kernel/access.ts";
 import type { Transaction } from "../kernel/transaction.ts";
+import { removeFromIndex } from "../search/index.ts";
 import { conversationNotFound, findConversation } from "./read.ts";
 
 export async function deleteConversation(transaction: Transaction, sessionId: string): Promise<void> {
@@ -14,6 +15,7 @@ export async function deleteConversation(transaction: Transaction, sessionId: st
   ]);
   for (const { id, sourceQuote } of learned)
     if (sourceQuote !== null) transaction.update("documents", [id], { sourceQuote: null });
+  await removeFromIndex(transaction, [{ type: "conversation", scope, id: sessionId }]);
   transaction.delete("conversations", [key]);
   transaction.delete("messages", [key]);
   transaction.put("deletedConversations", [{ scope, digest: digestOf(sessionId) }]);

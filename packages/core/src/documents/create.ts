@@ -96,6 +96,7 @@ export function storeDraft(transaction: Transaction, draft: Draft, arrival = 0):
     layout: encodeLayout(layout),
     seq: thisCommit,
     createdSeq: ((transaction.seq ?? 0) + 1) * mostArrivalsPerCommit + arrival,
+    ordinal: arrival,
   };
   transaction.put("documents", [row]);
   transaction.put(

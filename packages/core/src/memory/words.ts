@@ -1,4 +1,4 @@
-import { termsOf } from "../search/index.ts";
+import { contentWords } from "../search/index.ts";
 
 /** Whom nearly every memory is about. */
 const subject = /\b(?:the )?user(?:['’]s)?\b|用户的?|用戶的?/gi;
@@ -9,7 +9,7 @@ export function withoutSubject(text: string): string {
 
 /** The words that carry a text's meaning, as search folds them. */
 export function factWords(text: string): Set<string> {
-  return new Set(termsOf(withoutSubject(text)));
+  return new Set(contentWords(withoutSubject(text)));
 }
 
 export function countShared(words: ReadonlySet<string>, others: ReadonlySet<string>): number {

@@ -1,2 +1,32 @@
-export { createSearch, rankMemories, removeFromIndex } from "./search.ts";
-export { termsOf } from "./text/tokenize.ts";
+// Search. A feature describes its text as a source (source.ts), and nothing here imports a feature.
+//
+// Indexing: index/changes.ts pulls what a source has changed, as passages. text/ turns a passage into terms, and
+// index/update.ts writes their postings to the shelf of that type and scope. It runs after a search, or before one
+// that finds the index far behind.
+//
+// A search (ranking.ts) takes three round trips:
+// 1. text/query.ts turns the query into clauses, and index/view.ts reads the buckets that hold their terms.
+// 2. rank/ scores the postings. The best slots are located, while the changes that the index lacks are read and
+//    scored too. With an embedder, vectors/ adds the nearest passages.
+// 3. The source loads the rows, and shows them as hits.
+export { readInParts } from "./exact.ts";
+export { removeFromIndex, removeScopeFromIndex } from "./index/remove.ts";
+export { type Ranking, startRanking } from "./ranking.ts";
+export { createSearch } from "./search.ts";
+export {
+  everyPiece,
+  type Facets,
+  type Feed,
+  type Found,
+  type Location,
+  type Notes,
+  type Passage,
+  type Revision,
+  reviseEach,
+  type Source,
+} from "./source.ts";
+export { markCuts, snippetLength } from "./text/highlighter.ts";
+export { listNodes, type NodePassage, showNode, splitIntoPassages, type TextNode } from "./text/nodes.ts";
+export { encodeOutline, findPath, type Outline, type Path, parseOutline, passBlock } from "./text/outline.ts";
+export { cutInto, passageLength, withoutFiles } from "./text/passages.ts";
+export { contentWords } from "./text/tokenize.ts";

@@ -1,83 +1,112 @@
 import * as z from "zod/v4";
 import { checkLimit } from "../api/limits.ts";
-import type { RankedMemory } from "../api/search.ts";
-import { searchInput } from "../api/search.ts";
-import { documentType, parseInput } from "../api/values.ts";
-import type { Workspace } from "../api/workspace.ts";
+import { type SearchHit, type SearchInput, type SearchPage, searchInput } from "../api/search.ts";
+import { keyword, parseInput } from "../api/values.ts";
 import type { Handle } from "../kernel/handle.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
-import { find } from "./index/find.ts";
-import { toHits } from "./index/hits.ts";
-import type { Candidate } from "./index/lexical.ts";
-import { type PassageRow, type Place, placeColumns } from "./index/rows.ts";
-import { parseQuery, termsToFind } from "./text/query.ts";
+import { containsPattern } from "../storage/contains.ts";
+import { findExact } from "./exact.ts";
+import type { Filter } from "./filter.ts";
+import { type RankedRow, startRanking } from "./ranking.ts";
+import type { Source } from "./source.ts";
+import { dayMilliseconds, startOfDay } from "./text/calendar.ts";
+import { type Highlighter, highlightPattern } from "./text/highlighter.ts";
 
-export { removeFromIndex } from "./index/catch-up.ts";
+export interface Searchable {
+  sources: readonly Source[];
+  /** Throws `not_found` unless the handle may see the document or memory. */
+  checkDocument(snapshot: Snapshot, id: string): Promise<unknown>;
+}
+
+export interface Search {
+  search(query: string, input?: SearchInput): Promise<SearchHit[]>;
+  searchPage(query: string, input?: SearchInput): Promise<SearchPage>;
+}
+
+type Input = z.output<typeof searchInput>;
 
 const defaultLimit = 10;
 const queryText = z.string();
+/** How long a search waits for new passages to be embedded. */
+const patience = 1500;
 
-type Ranked = Pick<PassageRow, "createdSeq"> & { score: number };
-
-/** Best first; of equals, the newer document. */
-function byRank(a: Ranked, b: Ranked): number {
-  return b.score - a.score || b.createdSeq - a.createdSeq;
+/** A date with no time is that whole day. */
+function parseBound(moment: string | undefined, timeZone: string, edge: "start" | "end"): number | undefined {
+  if (moment === undefined || moment.includes("T"))
+    return moment === undefined ? undefined : Date.parse(moment);
+  const day = Date.parse(moment) / dayMilliseconds;
+  return edge === "start" ? startOfDay(day, timeZone) : startOfDay(day + 1, timeZone) - 1;
 }
 
-/** By id rather than by chunk, so that the order does not depend on how a body is stored. */
-function byPlace(a: Place, b: Place): number {
-  return (a.nodeId ?? 0) - (b.nodeId ?? 0) || a.part - b.part;
-}
-
-async function placesOf(snapshot: Snapshot, best: readonly Candidate[]): Promise<(Place & Ranked)[]> {
-  const scores = new Map(best.map(({ type, slot, score }) => [type + slot, score]));
-  const rows = await snapshot.rows({
-    table: "searchPassages",
-    keys: best.map(({ type, slot }) => [type, slot]),
-    columns: [...placeColumns, "createdSeq"],
+async function readFilter(handle: Handle, { checkDocument }: Searchable, input: Input): Promise<Filter> {
+  const { since, until, sessionId, documentId, under, tag, timeZone = "UTC" } = input;
+  const subtree = await handle.read(async (snapshot) => {
+    const named = [documentId, under].flatMap((id) => (id === undefined ? [] : checkDocument(snapshot, id)));
+    const isNeeded = input.type === undefined || input.type === "document";
+    return (await Promise.all([isNeeded ? snapshot.subtree(under) : undefined, ...named]))[0];
   });
-  return rows
-    .map((row) => ({ ...row, score: scores.get(row.type + row.slot) ?? 0 }))
-    .sort((a, b) => byRank(a, b) || byPlace(a, b));
-}
-
-/** Reads only the columns that it needs: a context asks for many memories. */
-async function memoriesOf(snapshot: Snapshot, best: readonly Candidate[]): Promise<RankedMemory[]> {
-  const scores = new Map(best.map(({ slot, score }) => [slot, score]));
-  const rows = await snapshot.rows({
-    table: "searchPassages",
-    keys: best.map(({ type, slot }) => [type, slot]),
-    columns: ["slot", "documentId", "createdSeq"],
-  });
-  return rows
-    .map(({ slot, documentId, createdSeq }) => ({ documentId, createdSeq, score: scores.get(slot) ?? 0 }))
-    .sort(byRank);
-}
-
-export function createSearch(handle: Handle): Workspace["search"] {
-  return async (input, options = {}) => {
-    const text = parseInput(queryText, input, "query");
-    const { type, limit = Math.min(defaultLimit, handle.limits.pageSize) } = parseInput(
-      searchInput,
-      options,
-      "input",
-    );
-    checkLimit(handle.limits, "pageSize", limit, "Ask for fewer hits.");
-    const query = parseQuery(text, Date.now());
-    const terms = new Set(termsToFind(query));
-    const request = {
-      text,
-      query,
-      types: documentType.options.filter((each) => each === (type ?? each)),
-      limit,
-    };
-    return find(handle, request, async (snapshot, best) =>
-      toHits(snapshot, await placesOf(snapshot, best), terms),
-    );
+  return {
+    since: parseBound(since, timeZone, "start"),
+    until: parseBound(until, timeZone, "end"),
+    sessionId,
+    documentId,
+    tag,
+    subtree,
   };
 }
 
-/** The memories that match, best first. */
-export function rankMemories(handle: Handle, text: string, limit: number): Promise<RankedMemory[]> {
-  return find(handle, { text, query: parseQuery(text, Date.now()), types: ["memory"], limit }, memoriesOf);
+function toHit({ source, facets, score, show }: RankedRow<unknown>, highlighter: Highlighter): SearchHit {
+  return {
+    type: source.type,
+    ...show(highlighter),
+    at: new Date(facets.at).toISOString(),
+    sessionId: facets.sessionId,
+    score,
+  };
+}
+
+export function createSearch(handle: Handle, searchable: Searchable): Search {
+  /** `lookAhead` is how many hits past the page are looked for, to tell whether there are more. */
+  async function find(query: string, options: SearchInput, lookAhead: number): Promise<SearchPage> {
+    const input = parseInput(searchInput, options, "input");
+    const text = parseInput(input.exact ? keyword : queryText, query, "query");
+    const {
+      type,
+      under,
+      timeZone,
+      offset = 0,
+      limit = Math.min(defaultLimit, handle.limits.pageSize),
+    } = input;
+    checkLimit(handle.limits, "pageSize", limit, "Ask for fewer hits.");
+    const filter = await readFilter(handle, searchable, input);
+    // Only documents are under another.
+    const sources = searchable.sources.filter(
+      (source) =>
+        (type ? source.type === type : source.type !== "conversation") &&
+        (under === undefined || source.type === "document"),
+    );
+
+    if (input.exact) {
+      const { rows, total } = await findExact(handle, text === "" ? [] : sources, text, filter, {
+        offset,
+        limit,
+      });
+      const highlighter = highlightPattern(containsPattern(text));
+      return { hits: rows.map((row) => toHit(row, highlighter)), more: offset + limit < total, total };
+    }
+    const ranking = await startRanking(handle, sources, {
+      ...filter,
+      text,
+      timeZone,
+      isShown: true,
+      patience,
+    });
+    const rows = await ranking.best(offset + limit + lookAhead);
+    const hits = rows.slice(offset, offset + limit).map((row) => toHit(row, ranking.highlighter));
+    return { hits, more: rows.length > offset + limit, total: null };
+  }
+  return {
+    search: async (query, input = {}) => (await find(query, input, 0)).hits,
+    searchPage: (query, input = {}) => find(query, input, 1),
+  };
 }

@@ -10,13 +10,17 @@ import type { SharedDocument } from "../api/shares.ts";
 import { afterSeq, checkOptionNames, identifier, limitOverrides, parseInput } from "../api/values.ts";
 import type { Workspace } from "../api/workspace.ts";
 import { createConversations } from "../conversations/index.ts";
+import { messageSource } from "../conversations/search-source.ts";
 import { createHistory } from "../documents/history/index.ts";
 import { createDocumentsApi } from "../documents/index.ts";
+import { liveDocument } from "../documents/rows.ts";
+import { documentSource } from "../documents/search-source.ts";
 import { createFiles } from "../files/index.ts";
 import { fullAccess, noScope } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
 import { Runtime } from "../kernel/runtime.ts";
 import { createMemory, muteSources } from "../memory/index.ts";
+import { memorySource } from "../memory/search-source.ts";
 import { createProposals, proposalOutcomes } from "../proposals/index.ts";
 import { createSearch } from "../search/index.ts";
 import type { Storage } from "../storage/contract.ts";
@@ -56,6 +60,8 @@ function fitLimits({ maxRowBytes = Number.POSITIVE_INFINITY }: Storage): Limits 
   };
 }
 
+const searchable = { sources: [documentSource, memorySource, messageSource], checkDocument: liveDocument };
+
 function createWorkspace(handle: Handle, runtime: Runtime): Workspace {
   const calls = guardCalls(
     {
@@ -67,7 +73,7 @@ function createWorkspace(handle: Handle, runtime: Runtime): Workspace {
       shares: createShares(handle),
       files: createFiles(handle),
       activity: createActivity(handle),
-      search: createSearch(handle),
+      ...createSearch(handle, searchable),
       permissions: async () => describePermissions(handle),
       ...createTransfer(handle),
     },

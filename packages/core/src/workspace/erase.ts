@@ -5,7 +5,7 @@ import type { Handle } from "../kernel/handle.ts";
 import type { Transaction } from "../kernel/transaction.ts";
 import { eraseMemoryScope, forgetMemories } from "../memory/index.ts";
 import { eraseProposals, purgeProposals } from "../proposals/index.ts";
-import { removeFromIndex } from "../search/index.ts";
+import { removeFromIndex, removeScopeFromIndex } from "../search/index.ts";
 import { type TableName, tables } from "../storage/tables.ts";
 import { releaseTokens } from "./shares.ts";
 
@@ -13,7 +13,6 @@ async function eraseEverywhere(transaction: Transaction, rows: readonly InfoRow[
   transaction.kind = "erasure";
   if (rows.length === 0) return;
   await purgeProposals(transaction, rows);
-  await removeFromIndex(transaction, rows);
   await forgetMemories(transaction, rows);
   await eraseDocuments(transaction, rows);
 }
@@ -29,6 +28,7 @@ export async function purgeDocument(handle: Handle, id: string): Promise<{ ids: 
       "shares",
       shares.map((share) => [share.id]),
     );
+    await removeFromIndex(transaction, rows);
     await eraseEverywhere(transaction, rows);
     return { ids: rows.map((row) => row.id), tokens: shares.map((share) => share.token) };
   });
@@ -45,6 +45,7 @@ export async function eraseScope(handle: Handle, scope: string): Promise<void> {
     await eraseEverywhere(transaction, memories);
     await eraseProposals(transaction, scope);
     eraseMemoryScope(transaction, scope);
+    removeScopeFromIndex(transaction, scope);
     // The record of the erasure names none of what it erased.
     transaction.events.length = 0;
     transaction.delete(

@@ -38,7 +38,7 @@ describe("an embedder", () => {
     const { documents, workspace, search, snippets } = open({ embedder });
     const { id } = await documents.create({ title: "Notes", content: "## Sky\n\nA comet\n\nA settee\n" });
     expect(calls).toEqual([]);
-    await Promise.all([search("q"), search("q")]);
+    await Promise.all([search("q"), search("r")]);
     expect(calls.map((values) => values.length).toSorted()).toEqual([1, 1, 4]);
 
     const [heading, , last] = await refsOf(workspace, id);

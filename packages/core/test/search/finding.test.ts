@@ -127,11 +127,14 @@ describe("memories", () => {
   });
 
   it("brings the answer that follows a matching question, across other sessions' writes", async () => {
-    const { rememberAll, snippets } = open();
-    await rememberAll(["Ana: Where was the conference?"], { sessionId: "a" });
-    await rememberAll(["Cy: Unrelated talk"], { sessionId: "b" });
-    await rememberAll(["Bo: In Lisbon"], { sessionId: "a" });
-    expect(await snippets("conference")).toEqual(["Ana: Where was the conference?", "Bo: In Lisbon"]);
+    const { conversations, snippets } = open();
+    await conversations.append("a", [{ role: "user", text: "Ana: Where was the conference?" }]);
+    await conversations.append("b", [{ role: "user", text: "Cy: Unrelated talk" }]);
+    await conversations.append("a", [{ role: "user", text: "Bo: In Lisbon" }]);
+    expect(await snippets("conference", { type: "conversation" })).toEqual([
+      "Ana: Where was the conference?",
+      "Bo: In Lisbon",
+    ]);
   });
 
   it("does not bring facts that only share a session", async () => {
@@ -228,13 +231,13 @@ describe("documents", () => {
   });
 
   it("leaves out the bytes of an embedded image", async () => {
-    const { documents, snippets, indexRows } = open();
+    const { documents, snippets } = open();
     await documents.create({
       title: "Logo",
       content: `![walrus](data:image/png;base64,${"Ab+/".repeat(9000)})`,
     });
     expect(await snippets("walrus")).toEqual(["![walrus](data:image/png…)"]);
-    expect(await indexRows("searchPassages")).toHaveLength(2);
+    expect(await snippets("ab")).toEqual([]);
   });
 
   it("does not let one document fill the page", async () => {

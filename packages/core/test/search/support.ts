@@ -7,7 +7,7 @@ const openWorkspace = opener((docs, userId) => docs.workspace(userId));
 export const indexTables = Object.keys(tables).filter((name) => name.startsWith("search"));
 
 /** A workspace whose storage notes the rows that pass through it. */
-export function open(options = {}) {
+export function open({ calls: _calls, ...options } = {}) {
   const inner = options.storage ?? inMemoryStorage();
   const traffic = { read: [], commits: [] };
   const storage = {
@@ -21,6 +21,7 @@ export function open(options = {}) {
       traffic.commits.push(writes);
       return inner.commit(userId, seq, writes);
     },
+    nearest: inner.nearest?.bind(inner),
     watch: (userId, wake) => inner.watch(userId, wake),
     close: () => inner.close(),
   };

@@ -1,8 +1,9 @@
 import type { ContextInput } from "../../api/memory.ts";
 import type { Handle } from "../../kernel/handle.ts";
-import { rankMemories } from "../../search/index.ts";
+import { startRanking } from "../../search/index.ts";
 import type { Excerpt } from "../render/lines.ts";
-import { type MemoryRow, readMemories } from "../rows.ts";
+import type { MemoryRow } from "../rows.ts";
+import { memorySource } from "../search-source.ts";
 
 export interface Recalled extends Excerpt {
   /** It has most of the words of the user's message. */
@@ -22,13 +23,10 @@ function toQuery(message: string): string {
 export async function startMemoryRanking(
   handle: Handle,
   message: string,
-  _timeZone?: string,
+  timeZone?: string,
 ): Promise<(limit: number) => Promise<MemoryRow[]>> {
-  return async (limit) => {
-    const ids = (await rankMemories(handle, toQuery(message), limit)).map((hit) => hit.documentId);
-    const rows = await handle.read((snapshot) => readMemories(snapshot, ids));
-    return rows.sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id));
-  };
+  const ranking = await startRanking(handle, memorySource, { text: toQuery(message), timeZone });
+  return async (limit) => (await ranking.best(limit)).map(({ row }) => row);
 }
 
 export async function recallExcerpts(

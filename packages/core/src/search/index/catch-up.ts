@@ -1,89 +1,85 @@
-import type { DocumentType } from "../../api/values.ts";
-import type { InfoRow } from "../../documents/rows.ts";
-import { groupBy } from "../../group-by.ts";
 import type { Handle } from "../../kernel/handle.ts";
-import type { Snapshot, Transaction } from "../../kernel/transaction.ts";
-import { sleep } from "../../sleep.ts";
-import type { Range } from "../../storage/contract.ts";
-import { indexDocuments, indexMemories } from "./batch.ts";
-import { slotsPerPage } from "./postings.ts";
-import { stateOf } from "./rows.ts";
-import { IndexUpdate } from "./update.ts";
+import { perInstance } from "../../kernel/instance.ts";
+import type { Transaction } from "../../kernel/transaction.ts";
+import { slotsPerPage } from "../rank/postings.ts";
+import { type Changes, readChanges } from "./changes.ts";
+import { openShelf, type Shelf } from "./shelf.ts";
+import { ShelfUpdate } from "./update.ts";
 
-/** The most that one commit indexes, so that other calls get their turn. */
+/** The most text that one commit indexes, so that other calls get their turn. */
 const batchCharacters = 512 * 1024;
-const batchSizes = { memory: slotsPerPage, document: 256 };
-const indexers = { memory: indexMemories, document: indexDocuments };
+/** Rows may be large, so a batch reads few at first, and then a few times as many as the last one took. */
+const firstBatchRows = 512;
+const fewestBatchRows = 16;
 
-/** The memories in the index that have expired. */
-export function expiredBy(now: number) {
-  return {
-    table: "searchPassages",
-    index: "expiry",
-    prefix: [],
-    to: now,
-    columns: ["documentId"],
-  } as const satisfies Range;
+/** A commit to the index. It waits for no write of content, and holds none up. */
+export function writeIndex<Result>(
+  handle: Handle,
+  work: (transaction: Transaction) => Promise<Result>,
+): Promise<Result> {
+  const derive = (transaction: Transaction): Promise<Result> => {
+    transaction.kind = "derived";
+    return work(transaction);
+  };
+  return handle.write(derive, { queue: "index" });
 }
 
-/** A type's live or deleted documents, in the order of their last change. */
-export function byChange(type: DocumentType, deleted: 0 | 1) {
-  return { table: "documents", index: "recent", prefix: [deleted, type] } as const satisfies Range;
-}
+async function indexBatch(transaction: Transaction, shelf: Shelf, mostRows: number): Promise<Changes> {
+  const state = await openShelf(transaction, shelf.name);
+  // A batch that ends with a page spares the next one from rewriting that page.
+  const room = slotsPerPage - (state.nextSlot % slotsPerPage);
+  const rows = Math.min(mostRows, room < firstBatchRows ? room + slotsPerPage : room);
+  const changes = await readChanges(transaction, shelf, state, { rows, characters: batchCharacters });
+  if (changes.revisions.size === 0 && changes.cursors === state.cursors) return changes;
 
-/** The documents whose passages may be out of date, oldest first. */
-async function listChanged(snapshot: Snapshot, type: DocumentType): Promise<string[]> {
-  const state = await snapshot.row("searchState", [type]);
-  const since = { from: (state?.seq ?? 0) + 1, columns: ["id", "createdSeq"] } as const;
-  const [live, deleted, expired] = await snapshot.read([
-    { ...byChange(type, 0), ...since },
-    { ...byChange(type, 1), ...since },
-    expiredBy(snapshot.now),
-  ]);
-  const changed = [...deleted, ...live].sort((a, b) => a.createdSeq - b.createdSeq).map((row) => row.id);
-  return [...new Set(type === "memory" ? [...expired.map((row) => row.documentId), ...changed] : changed)];
+  const update = new ShelfUpdate(transaction, { ...state, cursors: changes.cursors });
+  await update.revise([...changes.revisions.values()]);
+  await update.write();
+  const notes = [...changes.notes];
+  transaction.delete(
+    "searchNotes",
+    notes.flatMap(([owner, note]) => (note === null ? [[shelf.name, owner]] : [])),
+  );
+  transaction.put(
+    "searchNotes",
+    notes.flatMap(([owner, note]) => (note === null ? [] : { shelf: shelf.name, owner, note })),
+  );
+  return changes;
 }
 
 /**
- * Indexes every change made so far. Each batch compares the index with the documents as they are then,
- * so it does no harm if another process does the same, or if this one stops halfway.
+ * Indexes every change made so far, unless `stop` aborts first. Each batch goes on from the stored state, so it does
+ * no harm if another process does the same, or if this one stops halfway.
  */
-export async function catchUp(handle: Handle, type: DocumentType): Promise<void> {
-  const { ids, seq } = await handle.read(async (snapshot) => ({
-    ids: await listChanged(snapshot, type),
-    seq: snapshot.seq ?? 0,
-  }));
-  for (let next = 0, share = 1; next < ids.length; share = Math.min(1, share * 4)) {
-    next += await handle.write(async (transaction) => {
-      const batch = ids.slice(next, next + Math.ceil(batchSizes[type] * share));
-      const budget = batchCharacters * share;
-      // After a lost race the next try is smaller, so that it fits between a busy rival's writes.
-      share = Math.max(share / 2, 1 / slotsPerPage);
-      const { update, done } = await indexers[type](transaction, batch, budget);
-      if (next + done === ids.length) update.state.seq = Math.max(update.state.seq, seq);
-      await update.write(transaction);
-      transaction.kind = "derived";
-      return done;
-    });
-    // A storage in this process never waits, so the rest of the program would get no turn.
-    if (next < ids.length) await sleep(0);
+export async function catchUp(handle: Handle, shelf: Shelf, stop?: AbortSignal): Promise<void> {
+  for (let rows = firstBatchRows; !stop?.aborted; ) {
+    const { isComplete, taken } = await writeIndex(handle, (transaction) =>
+      indexBatch(transaction, shelf, rows),
+    );
+    if (isComplete) return;
+    rows = Math.max(taken * 4, fewestBatchRows);
   }
 }
 
-/** Takes purged documents out of the index, in the transaction that erases them. */
-export async function removeFromIndex(
-  transaction: Transaction,
-  rows: readonly Pick<InfoRow, "id">[],
-): Promise<void> {
-  const keys = rows.map((row) => [row.id]);
-  const [states, passages] = await transaction.read([
-    { table: "searchState", prefix: [] },
-    { table: "searchPassages", index: "document", keys },
-  ]);
-  for (const [type, stored] of groupBy(passages, (row) => row.type as DocumentType)) {
-    const update = new IndexUpdate(stateOf(states, type));
-    update.replace(stored, []);
-    await update.write(transaction);
-  }
-  transaction.delete("searchOutlines", keys);
+/** A few changes wait for more to join them, since a commit rewrites a row for each of their terms. */
+const fewChanges = 32;
+const gatherMilliseconds = 1000;
+
+const timers = perInstance(() => new Map<string, ReturnType<typeof setTimeout>>());
+
+/** Catches up after the call at hand has answered. If that fails or never runs, a later search does the work. */
+export function catchUpSoon(handle: Handle, shelf: Shelf, passageCount: number): void {
+  const waiting = timers(handle.instance);
+  const key = JSON.stringify([handle.userId, shelf.name]);
+  const isUrgent = passageCount >= fewChanges;
+  if (waiting.has(key) && !isUrgent) return;
+  clearTimeout(waiting.get(key));
+  const run = (): void => {
+    waiting.delete(key);
+    catchUp(handle, shelf, handle.closing).catch(() => {});
+  };
+  const timer = setTimeout(run, isUrgent ? 0 : gatherMilliseconds);
+  waiting.set(key, timer);
+  // A script that has finished does not wait for a few changes.
+  if (!isUrgent) (timer as { unref?: () => void }).unref?.();
 }

@@ -1,156 +1,139 @@
 import { groupBy } from "../../group-by.ts";
+import { hashText } from "../../hash.ts";
+import { pace } from "../../kernel/pace.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
-import type { Row } from "../../storage/tables.ts";
-import { rewriteTurns, type Turn } from "../rank/sessions.ts";
-import { postingsOf, traitsOf } from "../text/analyze.ts";
+import type { Key } from "../../storage/contract.ts";
+import { type Passage, passageWords, type Revision } from "../source.ts";
 import { replaceVectors } from "../vectors/store.ts";
-import type { Entry } from "./entries.ts";
-import { bucketCount, keyOf, pageOf, pushPosting, rewritePostings } from "./postings.ts";
-import { type IndexState, type PassageRow, writePages } from "./rows.ts";
+import { PageDrafts, pageOf } from "./pages.ts";
+import { type PassageRow, type ShelfState, saveShelf } from "./shelf.ts";
 
-function listIn<Key, Item>(lists: Map<Key, Item[]>, key: Key): Item[] {
-  let list = lists.get(key);
-  if (!list) {
-    list = [];
-    lists.set(key, list);
-  }
-  return list;
+/** A passage as the index should hold it. */
+interface Wanted {
+  passage: Passage;
+  row: Omit<PassageRow, "shelf" | "slot" | "buckets" | "model">;
 }
 
-/** One number for a page of a bucket, and one for a page of a session. */
-const bucketPage = (bucket: number, page: number): number => page * bucketCount + bucket;
-const familyCount = 2 ** 30;
-const sessionPage = (family: number, page: number): number => page * familyCount + family;
+const keysPerRead = 1024;
 
-/** Gathers changes to one type's passages, then rewrites only the pages that they touch. */
-export class IndexUpdate {
-  readonly state: IndexState;
+function toWanted({ owner, part }: Revision, passage: Passage): Wanted {
+  const { kind, heading, speaker, group, position, facets, nodeId, piece, expiresAt = null } = passage;
+  const context = `${kind} ${group} ${position} ${speaker} ${heading} ${facets?.at} ${facets?.sessionId} ${facets?.tags}`;
+  const digest = hashText(passageWords(passage));
+  return {
+    passage,
+    row: { owner, part, nodeId, piece, digest, contextDigest: hashText(context), expiresAt },
+  };
+}
+
+/** Gathers changes to one shelf's passages, then rewrites only the rows that they touch. */
+export class ShelfUpdate {
+  readonly state: ShelfState;
+  readonly #transaction: Transaction;
   /** Pages from here on are new, so they need no read. */
   readonly #firstNewPage: number;
+  readonly #pages: PageDrafts;
   readonly #rows: PassageRow[] = [];
-  /** Slots whose postings and turns go, whose vectors go, and whose rows go. */
-  readonly #unlisted = new Set<number>();
+  /** The slots whose rows go, and those whose vectors go. */
+  readonly #freed: Key[] = [];
   readonly #unembedded = new Set<number>();
-  readonly #freed: number[] = [];
-  /** What to add to each page that changes. */
-  readonly #postings = new Map<number, number[]>();
-  readonly #turns = new Map<number, Turn[]>();
 
-  constructor(state: IndexState) {
+  constructor(transaction: Transaction, state: ShelfState) {
+    this.#transaction = transaction;
     this.state = { ...state };
     this.#firstNewPage = pageOf(state.nextSlot - 1) + 1;
+    this.#pages = new PageDrafts(state.shelf);
   }
 
-  /** Turns some of one document's passages into `wanted`. A passage that only moved keeps its postings. */
-  replace(stored: readonly PassageRow[], wanted: readonly Entry[]): void {
+  /** The stored passages of some owners, or of some of their parts. */
+  async readPassages(keys: readonly Key[]): Promise<PassageRow[]> {
+    const found: PassageRow[][] = [];
+    for (let start = 0; start < keys.length && this.#firstNewPage > 0; start += keysPerRead) {
+      const slice = keys.slice(start, start + keysPerRead).map((key) => [this.state.shelf, ...key]);
+      found.push(
+        ...(await this.#transaction.readLatest([{ table: "searchPassages", index: "owner", keys: slice }])),
+      );
+      await pace();
+    }
+    return found.flat();
+  }
+
+  async revise(revisions: readonly Revision[]): Promise<void> {
+    const stored = groupBy(
+      await this.readPassages(revisions.map(({ owner, part }) => [owner, part])),
+      (row) => row.owner,
+    );
+    for (const [owner, parts] of groupBy(revisions, (revision) => revision.owner)) {
+      const wanted = parts.flatMap((part) => part.passages.map((passage) => toWanted(part, passage)));
+      await this.replace(stored.get(owner) ?? [], wanted);
+    }
+  }
+
+  /** Turns stored passages into `wanted`. One that only moved keeps its postings and its vector. */
+  async replace(stored: readonly PassageRow[], wanted: readonly Wanted[]): Promise<void> {
     const byDigest = groupBy(
       stored.toSorted((a, b) => b.slot - a.slot),
       (row) => row.digest,
     );
-    const added = wanted.filter((entry) => {
-      const same = byDigest.get(entry.row.digest)?.pop();
-      if (same) this.#keep(same, entry);
-      return !same;
-    });
+    const matched = wanted.map((each) => byDigest.get(each.row.digest)?.pop());
     const spare = [...byDigest.values()].flat();
-    this.state.passageCount += added.length - spare.length;
-    for (const row of spare) {
-      this.#unlist(row);
-      if (row.model !== 0) this.#unembedded.add(row.slot);
+    this.state.passageCount += wanted.length - stored.length;
+    for (const [index, { slot, buckets, model }] of spare.entries()) {
+      this.#pages.holding(slot).remove(slot, buckets);
+      if (model !== 0) this.#unembedded.add(slot);
+      if (index % keysPerRead === 0) await pace();
     }
-    for (const entry of added) this.#list(entry, spare.pop()?.slot ?? this.state.nextSlot++, 0);
-    for (const row of spare) this.#freed.push(row.slot);
+    for (const [index, each] of wanted.entries()) {
+      const same = matched[index];
+      if (same) this.#keep(same, each);
+      else this.#add(each, spare.pop()?.slot ?? this.state.nextSlot++, 0);
+      if (index % 16 === 15 || this.#rows.length % 16 === 0) await pace();
+    }
+    for (const { shelf, slot } of spare) this.#freed.push([shelf, slot]);
   }
 
-  #keep(row: PassageRow, entry: Entry): void {
-    if (row.contextDigest !== entry.row.contextDigest) {
-      this.#unlist(row);
-      this.#list(entry, row.slot, row.model);
+  #keep(stored: PassageRow, wanted: Wanted): void {
+    if (stored.contextDigest !== wanted.row.contextDigest) {
+      this.#pages.holding(stored.slot).remove(stored.slot, stored.buckets);
+      this.#add(wanted, stored.slot, stored.model);
     } else if (
-      Object.entries(entry.row).some(([column, value]) => row[column as keyof PassageRow] !== value)
+      Object.entries(wanted.row).some(([column, value]) => stored[column as keyof PassageRow] !== value)
     ) {
-      this.#rows.push({ ...row, ...entry.row });
+      this.#rows.push({ ...stored, ...wanted.row });
     }
   }
 
-  #unlist({ slot, buckets, family, type }: PassageRow): void {
-    this.#unlisted.add(slot);
-    for (let index = 0; index < buckets.length; index += 2) {
-      const bucket = (buckets[index] as number) | ((buckets[index + 1] as number) << 8);
-      listIn(this.#postings, bucketPage(bucket, pageOf(slot)));
-    }
-    if (type === "memory" && family !== 0) listIn(this.#turns, sessionPage(family, pageOf(slot)));
+  #add({ passage, row }: Wanted, slot: number, model: number): void {
+    const buckets = this.#pages.holding(slot).add(slot, passage);
+    this.#rows.push({ shelf: this.state.shelf, slot, buckets, model, ...row });
   }
 
-  #list({ passage, row }: Entry, slot: number, model: number): void {
-    const page = pageOf(slot);
-    const postings = postingsOf(passage);
-    const used = new Set<number>();
-    for (const [term, posting] of postings) {
-      const { bucket, fingerprint } = keyOf(term);
-      used.add(bucket);
-      pushPosting(listIn(this.#postings, bucketPage(bucket, page)), slot, fingerprint, posting);
+  async write(): Promise<void> {
+    const transaction = this.#transaction;
+    const { shelf } = this.state;
+    for (const [page, draft] of this.#pages) {
+      const keys = Array.from(draft.buckets.keys(), (bucket) => [shelf, bucket, page]);
+      const [found] =
+        page < this.#firstNewPage ? await transaction.readLatest([{ table: "searchPostings", keys }]) : [[]];
+      const stored = new Map(found.map((row) => [row.bucket, row]));
+      const rows = Array.from(draft.buckets.keys(), (bucket) => ({
+        shelf,
+        ...draft.merge(bucket, stored.get(bucket)),
+      }));
+      transaction.delete(
+        "searchPostings",
+        keys.filter((_, index) => rows[index]?.postings.length === 0),
+      );
+      transaction.put(
+        "searchPostings",
+        rows.filter((row) => row.postings.length > 0),
+      );
+      this.#pages.delete(page);
+      await pace();
     }
-    const buckets = new Uint8Array(used.size * 2);
-    let offset = 0;
-    for (const bucket of used) {
-      buckets[offset++] = bucket;
-      buckets[offset++] = bucket >> 8;
-    }
-    this.#rows.push({ type: this.state.type, slot, buckets, model, ...row });
-    if (passage.kind !== "memory" || row.family === 0) return;
-    const turn = {
-      slot,
-      traits: traitsOf(passage.text, postings.size),
-      createdAt: row.createdAt,
-      createdSeq: row.createdSeq,
-    };
-    listIn(this.#turns, sessionPage(row.family, page)).push(turn);
-  }
-
-  async write(transaction: Transaction): Promise<void> {
-    const { type } = this.state;
-    const postingKey = (id: number): [string, number, number] => [
-      type,
-      id % bucketCount,
-      Math.floor(id / bucketCount),
-    ];
-    const sessionKey = (id: number): [number, number] => [id % familyCount, Math.floor(id / familyCount)];
-    const [postingRows, sessionRows] = await transaction.read([
-      {
-        table: "searchPostings",
-        keys: [...this.#postings.keys()].map(postingKey).filter((key) => key[2] < this.#firstNewPage),
-      },
-      {
-        table: "searchSessions",
-        keys: [...this.#turns.keys()].map(sessionKey).filter((key) => key[1] < this.#firstNewPage),
-      },
-    ]);
-
-    const oldPostings = new Map(postingRows.map((row) => [bucketPage(row.bucket, row.page), row.entries]));
-    const postings = Array.from(this.#postings, ([id, words]): Row<"searchPostings"> => {
-      const [, bucket, page] = postingKey(id);
-      return {
-        type,
-        bucket,
-        page,
-        entries: rewritePostings(oldPostings.get(id), page, this.#unlisted, words),
-      };
-    });
-    const oldTurns = new Map(sessionRows.map((row) => [sessionPage(row.family, row.page), row.entries]));
-    const sessions = Array.from(this.#turns, ([id, turns]): Row<"searchSessions"> => {
-      const [family, page] = sessionKey(id);
-      return { family, page, entries: rewriteTurns(oldTurns.get(id), this.#unlisted, turns) };
-    });
-
-    writePages(transaction, "searchPostings", postings);
-    writePages(transaction, "searchSessions", sessions);
-    await replaceVectors(transaction, type, this.#unembedded);
-    transaction.delete(
-      "searchPassages",
-      this.#freed.map((slot) => [type, slot]),
-    );
+    await replaceVectors(transaction, shelf, this.#unembedded);
+    transaction.delete("searchPassages", this.#freed);
     transaction.put("searchPassages", this.#rows);
-    transaction.put("searchState", [this.state]);
+    saveShelf(transaction, this.state);
   }
 }

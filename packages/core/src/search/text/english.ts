@@ -43,17 +43,19 @@ export function isStopWord(word: string): boolean {
 }
 
 /** One form for all of a lower-case word's inflections. */
-export function stemOf(word: string): string {
+export function stem(word: string): string {
   return /^[a-z]+$/.test(word) ? stemmer(baseForms.get(word) ?? word) : word;
 }
 
-/** Words that frame a question without saying what it is about. */
+/** Words that frame a question or a request without saying what it is about. */
 const vagueStems = new Set(
-  "describe get go kind like likely long make many mention much often recently say share sort take tell thing type use will"
-    .split(" ")
-    .map(stemOf),
+  `ask chat conversation describe discuss explain get give go happen help kind like likely list long make many
+  mention much need often please recall recently remember remind say share show sort suggest summarize summary
+  take talk tell thing type use various want will`
+    .split(/\s+/)
+    .map(stem),
 );
 
-export function isVague(stem: string): boolean {
-  return vagueStems.has(stem);
+export function isVague(term: string): boolean {
+  return vagueStems.has(term);
 }

@@ -1,98 +1,145 @@
-// A query that names a date prefers the memories learned then. Days are counted from 1970, in UTC.
+import { dayAt, dayMilliseconds, startOfDay, toDate, toDay } from "./calendar.ts";
+import { type DateWords, findDateWords, numberWords, type Unit } from "./date-words.ts";
 
-const dayMilliseconds = 86_400_000;
+/** The time that a query names. */
+export interface Period {
+  /** 1 within the period, and falling to 0 with distance. */
+  closeness(time: number): number;
+  /** A month or less: enough to find things by, with no word in common. */
+  isNarrow: boolean;
+  /** The words that name it relative to now, such as "last week". They say nothing of the topic. */
+  phrase: string;
+}
+
+/** From the first day to before the end. */
+type Days = readonly [first: number, end: number];
+
 /** People tell of a thing some days after it, and of a plan shortly before: the days for a match to fade. */
 const fadeAfter = 8;
 const fadeBefore = 3;
-const reach = 3;
+/** "Yesterday" means just that day. */
+const fadeOfRelative = 0.25;
+const fadesToNothing = 3;
+/** How far back a date with no year recurs. */
+const yearsBack = 10;
 
-/** The days from `first` to `last`. */
-type Days = readonly [first: number, last: number];
-
-export interface Period {
-  /** The terms of the months whose memories may be near. */
-  terms: string[];
-  /** 1 within the period, and falling to 0 with distance. */
-  closeness(day: number): number;
-  /** A month or less: enough to find memories by, with no word in common. */
-  narrow: boolean;
-}
-
-export function dayOf(time: number): number {
-  return Math.floor(time / dayMilliseconds);
-}
-
-/** The term under which a memory's day is indexed. No text gives such a term. */
-export function monthTerm(day: number): string {
-  return `month ${new Date(day * dayMilliseconds).getUTCMonth()}`;
-}
-
-const monthNames = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
-const month =
-  "(?<month>january|february|march|april|may|june|july|august|september|october|november|december|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\\b";
-const day = "(?<day>[0-3]?\\d)(?:st|nd|rd|th)?\\b";
+const day = "(?<day>[0-3]?\\d)(?<ordinal>st|nd|rd|th|\\.)?";
 const year = "(?<year>(?:19|20)\\d\\d)(?!\\d)";
 const monthNumber = "(?<month>1[0-2]|0?[1-9])";
+const monthName = "(?<name>\\p{L}{3,})\\.?";
+const preposition = "\\b(?<preposition>in|on|of|during|since|last|early|late|mid)[ -]";
 
-/** The most exact first. "May" and "march" are also verbs, so a month alone needs a preposition. */
+/** The most exact first. */
 const datePatterns = [
   `\\b${year}[-/]${monthNumber}(?:[-/](?<day>[0-3]?\\d))?(?!\\d)`,
-  `(?:${year} ?年 ?)?(?<!\\d)${monthNumber} ?月(?: ?(?<day>[0-3]?\\d) ?[日号])?`,
-  `\\b${day} (?:of )?${month}(?:,? ?${year})?`,
-  `\\b${month}\\.? ${day}(?:,? ?${year})?`,
-  `\\b${month},? (?:of )?${year}`,
-  `\\b(?:in|of|during|since|last|early|late|mid)[ -]${month}`,
+  `(?:${year} ?[年년] ?)?(?<!\\d)${monthNumber} ?[月월](?: ?(?<day>[0-3]?\\d) ?[日号일])?`,
+  `(?:${preposition})?\\b${day} (?:of |de )?${monthName}(?:,? ?(?:de )?${year})?`,
+  `(?:${preposition})?(?<!\\p{L})${monthName} ${day}(?!\\d)(?:,? ?${year})?`,
+  `(?<!\\p{L})${monthName},? (?:of |de )?${year}`,
+  `${preposition}(?=${monthName})`,
   `(?<![\\w.])${year}`,
-].map((pattern) => new RegExp(pattern));
+].map((pattern) => new RegExp(pattern, "giu"));
 
-/** How many days ago each starts and ends. They are loose, since the user's time zone is not known. */
-const relativePatterns: [RegExp, Days][] = [
-  [/\byesterday\b|\blast night\b|昨[天晚日]|前天/, [2, 1]],
-  [/\blast week(?:end)?\b|上个?(?:周|星期|礼拜)|先週/, [13, 2]],
-  [/\blast month\b|上个?月|先月/, [60, 14]],
-];
+/** As a month, these need a capital, a year, an ordinal or a preposition. */
+const verbs = /^(?:may|march|mar|mai|mars)$/;
+const mayHaveDate = /\d|\b(?:in|on|of|during|since|last|early|late|mid)[ -](?:[jfmasond])/i;
 
-function calendarDays(year: number, month: number | undefined, day: number | undefined): Days {
-  const first = dayOf(Date.UTC(year, month ?? 0, day ?? 1));
-  return [first, day === undefined ? dayOf(Date.UTC(year, (month ?? 11) + 1, 0)) : first];
+function calendarDays(year: number, month: number | undefined, date: number | undefined): Days {
+  const first = toDay(year, month ?? 0, date ?? 1);
+  return [first, date === undefined ? toDay(year, (month ?? 11) + 1, 1) : first + 1];
 }
 
-function closenessTo([first, last]: Days, day: number): number {
-  const distance = day < first ? (first - day) / fadeBefore : Math.max(0, day - last) / fadeAfter;
-  return distance > reach ? 0 : Math.exp(-distance);
-}
-
-/** `daysNear` gives the period as seen from a day: a date with no year recurs. */
-function periodOf(daysNear: (day: number) => Days[], today: number): Period {
-  const [first, last] = daysNear(today)[0] ?? [today, today];
-  const terms = new Set<string>();
-  for (let day = first - reach * fadeBefore; day <= last + reach * fadeAfter; day++)
-    terms.add(monthTerm(day));
-  const known = new Map<number, number>();
-  const closeness = (day: number): number => {
-    const value = known.get(day) ?? Math.max(...daysNear(day).map((days) => closenessTo(days, day)));
-    known.set(day, value);
-    return value;
-  };
-  return { terms: [...terms], closeness, narrow: last - first < 62 };
-}
-
-/** The time that a folded query names, in English, Chinese or digits. */
-export function findPeriod(query: string, now: number): Period | undefined {
-  const today = dayOf(now);
+/** A date with no year gives that of each recent year. */
+function findDate(query: string, today: number, { months }: DateWords): Days[] | undefined {
+  if (!mayHaveDate.test(query)) return undefined;
   for (const pattern of datePatterns) {
-    const found = pattern.exec(query)?.groups;
-    if (!found) continue;
-    const month = found.month
-      ? (Number(found.month) || monthNames.indexOf(found.month.slice(0, 3)) + 1) - 1
-      : undefined;
-    const day = found.day ? Number(found.day) : undefined;
-    return periodOf((near) => {
-      const nearYear = new Date(near * dayMilliseconds).getUTCFullYear();
-      const years = found.year ? [Number(found.year)] : [nearYear, nearYear - 1];
-      return years.map((year) => calendarDays(year, month, day));
-    }, today);
+    for (const { groups = {} } of query.matchAll(pattern)) {
+      const { name, year, day, ordinal, preposition } = groups;
+      const month = name
+        ? months.get(name.toLowerCase())
+        : groups.month
+          ? Number(groups.month) - 1
+          : undefined;
+      if (name && (month === undefined || (verbs.test(name) && !(year || ordinal || preposition)))) continue;
+      const thisYear = toDate(today).getUTCFullYear();
+      const years = year ? [Number(year)] : Array.from({ length: yearsBack }, (_, back) => thisYear - back);
+      return years.map((each) => calendarDays(each, month, day ? Number(day) : undefined));
+    }
   }
-  const ago = relativePatterns.find(([pattern]) => pattern.test(query))?.[1];
-  return ago && periodOf(() => [[today - ago[0], today - ago[1]]], today);
+  return undefined;
+}
+
+/** Weeks start on Monday, which is 0. */
+const weekdayOf = (day: number): number => (toDate(day).getUTCDay() + 6) % 7;
+
+function relativeDays(today: number, unit: Unit, count: number): Days {
+  if (unit === "day") return [today + count, today + count + 1];
+  const monday = today - weekdayOf(today) + 7 * count;
+  if (unit === "week") return [monday, monday + 7];
+  const [year, month] = [toDate(today).getUTCFullYear(), toDate(today).getUTCMonth()];
+  return unit === "month"
+    ? calendarDays(year, month + count, undefined)
+    : calendarDays(year + count, undefined, undefined);
+}
+
+function parseCount(text: string): number {
+  const [tens = "", ones] = text.split("十");
+  if (ones === undefined) return numberWords.get(text) ?? Number(text);
+  return 10 * (numberWords.get(tens) ?? 1) + (numberWords.get(ones) ?? 0);
+}
+
+const weekdays = "mon tues wednes thurs fri satur sun".split(" ");
+const weekdayPattern = new RegExp(
+  `\\b(?:last|on|this past) (?:(${weekdays.join("|")})day|(weekend))\\b|(上个?)?(?:周|星期|礼拜)([一二三四五六日天])`,
+);
+
+function findRelative(
+  query: string,
+  today: number,
+  words: DateWords,
+): { days: Days; phrase: string } | undefined {
+  const [weekdayPhrase, english, weekend, ofLastWeek, chinese] = weekdayPattern.exec(query) ?? [];
+  if (weekdayPhrase) {
+    const weekday = weekend
+      ? 6
+      : chinese
+        ? Math.min("一二三四五六日天".indexOf(chinese), 6)
+        : weekdays.indexOf(english ?? "");
+    const back = weekdayOf(today) - weekday;
+    const last = today - (ofLastWeek || back <= 0 ? back + 7 : back);
+    return { days: [weekend ? last - 1 : last, last + 1], phrase: weekdayPhrase };
+  }
+  const [phrase, ...groups] = words.phrasePattern.exec(query) ?? [];
+  if (!phrase) return undefined;
+  const number = groups.find(Boolean);
+  const found = words.phrases.get(number ? phrase.replace(new RegExp(`${number} ?`), "#") : phrase);
+  return found && { days: relativeDays(today, found.unit, found.count ?? -parseCount(number ?? "")), phrase };
+}
+
+function toPeriod(spans: readonly Days[], timeZone: string, phrase: string): Period {
+  const times = spans.map(
+    ([first, end]) => [startOfDay(first, timeZone), startOfDay(end, timeZone)] as const,
+  );
+  const length = (spans[0]?.[1] ?? 0) - (spans[0]?.[0] ?? 0);
+  const before = dayMilliseconds * (phrase ? fadeOfRelative * length : fadeBefore);
+  const after = dayMilliseconds * (phrase ? fadeOfRelative * length : fadeAfter);
+  const closeness = (time: number): number => {
+    let distance = fadesToNothing;
+    for (const [start, end] of times)
+      distance = Math.min(distance, Math.max((start - time) / before, (time + 1 - end) / after, 0));
+    if (distance === 0) return 1;
+    // What is just outside still ranks clearly below what is inside.
+    return distance < fadesToNothing ? 0.9 * Math.exp(-distance) : 0;
+  };
+  return { closeness, isNarrow: length <= 31, phrase };
+}
+
+export function findPeriod(text: string, now: number, timeZone: string): Period | undefined {
+  const query = text.normalize("NFKC");
+  const words = findDateWords(query);
+  const today = dayAt(now, timeZone);
+  const date = findDate(query, today, words);
+  if (date) return toPeriod(date, timeZone, "");
+  const relative = findRelative(query.toLowerCase(), today, words);
+  return relative && toPeriod([relative.days], timeZone, relative.phrase);
 }

@@ -1,20 +1,26 @@
+import { type CharacterForms, loadCharacterForms, otherWritings } from "./chinese.ts";
 import { isVague } from "./english.ts";
+import { fold } from "./fold.ts";
 import { findPeriod, type Period } from "./period.ts";
 import { relatedTo } from "./related.ts";
-import { fold, type Token, tokenize } from "./tokenize.ts";
+import { isTypo, likeness } from "./spelling.ts";
+import { stopCharacters, type Token, tokenize } from "./tokenize.ts";
 
-export interface WeightedTerm {
-  term: string;
+/** One thing that a query asks for. A passage scores by the best of its terms that stands for it. */
+export interface Clause extends Token {
   weight: number;
+  /** It frames the question, and says little of its topic. */
+  isVague: boolean;
+  /** Terms that stand for it although they are spelt otherwise, each with its likeness. */
+  standIns: ReadonlyMap<string, number>;
 }
 
-/** One thing that a query asks for, then other words for it. A passage scores by the best that it holds. */
-export type Clause = readonly [WeightedTerm, ...WeightedTerm[]];
-
-export interface SearchQuery {
+export interface Query {
   clauses: Clause[];
   /** For one word whose parts mean something else, such as `c++` or `预算`: the parts, in case nothing holds it. */
   fallback: Clause[];
+  /** It has so few words that each must be found, so they are looked for under more spellings. */
+  isShort: boolean;
   period: Period | undefined;
   asksWhen: boolean;
 }
@@ -22,39 +28,66 @@ export interface SearchQuery {
 /** Of a longer query only the start and the end count, which is where a pasted text has its question. */
 const maxQueryLength = 4000;
 const maxClauses = 96;
+const shortQueryClauses = 3;
 
-const characterWeight = 0.4;
+const kindWeights = { word: 1, stop: 1, pair: 1, part: 0.5, character: 0.4 };
 const vagueWeight = 0.3;
+const vagueCharacters = new Set([...stopCharacters, ..."聊说谈讲做过些啥"]);
 const asksWhen =
   /\bwhen\b|\bhow long\b|\b(?:what|which) (?:year|month|week|day|date)\b|什么时候|何时|哪一?[天年]|多久|いつ/;
 
-function clauseOf({ term, kind }: Token): Clause {
-  const weight = kind === "character" ? characterWeight : isVague(term) ? vagueWeight : 1;
-  return [{ term, weight }, ...Array.from(relatedTo(term), ([term, weight]) => ({ term, weight }))];
+function toClause(token: Token, forms: CharacterForms, dateTerms: ReadonlySet<string>): Clause {
+  const { term, kind } = token;
+  const isSigns = kind === "pair" || kind === "character";
+  const isVagueSign = (sign: string): boolean => vagueCharacters.has(sign) || dateTerms.has(sign);
+  const vague = isSigns ? [...term].every(isVagueSign) : dateTerms.has(term) || isVague(term);
+  const standIns = new Map(relatedTo(term));
+  if (isSigns) for (const writing of otherWritings(term, forms)) standIns.set(writing, 0.9);
+  return { term, kind, weight: kindWeights[kind] * (vague ? vagueWeight : 1), isVague: vague, standIns };
 }
 
-function ends<Item>(items: Item[], count: number): Item[] {
+function keepEnds<Item>(items: Item[], count: number): Item[] {
   return items.length > count ? [...items.slice(0, count / 2), ...items.slice(-count / 2)] : items;
 }
 
 /** Any text is a query: nothing in it is syntax. */
-export function parseQuery(text: string, now: number): SearchQuery {
+export async function parseQuery(input: string, now: number, timeZone: string): Promise<Query> {
   const half = maxQueryLength / 2;
-  const folded = fold(text.length > maxQueryLength ? `${text.slice(0, half)} ${text.slice(-half)}` : text);
-  const all = [...new Map(tokenize(folded).map((token) => [token.term, token])).values()];
+  const ends = input.length > maxQueryLength ? `${input.slice(0, half)} ${input.slice(-half)}` : input;
+  const text = ends.replaceAll("\0", " ").toWellFormed();
+  const period = findPeriod(text, now, timeZone);
+  const dateTerms = new Set(tokenize(period?.phrase ?? "").map(({ term }) => term));
+  const forms = await loadCharacterForms(text);
+
+  const all = [...new Map(tokenize(text).map((token) => [token.term, token])).values()];
   const telling = all.filter((token) => token.kind !== "stop");
-  const tokens = ends(telling.length > 0 ? telling : all, maxClauses);
-  const wholes = tokens.filter((token) => token.kind === "pair" || /[+#%]$/.test(token.term));
+  const clauses = keepEnds(telling.length > 0 ? telling : all, maxClauses).map((token) =>
+    toClause(token, forms, dateTerms),
+  );
+  const folded = fold(text);
+  const wholes = clauses.filter(({ term, kind }) => kind === "pair" || /[+#%]$/.test(term));
   const isOneWord = wholes.length === 1 && wholes[0]?.term === folded.trim();
   return {
-    clauses: (isOneWord ? wholes : tokens).map(clauseOf),
-    fallback: isOneWord ? tokens.map(clauseOf) : [],
-    period: findPeriod(folded, now),
+    clauses: isOneWord ? wholes : clauses,
+    fallback: isOneWord ? clauses : [],
+    isShort: clauses.length <= shortQueryClauses,
+    period,
     asksWhen: asksWhen.test(folded),
   };
 }
 
-/** The terms that a passage may be found by. */
-export function termsToFind({ clauses, fallback }: SearchQuery): string[] {
-  return [...new Set([...clauses, ...fallback].flatMap((clause) => clause.map(({ term }) => term)))];
+export const typoLikeness = 0.5;
+/** One letter turns a shorter word into too many others. */
+const shortestMistyped = 6;
+
+/** Words are compared by their spelling. Stop words and characters must be the same. */
+export const isSpelt = ({ kind }: Token): boolean => kind === "word" || kind === "part";
+
+/** How well a stored term stands for the clause, from 0 to 1. */
+export function weighTerm(clause: Clause, term: string): number {
+  const known = clause.term === term ? 1 : (clause.standIns.get(term) ?? 0);
+  if (known === 1 || !isSpelt(clause)) return known;
+  const isMistyped =
+    Math.max(clause.term.length, term.length) >= shortestMistyped && isTypo(clause.term, term);
+  return Math.max(known, likeness(clause.term, term), isMistyped ? typoLikeness : 0);
 }

@@ -1,120 +1,123 @@
-import { isStopWord, stemOf, withoutClitic } from "./english.ts";
+import { isStopWord, stem, withoutClitic } from "./english.ts";
+import { fold, nonAscii } from "./fold.ts";
 
+/** A term is the form in which a word is indexed and looked for. A token is one use of it in a text. */
 export interface Token {
   readonly term: string;
-  /** `stop`: such as "the" or 的. `character`: one sign of a script without spaces. `pair`: two in a row. */
-  readonly kind: "word" | "stop" | "character" | "pair";
+  /**
+   * `stop`: such as "the" or 的. `part`: of a name in code, such as "user" in `getUser`.
+   * `character`: one sign of Chinese, Japanese or Korean. `pair`: two of those in a row.
+   */
+  readonly kind: "word" | "stop" | "part" | "character" | "pair";
 }
 
 const maxWordLength = 64;
-const unspaced = ["Han", "Hiragana", "Katakana", "Hangul", "Thai", "Lao", "Khmer", "Myanmar"]
-  .map((script) => `\\p{sc=${script}}`)
-  .join("")
-  .concat("ー");
-const letters = `(?:[a-z0-9]|(?![${unspaced}])[\\p{L}\\p{N}\\p{Mc}\\p{Mn}])`;
+const scripts = (names: string): string => names.replace(/(\w+) ?/g, "\\p{sc=$1}");
+const signs = `${scripts("Han Hiragana Katakana Hangul")}ー`;
+/** These have an alphabet but no spaces, so it takes a dictionary to find their words. */
+const unspaced = scripts("Thai Lao Khmer Myanmar");
+const letters = `(?:[a-z0-9]|(?![${signs}${unspaced}])[\\p{L}\\p{N}\\p{Mc}\\p{Mn}])`;
+
+/** Put where a name in code changes case. No stored text has a NUL. */
+const hump = "\0";
+const humps = /(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})/g;
+const hasHump = /[a-z][A-Z]|[A-Z]{3}[a-z]{2}/;
 
 /** Words joined by punctuation, and a sign such as that of `c++`. Its runs are bounded, whatever the text. */
-function compoundOf(letter: string): string {
+function compoundPattern(letter: string): string {
   const word = `${letter}{1,${maxWordLength}}`;
-  return `${word}(?:['._-]${word}){0,7}(?:\\+\\+(?![a-z])|[+#%](?![a-z0-9+]))?`;
+  return `${word}(?:['._${hump}-]${word}){0,7}(?:\\+\\+(?![a-z])|[+#%](?![a-z0-9+]))?`;
 }
 
-const pieces = new RegExp(`([${unspaced}]{1,4096})|${compoundOf(letters)}|\\p{So}`, "gu");
-const asciiPieces = new RegExp(compoundOf("[a-z0-9]"), "g");
-const nonAscii = /[^\0-\x7f]/;
-
-/** Accents, Hebrew and Arabic vowel points, and characters that do not show. */
-const ignored = /[\u0300-\u036f]|[\u0591-\u05bd]|[\u064b-\u065f]|\u0640|(?!\u200b)\p{DI}/gu;
-/** Letters whose accent or ligature Unicode does not take apart. */
-const plainForms: Record<string, string> = {
-  ß: "ss",
-  æ: "ae",
-  œ: "oe",
-  ø: "o",
-  ł: "l",
-  đ: "d",
-  ð: "d",
-  ħ: "h",
-  ı: "i",
-  ς: "σ",
-  "’": "'",
-  ʼ: "'",
-};
-const special = new RegExp(`[${Object.keys(plainForms).join("")}]`, "g");
-
-/** Removes the differences that search ignores: letter case, accents, and full-width or other variant forms. */
-export function fold(text: string): string {
-  if (!nonAscii.test(text)) return text.toLowerCase();
-  return text
-    .replaceAll("™", " ")
-    .normalize("NFKD")
-    .toLowerCase()
-    .replace(ignored, "")
-    .replace(special, (letter) => plainForms[letter] ?? letter)
-    .normalize("NFC");
-}
+const pieces = new RegExp(
+  `([${signs}]{1,4096})|([${unspaced}]{1,256})|${compoundPattern(letters)}|\\p{So}`,
+  "gu",
+);
+const asciiPieces = new RegExp(compoundPattern("[a-z0-9]"), "g");
 
 /** Chinese and Japanese particles, pronouns and question words. */
-const stopCharacters = new Set("的了是在和与吗呢吧啊我你他她它们这那哪什么谁个のはがをにでとも");
+export const stopCharacters = new Set("的了是在和与吗呢吧啊我你他她它们这那哪什么谁个のはがをにでとも");
+/** The Arabic article, alone or after a particle. */
+const article = /^(?:[وفبك]?ال|لل)(?=..)/;
 
-function wordToken(text: string): Token {
-  return isStopWord(text) ? { term: text, kind: "stop" } : { term: stemOf(text), kind: "word" };
+/** Starts the terms that are never compared by spelling, so that they are filed apart: stop words, and facets. */
+export const apart = "~";
+
+const stopToken = (word: string): Token => ({ term: apart + word, kind: "stop" });
+
+function wordToken(word: string, kind: "word" | "part" = "word"): Token {
+  return isStopWord(word) ? stopToken(word) : { term: stem(word.replace(article, "")), kind };
 }
 
 /** A compound such as `v2.1`, `c++` or `user_id` gives its parts and itself; `check-up` gives `checkup`. */
-function analyze(piece: string): Token[] {
+function splitCompound(piece: string): Token[] {
   const whole = withoutClitic(piece);
-  if (isStopWord(whole)) return Array.from(new Set([whole, piece]), (term) => ({ term, kind: "stop" }));
+  if (isStopWord(whole)) return Array.from(new Set([whole, piece]), stopToken);
   const parts = whole.split(/['._+#%-]/).filter(Boolean);
-  const tokens = parts.map(wordToken);
+  const tokens = parts.flatMap((part) => {
+    const word = wordToken(part.replaceAll(hump, ""), whole.includes("_") ? "part" : "word");
+    return part.includes(hump) ? [...part.split(hump).map((each) => wordToken(each, "part")), word] : [word];
+  });
   if (parts[0] === whole) return tokens;
-  const term = /^[a-z-]+$/.test(whole) ? stemOf(parts.join("")) : whole;
-  return [...tokens, { term: term.slice(0, maxWordLength), kind: "word" }];
+  const joined = whole.replaceAll(hump, "");
+  const term = /^[a-z_-]+$/.test(joined) ? stem(joined.replace(/[_-]/g, "")) : joined;
+  return [...tokens, { term: term.slice(0, maxWordLength).toWellFormed(), kind: "word" }];
 }
 
 /** Stemming is most of the cost of indexing, and words repeat. */
-const analyzed = new Map<string, Token[]>();
-const maxAnalyzed = 50_000;
+const knownPieces = new Map<string, Token[]>();
+const mostKnownPieces = 50_000;
 /** A longer substring would keep the whole text that it was cut from in memory. */
-const longestKept = 12;
+const longestKnownPiece = 12;
 
-function tokensOfPiece(piece: string): Token[] {
-  let tokens = analyzed.get(piece);
-  if (!tokens) {
-    if (analyzed.size >= maxAnalyzed) analyzed.clear();
-    tokens = analyze(piece);
-    if (piece.length <= longestKept) analyzed.set(piece, tokens);
+function addPiece(tokens: Token[], piece: string): void {
+  let found = knownPieces.get(piece);
+  if (!found) {
+    if (knownPieces.size >= mostKnownPieces) knownPieces.clear();
+    found = splitCompound(piece);
+    if (piece.length <= longestKnownPiece) knownPieces.set(piece, found);
   }
-  return tokens;
+  for (const token of found) tokens.push(token);
 }
 
-/** Every token of `text`, in order. Documents and queries go through this alike. */
-export function tokenize(text: string): Token[] {
-  const folded = fold(text);
-  const tokens: Token[] = [];
-  for (const [piece, run] of folded.matchAll(nonAscii.test(folded) ? pieces : asciiPieces)) {
-    if (run === undefined) {
-      tokens.push(...tokensOfPiece(piece));
-      continue;
+function addSigns(tokens: Token[], run: string): void {
+  let previous = "";
+  for (const character of run) {
+    const isStop = stopCharacters.has(character);
+    if (previous) {
+      const pair = previous + character;
+      tokens.push(isStop && stopCharacters.has(previous) ? stopToken(pair) : { term: pair, kind: "pair" });
     }
-    let previous = "";
-    for (const character of run) {
-      const isStop = stopCharacters.has(character);
-      if (previous) {
-        tokens.push({
-          term: previous + character,
-          kind: isStop && stopCharacters.has(previous) ? "stop" : "pair",
-        });
-      }
-      tokens.push({ term: character, kind: isStop ? "stop" : "character" });
-      previous = character;
+    tokens.push(isStop ? stopToken(character) : { term: character, kind: "character" });
+    previous = character;
+  }
+}
+
+let segmenter: Intl.Segmenter | undefined;
+
+function addSegments(tokens: Token[], run: string): void {
+  segmenter ??= new Intl.Segmenter("th", { granularity: "word" });
+  for (const { segment, isWordLike } of segmenter.segment(run))
+    if (isWordLike) tokens.push({ term: segment, kind: "word" });
+}
+
+/** Every token of `text`, in order. Stored texts and queries go through this alike. */
+export function tokenize(text: string): Token[] {
+  const folded = fold(hasHump.test(text) ? text.replace(humps, hump) : text);
+  const tokens: Token[] = [];
+  if (!nonAscii.test(folded)) for (const piece of folded.match(asciiPieces) ?? []) addPiece(tokens, piece);
+  else {
+    for (const [piece, signRun, unspacedRun] of folded.matchAll(pieces)) {
+      if (signRun) addSigns(tokens, signRun);
+      else if (unspacedRun) addSegments(tokens, unspacedRun);
+      else addPiece(tokens, piece);
     }
   }
   return tokens;
 }
 
 /** The terms of `text` that carry meaning, in order. */
-export function termsOf(text: string): string[] {
+export function contentWords(text: string): string[] {
   return tokenize(text)
     .filter((token) => token.kind !== "stop")
     .map((token) => token.term);

@@ -1,143 +1,153 @@
 import type { EmbeddingModel } from "ai";
-import type { DocumentType } from "../../api/values.ts";
 import { hashText } from "../../hash.ts";
 import type { Handle } from "../../kernel/handle.ts";
-import type { Snapshot } from "../../kernel/transaction.ts";
-import { Contents } from "../index/contents.ts";
-import { memoryEntry, sourceColumns, titleEntry, wordsOf } from "../index/entries.ts";
-import { type Place, placeColumns, textOf } from "../index/rows.ts";
+import { perInstance } from "../../kernel/instance.ts";
 import { cutBefore, passageLength } from "../text/passages.ts";
-import { type Embedding, replaceVectors } from "./store.ts";
+import type { Embedding } from "./store.ts";
 
-/** One search embeds no more than this, and leaves the rest to the next. */
-const passagesPerSearch = 2048;
-const passagesPerCall = 128;
-const queryMilliseconds = 5000;
-/** Enough to single out one text that the model refuses, by halving its batch. */
-const failuresPerSearch = Math.log2(passagesPerCall) + 2;
+export type Role = "query" | "passage";
 
-interface Pending {
-  slot: number;
-  digest: number;
-  text: string;
+/** `refused`: the model may take other texts. `unavailable`: it is not to be asked for a while. */
+export type EmbedResult =
+  | { kind: "embedded"; embeddings: Embedding[]; isCut?: boolean }
+  | { kind: "refused" | "unavailable"; error: unknown };
+
+const timeouts = { query: 5000, passage: 30_000 };
+const firstPauseMilliseconds = 1000;
+const longestPauseMilliseconds = 300_000;
+
+/** For each role, until when the model is left alone, and how often in a row it has been. */
+const pauses = perInstance(() => ({ query: { until: 0, count: 0 }, passage: { until: 0, count: 0 } }));
+
+export function isPaused(handle: Handle, role: Role): boolean {
+  return Date.now() < pauses(handle.instance)[role].until;
 }
 
-/** Undefined if the model fails or takes too long. */
-async function embed(
-  handle: Handle,
-  model: EmbeddingModel,
-  texts: readonly string[],
-  milliseconds: number,
-): Promise<Embedding[] | undefined> {
-  try {
-    const { embedMany } = await import("ai");
-    const abortSignal = AbortSignal.timeout(milliseconds);
-    const values = texts.map((text) => text.slice(0, cutBefore(text, 0, passageLength)));
-    const { embeddings } = await new Promise<{ embeddings: number[][] }>((resolve, reject) => {
-      abortSignal.onabort = () => reject(abortSignal.reason);
-      embedMany({ model, values, abortSignal, maxRetries: 0, maxParallelCalls: 4 }).then(resolve, reject);
-    });
-    if (
-      embeddings.length !== texts.length ||
-      !embeddings.every((vector) => vector.length > 0 && vector.every(Number.isFinite))
-    ) {
-      throw new Error("The embedding model did not give one vector of numbers for each text.");
-    }
-    const name = typeof model === "string" ? model : `${model.provider} ${model.modelId}`;
-    return embeddings.map((vector) => ({
-      model: (hashText(`${name} ${vector.length}`) % 2 ** 30) + 1,
-      vector,
-    }));
-  } catch (error) {
-    handle.options.onEmbedderError?.(error);
-    return undefined;
-  }
+/** For as long as the provider asks, or else twice as long as the last time. */
+export function pause(handle: Handle, role: Role, askedMilliseconds = 0): void {
+  const state = pauses(handle.instance)[role];
+  const backoff = Math.min(firstPauseMilliseconds * 2 ** state.count++, longestPauseMilliseconds);
+  state.until = Date.now() + Math.max(backoff, askedMilliseconds);
 }
 
-/** Undefined with no embedder, or if it fails: the search is then by words alone. */
-export async function embedQuery(handle: Handle, query: string): Promise<Embedding | undefined> {
-  const { embedder } = handle.options;
-  return embedder ? (await embed(handle, embedder, [query], queryMilliseconds))?.[0] : undefined;
+/** The host's listener may itself fail, which is no reason for a search to. */
+export function reportError(handle: Handle, error: unknown): void {
+  void (async () => handle.options.onEmbedderError?.(error))().catch(() => {});
 }
 
-/** The passages that have no vector from `model`, newest first. */
-async function readPending(snapshot: Snapshot, type: DocumentType, model: number): Promise<Pending[]> {
-  const range = {
-    table: "searchPassages",
-    index: "model",
-    prefix: [type],
-    reverse: true,
-    limit: passagesPerSearch,
-    columns: [...placeColumns, "digest"],
-  } as const;
-  const others = await snapshot.read([
-    { ...range, to: model - 1 },
-    { ...range, from: model + 1 },
-  ]);
-  const places = others.flat().slice(0, passagesPerSearch);
-  if (places.length === 0) return [];
-  const contents = await Contents.read(snapshot, places, sourceColumns);
-  const textAt = (place: Place): string | undefined => {
-    if (place.nodeId !== null) return contents.passageAt(place)?.text;
-    const source = contents.rowOf(place);
-    if (!source) return undefined;
-    const entry =
-      type === "memory" ? memoryEntry(source, textOf(contents.chunksOf(place))) : titleEntry(source);
-    return wordsOf(entry.passage);
+/** Some models embed a query and a passage differently. Each provider reads only its own options. */
+function roleOptions(role: Role): Record<string, Record<string, string>> {
+  const isQuery = role === "query";
+  const cohere = { inputType: isQuery ? "search_query" : "search_document" };
+  const google = { taskType: isQuery ? "RETRIEVAL_QUERY" : "RETRIEVAL_DOCUMENT" };
+  return {
+    cohere,
+    bedrock: cohere,
+    google,
+    vertex: google,
+    voyage: { inputType: isQuery ? "query" : "document" },
   };
-  return places
-    .map((place) => ({ slot: place.slot, digest: place.digest, text: textAt(place) ?? "" }))
-    .filter(({ text, digest }) => text.trim() !== "" && hashText(text) === digest);
 }
 
-/** Stores the vectors of the passages that have not changed since they were read. */
-function storeVectors(
-  handle: Handle,
-  type: DocumentType,
-  pending: readonly Pending[],
-  embeddings: readonly Embedding[],
-): Promise<void> {
-  return handle.write(async (transaction) => {
-    transaction.kind = "derived";
-    const rows = await transaction.rows({
-      table: "searchPassages",
-      keys: pending.map(({ slot }) => [type, slot]),
-    });
-    const bySlot = new Map(rows.map((row) => [row.slot, row]));
-    const current = pending.flatMap(({ slot, digest }, index) => {
-      const row = bySlot.get(slot);
-      return row?.digest === digest ? { row, slot, ...(embeddings[index] as Embedding) } : [];
-    });
-    await replaceVectors(transaction, type, new Set(current.map(({ slot }) => slot)), current);
-    transaction.put(
-      "searchPassages",
-      current.map(({ row, model }) => ({ ...row, model })),
-    );
+function readRetryAfter(headers: Record<string, string> = {}): number {
+  const value = headers["retry-after"] ?? headers["Retry-After"] ?? "";
+  return Number(headers["retry-after-ms"]) || Number(value) * 1000 || Date.parse(value) - Date.now() || 0;
+}
+
+/** The statuses with which providers refuse a text or a batch. Some servers answer 500 to a text that is too long. */
+const refusals = [400, 413, 422, 500];
+
+function classifyFailure(handle: Handle, role: Role, error: unknown, hasTimedOut: boolean): EmbedResult {
+  const { statusCode, responseHeaders } = Object(error) as {
+    statusCode?: number;
+    responseHeaders?: Record<string, string>;
+  };
+  if (!hasTimedOut && (statusCode === undefined || refusals.includes(statusCode)))
+    return { kind: "refused", error };
+  const asked = readRetryAfter(responseHeaders);
+  for (const each of statusCode === 429 ? (["query", "passage"] as const) : [role])
+    pause(handle, each, asked);
+  return { kind: "unavailable", error };
+}
+
+/** Rejects when the signal aborts, whether or not `work` heeds it. */
+function untilAborted<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal.reason);
+    if (signal.aborted) abort();
+    signal.addEventListener("abort", abort);
+    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
   });
 }
 
-/** Embeds the passages that lack a vector from `model`, outside any transaction. What fails stays pending. */
-export async function fillVectors(
+/** One call, with no retry. It throws only when `stop` aborts. */
+export async function embed(
   handle: Handle,
-  type: DocumentType,
-  model: number,
-  deadline: number,
-): Promise<void> {
-  const { embedder } = handle.options;
-  const pending = await handle.read((snapshot) => readPending(snapshot, type, model));
-  if (!embedder || pending.length === 0) return;
-  let failures = 0;
-  const fill = async (batch: readonly Pending[]): Promise<void> => {
-    const timeLeft = deadline - Date.now();
-    if (timeLeft <= 0 || failures >= failuresPerSearch) return;
-    const texts = batch.map(({ text }) => text);
-    const embeddings = await embed(handle, embedder, texts, timeLeft);
-    if (embeddings) return storeVectors(handle, type, batch, embeddings);
-    failures++;
-    if (batch.length === 1) return;
-    await fill(batch.slice(0, batch.length >> 1));
-    await fill(batch.slice(batch.length >> 1));
-  };
-  for (let start = 0; start < pending.length; start += passagesPerCall)
-    await fill(pending.slice(start, start + passagesPerCall));
+  role: Role,
+  texts: readonly string[],
+  stop?: AbortSignal,
+): Promise<EmbedResult> {
+  const model = handle.options.embedder as EmbeddingModel;
+  const { embedMany } = await import("ai");
+  const timeout = AbortSignal.timeout(timeouts[role]);
+  const abortSignal = stop ? AbortSignal.any([stop, timeout]) : timeout;
+  const values = texts.map((text) => text.slice(0, cutBefore(text, 0, passageLength)));
+  try {
+    const call = embedMany({
+      model,
+      values,
+      abortSignal,
+      maxRetries: 0,
+      maxParallelCalls: 1,
+      providerOptions: roleOptions(role),
+    });
+    const { embeddings } = await untilAborted(call, abortSignal);
+    if (
+      embeddings.length !== texts.length ||
+      !embeddings.every((vector) => vector.length > 0 && vector.every(Number.isFinite))
+    )
+      throw new Error("The embedding model did not give one vector of numbers for each text.");
+    pauses(handle.instance)[role].count = 0;
+    const name = typeof model === "string" ? model : `${model.provider} ${model.modelId}`;
+    const identify = (vector: number[]): number => (hashText(`${name} ${vector.length}`) % 2 ** 30) + 1;
+    return {
+      kind: "embedded",
+      embeddings: embeddings.map((vector) => ({ model: identify(vector), vector })),
+    };
+  } catch (error) {
+    stop?.throwIfAborted();
+    return classifyFailure(handle, role, error, timeout.aborted);
+  }
+}
+
+/** What a refused text is cut to: for a 512-token model, this much Chinese, and then surely anything. */
+const shorterLengths = [450, 120];
+
+/** `embed` for one text, which is tried shorter while the model refuses it. */
+export async function embedOrShorten(
+  handle: Handle,
+  role: Role,
+  text: string,
+  stop?: AbortSignal,
+): Promise<EmbedResult> {
+  let result = await embed(handle, role, [text], stop);
+  for (const length of shorterLengths) {
+    if (result.kind !== "refused" || text.length <= length) continue;
+    result = await embed(handle, role, [text.slice(0, cutBefore(text, 0, length))], stop);
+    if (result.kind === "embedded") result.isCut = true;
+  }
+  return result;
+}
+
+/** Undefined with no embedder, or if it fails: the search is then by words alone. */
+export async function embedQuery(
+  handle: Handle,
+  text: string,
+  stop?: AbortSignal,
+): Promise<Embedding | undefined> {
+  if (!handle.options.embedder || isPaused(handle, "query")) return undefined;
+  const result = await embedOrShorten(handle, "query", text, stop);
+  if (result.kind === "embedded") return result.embeddings[0];
+  reportError(handle, result.error);
+  return undefined;
 }

@@ -1,10 +1,9 @@
-import type { DocumentType } from "../../api/values.ts";
-import type { Snapshot, Transaction } from "../../kernel/transaction.ts";
+import { groupBy } from "../../group-by.ts";
+import { pace } from "../../kernel/pace.ts";
+import type { Transaction } from "../../kernel/transaction.ts";
 import type { Row } from "../../storage/tables.ts";
-import type { Candidate, Reading } from "../index/lexical.ts";
-import { writePages } from "../index/rows.ts";
-import { bestOf } from "../rank/scores.ts";
-import { comparerTo, encodeVector, rewriteVectors, vectorsPerPage } from "./packing.ts";
+import { viewBytes } from "../index/pages.ts";
+import { encodeSketch, quantize } from "./sketch.ts";
 
 /** A vector, and a hash of the model that made it. Only one model's vectors compare. */
 export interface Embedding {
@@ -12,70 +11,72 @@ export interface Embedding {
   vector: number[];
 }
 
-/** A scan holds this many pages in memory at once. */
-const pagesPerRead = 256;
+export interface EmbeddedPassage extends Embedding {
+  slot: number;
+  group: number;
+}
 
-const pageOf = (slot: number): number => Math.floor(slot / vectorsPerPage);
+export const sketchesPerPage = 256;
+const pagesPerRead = 32;
+
+const sketchPage = (slot: number): number => Math.floor(slot / sketchesPerPage);
+
+function keepSketches(
+  { sketches, sketchSize }: Row<"searchSketches">,
+  removed: ReadonlySet<number>,
+): Uint8Array[] {
+  const view = viewBytes(sketches);
+  const kept: Uint8Array[] = [];
+  for (let at = 0; at < sketches.length; at += sketchSize)
+    if (!removed.has(view.getUint32(at, true))) kept.push(sketches.subarray(at, at + sketchSize));
+  return kept;
+}
+
+function joinSketches(
+  shelf: string,
+  page: number,
+  model: number,
+  list: readonly Uint8Array[],
+): Row<"searchSketches"> {
+  const sketchSize = list[0]?.length ?? 0;
+  const sketches = new Uint8Array(sketchSize * list.length);
+  for (const [index, sketch] of list.entries()) sketches.set(sketch, index * sketchSize);
+  return { shelf, page, model, sketchSize, sketches };
+}
 
 /** Drops the vectors of `slots`, whichever model made them, and stores `added`, which are among those slots. */
 export async function replaceVectors(
   transaction: Transaction,
-  type: string,
+  shelf: string,
   slots: ReadonlySet<number>,
-  added: readonly (Embedding & { slot: number })[] = [],
+  added: readonly EmbeddedPassage[] = [],
 ): Promise<void> {
-  if (slots.size === 0) return;
-  const keys = Array.from(new Set(Array.from(slots, pageOf)), (page) => [type, page]);
-  const stored = await transaction.rows({ table: "searchVectors", keys });
-  const pages = new Map<string, { row: Row<"searchVectors">; records: Uint8Array[] }>(
-    stored.map((row) => [`${row.page} ${row.model}`, { row, records: [] }]),
-  );
-  for (const { slot, model, vector } of added) {
-    const row = { type, page: pageOf(slot), model, dimensions: vector.length, entries: new Uint8Array() };
-    const page = pages.get(`${row.page} ${model}`) ?? { row, records: [] };
-    page.records.push(encodeVector(slot, vector));
-    pages.set(`${row.page} ${model}`, page);
-  }
-  const rewritten = Array.from(pages.values(), ({ row, records }) => ({
-    ...row,
-    entries: rewriteVectors(row.entries, row.dimensions, slots, records),
-  }));
-  writePages(transaction, "searchVectors", rewritten);
-}
-
-async function nearestOf(
-  snapshot: Snapshot,
-  type: DocumentType,
-  nextSlot: number,
-  query: Embedding,
-  limit: number,
-): Promise<Candidate[]> {
-  const cosines = new Float64Array(nextSlot);
-  const compare = comparerTo(query.vector, cosines);
-  for (let from = 0; from * vectorsPerPage < nextSlot; from += pagesPerRead) {
-    const pages = await snapshot.rows({
-      table: "searchVectors",
-      prefix: [type],
-      from,
-      to: from + pagesPerRead - 1,
+  const addedByPage = groupBy(added, ({ slot }) => sketchPage(slot));
+  const pages = [...new Set(Array.from(slots, sketchPage))];
+  for (let start = 0; start < pages.length; start += pagesPerRead) {
+    const slice = pages.slice(start, start + pagesPerRead);
+    const keys = slice.map((page) => [shelf, page]);
+    const [stored] = await transaction.readLatest([{ table: "searchSketches", keys }]);
+    const rows = slice.flatMap((page) => {
+      const byModel = new Map(
+        stored.filter((row) => row.page === page).map((row) => [row.model, keepSketches(row, slots)]),
+      );
+      for (const { slot, group, model, vector } of addedByPage.get(page) ?? [])
+        byModel.set(model, [...(byModel.get(model) ?? []), encodeSketch(slot, group, vector)]);
+      return [...byModel].flatMap(([model, list]) =>
+        list.length > 0 ? joinSketches(shelf, page, model, list) : [],
+      );
     });
-    for (const page of pages) if (page.model === query.model) compare(page.entries);
+    transaction.delete("searchSketches", keys);
+    transaction.put("searchSketches", rows);
+    await pace();
   }
-  return bestOf([...cosines.keys()], (slot) => cosines[slot] as number, limit).map((best) => ({
-    type,
-    ...best,
-  }));
-}
-
-/** The passages nearest in meaning, best first. It compares every vector. */
-export async function rankByMeaning(
-  snapshot: Snapshot,
-  { shelves }: Reading,
-  query: Embedding,
-  limit: number,
-): Promise<Candidate[]> {
-  const candidates: Candidate[] = [];
-  for (const [type, { nextSlot }] of shelves)
-    candidates.push(...(await nearestOf(snapshot, type, nextSlot, query, limit)));
-  return candidates.sort((a, b) => b.score - a.score).slice(0, limit);
+  transaction.delete(
+    "searchVectors",
+    Array.from(slots, (slot) => [shelf, slot]),
+  );
+  transaction.put(
+    "searchVectors",
+    added.map(({ slot, model, vector }) => ({ shelf, slot, model, vector: quantize(vector) })),
+  );
 }

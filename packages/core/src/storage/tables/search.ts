@@ -1,71 +1,76 @@
 import type { Table } from "../table.ts";
 
 /**
- * The search index. All of it can be rebuilt from the documents. Memories and documents are indexed apart, by
- * `type`. Each passage has a `slot`, a small number, and a `page` is a run of slots.
- * A change to the terms or to the packed bytes needs a new storage format, whose migration empties these tables.
+ * The search index, all of which can be rebuilt. A `shelf` is the index of one type in one scope. Each of its
+ * passages has a `slot`, a small number, and a `page` is a run of slots.
  */
 export const searchTables = {
-  searchState: {
+  searchShelves: {
     columns: {
-      type: "text",
-      /** Every change up to this sequence number is in the index. */
-      seq: "integer",
+      shelf: "text",
+      /** How its terms and bytes were made. A shelf of another version is built anew. */
+      version: "integer",
+      /** Differs after each commit to the shelf, so that the next can rest on it. */
+      revision: "integer",
+      /** JSON: how far each feed of changes has been indexed. */
+      cursors: "text",
       passageCount: "integer",
       nextSlot: "integer",
     },
-    key: ["type"],
+    key: ["shelf"],
     indexes: {},
     clustered: true,
+    derived: true,
   },
   searchPassages: {
     columns: {
-      type: "text",
+      shelf: "text",
       slot: "integer",
-      documentId: "text",
-      /** The chunk's. Empty, with a null node, for a whole memory and for a document's title. */
-      position: "text",
-      nodeId: "integer?",
-      /** Counts the passages of a long node. */
-      part: "integer",
+      /** These four say where its text is. */
+      owner: "text",
+      part: "text",
+      nodeId: "integer",
+      piece: "integer",
       /** A hash of the text, and a hash of whatever else its postings depend on. */
       digest: "integer",
       contextDigest: "integer",
-      /** A hash of a memory's session, or of a passage's document; 0 for none. */
-      family: "integer",
       /** The buckets that hold its postings. */
       buckets: "bytes",
-      /** A hash of the embedding model that made its vector; 0 for none. */
+      /** A hash of the embedding model that has embedded or refused it; 0 for none. */
       model: "integer",
-      createdAt: "integer",
-      createdSeq: "integer",
       expiresAt: "integer?",
     },
-    key: ["type", "slot"],
-    indexes: { document: ["documentId", "position"], expiry: ["expiresAt"], model: ["type", "model"] },
+    key: ["shelf", "slot"],
+    indexes: { owner: ["shelf", "owner", "part"], expiry: ["shelf", "expiresAt"], model: ["shelf", "model"] },
     clustered: true,
+    derived: true,
   },
-  /** Terms are hashed into buckets, so a row packs the postings of several. */
+  /** Terms are hashed into buckets, so a row has several terms, each with its postings. */
   searchPostings: {
-    columns: { type: "text", bucket: "integer", page: "integer", entries: "bytes" },
-    key: ["type", "bucket", "page"],
+    columns: { shelf: "text", bucket: "integer", page: "integer", terms: "text", postings: "bytes" },
+    key: ["shelf", "bucket", "page"],
     indexes: {},
+    derived: true,
   },
-  /** The memories of one session, in the order in which they were learned. */
-  searchSessions: {
-    columns: { family: "integer", page: "integer", entries: "bytes" },
-    key: ["family", "page"],
+  /** What a source keeps about one of its owners: for a document, which state of each chunk is indexed. */
+  searchNotes: {
+    columns: { shelf: "text", owner: "text", note: "text" },
+    key: ["shelf", "owner"],
     indexes: {},
-  },
-  /** Which state of each of a document's chunks is in the index. */
-  searchOutlines: {
-    columns: { documentId: "text", chunks: "text" },
-    key: ["documentId"],
-    indexes: {},
+    derived: true,
   },
   searchVectors: {
-    columns: { type: "text", page: "integer", model: "integer", dimensions: "integer", entries: "bytes" },
-    key: ["type", "page", "model"],
+    columns: { shelf: "text", slot: "integer", model: "integer", vector: "bytes" },
+    key: ["shelf", "slot"],
     indexes: {},
+    vectorColumn: "vector",
+    derived: true,
+  },
+  /** The vectors again, at about one bit for each dimension, to be scanned where the database cannot rank them. */
+  searchSketches: {
+    columns: { shelf: "text", page: "integer", model: "integer", sketchSize: "integer", sketches: "bytes" },
+    key: ["shelf", "page", "model"],
+    indexes: {},
+    derived: true,
   },
 } as const satisfies Record<string, Table>;

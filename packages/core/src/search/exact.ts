@@ -1,0 +1,63 @@
+import { groupBy } from "../group-by.ts";
+import type { Handle } from "../kernel/handle.ts";
+import { pace } from "../kernel/pace.ts";
+import type { Snapshot } from "../kernel/transaction.ts";
+import type { Range } from "../storage/contract.ts";
+import { type Filter, passes } from "./filter.ts";
+import { catchUp } from "./index/catch-up.ts";
+import { notesReader, type Shelf, visibleShelves } from "./index/shelf.ts";
+import type { RankedRow } from "./ranking.ts";
+import type { Location, Source } from "./source.ts";
+
+const rowsPerRead = 5000;
+
+/** All of a range's rows, read a part at a time. */
+export async function* readInParts<const Query extends Range>(snapshot: Snapshot, range: Query) {
+  for (let offset = 0; ; offset += rowsPerRead) {
+    const [rows] = await snapshot.readLatest([{ ...range, offset, limit: rowsPerRead } as Query]);
+    yield rows;
+    if (rows.length < rowsPerRead) return;
+    await pace();
+  }
+}
+
+/** One page of the places that hold `text`, and the number of them all. */
+export function findExact(
+  handle: Handle,
+  sources: readonly Source[],
+  text: string,
+  filter: Filter,
+  { offset, limit }: { offset: number; limit: number },
+): Promise<{ rows: RankedRow<unknown>[]; total: number }> {
+  return handle.read(async (snapshot) => {
+    const page: { shelf: Shelf; location: Location }[] = [];
+    let total = 0;
+    for (const shelf of sources.flatMap((source) => visibleShelves(handle, source))) {
+      const own = shelf.source.type === "document" ? filter : { ...filter, subtree: undefined };
+      for await (const locations of shelf.source.scan(snapshot, shelf.scope, text, (facets) =>
+        passes(own, facets),
+      )) {
+        const start = Math.max(offset - total, 0);
+        for (const location of locations.slice(start, start + limit - page.length))
+          page.push({ shelf, location });
+        total += locations.length;
+      }
+    }
+    const loads = Array.from(
+      groupBy(page, ({ shelf }) => shelf),
+      async ([shelf, list]) => {
+        const { source, scope } = shelf;
+        // The headings above a hit come from the index's notes.
+        if (source.type === "document") await catchUp(handle, shelf);
+        const options = { scope, isShown: true, readNotes: notesReader(snapshot, shelf.name) };
+        const found = await source.load(
+          snapshot,
+          list.map(({ location }) => location),
+          options,
+        );
+        return found.flatMap((item) => (item ? { ...item, source, score: 1 } : []));
+      },
+    );
+    return { rows: (await Promise.all(loads)).flat(), total };
+  });
+}

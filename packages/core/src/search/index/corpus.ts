@@ -1,0 +1,151 @@
+import type { Filter } from "../filter.ts";
+import type { Corpus, WeighedRun } from "../rank/corpus.ts";
+import { forEachPosting, type Run, toMinute } from "../rank/postings.ts";
+import { type Clause, type Query, typoLikeness, weighTerm } from "../text/query.ts";
+import { isTypo } from "../text/spelling.ts";
+import { groupHash } from "./pages.ts";
+import { exactProbe, facetTerm, homeBucket, listProbes, timeTerm } from "./terms.ts";
+import type { ShelfView } from "./view.ts";
+
+/** Under a subtree, rarity goes by this guess, since the true count would tell of what is outside. */
+const passagesPerDocument = 20;
+
+const hasTimes = ({ since, until }: Filter): boolean => since !== undefined || until !== undefined;
+
+/** The terms that a passage must have to pass the filter. */
+function requiredTerms(filter: Filter): string[] {
+  const facets = (["documentId", "sessionId", "tag"] as const).flatMap((facet) => {
+    const value = filter[facet];
+    return value === undefined ? [] : facetTerm(facet, value);
+  });
+  return hasTimes(filter) ? [...facets, timeTerm] : facets;
+}
+
+const excludedTerms = ({ exceptSession }: Filter): string[] =>
+  exceptSession === undefined ? [] : [facetTerm("sessionId", exceptSession)];
+
+/** The filter may leave only a small part of a shelf. */
+export const isNarrowing = (filter: Filter): boolean =>
+  requiredTerms(filter).length > 0 || filter.subtree !== undefined;
+
+/** All that a search reads of a shelf's postings. */
+export function listQueryBuckets(query: Query, filter: Filter): number[] {
+  const probes = [...query.clauses, ...query.fallback].flatMap((clause) => listProbes(clause, query.isShort));
+  const terms = [...requiredTerms(filter), ...excludedTerms(filter), ...(query.period ? [timeTerm] : [])];
+  return [...new Set([...probes.map(({ bucket }) => bucket), ...terms.map(homeBucket)])];
+}
+
+/** The shelves of one type as one corpus: each view's slots follow those of the view before it. */
+export class JoinedViews<Row> implements Corpus {
+  readonly type: Corpus["type"];
+  readonly size: number;
+  readonly passageCount: number;
+  readonly times: readonly Run[];
+  readonly admits: Corpus["admits"];
+  readonly #views: { view: ShelfView<Row>; first: number }[] = [];
+  readonly #isWide: boolean;
+
+  constructor(type: Corpus["type"], views: readonly ShelfView<Row>[], query: Query, filter: Filter) {
+    this.type = type;
+    this.#isWide = query.isShort;
+    let size = 0;
+    let passageCount = 0;
+    for (const view of views) {
+      this.#views.push({ view, first: size });
+      size += view.size;
+      passageCount += view.state.passageCount + view.tailSize - view.outdated.size;
+    }
+    this.size = size;
+    this.passageCount = filter.subtree ? filter.subtree.size * passagesPerDocument : passageCount;
+    this.times = query.period && type !== "document" ? this.#findExact(timeTerm) : [];
+    this.admits = this.#buildFilter(filter);
+  }
+
+  /** The view that a slot of the corpus is in, and its slot there. */
+  split(slot: number): { view: ShelfView<Row>; slot: number } {
+    const { view, first } = this.#views.findLast(({ first }) => first <= slot) as {
+      view: ShelfView<Row>;
+      first: number;
+    };
+    return { view, slot: slot - first };
+  }
+
+  admitsIn(view: ShelfView<Row>): Corpus["admits"] {
+    const { admits } = this;
+    const first = this.#views.find((each) => each.view === view)?.first ?? 0;
+    return admits && ((slot, group) => admits(first + slot, group));
+  }
+
+  #findExact(term: string): Run[] {
+    const runs: Run[] = [];
+    for (const { view, first } of this.#views) {
+      view.probe(exactProbe(term), (_, locate) => {
+        const run = locate();
+        runs.push({ ...run, firstSlot: first + run.firstSlot });
+      });
+    }
+    return runs;
+  }
+
+  findRuns(clause: Clause, isLenient: boolean): WeighedRun[] {
+    const runs: WeighedRun[] = [];
+    // A term is in several buckets, and counts under the first probe that finds it.
+    const known = new Map<string, { likeness: number; probe: unknown }>();
+    for (const probe of listProbes(clause, this.#isWide)) {
+      for (const { view, first } of this.#views) {
+        view.probe(probe, (term, locate) => {
+          let entry = known.get(term);
+          if (!entry) {
+            const likeness =
+              weighTerm(clause, term) || (isLenient && isTypo(clause.term, term) ? typoLikeness : 0);
+            entry = { likeness, probe };
+            known.set(term, entry);
+          }
+          if (entry.likeness === 0 || entry.probe !== probe) return;
+          const { view, start, end, postingSize, firstSlot } = locate();
+          runs.push({
+            view,
+            start,
+            end,
+            postingSize,
+            firstSlot: first + firstSlot,
+            likeness: entry.likeness,
+          });
+        });
+      }
+    }
+    return runs;
+  }
+
+  #buildFilter(filter: Filter): Corpus["admits"] {
+    const required = requiredTerms(filter);
+    const excluded = excludedTerms(filter);
+    const outdated = this.#views.flatMap(({ view, first }) =>
+      Array.from(view.outdated, (slot) => first + slot),
+    );
+    if (required.length + excluded.length + outdated.length === 0 && !filter.subtree) return undefined;
+
+    const since = toMinute(filter.since ?? Number.NEGATIVE_INFINITY);
+    const until = toMinute(filter.until ?? Number.POSITIVE_INFINITY);
+    /** By slot: how many of the required terms it has; less than none if it is ruled out. */
+    const held = new Int8Array(this.size);
+    for (const slot of outdated) held[slot] = -100;
+    for (const term of excluded)
+      forEachPosting(this.#findExact(term), (slot) => held.fill(-100, slot, slot + 1));
+    const groups = new Set<number>();
+    for (const term of required) {
+      forEachPosting(this.#findExact(term), (slot, _, group, minute) => {
+        if (term === timeTerm && (minute < since || minute > until)) return;
+        held[slot] = (held[slot] as number) + 1;
+        if (held[slot] === required.length) groups.add(group);
+      });
+    }
+    if (this.type !== "document") return (slot) => held[slot] === required.length;
+    // A document's title has the facets for all its passages.
+    const subtree = filter.subtree && new Set(Array.from(filter.subtree, groupHash));
+    return (slot, group) =>
+      (held[slot] as number) >= 0 &&
+      (required.length === 0 || groups.has(group)) &&
+      (subtree?.has(group) ?? true);
+  }
+}

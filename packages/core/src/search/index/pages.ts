@@ -1,0 +1,171 @@
+// A row of `searchPostings` is one bucket of one page. Its `terms` are " 0\nalpha 3\nbeta 7": each term, between the
+// numbers of the postings before it and up to its end. So a term is found, with its postings, by one text search.
+import { hashText } from "../../hash.ts";
+import type { Row } from "../../storage/tables.ts";
+import { addUses, encodePlace, marks, type Run, slotsPerPage, toMinute } from "../rank/postings.ts";
+import type { Passage } from "../source.ts";
+import { shelfName } from "./shelf.ts";
+import { forEachTerm, listBuckets, timeBucket, timeTerm } from "./terms.ts";
+
+export type PostingsRow = Pick<Row<"searchPostings">, "bucket" | "page" | "terms" | "postings">;
+
+export const pageOf = (slot: number): number => Math.floor(slot / slotsPerPage);
+export const groupHash = (group: string): number => hashText(group) | 0;
+
+/** In 32-bit words. A message's postings have its place, and those of the time term have a minute. */
+function postingWidth(shelf: string, bucket: number): number {
+  return bucket === timeBucket || shelf.startsWith(shelfName("conversation", "")) ? 3 : 2;
+}
+
+export function viewBytes(bytes: Uint8Array): DataView {
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+}
+
+/** Visits each term of a row whose entry holds `needle`. `locate` gives its postings. */
+export function findTerms(
+  shelf: string,
+  { bucket, page, terms, postings }: PostingsRow,
+  needle: string,
+  visit: (term: string, locate: () => Run) => void,
+): void {
+  let view: DataView | undefined;
+  let start = 0;
+  let end = 0;
+  const locate = (): Run => {
+    const postingSize = 4 * postingWidth(shelf, bucket);
+    const offset = (space: number): number =>
+      postingSize * Number.parseInt(terms.slice(space + 1, space + 9), 10);
+    view ??= viewBytes(postings);
+    const before = terms.lastIndexOf(" ", start);
+    return { view, start: offset(before), end: offset(end), postingSize, firstSlot: page * slotsPerPage };
+  };
+  for (let at = terms.indexOf(needle); at >= 0; at = terms.indexOf(needle, Math.max(at, end) + 1)) {
+    start = terms.lastIndexOf("\n", at);
+    end = terms.indexOf(" ", start);
+    if (at < end) visit(terms.slice(start + 1, end), locate);
+  }
+}
+
+interface NewPostings {
+  term: string;
+  buckets: number[];
+  words: number[];
+  /** The last passage that has the term, and where its posting starts. */
+  slot: number;
+  at: number;
+}
+
+/** Gathers the postings of new passages in one page, and merges them into its rows. */
+export class PageDraft {
+  readonly #shelf: string;
+  readonly #page: number;
+  readonly #byTerm = new Map<string, NewPostings>();
+  /** The buckets that change, with their new terms. */
+  readonly buckets = new Map<number, NewPostings[]>();
+  /** The slots whose stored postings go, as they stand in a head. */
+  readonly #removed = new Set<number>();
+
+  constructor(shelf: string, page: number) {
+    this.#shelf = shelf;
+    this.#page = page;
+  }
+
+  #listIn(bucket: number): NewPostings[] {
+    const list = this.buckets.get(bucket) ?? [];
+    if (list.length === 0) this.buckets.set(bucket, list);
+    return list;
+  }
+
+  /** Gives the buckets that now hold the passage's postings, two bytes each, for `remove`. */
+  add(slot: number, passage: Passage): Uint8Array {
+    const group = groupHash(passage.group);
+    const hasPosition = postingWidth(this.#shelf, 0) === 3;
+    const place = encodePlace(passage.facets?.at ?? 0, passage.position ?? 0);
+    const used: number[] = [];
+    forEachTerm(passage, (term, head, uses, anyMarks) => {
+      let entry = this.#byTerm.get(term);
+      if (!entry) {
+        entry = { term, buckets: listBuckets(term), words: [], slot: -1, at: 0 };
+        this.#byTerm.set(term, entry);
+        for (const bucket of entry.buckets) this.#listIn(bucket).push(entry);
+      }
+      const { words } = entry;
+      if (entry.slot !== slot) {
+        entry.slot = slot;
+        entry.at = words.length;
+        words.push(head | (slot % slotsPerPage), group);
+        if (term === timeTerm) words.push(toMinute(passage.facets?.at ?? 0));
+        else if (hasPosition) words.push(place);
+        for (const bucket of entry.buckets) used.push(bucket);
+      } else if (head & marks.above) return;
+      words[entry.at] = addUses(words[entry.at] as number, uses) | anyMarks;
+    });
+    const distinct = used.length > timeBucket ? [...new Set(used)] : used;
+    const bytes = new Uint8Array(distinct.length * 2);
+    for (let index = 0; index < bytes.length; index++)
+      bytes[index] = (distinct[index >> 1] as number) >> ((index & 1) * 8);
+    return bytes;
+  }
+
+  remove(slot: number, buckets: Uint8Array): void {
+    this.#removed.add(slot % slotsPerPage);
+    for (let at = 0; at < buckets.length; at += 2)
+      this.#listIn((buckets[at] as number) | ((buckets[at + 1] as number) << 8));
+  }
+
+  /** A bucket's row after the change. A term that is left with no posting goes. */
+  merge(bucket: number, stored?: PostingsRow): PostingsRow {
+    const width = postingWidth(this.#shelf, bucket);
+    const added = new Map((this.buckets.get(bucket) ?? []).map(({ term, words }) => [term, words]));
+    let size = stored?.postings.length ?? 0;
+    for (const words of added.values()) size += 4 * words.length;
+    const postings = new Uint8Array(size);
+    const terms = [" 0"];
+    let length = 0;
+    const closeTerm = (term: string, first: number): void => {
+      // Bytes, not a view: asking a small array for its buffer costs more than filling it.
+      for (const word of added.get(term) ?? []) {
+        for (let shift = 0; shift < 32; shift += 8) postings[length++] = word >> shift;
+      }
+      added.delete(term);
+      if (length > first) terms.push(`${term} ${length / (4 * width)}`);
+    };
+    if (stored) {
+      const old = stored.postings;
+      let at = 0;
+      for (const entry of stored.terms.split("\n").slice(1)) {
+        const space = entry.indexOf(" ");
+        const first = length;
+        for (const end = 4 * width * Number(entry.slice(space + 1)); at < end; at += 4 * width) {
+          if (this.#removed.has(((old[at] as number) | ((old[at + 1] as number) << 8)) % slotsPerPage))
+            continue;
+          for (let byte = 0; byte < 4 * width; byte++) postings[length++] = old[at + byte] as number;
+        }
+        closeTerm(entry.slice(0, space), first);
+      }
+    }
+    for (const term of added.keys()) closeTerm(term, length);
+    return {
+      bucket,
+      page: this.#page,
+      terms: terms.join("\n"),
+      postings: length < size ? postings.slice(0, length) : postings,
+    };
+  }
+}
+
+/** The drafts of a shelf's pages. */
+export class PageDrafts extends Map<number, PageDraft> {
+  readonly #shelf: string;
+
+  constructor(shelf: string) {
+    super();
+    this.#shelf = shelf;
+  }
+
+  holding(slot: number): PageDraft {
+    const draft = this.get(pageOf(slot)) ?? new PageDraft(this.#shelf, pageOf(slot));
+    this.set(pageOf(slot), draft);
+    return draft;
+  }
+}

@@ -1,0 +1,39 @@
+import { type SearchType, searchType } from "../../api/search.ts";
+import { groupBy } from "../../group-by.ts";
+import { noScope } from "../../kernel/access.ts";
+import type { Transaction } from "../../kernel/transaction.ts";
+import { cursorsWithout } from "./changes.ts";
+import { deleteShelf, openShelf, shelfName } from "./shelf.ts";
+import { ShelfUpdate } from "./update.ts";
+
+/** A document, a memory, or a conversation by its session's id. */
+export interface Erased {
+  type: string;
+  scope: string;
+  id: string;
+}
+
+/** Takes owners out of the index, in the commit that erases them. That commit is stale if the index changes first. */
+export async function removeFromIndex(transaction: Transaction, erased: readonly Erased[]): Promise<void> {
+  for (const [shelf, list] of groupBy(erased, ({ type, scope }) => shelfName(type as SearchType, scope))) {
+    const state = await openShelf(transaction, shelf);
+    if (state.revision === 0) continue;
+    const owners = list.map(({ id }) => id);
+    const update = new ShelfUpdate(transaction, {
+      ...state,
+      cursors: cursorsWithout(state, new Set(owners)),
+    });
+    await update.replace(await update.readPassages(owners.map((owner) => [owner])), []);
+    await update.write();
+    transaction.delete(
+      "searchNotes",
+      owners.map((owner) => [shelf, owner]),
+    );
+  }
+}
+
+/** Takes a scope's memories and conversations out of the index, at a cost that does not follow their number. */
+export function removeScopeFromIndex(transaction: Transaction, scope: string): void {
+  for (const type of searchType.options)
+    if (scope !== noScope) deleteShelf(transaction, shelfName(type, scope));
+}

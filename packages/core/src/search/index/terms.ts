@@ -1,0 +1,116 @@
+// Which terms a passage is indexed by, and in which buckets they are filed and looked for.
+import { digestOf, hashText } from "../../hash.ts";
+import { lengthBits, marks, offsetBits } from "../rank/postings.ts";
+import type { Facets, Passage } from "../source.ts";
+import { type Clause, isSpelt } from "../text/query.ts";
+import { anchorLength, leadingStarts, leastShared, mendedStarts, wordStarts } from "../text/spelling.ts";
+import { apart, type Token, tokenize } from "../text/tokenize.ts";
+import { findLabel, isLasting, isPersonal, tellsTime } from "../text/traits.ts";
+
+const wordBuckets = 512;
+const apartBuckets = 64;
+
+/** Every passage with facets has this term, and its posting ends with the passage's minute. */
+export const timeTerm = `${apart}@`;
+export const timeBucket = wordBuckets + apartBuckets;
+
+const anchorBucket = (term: string, start: number): number =>
+  hashText(term.slice(start, start + anchorLength)) % wordBuckets;
+
+/** The bucket in which a term is found by its whole text. */
+export function homeBucket(term: string): number {
+  if (!term.startsWith(apart)) return anchorBucket(term, 0);
+  return term === timeTerm ? timeBucket : wordBuckets + (hashText(term) % apartBuckets);
+}
+
+export function listBuckets(term: string): number[] {
+  const inner = wordStarts(term).map((start) => (start === 0 ? homeBucket(term) : anchorBucket(term, start)));
+  return inner.length > 1 ? [...new Set(inner)] : inner;
+}
+
+export function facetTerm(facet: "documentId" | "sessionId" | "tag", value: string): string {
+  return `${apart}#${digestOf(`${facet} ${value}`)}`;
+}
+
+function facetTerms({ documentId, sessionId, tags }: Facets): string[] {
+  const terms = tags.map((tag) => facetTerm("tag", tag));
+  if (documentId !== null) terms.push(facetTerm("documentId", documentId));
+  if (sessionId !== null) terms.push(facetTerm("sessionId", sessionId));
+  return [...terms, timeTerm];
+}
+
+/** Where a query looks: at the terms in `bucket` whose entry holds `needle`. */
+export interface Probe {
+  bucket: number;
+  needle: string;
+}
+
+export function exactProbe(term: string): Probe {
+  return { bucket: homeBucket(term), needle: `\n${term} ` };
+}
+
+/** `isWide` also looks for a compound's later parts, and for typos in the first letters. */
+export function listProbes(clause: Clause, isWide: boolean): Probe[] {
+  const { term, standIns } = clause;
+  const exact = Array.from(standIns.keys(), exactProbe);
+  if (!isSpelt(clause) || term.length < anchorLength) return [exactProbe(term), ...exact];
+  const length = isWide ? anchorLength : leastShared(term);
+  const needles = (isWide ? wordStarts(term) : leadingStarts(term)).map((start) =>
+    term.slice(start, start + length),
+  );
+  const probes = Array.from(new Set(isWide ? [...needles, ...mendedStarts(term)] : needles), (needle) => ({
+    bucket: anchorBucket(needle, 0),
+    needle,
+  }));
+  return [...probes, ...exact];
+}
+
+/** How many uses a word of a heading, a title, a tag or a key counts for. */
+const keywordUses = 3;
+const lengths = { word: 1, character: 0.5, pair: 0, part: 0, stop: 0 };
+
+/** Markdown without the syntax that splits a word. */
+function removeMarkup(markdown: string): string {
+  return markdown.replace(/\\(?=[!-/:-@[-`{-~])|\*\*|~~/g, "");
+}
+
+function markPassage({ kind, text }: Passage): number {
+  if (kind === "title") return marks.naming;
+  if (kind === "assistant") return marks.assistant;
+  if (kind !== "memory" && kind !== "user") return 0;
+  const timed = tellsTime(text) ? marks.timed : 0;
+  if (kind === "memory") return timed;
+  const asks = /[?？]/.test(text) ? marks.asks : 0;
+  return timed | asks | (isPersonal(text) ? marks.personal : 0) | (isLasting(text) ? marks.lasting : 0);
+}
+
+/** Takes one use of a term. `head` counts for a term's first use, and `marks` for any. */
+export type AddTerm = (term: string, head: number, uses: number, marks: number) => void;
+
+export function forEachTerm(passage: Passage, add: AddTerm): void {
+  const { kind, text, keywords, heading, speaker, facets } = passage;
+  const tokens = tokenize(removeMarkup(text));
+  let length = 0;
+  for (const token of tokens) length += lengths[token.kind];
+  const shared = markPassage(passage) | lengthBits(length);
+
+  let offset = 0;
+  const addAll = (list: readonly Token[], uses: number, firstMarks: number, anyMarks: number): void => {
+    for (const { term, kind } of list) {
+      add(term, shared | firstMarks | offsetBits(offset), kind === "part" ? uses - 1 : uses, anyMarks);
+      if (kind === "word" || kind === "character") offset++;
+    }
+  };
+  addAll(tokens, kind === "heading" ? keywordUses : 1, 0, 0);
+  if (keywords) addAll(tokenize(keywords), keywordUses, 0, 0);
+  if (heading)
+    addAll(
+      tokenize(heading).filter((token) => token.kind !== "stop"),
+      1,
+      marks.above,
+      0,
+    );
+  const label = speaker ?? (kind === "memory" || kind === "user" ? findLabel(text) : undefined);
+  if (label) addAll(tokenize(label), 1, 0, marks.naming);
+  if (facets) for (const term of facetTerms(facets)) add(term, shared, 1, 0);
+}

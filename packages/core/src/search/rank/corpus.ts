@@ -1,0 +1,49 @@
+import type { SearchType } from "../../api/search.ts";
+import type { Clause } from "../text/query.ts";
+import type { Run } from "./postings.ts";
+
+export interface WeighedRun extends Run {
+  /** How well its term stands for a clause, up to 1. */
+  likeness: number;
+}
+
+/** The passages of one type, as a ranking sees them. */
+export interface Corpus {
+  type: SearchType;
+  /** Above every slot. */
+  size: number;
+  passageCount: number;
+  /** The postings of the terms that stand for a clause. `isLenient` adds the typos of a short word. */
+  findRuns(clause: Clause, isLenient: boolean): WeighedRun[];
+  /** A posting for each memory or message, whose last word is its minute. Only for a query that names a time. */
+  times: readonly Run[];
+  /** Undefined if every passage may be found. */
+  admits: ((slot: number, group: number) => boolean) | undefined;
+}
+
+export interface Ranked {
+  slot: number;
+  score: number;
+  /** For a message that is found by its neighbour's words: how far it stands from the one in `slot`. */
+  shift: number;
+}
+
+/** The `limit` slots with the highest scores above zero, best first. Of equals, the later slot wins. */
+export function takeBest(slots: ArrayLike<number>, score: (slot: number) => number, limit: number): Ranked[] {
+  const trim = (list: Ranked[]): Ranked[] => list.sort(byScore).slice(0, limit);
+  let best: Ranked[] = [];
+  let floor = { slot: Number.POSITIVE_INFINITY, score: 0 };
+  for (let index = slots.length - 1; index >= 0; index--) {
+    const slot = slots[index] as number;
+    const value = score(slot);
+    if (value < floor.score || (value === floor.score && slot < floor.slot)) continue;
+    if (best.push({ slot, score: value, shift: 0 }) < limit * 2) continue;
+    best = trim(best);
+    floor = best.at(-1) ?? floor;
+  }
+  return trim(best);
+}
+
+export function byScore(a: Ranked, b: Ranked): number {
+  return b.score - a.score || b.slot - a.slot;
+}

@@ -1,0 +1,94 @@
+// A posting says that a passage holds a term, and has all that ranking needs to know of both. It is two or three
+// 32-bit words: the head, whose bits are below; a hash of the passage's group; and a message's place or a minute.
+
+/** The head has a passage's slot within its page. */
+export const slotsPerPage = 2048;
+
+/** What a posting says of its term and its passage, as bits of its head. */
+export const marks = {
+  /** The term names who speaks, or is in a document's title passage. */
+  naming: 1 << 11,
+  /** The term is only in the heading above the passage. */
+  above: 1 << 12,
+  /** The passage says when something happened. */
+  timed: 1 << 13,
+  /** It holds a question. */
+  asks: 1 << 14,
+  /** Its speaker tells of themself. */
+  personal: 1 << 15,
+  /** It states what holds for good: a habit, a preference or a standing instruction. */
+  lasting: 1 << 16,
+  assistant: 1 << 17,
+} as const;
+
+const countShift = 18;
+const mostCount = 7;
+const lengthShift = 21;
+const lengthSteps = 3;
+const offsetShift = 26;
+
+/** The bits for a passage's length in words, which is kept on a logarithmic scale. */
+export function lengthBits(length: number): number {
+  return Math.min(Math.round(lengthSteps * Math.log2(length + 1)), 31) << lengthShift;
+}
+
+/** The bits for where a term first stands. They wrap around every 64 words. */
+export function offsetBits(offset: number): number {
+  return offset << offsetShift;
+}
+
+/** The head, with more uses of its term. A count of 0 is for a term that is only part of a name. */
+export function addUses(head: number, uses: number): number {
+  return head + (Math.min(uses, mostCount - ((head >> countShift) & mostCount)) << countShift);
+}
+
+/** A head's count and length as one byte, to index a table. */
+export function sizeCode(head: number): number {
+  return (head >> countShift) & 255;
+}
+
+export function decodeSize(code: number): { count: number; length: number } {
+  return { count: code & mostCount, length: 2 ** ((code >> (lengthShift - countShift)) / lengthSteps) - 1 };
+}
+
+/** How many words apart two terms of one passage first stand. */
+export function distance(head: number, other: number): number {
+  return Math.abs((((head >>> offsetShift) - (other >>> offsetShift)) << offsetShift) >> offsetShift);
+}
+
+/** Times are kept in minutes. */
+export function toMinute(time: number): number {
+  return Math.max(-(2 ** 31), Math.min(Math.floor(time / 60_000), 2 ** 31 - 1));
+}
+
+/** A message's place: the day that it was sent, and the low 16 bits of its position. */
+export function encodePlace(time: number, position: number): number {
+  return (Math.max(0, Math.min(Math.floor(time / 86_400_000), 0x7fff)) << 16) | (position & 0xffff);
+}
+
+export const placeDay = (place: number): number => place >> 16;
+export const placePosition = (place: number): number => place & 0xffff;
+
+/** One term's postings in one page, as they are stored. */
+export interface Run {
+  view: DataView;
+  /** Byte offsets. */
+  start: number;
+  end: number;
+  postingSize: number;
+  /** Added to the slot in a head. */
+  firstSlot: number;
+}
+
+export function forEachPosting(
+  runs: readonly Run[],
+  visit: (slot: number, head: number, group: number, last: number) => void,
+): void {
+  for (const { view, start, end, postingSize, firstSlot } of runs) {
+    for (let at = start; at < end; at += postingSize) {
+      const head = view.getInt32(at, true);
+      const last = view.getInt32(at + postingSize - 4, true);
+      visit(firstSlot + (head & (slotsPerPage - 1)), head, view.getInt32(at + 4, true), last);
+    }
+  }
+}

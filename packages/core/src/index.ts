@@ -113,7 +113,7 @@ export type {
   RejectInput,
   RequestPart,
 } from "./api/proposals.ts";
-export type { SearchHit, SearchInput } from "./api/search.ts";
+export type { SearchHit, SearchInput, SearchPage, SearchType } from "./api/search.ts";
 export type { Share, SharedDocument, ShareInput, Shares } from "./api/shares.ts";
 export type { ExportRecord, WorkspaceExport } from "./api/transfer.ts";
 export type { DocumentType, Origin, Page, WriteOptions } from "./api/values.ts";

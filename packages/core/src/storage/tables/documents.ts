@@ -46,7 +46,6 @@ export const documentTables = {
     key: ["id"],
     stamped: ["seq"],
     indexes: {
-      recent: ["deleted", "type", "seq", "ordinal"],
       changes: ["scope", "type", "deleted", "seq", "ordinal"],
       children: ["parentId", "position"],
       ...memoryIndexes,

@@ -39,3 +39,8 @@ export function quickParagraph(state: StateBlock, start: number, end: number): b
   state.push("paragraph_close", "p", -1);
   return true;
 }
+
+/** Whether the text is one line that can only be a paragraph. */
+export function isLineOfProse(text: string): boolean {
+  return opensBlock[text.charCodeAt(0)] !== 1 && /^\S[^\r\n]*$/.test(text);
+}

@@ -1,6 +1,7 @@
 import type { Block, Body } from "./block.ts";
 import type { SplitLimits } from "./limits.ts";
 import { outlineBlocks, type Pausable, runThrough } from "./outline.ts";
+import { isLineOfProse } from "./paragraph-rule.ts";
 
 export interface SplitOptions extends SplitLimits {
   firstId?: number;
@@ -67,6 +68,10 @@ function* split(
  * next blank one. Front matter is the exception: it needs its closing line, however far away that is.
  */
 export function splitMarkdown(text: string, options: SplitOptions): Body {
+  // Most edits write one line, for which setting up the parser is most of the work.
+  const { firstId: id = 1 } = options;
+  if (isLineOfProse(text))
+    return { lead: "", blocks: [{ id, type: "paragraph", source: text, gap: "" }], nextId: id + 1 };
   return runThrough(split(text, options));
 }
 

@@ -2,15 +2,18 @@ import { createAgentDocs, inMemoryStorage } from "@agent-docs/core";
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { checkChanges, checkContent, open, textOf } from "./laws.ts";
-import { checkStep, editsOf, randomDocument, randomStep } from "./random-edits.ts";
+import { checkStep, editsOf, longDocument, randomDocument, randomStep } from "./random-edits.ts";
 
 const steps = fc.array(randomStep, { minLength: 1, maxLength: 4 });
 
 describe("the laws", () => {
-  it("hold for random documents and sequences of edits", async () => {
+  it.each([
+    ["random documents", randomDocument, 400],
+    ["long lists and tables", longDocument, 150],
+  ])("hold for %s and sequences of edits", async (_name, documents, runs) => {
     const counts = { applied: 0, refused: 0 };
     await fc.assert(
-      fc.property(randomDocument, steps, (markdown, sequence) => {
+      fc.property(documents, steps, (markdown, sequence) => {
         let body = open(markdown);
         for (const step of sequence) {
           const edited = checkStep(body, step);
@@ -18,7 +21,7 @@ describe("the laws", () => {
           body = edited ?? body;
         }
       }),
-      { seed: 1, numRuns: 400 },
+      { seed: 1, numRuns: runs * Number(process.env.RUNS ?? 1) },
     );
     expect(counts.applied).toBeGreaterThan(2 * counts.refused);
   });

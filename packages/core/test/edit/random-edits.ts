@@ -160,3 +160,33 @@ export function checkStep(old: Body, step: Step): Body | undefined {
   }
   return done.body;
 }
+
+const longBlock = (lines: string[], head = "") =>
+  fc
+    .array(fc.constantFrom(...lines), { minLength: 16, maxLength: 24 })
+    .map((chosen) => head + chosen.join("\n"));
+
+/** A list or table that is long enough to be edited a stretch at a time, among other blocks. */
+export const longDocument = fc
+  .tuple(
+    fc.constantFrom("", "# Title\n", "Text\n\n"),
+    fc.oneof(
+      longBlock([
+        "- a",
+        "- b\n  - c",
+        "- [ ] d",
+        "- e\nlazy",
+        " - f",
+        "- g\n",
+        "-",
+        "- h\n  1. i\n  2. j",
+        "- ```\n  k",
+      ]),
+      longBlock(["- [ ] a", "- [x] b"]),
+      longBlock(["1. a", "2. b", "10. c\n    - d"]),
+      longBlock(["| 1 | 2 |", "3 | 4", " | 5 |", "|-|-|"], "| a | b |\n|---|---|\n"),
+    ),
+    fc.constantFrom("", "\n", "\n# End\n", "\n\n    code\n", "\n\n* other\n"),
+    fc.constantFrom("\n", "\r\n"),
+  )
+  .map(([above, block, below, eol]) => (above + block + below).replaceAll("\n", eol));

@@ -60,7 +60,7 @@ describe("transformFor", () => {
         }
         expect(transformFor(parse(body), edits, body).doc.toJSON()).toEqual(parse(next).toJSON());
       }),
-      { seed: 1, numRuns: Number(process.env.RUNS ?? 300) },
+      { seed: 1, numRuns: 300 * Number(process.env.RUNS ?? 1) },
     );
     expect(kinds.size).toBe(7);
   });

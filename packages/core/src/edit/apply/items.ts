@@ -1,6 +1,6 @@
 import type { Block } from "../../markdown/block.ts";
 import { hasBlankLine, lineBreak, lineStart, splitBlankLines } from "../../markdown/whitespace.ts";
-import { isList, type LinkedInnerNode, linePrefix, linkInnerNodes } from "../nodes/inner-nodes.ts";
+import { isList, type LinkedInnerNode, linePrefix, listOutermost } from "../nodes/inner-nodes.ts";
 import { splitDraft } from "./draft.ts";
 
 /** A marker, and the space after it that sets where the item's content starts. */
@@ -123,12 +123,9 @@ function cutIntoItems(lines: string[], maxDepth: number): { items: string[][]; r
       const width = itemHead.exec(parent[0] ?? "")?.[0].length ?? indent;
       for (const line of block.source.split("\n")) parent.push(shiftLine(line, width - indent));
     }
-    for (const { parent: above, start, end } of parent ? [] : linkInnerNodes(block).list) {
+    for (const { start, end } of parent ? [] : listOutermost(block)) {
       const own = block.source.slice(lineStart(block.source, start), start);
-      if (!above)
-        items.push(
-          (own + block.source.slice(start, end)).split("\n").map((line) => withoutPrefix(line, own)),
-        );
+      items.push((own + block.source.slice(start, end)).split("\n").map((line) => withoutPrefix(line, own)));
     }
     offset += block.source.length + block.gap.length;
   }

@@ -14,7 +14,7 @@ import {
   type Slot,
   splitDraft,
 } from "./draft.ts";
-import { rewriteInnerNodes } from "./rewrite-inner.ts";
+import { rewriteNearSlots } from "./long-blocks.ts";
 import { type LaidBlock, mendSeams, reach } from "./seams.ts";
 import type { BlockSlot } from "./slots.ts";
 
@@ -88,7 +88,7 @@ class RegionLayout {
 
   editInnerNodes(block: Block, innerNodes: ReadonlyMap<LinkedInnerNode, Slot>): void {
     this.#cause = firstPiece(innerNodes)?.result;
-    const blocks = rewriteInnerNodes(block, innerNodes, this.#eol, this.#context);
+    const blocks = rewriteNearSlots(block, innerNodes, this.#eol, this.#context);
     if (blocks.length === 0) this.#widenGap(block.gap, hasBlankLine(block.gap));
     this.#push(blocks, block.gap, false);
   }

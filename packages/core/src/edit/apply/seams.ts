@@ -3,9 +3,10 @@ import { AgentDocsError } from "../../api/errors.ts";
 import type { Block, InnerNode } from "../../markdown/block.ts";
 import { missingCloser } from "../../markdown/split.ts";
 import { hasBlankLine, lineEnd, lineStart, withEndings } from "../../markdown/whitespace.ts";
-import { delimiterAt, isList, linkInnerNodes } from "../nodes/inner-nodes.ts";
+import { delimiterAt, findInnerNodeAt, isList, listOutermost } from "../nodes/inner-nodes.ts";
 import { type ApplyContext, type ChangeResult, noteSeam, splitDraft } from "./draft.ts";
 import { isLoose, startsWithMarker } from "./items.ts";
+import { abridgeSource, isSameKind } from "./long-blocks.ts";
 
 /** A block that stands on its own, in a row of blocks whose seams are still to be checked. */
 export interface LaidBlock {
@@ -46,14 +47,6 @@ function isPlainlyApart({ block, gap }: LaidBlock, below: Block): boolean {
 }
 
 const lastJoined = (entry: LaidBlock): LaidBlock => entry.joined?.at(-1) ?? entry;
-const topItems = ({ inner = [] }: Block): InnerNode[] => {
-  let end = 0;
-  return inner.filter((node) => {
-    const isTop = node.start >= end;
-    if (isTop) end = node.end;
-    return isTop;
-  });
-};
 
 function unmendable(block: Block): AgentDocsError {
   return new AgentDocsError(
@@ -119,22 +112,23 @@ class Mender {
 
   /** Whether the last blocks, with this one after them, still split as they are. */
   #holds(below: Block): boolean {
-    const blocks = [below];
-    let text = below.source;
+    const blocks = [{ type: below.type, source: abridgeSource(below) }];
+    let text = blocks[0]?.source ?? "";
 
     for (let index = this.entries.length - 1; index >= 0 && blocks.length <= reach; index--) {
       const group = this.entries[index] as LaidBlock;
       const { block, gap } = lastJoined(group);
       if (block.type === "frontMatter" || (blocks.length > 1 && hasBlankLine(gap))) break;
-      blocks.unshift(block);
-      text = block.source + gap + text;
+      const source = abridgeSource(block);
+      blocks.unshift({ type: block.type, source });
+      text = source + gap + text;
       if (group.joined) break;
     }
     const split = splitDraft(text, this.#context).blocks;
-    return blocks.every(
-      ({ type, source }, index) =>
-        split[index]?.type === type && split[index].source.length === source.length,
-    );
+    return blocks.every((block, index) => {
+      const read = split[index];
+      return read !== undefined && isSameKind(read, block) && read.source.length === block.source.length;
+    });
   }
 
   /** Whether Markdown makes one list of the two, with every item at its old depth. New items take the list's spacing. */
@@ -146,12 +140,13 @@ class Mender {
     let { gap } = above;
     if (!above.fixed && (above.inserted || entry.inserted)) {
       const model = group.inserted && !entry.inserted ? lower : group.block;
-      const first = linkInnerNodes(model).list[0];
+      const first = findInnerNodeAt(model, 0);
       gap = this.#eol.repeat(first && isLoose(model.source, first) ? 2 : 1);
     }
     const [list, ...others] = splitDraft(upper.source + gap + lower.source, this.#context).blocks;
     if (!list || others.length > 0) return false;
-    if (topItems(list).length !== topItems(upper).length + topItems(lower).length) return false;
+    if (listOutermost(list).length !== listOutermost(upper).length + listOutermost(lower).length)
+      return false;
     above.gap = gap;
     return true;
   }
@@ -170,7 +165,9 @@ function joinedList(entries: readonly LaidBlock[], context: ApplyContext): Block
   });
   for (const { block, cause } of entries) {
     if (!cause || block === kept.block) continue;
-    cause.ids = cause.ids.flatMap((id) => (id === block.id ? topItems(block).map((item) => item.id) : id));
+    cause.ids = cause.ids.flatMap((id) =>
+      id === block.id ? listOutermost(block).map((item) => item.id) : id,
+    );
   }
   return list;
 }

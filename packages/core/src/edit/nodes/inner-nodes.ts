@@ -2,18 +2,13 @@ import type { Block, InnerNode } from "../../markdown/block.ts";
 import { lineBreak, lineStart } from "../../markdown/whitespace.ts";
 
 /** A list item or table row, with its place among the others. */
-export interface LinkedInnerNode extends InnerNode {
+export interface LinkedInnerNode extends Readonly<InnerNode> {
   /** Its index in the block's `inner`. */
-  position: number;
-  parent: LinkedInnerNode | undefined;
+  readonly position: number;
+  readonly parent: LinkedInnerNode | undefined;
   /** Its neighbours in the same list or table. */
-  previous: LinkedInnerNode | undefined;
-  next: LinkedInnerNode | undefined;
-}
-
-interface InnerNodeTree {
-  list: LinkedInnerNode[];
-  byId: Map<number, LinkedInnerNode>;
+  readonly previous: LinkedInnerNode | undefined;
+  readonly next: LinkedInnerNode | undefined;
 }
 
 export const isRow = (node: { type: string }): boolean => node.type === "tableRow";
@@ -33,62 +28,126 @@ export function linePrefix(source: string, node: InnerNode): string {
   return source.slice(lineStart(source, node.start), node.start).replace(/[^\s>]/g, " ");
 }
 
-function areNeighbours(source: string, first: LinkedInnerNode, second: InnerNode): boolean {
+function areNeighbours(source: string, first: InnerNode, second: InnerNode): boolean {
   if (isRow(first) !== isRow(second)) return false;
   const between = source.slice(first.end, second.start);
-  if (isRow(first)) return between.split(lineBreak).length === (isHeaderRow(first) ? 3 : 2);
+  if (isRow(first)) {
+    // Only a delimiter row may lie between two rows of one table.
+    const lines = between.split(lineBreak);
+    return lines.length === 2 || (lines.length === 3 && /^[\s>|:-]*-[\s|:-]*$/.test(lines[1] ?? ""));
+  }
   if (delimiterAt(source, first.start) !== delimiterAt(source, second.start)) return false;
   if (between === "\n") return true;
   const quotes = (node: InnerNode): number => linePrefix(source, node).split(">").length;
   return /^[\s>]*$/.test(between) && quotes(first) === quotes(second);
 }
 
-const cache = new WeakMap<Block, InnerNodeTree>();
+/** A block's inner nodes. Each is linked to its neighbours only when they are asked for, since a list may be very long. */
+class InnerTree {
+  readonly source: string;
+  readonly nodes: readonly InnerNode[];
+  /** By position: the position of the parent, or -1. */
+  readonly parents: Int32Array;
+  readonly #linked = new Map<number, LinkedInnerNode>();
+  #positions: Map<number, number> | undefined;
 
-/** A block's items and rows, linked up. Worked out once for each block. */
-export function linkInnerNodes(block: Block): InnerNodeTree {
-  let innerNodes = cache.get(block);
-  if (innerNodes) return innerNodes;
-  innerNodes = { list: [], byId: new Map() };
-  for (const node of block.inner ?? []) {
-    let parent = innerNodes.list.at(-1);
-    let previous: LinkedInnerNode | undefined;
-    for (; parent && parent.end <= node.start; parent = parent.parent) previous = parent;
-    if (previous && !areNeighbours(block.source, previous, node)) previous = undefined;
-    const { id, type, start, end } = node;
-    const innerNode = {
-      id,
-      type,
-      start,
-      end,
-      position: innerNodes.list.length,
-      parent,
-      previous,
-      next: undefined,
-    };
-    if (previous) previous.next = innerNode;
-    innerNodes.list.push(innerNode);
-    innerNodes.byId.set(id, innerNode);
+  constructor({ source, inner = [] }: Block) {
+    this.source = source;
+    this.nodes = inner;
+    this.parents = new Int32Array(inner.length);
+    for (let position = 0; position < inner.length; position++) {
+      let parent = position - 1;
+      while (parent >= 0 && (inner[parent] as InnerNode).end <= (inner[position] as InnerNode).start)
+        parent = this.parents[parent] as number;
+      this.parents[position] = parent;
+    }
   }
-  cache.set(block, innerNodes);
-  return innerNodes;
+
+  at(position: number): LinkedInnerNode | undefined {
+    const node = this.nodes[position];
+    if (node && !this.#linked.has(position)) this.#linked.set(position, new TreeNode(this, node, position));
+    return this.#linked.get(position);
+  }
+
+  byId(id: number): LinkedInnerNode | undefined {
+    // A scan is far quicker than building the map, which only a large batch repays.
+    if (this.#linked.size < 32) return this.at(this.nodes.findIndex((node) => node.id === id));
+    this.#positions ??= new Map(this.nodes.map((node, position) => [node.id, position]));
+    return this.at(this.#positions.get(id) ?? -1);
+  }
+}
+
+class TreeNode implements LinkedInnerNode {
+  readonly id: number;
+  readonly type: string;
+  readonly start: number;
+  readonly end: number;
+  readonly position: number;
+  readonly #tree: InnerTree;
+
+  constructor(tree: InnerTree, { id, type, start, end }: InnerNode, position: number) {
+    [this.id, this.type, this.start, this.end] = [id, type, start, end];
+    this.position = position;
+    this.#tree = tree;
+  }
+
+  get parent(): LinkedInnerNode | undefined {
+    return this.#tree.at(this.#tree.parents[this.position] as number);
+  }
+
+  get previous(): LinkedInnerNode | undefined {
+    const { parents, source, nodes } = this.#tree;
+    const parent = parents[this.position] as number;
+    let position = this.position - 1;
+    while (position > parent && parents[position] !== parent) position = parents[position] as number;
+    return position > parent && areNeighbours(source, nodes[position] as InnerNode, this)
+      ? this.#tree.at(position)
+      : undefined;
+  }
+
+  get next(): LinkedInnerNode | undefined {
+    const following = this.#tree.at(lastAtOrBefore(this.#tree.nodes, this.end - 1) + 1);
+    return following?.previous === this ? following : undefined;
+  }
+}
+
+const trees = new WeakMap<Block, InnerTree>();
+
+function getTree(block: Block): InnerTree {
+  const tree = trees.get(block) ?? new InnerTree(block);
+  trees.set(block, tree);
+  return tree;
+}
+
+export const findInnerNodeById = (block: Block, id: number): LinkedInnerNode | undefined =>
+  getTree(block).byId(id);
+
+/** The block's first item or row, or with -1 its last. */
+export function findInnerNodeAt(block: Block, position: 0 | -1): LinkedInnerNode | undefined {
+  return getTree(block).at(position < 0 ? (block.inner?.length ?? 0) - 1 : position);
 }
 
 /** The items and rows within an inner node, in document order. */
-export function listDescendants(block: Block, innerNode: LinkedInnerNode): LinkedInnerNode[] {
-  const { list } = linkInnerNodes(block);
-  let end = innerNode.position + 1;
-  while ((list[end]?.start ?? innerNode.end) < innerNode.end) end++;
-  return list.slice(innerNode.position + 1, end);
+export function listDescendants({ inner = [] }: Block, { position, end }: LinkedInnerNode): InnerNode[] {
+  return inner.slice(position + 1, lastAtOrBefore(inner, end - 1) + 1);
+}
+
+/** The items or rows that lie within no other. */
+export function listOutermost({ inner = [] }: Pick<Block, "inner">): InnerNode[] {
+  let end = 0;
+  return inner.filter((node) => {
+    const isOutermost = node.start >= end;
+    if (isOutermost) end = node.end;
+    return isOutermost;
+  });
 }
 
 /** The smallest item or row that holds the range. */
 export function findInnerNodeAround(block: Block, start: number, end: number): LinkedInnerNode | undefined {
   if (!block.inner) return undefined;
-  const { list } = linkInnerNodes(block);
-  let innerNode = list[lastAtOrBefore(list, start)];
-  while (innerNode && innerNode.end < end) innerNode = innerNode.parent;
-  return innerNode;
+  let node = getTree(block).at(lastAtOrBefore(block.inner, start));
+  while (node && node.end < end) node = node.parent;
+  return node;
 }
 
 /** The index of the last of the ascending `ranges` that starts at or before `offset`, or -1. */

@@ -4,7 +4,7 @@ import type { Block } from "../../markdown/block.ts";
 import { parseRef, refOf } from "../../markdown/ref.ts";
 import { headingLevel } from "../../markdown/text.ts";
 import type { BlockReader } from "../types.ts";
-import { type LinkedInnerNode, linkInnerNodes } from "./inner-nodes.ts";
+import { findInnerNodeById, type LinkedInnerNode } from "./inner-nodes.ts";
 
 /** Where a node is: a whole block, or an item or row of one. */
 export interface NodeLocation {
@@ -29,7 +29,7 @@ export function locateId(reader: BlockReader, id: number): NodeLocation | undefi
   const index = reader.indexOf(id);
   if (index < 0) return undefined;
   const block = reader.at(index);
-  return { id, index, block, innerNode: block.id === id ? undefined : linkInnerNodes(block).byId.get(id) };
+  return { id, index, block, innerNode: block.id === id ? undefined : findInnerNodeById(block, id) };
 }
 
 /** The index of the title node, a level 1 heading that only front matter comes before; or -1. */

@@ -7,7 +7,7 @@ import { lineBreak, splitBlankLines } from "../../markdown/whitespace.ts";
 import { splitDraft } from "../apply/draft.ts";
 import { isDelimiterRow, splitCells } from "../apply/rows.ts";
 import { placeAmongSiblings } from "../call-order.ts";
-import { isList, isRow, type LinkedInnerNode, linkInnerNodes } from "../nodes/inner-nodes.ts";
+import { findInnerNodeAt, isList, isRow, type LinkedInnerNode } from "../nodes/inner-nodes.ts";
 import { bodyStart, locateBlock, locateRef, type NodeLocation, requireNode } from "../nodes/locate.ts";
 import { findSectionEnd } from "../nodes/sections.ts";
 import type { BlockReader, EditOptions } from "../types.ts";
@@ -110,7 +110,7 @@ export function suitDestination(
   const rows = lines.split(lineBreak);
   if (isDelimiterRow(rows[1]) || !rows.every((row) => row.startsWith("|"))) return destination;
   const block = reader.at(index);
-  const innerNode = linkInnerNodes(block).list.at(-1) as LinkedInnerNode;
+  const innerNode = findInnerNodeAt(block, -1) as LinkedInnerNode;
   return { kind, anchor: { id: innerNode.id, index, block, innerNode } };
 }
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { bindTools, createAgentDocs, inMemoryStorage } from "@agent-docs/core";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 
-const allowedOverhead = 0.15;
+const allowedOverhead = 0.12;
 const allowedPage = 8400;
 
 const [data] = process.argv.slice(2);

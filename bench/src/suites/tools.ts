@@ -2,7 +2,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { createAgentDocs, createTools, type Edit, type ToolOptions } from "@agent-docs/core";
+import { allTools, createAgentDocs, createTools, type Edit, type ToolOptions } from "@agent-docs/core";
 import { sqliteStorage } from "@agent-docs/storage-sqlite";
 import type { ToolSet } from "ai";
 import { markdownDocument, seeded, sentence } from "../inputs.ts";
@@ -21,7 +21,11 @@ function caller(
   user: string,
   options: Pick<ToolOptions, "approve" | "needsApproval">,
 ): (name: string, input: object) => Promise<Result> {
-  const tools: ToolSet = createTools(docs.workspace(user), { sessionId: "bench", ...options });
+  const tools: ToolSet = createTools(docs.workspace(user), {
+    include: allTools,
+    sessionId: "bench",
+    ...options,
+  });
   return async (name, input) => {
     const call = { toolCallId: "call", messages: [{ role: "user" as const, content: "Go" }], context: {} };
     const tool = tools[name];

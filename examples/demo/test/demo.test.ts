@@ -95,7 +95,10 @@ it("chats with an OpenAI-compatible server, here a mock", async () => {
     if (role !== "user") return undefined;
     if (content.includes?.("Remember")) return ["remember", { content: "Prefers plain words" }];
     if (content.includes?.("Improve"))
-      return ["searchAndReplaceInDoc", { docId: "open-document", search: "Thursday", replace: "Friday" }];
+      return [
+        "editDocument",
+        { docId: "open-document", edits: [{ op: "replaceText", find: "Thursday", content: "Friday" }] },
+      ];
   };
   const server = createServer(async (request, response) => {
     const body = await json(request);

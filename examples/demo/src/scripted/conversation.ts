@@ -5,14 +5,12 @@ export type Call = Parameters<Model["doGenerate"]>[0];
 
 /** What the scripts read of a tool's result. `text` holds a result that was not JSON. */
 export interface ToolResult {
-  success: boolean;
+  success?: boolean;
   status?: string;
   message?: string;
   text?: string;
   docId?: string | null;
   outcome?: string;
-  tree?: { id: string }[];
-  results?: { title: string; text: string }[];
 }
 
 /** All that the scripted model knows. Like a real one, it has only the prompt. */

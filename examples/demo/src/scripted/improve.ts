@@ -29,9 +29,9 @@ const wordy = new RegExp(`(?<![a-z])(?:${Object.keys(plainWords).join("|")})(?![
 const opening =
   /^\p{L}[\p{L}\p{N} '’-]{1,40}(?=[,:.](?:\s|$)|[，：。])|^\p{L}[\p{L}'’-]*(?: [\p{L}'’-]+){2}(?= )/u;
 
-/** The paragraphs of prose in what getDocText showed, where a ref stands on the line before each block. */
+/** The paragraphs of prose in what getDocText showed, where a ref starts each block. */
 function paragraphsIn(shown: string): Paragraph[] {
-  const blocks = shown.matchAll(/^#(\d+[a-z]{3})\r?\n(\p{L}.*(?:\r?\n(?!#\d+[a-z]{3}$).+)*)/gmu);
+  const blocks = shown.matchAll(/^(\d+[a-z]{3}) (\p{L}.*(?:\r?\n(?!#?\d+[a-z]{3}\b|\[).+)*)/gmu);
   return Array.from(blocks, ([, ref = "", text = ""]) => ({ ref, text })).filter(
     ({ text }) => text.length < 1000 && !/\||^ *(-+|=+) *$/m.test(text),
   );

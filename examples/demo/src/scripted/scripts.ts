@@ -16,7 +16,7 @@ const bulleted = (lines: readonly string[]): string => lines.map((line) => `- ${
 
 export function describeStatus({ say }: Conversation, status: string | undefined): string {
   switch (status) {
-    case "pending":
+    case "waiting":
       return say(
         "My proposal waits for your decision; nothing has changed yet.",
         "修改建议正在等你确认，目前还没有任何改动。",
@@ -38,12 +38,11 @@ export function describeStatus({ say }: Conversation, status: string | undefined
   }
 }
 
-/** The document in the editor; with no editor, the first in the tree. */
+/** The document in the editor; with no editor, the last changed. */
 function* openDocument({ tools }: Conversation): Steps<string> {
-  if (tools.has("getDocumentText") || !tools.has("getDocumentTree")) {
-    return (yield { toolName: "getDocumentText", input: {} }).docId ?? "";
-  }
-  return (yield { toolName: "getDocumentTree", input: {} }).tree?.[0]?.id ?? "";
+  if (tools.has("getDocumentText")) return (yield { toolName: "getDocumentText", input: {} }).docId ?? "";
+  const { text = "" } = yield { toolName: "document", input: { action: "list", type: "document" } };
+  return text.split(" ", 1)[0] ?? "";
 }
 
 function* propose(conversation: Conversation, docId: string, edits: Edit[]): Steps {
@@ -98,9 +97,13 @@ export function* create(conversation: Conversation, name?: string): Steps {
 }
 
 export function* search({ say }: Conversation, query: string): Steps {
-  const { results = [] } = yield { toolName: "searchDocuments", input: { query, limit: 5 } };
-  if (results.length === 0) return say("I found nothing.", "没有找到相关内容。");
-  const passages = results.map(({ title, text }) => `${title}: ${text.replace(/\s+/g, " ")}`);
+  const { text = "" } = yield { toolName: "searchDocuments", input: { query } };
+  // Each group of hits opens with its document, and each hit with its ref.
+  const passages = text.split(/^(?=\[(?:"|memory ))/m).flatMap((group) => {
+    const title = /^\["(.*)" docId/.exec(group)?.[1] ?? say("Memory", "记忆");
+    return Array.from(group.matchAll(/^\d+[a-z]* +(.*)/gm), ([, line]) => `${title}: ${line}`);
+  });
+  if (passages.length === 0) return say("I found nothing.", "没有找到相关内容。");
   return `${say("I found:", "找到了：")}\n${bulleted(passages)}`;
 }
 
@@ -108,7 +111,7 @@ export function* remove(conversation: Conversation): Steps {
   const docId = yield* openDocument(conversation);
   return describeStatus(
     conversation,
-    (yield { toolName: "deleteDocument", input: { docId, confirm: true } }).status,
+    (yield { toolName: "document", input: { action: "delete", docId } }).status,
   );
 }
 

@@ -1,14 +1,16 @@
-import { AgentDocsError } from "../api/errors.ts";
+import type { Permissions } from "../api/access.ts";
 import type { Proposal } from "../api/proposals.ts";
 import type { Workspace } from "../api/workspace.ts";
 import { selectTools } from "./catalog.ts";
 import type { AnyDefinition, ToolGroup } from "./definition.ts";
-import { checkWorkspace, sessionOf, type ToolOptions } from "./options.ts";
-import { Shown } from "./output/shown.ts";
+import { checkWorkspace, parseToolOptions, type ToolOptions, type WriteAction } from "./options.ts";
+import { Meter } from "./output/budget.ts";
+import { toModelOutput } from "./output/model-output.ts";
 import type { ToolResult } from "./results.ts";
 import { Runner, type ToolCall, type ToolSetState } from "./run/runner.ts";
 import { Steps } from "./run/steps.ts";
 import { type InputSchema, lenientSchema } from "./schema.ts";
+import { Shown } from "./shown.ts";
 
 /** A tool for one workspace, in no framework's terms. */
 export interface BoundTool {
@@ -16,6 +18,8 @@ export interface BoundTool {
   group: ToolGroup;
   description: string;
   readOnly: boolean;
+  /** What a call may do in this set. */
+  effects: WriteAction[];
   inputSchema: InputSchema<unknown>;
   /** Checks the input, and never throws. */
   run(input: unknown, call?: ToolCall): Promise<ToolResult>;
@@ -23,55 +27,53 @@ export interface BoundTool {
   report(input: unknown, proposal: Proposal): Promise<ToolResult>;
   /** What a model should read of a result. */
   toText(result: ToolResult): string;
+  /** Tells the whole set that its model was shown these versions of memories, as `memory.context` gives them. */
+  noteShown(versions: Record<string, number>): void;
 }
 
-export interface Binding {
-  name: string;
+export interface Binding extends Pick<BoundTool, "name" | "description" | "inputSchema" | "effects"> {
   definition: AnyDefinition;
   runner: Runner;
   state: ToolSetState;
 }
 
-/** Every provider takes such a name, with the longest tool's after it. */
-const validPrefix = /^[A-Za-z_][\w-]{0,39}$/;
-
-function checkOptions({ prefix, approve, locale, timeZone }: ToolOptions): void {
-  if (prefix && !validPrefix.test(prefix)) {
-    throw new AgentDocsError(
-      "invalid_input",
-      "prefix: use up to 40 ASCII letters, digits, _ or -, starting with a letter.",
-    );
-  }
-  if (approve !== undefined && typeof approve !== "function" && approve !== "wait" && approve !== "chat") {
-    throw new AgentDocsError("invalid_input", 'approve: pass a function, "wait" or "chat", or leave it out.');
-  }
-  try {
-    if (locale !== undefined || timeZone !== undefined) new Intl.DateTimeFormat(locale, { timeZone });
-  } catch (cause) {
-    const message = `locale or timeZone: ${(cause as Error).message}. Use names such as "zh-CN" and "Asia/Shanghai".`;
-    throw new AgentDocsError("invalid_input", message, {}, { cause });
-  }
+function addPrefix(description: string, prefix: string): string {
+  if (!prefix) return description;
+  const named = description.replace(/\b(?:getDocText|checkNodes|updateNodes|editDocument)\b/g, `${prefix}$&`);
+  return `In the "${prefix}" workspace: ${named}`;
 }
 
-/** The definition as this set offers it. */
-function adapt(definition: AnyDefinition, { readOnly, prefix }: ToolOptions): AnyDefinition {
-  const form = readOnly
-    ? { ...definition, ...definition.readOnlyForm, plan: undefined, draft: undefined }
-    : definition;
-  if (!prefix) return form;
-  const description = form.description.replace(/\b(?:getDocText|checkNodes|updateNodes)\b/g, `${prefix}$&`);
-  return { ...form, description: `In the "${prefix}" workspace: ${description}` };
+/** A remote handle is asked once, at the first write. A failure is not kept. */
+function cachePermissions(workspace: Workspace): () => Promise<Permissions> {
+  let permissions = workspace.hints?.permissions;
+  return async () => {
+    permissions ??= await workspace.permissions();
+    return permissions;
+  };
 }
 
-export function bind(workspace: Workspace, given: ToolOptions | null): Binding[] {
+export function bind(workspace: Workspace, given: ToolOptions | null, factory: string): Binding[] {
   checkWorkspace(workspace);
-  const options = { ...given, sessionId: sessionOf(given) };
-  checkOptions(options);
-  const state = { workspace, options, shown: new Shown(), steps: new Steps() };
-  return selectTools(options).map(([name, original]) => {
-    const definition = adapt(original, options);
+  const options = parseToolOptions(given, factory);
+  const prefix = options.prefix ?? "";
+  const { tools, offer } = selectTools(options, workspace.hints?.permissions);
+  const state: ToolSetState = {
+    workspace,
+    options,
+    offer,
+    meter: new Meter(workspace.hints?.countTokens),
+    shown: new Shown(),
+    steps: new Steps(),
+    permissions: cachePermissions(workspace),
+  };
+  return tools.map(([name, original]) => {
+    const form = original.form?.(offer);
+    const definition = { ...original, input: form?.accepts ?? original.input };
     return {
-      name: (options.prefix ?? "") + name,
+      name: prefix + name,
+      description: addPrefix((form ?? original).description, prefix),
+      inputSchema: lenientSchema((form ?? original).input),
+      effects: original.effects.filter(offer.allows),
       definition,
       runner: new Runner(name, definition, state),
       state,
@@ -81,15 +83,20 @@ export function bind(workspace: Workspace, given: ToolOptions | null): Binding[]
 
 /** The tools of `createTools`, to serve over MCP or through another framework. */
 export function bindTools(workspace: Workspace, options: ToolOptions = {}): BoundTool[] {
-  return bind(workspace, options).map(({ name, definition, runner }) => ({
-    name,
+  return bind(workspace, options, "bindTools").map(({ definition, runner, state, ...tool }) => ({
+    ...tool,
     group: definition.group,
-    description: definition.description,
-    readOnly: !definition.plan,
-    inputSchema: lenientSchema(definition.input),
+    readOnly: definition.reads && tool.effects.length === 0,
     run: (input, call = {}) => runner.run(input, call),
     report: (input, proposal) => runner.report(input, proposal),
-    toText: (result) =>
-      result.success && definition.toText ? definition.toText(result) : JSON.stringify(result),
+    toText(result) {
+      const output = toModelOutput(result, definition);
+      if (output.type === "execution-denied") return output.reason;
+      return output.type === "text" ? output.value : JSON.stringify(output.value);
+    },
+    noteShown(versions) {
+      for (const [id, version] of Object.entries(versions))
+        if (version > (state.shown.version(id) ?? 0)) state.shown.noteVersion(id, version);
+    },
   }));
 }

@@ -1,16 +1,18 @@
-import type { JSONValue, ModelMessage, Tool } from "ai";
+import type { ModelMessage, Tool } from "ai";
 import type { Workspace } from "../api/workspace.ts";
-import { approvalOf, type ChatApproval, callKeyOf, callsIn } from "./approval/chat.ts";
+import { findApproval, type GivenApproval, listCalls, makeCallKey } from "./approval/chat.ts";
 import { type Binding, bind } from "./bind-tools.ts";
-import type { AliasName, Definitions, ToolName } from "./catalog.ts";
+import type { AliasName, Definitions, defaultTools, ToolName } from "./catalog.ts";
 import type { Defined, ToolGroup } from "./definition.ts";
 import type { EditorBridge, ToolOptions } from "./options.ts";
+import { toModelOutput } from "./output/model-output.ts";
 import type { ToolResult } from "./results.ts";
 import { Preview } from "./run/preview.ts";
 import type { RunnerCall } from "./run/runner.ts";
-import { lenientSchema } from "./schema.ts";
 
 export type ToolSelector = ToolName | ToolGroup;
+
+type DefaultSelector = (typeof defaultTools)[number] | "editor";
 
 type Having<Traits> = { [Name in ToolName]: Definitions[Name] extends Traits ? Name : never }[ToolName];
 
@@ -25,7 +27,7 @@ type ToolOf<Definition> =
 
 /** What `createTools` returns. With no arguments it is the default set. */
 export type AgentTools<
-  Selector extends ToolSelector = ToolGroup,
+  Selector extends ToolSelector = DefaultSelector,
   Prefix extends string = "",
   ReadOnly extends boolean = false,
   Editor extends EditorBridge | undefined = undefined,
@@ -39,22 +41,22 @@ interface CallOptions {
 
 /** One tool in the AI SDK's terms. */
 function toTool(binding: Binding): Tool<unknown, ToolResult> {
-  const { name: toolName, definition, runner, state } = binding;
+  const { name: toolName, description, inputSchema, definition, runner, state } = binding;
   const inChat = state.options.approve === "chat" && definition.plan !== undefined;
   const previews = new Map<string, Preview>();
   /** Whether a call awaits a person, by its input, which the SDK hands to each callback. */
   const staged = new WeakMap<object, Promise<boolean>>();
 
-  function approval(input: unknown, { toolCallId, messages = [] }: CallOptions): ChatApproval | undefined {
-    return inChat ? approvalOf({ toolCallId, toolName, input }, messages) : undefined;
+  function approval(input: unknown, { toolCallId, messages = [] }: CallOptions): GivenApproval | undefined {
+    return inChat ? findApproval({ toolCallId, toolName, input }, messages) : undefined;
   }
 
-  function callOf(input: unknown, { toolCallId, messages = [], abortSignal }: CallOptions): RunnerCall {
+  function describeCall(input: unknown, { toolCallId, messages = [], abortSignal }: CallOptions): RunnerCall {
     return {
       toolCallId,
       messages,
       signal: abortSignal,
-      callKey: inChat ? callKeyOf({ toolCallId, toolName, input }, callsIn(messages)) : undefined,
+      callKey: inChat ? makeCallKey({ toolCallId, toolName, input }, listCalls(messages)) : undefined,
       onProposed: () => previews.get(toolCallId)?.end(),
     };
   }
@@ -62,23 +64,20 @@ function toTool(binding: Binding): Tool<unknown, ToolResult> {
   /** A call that cannot be proposed asks nobody: it runs, and its result is the refusal. */
   function stage(input: unknown, options: CallOptions): Promise<boolean> {
     const asks =
-      staged.get(input as object) ??
-      runner.stage(input, callOf(input, options)).then(
-        (proposal) => proposal?.status === "pending",
-        () => false,
-      );
+      staged.get(input as object) ?? runner.stage(input, describeCall(input, options)).catch(() => false);
     staged.set(input as object, asks);
     return asks;
   }
 
+  // `strict` is left unset: some of Bedrock's models refuse the field, whatever its value.
   const tool: Tool<unknown, ToolResult> = {
-    description: definition.description,
-    inputSchema: lenientSchema(definition.input),
-    strict: false,
+    description,
+    inputSchema,
+    toModelOutput: ({ output }) => toModelOutput(output, definition),
     async execute(input, options) {
       const preview = previews.get(options.toolCallId);
       const approved = approval(input, options);
-      const call = callOf(input, options);
+      const call = describeCall(input, options);
       const result = await (approved ? runner.resume(input, approved, call) : runner.run(input, call));
       await preview?.end();
       return result;
@@ -101,19 +100,12 @@ function toTool(binding: Binding): Tool<unknown, ToolResult> {
       preview.add(inputTextDelta);
     };
   }
-  const { toText } = definition;
-  if (toText) {
-    tool.toModelOutput = ({ output }) =>
-      output.success
-        ? { type: "text", value: toText(output) }
-        : { type: "json", value: output as unknown as JSONValue };
-  }
   return tool;
 }
 
 /** An AI SDK tool set over one workspace. Make one for each conversation: it remembers what its model has read. */
 export function createTools<
-  const Selector extends ToolSelector = ToolGroup,
+  const Selector extends ToolSelector = DefaultSelector,
   const Prefix extends string = "",
   const ReadOnly extends boolean = false,
   Editor extends EditorBridge | undefined = undefined,
@@ -129,6 +121,6 @@ export function createTools<
     editor?: Editor;
   } = {},
 ): NoInfer<AgentTools<Selector, Prefix, ReadOnly, Editor>> {
-  const tools = bind(workspace, options).map((binding) => [binding.name, toTool(binding)]);
+  const tools = bind(workspace, options, "createTools").map((binding) => [binding.name, toTool(binding)]);
   return Object.fromEntries(tools);
 }

@@ -1,11 +1,23 @@
+import * as z from "zod/v4";
 import type { DocumentInfo } from "../api/documents.ts";
 import { AgentDocsError } from "../api/errors.ts";
 import type { AcceptInput, Proposal, RejectInput } from "../api/proposals.ts";
-import { identifier, parseInput } from "../api/values.ts";
+import { checkOptionNames, identifier, parseInput } from "../api/values.ts";
 import type { Workspace } from "../api/workspace.ts";
 
-/** A write's effect, whichever tool makes it. Any write to a memory is `remember`, unless it only deletes. */
-export type WriteAction = "edit" | "delete" | "create" | "rename" | "move" | "update" | "remember";
+export const writeActions = [
+  "edit",
+  "delete",
+  "create",
+  "rename",
+  "move",
+  "update",
+  "remember",
+  "restore",
+] as const;
+
+/** A write's effect, whichever tool makes it. A write to a memory is `remember`, or `delete` if it drops a fact. */
+export type WriteAction = (typeof writeActions)[number];
 
 export interface ApprovalRequest {
   /** `edit` changes a body; `update` changes tags or metadata. */
@@ -14,9 +26,11 @@ export interface ApprovalRequest {
   tool: string;
   /** Null for a document or memory that does not exist yet. */
   document: DocumentInfo | null;
+  /** The write changes a pinned memory, or stores what looks like a password or a key. */
+  risk?: "pinned" | "credential";
 }
 
-/** Whether a write needs consent. Undefined keeps the default, which is true for `edit` and `delete`. */
+/** Whether a write needs consent. Undefined keeps the default, which is true for `edit`, `delete`, `restore` and any risk. */
 export type ApprovalPolicy = (request: ApprovalRequest) => boolean | undefined | Promise<boolean | undefined>;
 
 export type Decision =
@@ -48,6 +62,8 @@ export interface ToolOptions {
   include?: readonly string[];
   /** Leaves out everything that writes. */
   readOnly?: boolean;
+  /** Effects that no tool of the set may have. */
+  disabledEffects?: readonly WriteAction[];
   /** Goes before each tool's name, such as `kb_`. */
   prefix?: string;
   /** The conversation, for history and for telling the agent of later decisions. */
@@ -63,6 +79,56 @@ export interface ToolOptions {
   timeZone?: string;
   /** Hears of faults that the model sees only as a refusal or a pending proposal, such as a hook that threw. */
   onError?: (error: unknown) => void;
+}
+
+const optionNames = Object.keys({
+  include: true,
+  readOnly: true,
+  disabledEffects: true,
+  prefix: true,
+  sessionId: true,
+  approve: true,
+  waitTimeoutMs: true,
+  needsApproval: true,
+  editor: true,
+  locale: true,
+  timeZone: true,
+  onError: true,
+} satisfies Record<keyof ToolOptions, true>);
+
+const callback = z.custom((value) => typeof value === "function", "expected a function");
+
+const optionValues = z.object({
+  include: z.array(z.string()).nullish(),
+  readOnly: z.boolean().nullish(),
+  disabledEffects: z.array(z.enum(writeActions)).nullish(),
+  // Every provider takes such a name, with the longest tool's after it.
+  prefix: z
+    .string()
+    .regex(
+      /^(?:[A-Za-z_][\w-]{0,39})?$/,
+      "use up to 40 ASCII letters, digits, _ or -, starting with a letter",
+    )
+    .nullish(),
+  approve: z.union([callback, z.enum(["wait", "chat"])], 'expected a function, "wait" or "chat"').optional(),
+  needsApproval: z.union([callback, z.boolean()], "expected a function, true or false").nullish(),
+  editor: z.object({ getDocument: callback }).nullish(),
+  onError: callback.nullish(),
+});
+
+/** Throws `invalid_input` for an option that is unknown or cannot work. */
+export function parseToolOptions(given: ToolOptions | null, factory: string): ToolOptions {
+  checkOptionNames(given ?? {}, optionNames, factory);
+  const options = { ...given, sessionId: sessionOf(given) };
+  parseInput(optionValues, options, "options");
+  const { locale, timeZone } = options;
+  try {
+    if (locale !== undefined || timeZone !== undefined) new Intl.DateTimeFormat(locale, { timeZone });
+  } catch (cause) {
+    const message = `locale or timeZone: ${(cause as Error).message}. Use names such as "zh-CN" and "Asia/Shanghai".`;
+    throw new AgentDocsError("invalid_input", message, {}, { cause });
+  }
+  return options;
 }
 
 /** Fails where the mistake is made, rather than in each call of a model's. */

@@ -42,6 +42,8 @@ export interface NotApplied {
   docId: string;
   message: string;
   action?: string;
+  /** On a pending one: what it has to do with the agent's other proposals. */
+  note?: string;
 }
 
 export type ToolResult = Refusal | NotApplied | { success: true };

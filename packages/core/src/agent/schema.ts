@@ -9,7 +9,7 @@ export function optional<Value>(schema: z.ZodType<Value>): z.ZodOptional<z.ZodTy
 }
 
 /** Models also send a number, a boolean or a list as its JSON text. */
-function decoded(value: unknown): unknown {
+function decodeJson(value: unknown): unknown {
   try {
     return typeof value === "string" ? JSON.parse(value) : value;
   } catch {
@@ -17,10 +17,10 @@ function decoded(value: unknown): unknown {
   }
 }
 
-export const flag: z.ZodType<boolean> = z.preprocess(decoded, z.boolean());
+export const flag: z.ZodType<boolean> = z.preprocess(decodeJson, z.boolean());
 
 export function listOf<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
-  return z.preprocess(decoded, z.array(item));
+  return z.preprocess(decodeJson, z.array(item));
 }
 
 /** A string, though a model may send a bare id or an offset as a number. */
@@ -31,9 +31,45 @@ export const token: z.ZodType<string> = z.preprocess(
 
 /** A whole number from 1 up. A refinement puts no bounds in the JSON Schema, where some providers refuse them. */
 export const count: z.ZodType<number> = z.preprocess(
-  decoded,
+  decodeJson,
   z.number().refine((value) => Number.isSafeInteger(value) && value > 0, "expected a whole number from 1 up"),
 );
+
+const isEmpty = (value: unknown): boolean => !value || (Array.isArray(value) && value.length === 0);
+
+/** The known name that a model most likely meant: `newParentId` for `parentId`, or `ref` for `nodeRef`. */
+function findMeant(unknown: string, known: readonly string[]): string | undefined {
+  const fold = (name: string): string => name.toLowerCase().replace("document", "doc").replaceAll("_", "");
+  return known.find((name) => fold(name).includes(fold(unknown)) || fold(unknown).includes(fold(name)));
+}
+
+/** An object of arguments. An unknown one that has a value is refused: without it the call would do something else. */
+export function fields<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> {
+  const known = Object.keys(shape);
+  return z.preprocess((value, context) => {
+    const given = typeof value === "object" && value !== null ? Object.entries(value) : [];
+    const [unknown] = given.find(([name, item]) => !known.includes(name) && !isEmpty(item)) ?? [];
+    if (unknown === undefined) return value;
+    const meant = findMeant(unknown, known);
+    const advice = meant ? `use \`${meant}\`` : `there are only ${known.join(", ")}`;
+    context.addIssue({
+      code: "custom",
+      path: [unknown.slice(0, 40)],
+      message: `no such argument; ${advice}`,
+    });
+    return value;
+  }, z.object(shape));
+}
+
+export function isRef(text: string): boolean {
+  return /^\s*(?:#?\d{1,15}(?:[a-z]{3})?|@start|@end)\s*$/i.test(text);
+}
+
+/** The arguments of a tool whose write a person may review. */
+export const reviewFields = {
+  summary: optional(z.string()).describe("A few words for the reviewer"),
+  replaces: optional(z.string()).describe("Your waiting proposalId that this supersedes"),
+};
 
 export const docId: z.ZodType<string> = z.string();
 export const from = optional(token).describe("`next` of the page before");
@@ -49,6 +85,15 @@ export const title: z.ZodType<string> = z
 export function required<Value>(value: Value | undefined, field: string, action: string): Value {
   if (value !== undefined) return value;
   throw new AgentDocsError("invalid_input", `"${action}" needs \`${field}\`. Add it and call again.`);
+}
+
+/** For the fields that an action has no use for. A model that sets one expects another result than it would get. */
+export function refuseUnused(given: Record<string, unknown>, used: readonly string[], action: string): void {
+  const [unused] =
+    Object.entries(given).find(([name, value]) => !used.includes(name) && !isEmpty(value)) ?? [];
+  if (unused === undefined) return;
+  const advice = used.length > 0 ? `It takes ${used.join(", ")}.` : "Leave it out.";
+  throw new AgentDocsError("invalid_input", `"${action}" does not take \`${unused}\`. ${advice}`);
 }
 
 type JsonSchema = Record<string, unknown>;

@@ -3,7 +3,13 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { type ApprovalRequest, createAgentDocs, createTools, type Proposal } from "@agent-docs/core";
+import {
+  type ApprovalRequest,
+  allTools,
+  createAgentDocs,
+  createTools,
+  type Proposal,
+} from "@agent-docs/core";
 import { sqliteStorage } from "@agent-docs/storage-sqlite";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { type Call, latest, onEachSdk, plan } from "./harness.ts";
@@ -188,7 +194,7 @@ onEachSdk(({ setUp, turn, version }) => {
     const { workspace, body } = await setUp();
     const approve = async () =>
       !!(await workspace.documents.edit(docId, [{ op: "update", ref: 2, content: "Meet at 9" }]));
-    const { outputs } = await turn(createTools(workspace, { approve }), [[meetAt3]]);
+    const { outputs } = await turn(createTools(workspace, { include: allTools, approve }), [[meetAt3]]);
     expect(outputs).toMatchObject([{ success: false, status: "conflict" }]);
     expect(await body()).toContain("Meet at 9");
   });

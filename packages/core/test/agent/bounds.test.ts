@@ -1,4 +1,4 @@
-import { type BoundTool, bindTools, type Workspace } from "@agent-docs/core";
+import { allTools, type BoundTool, bindTools, type Workspace } from "@agent-docs/core";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { expect, it } from "vitest";
 import { latest, plan } from "./harness.ts";
@@ -14,7 +14,7 @@ const lines = (count: number, line: (index: number) => string) =>
 
 /** Calls a tool, and checks the size of what the model would read. */
 function caller(workspace: Workspace, options = {}) {
-  const tools = bindTools(workspace, { needsApproval: false, ...options });
+  const tools = bindTools(workspace, { include: allTools, needsApproval: false, ...options });
   return async (name: string, input: object) => {
     const tool = tools.find((one) => one.name === name) as BoundTool;
     const result = await tool.run(input);

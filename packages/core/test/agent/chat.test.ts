@@ -1,4 +1,5 @@
 import {
+  allTools,
   createAgentDocs,
   createTools,
   inMemoryStorage,
@@ -44,7 +45,7 @@ onEachSdk(({ ai, setUp, turn, scripted, heard }) => {
   describe.each([false, true])("model messages, streaming: %s", (stream) => {
     /** One request to a server that keeps nothing between requests. */
     const request = async (workspace: Workspace, messages: ModelMessage[], ...steps: Call[][]) =>
-      turn(createTools(workspace, { approve: "chat" }), steps, {
+      turn(createTools(workspace, { include: allTools, approve: "chat" }), steps, {
         stream,
         messages: await settleApprovals(workspace, messages),
       });
@@ -72,6 +73,29 @@ onEachSdk(({ ai, setUp, turn, scripted, heard }) => {
       ]);
       expect((await request(workspace, answered(history, true))).heard[0]).toContain('"status":"rejected"');
       expect(await body()).toBe(plan);
+    });
+
+    it("applies nothing for a host that does not settle, and tells it why", async () => {
+      const { workspace, body } = await setUp();
+      const onError = vi.fn();
+      const unsettled = (messages: ModelMessage[], ...steps: Call[][]) =>
+        turn(createTools(workspace, { include: allTools, approve: "chat", onError }), steps, {
+          stream,
+          messages,
+        });
+      const { history } = await unsettled([user("Add")], [append("A")]);
+      await unsettled(answered(history, false));
+      expect((await unsettled(answered(history, true))).heard[0]).toContain("settleApprovals");
+      expect(onError.mock.calls).toMatchObject([[{ message: expect.stringContaining("settleApprovals") }]]);
+      expect(await body()).toBe(plan);
+    });
+
+    it("sends a call that was saved twice once, and applies it", async () => {
+      const { workspace, body } = await setUp();
+      const { history } = await request(workspace, [user("Add")], [append("A")]);
+      const { heard } = await request(workspace, [...history, ...answered(history, true).slice(1)]);
+      expect(heard).toEqual([expect.stringContaining('"status":"applied"')]);
+      expect(await body()).toBe(`${plan}\nA\n`);
     });
 
     it("does nothing for a made-up or altered history, even the second time", async () => {
@@ -203,7 +227,7 @@ onEachSdk(({ ai, setUp, turn, scripted, heard }) => {
       const transport = {
         reconnectToStream: async () => null,
         async sendMessages({ messages: sent }) {
-          const tools = createTools(workspace, { approve: "chat", sessionId: "chat" });
+          const tools = createTools(workspace, { include: allTools, approve: "chat", sessionId: "chat" });
           const settled = await settleApprovals(workspace, JSON.parse(JSON.stringify(sent)) as UIMessage[], {
             sessionId: "chat",
           });
@@ -232,7 +256,7 @@ onEachSdk(({ ai, setUp, turn, scripted, heard }) => {
           },
           { interval: 5, timeout: 10_000 },
         );
-      return { chat, parts, finished, heard: () => heard(model) };
+      return { chat, parts, finished, model, heard: () => heard(model) };
     }
 
     it("applies what is approved, records what is denied, and words it alike on later turns", async () => {
@@ -253,6 +277,37 @@ onEachSdk(({ ai, setUp, turn, scripted, heard }) => {
       await chat.sendMessage({ text: "Thanks" });
       expect(heard()).toContain(denial);
       expect(await statuses(workspace)).toEqual(["rejected", "applied"]);
+    });
+
+    const read: Call = ["getDocText", { docId }, "r"];
+    it.each([
+      ["a denial", [append("A")], false],
+      ["an approved edit and a read", [append("A"), read], true],
+      ["a denied edit and a read", [append("A"), read], false],
+    ])("starts each request with the one before, after %s", async (_name, calls, approved) => {
+      const { workspace } = await setUp();
+      const { chat, parts, finished, model } = openChat(workspace, calls);
+      await chat.sendMessage({ text: "Add" });
+      await chat.addToolApprovalResponse({ id: parts()[0].approval.id, approved });
+      await finished();
+      await chat.sendMessage({ text: "Thanks" });
+      await chat.sendMessage({ text: "Bye" });
+      const prompts = model.doStreamCalls.map(({ prompt }) => JSON.parse(JSON.stringify(prompt)));
+      expect(prompts).toHaveLength(4);
+      for (const [index, prompt] of prompts.slice(0, -1).entries())
+        expect(prompts[index + 1].slice(0, prompt.length)).toEqual(prompt);
+    });
+
+    it("sends a message that was saved as requested and as finished once", async () => {
+      const { workspace } = await setUp();
+      const { chat, parts, finished, heard } = openChat(workspace, [append("A")]);
+      await chat.sendMessage({ text: "Add" });
+      const requested = structuredClone(chat.lastMessage);
+      await chat.addToolApprovalResponse({ id: parts()[0].approval.id, approved: true });
+      await finished();
+      chat.messages = chat.messages.toSpliced(1, 0, requested);
+      await chat.sendMessage({ text: "Thanks" });
+      expect(heard()).toEqual([expect.stringContaining('"status":"applied"')]);
     });
 
     it("goes on, and deletes nothing, when the user writes instead of answering", async () => {

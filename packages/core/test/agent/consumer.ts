@@ -1,7 +1,9 @@
 import {
   type AgentTools,
+  allTools,
   compactTools,
   createTools,
+  type defaultTools,
   type EditorBridge,
   settleApprovals,
   type ToolName,
@@ -36,13 +38,14 @@ keysOf(createTools(workspace, { include: ["store"], readOnly: true }))<"document
 keysOf(createTools(workspace, { include: ["editor"], editor }))<"getDocumentText" | "getDocumentStructure">(
   true,
 );
-keysOf(createTools(workspace))<
-  Exclude<ToolName, "appendToDocument" | "getDocumentText" | "getDocumentStructure">
+keysOf(createTools(workspace))<(typeof defaultTools)[number]>(true);
+keysOf(createTools(workspace, { include: allTools }))<
+  Exclude<ToolName, "getDocumentText" | "getDocumentStructure">
 >(true);
 // @ts-expect-error No tool has this name.
 createTools(workspace, { include: ["getText"] });
 
-type ChatMessage = UIMessage<unknown, UIDataTypes, InferUITools<AgentTools>>;
+type ChatMessage = UIMessage<unknown, UIDataTypes, InferUITools<AgentTools<ToolName>>>;
 
 export function render(part: ChatMessage["parts"][number]): string | number | undefined {
   if (part.type === "tool-getDocText" && part.state === "output-available") {
@@ -60,7 +63,7 @@ export function render(part: ChatMessage["parts"][number]): string | number | un
 }
 
 export async function route(received: ChatMessage[]): Promise<Response> {
-  const tools = createTools(workspace, { approve: "chat" });
+  const tools = createTools(workspace, { include: allTools, approve: "chat" });
   const settled: ChatMessage[] = await settleApprovals(workspace, received);
   return streamText({
     model,
@@ -76,7 +79,7 @@ export async function script(history: ModelMessage[]): Promise<number | undefine
       approve: async (proposal, { signal }) => ({ approved: !signal.aborted, only: [proposal.id] }),
       needsApproval: ({ action, document }) => action === "move" || document?.tags.includes("locked"),
     }),
-    ...createTools(workspace, { prefix: "kb_", readOnly: true }),
+    ...createTools(workspace, { include: ["time"], prefix: "kb_", readOnly: true }),
   };
   const result = await generateText({ model, tools, messages: await settleApprovals(workspace, history) });
   const [first] = result.staticToolResults;

@@ -1,4 +1,10 @@
-import { type AgentDocsOptions, createAgentDocs, createTools, inMemoryStorage } from "@agent-docs/core";
+import {
+  type AgentDocsOptions,
+  allTools,
+  createAgentDocs,
+  createTools,
+  inMemoryStorage,
+} from "@agent-docs/core";
 import * as ai7 from "ai";
 import * as test7 from "ai/test";
 import * as ai6 from "ai-6";
@@ -91,13 +97,13 @@ function harness(ai: typeof ai7, { MockLanguageModelV3 }: typeof test7, version:
     return { outputs, heard: heard(model), history: [...messages, ...added] as ai7.ModelMessage[] };
   }
 
-  /** A workspace that holds the document "plan", and a tool set over it. */
+  /** A workspace that holds the document "plan", and a set of all the tools over it. */
   async function setUp(content = plan, options = {}, settings: Partial<AgentDocsOptions> = {}) {
     const docs = createAgentDocs({ storage: inMemoryStorage(), ...settings });
     onTestFinished(() => docs.close());
     const workspace = docs.workspace("ada");
     await workspace.documents.create({ id: "plan", title: "Plan", content });
-    const tools = createTools(workspace, options);
+    const tools = createTools(workspace, { include: allTools, ...options });
     return {
       docs,
       workspace,

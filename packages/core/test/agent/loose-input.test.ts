@@ -59,3 +59,53 @@ it("stores nothing of a page's header and notes when a model writes the page bac
   await call("setDocumentFromMarkdown", { docId: "plan", markdown: page.replace("at 2", "at 3") });
   expect(await body()).toBe("Meet at 3\n\n[version 1]\n");
 });
+
+it.each([
+  ["moveDocument", { docId: "plan", parentId: "other" }, /parentId.*`newParentId`/],
+  ["getDocText", { document_id: "plan" }, /document_id.*`docId`/],
+  [
+    "editDocument",
+    { docId: "plan", edits: [{ op: "replaceText", nodeRef: "2", find: "e", content: "" }] },
+    /nodeRef.*`ref`/,
+  ],
+  [
+    "editDocument",
+    { docId: "plan", edits: [{ op: "delete", ref: "2", find: "at 2" }] },
+    /"delete" does not take `find`/,
+  ],
+  [
+    "document",
+    { action: "update", docId: "plan", title: "A", parentId: "other" },
+    /does not take `parentId`/,
+  ],
+  ["appendContent", { docId: "plan", content: "## Bags\\n\\n- tent\\n- map" }, /escaped twice/],
+  ["document", { action: "create", title: "A", content: "- tent\\n- map" }, /escaped twice/],
+])("refuses %s with %j, and names the cause", async (name, input, message) => {
+  const { call, workspace } = await setUp(plan, { needsApproval: false });
+  const before = await workspace.export();
+  expect(await call(name, input)).toMatchObject({
+    code: "invalid_input",
+    message: expect.stringMatching(message),
+  });
+  expect((await workspace.export()).documents).toEqual(before.documents);
+});
+
+it("takes an unknown argument with no value, and a backslash that is meant", async () => {
+  const { call, body } = await setUp(plan, { needsApproval: false });
+  const content = "Split on `\\n\\n`, in C:\\new\\notes, where $a \\neq b$";
+  await call("appendContent", { docId: "plan", content, position: null });
+  expect(await body()).toBe(`${plan}\n${content}\n`);
+});
+
+it("keeps to the host's page size and count of tokens", async () => {
+  const settings = { limits: { pageSize: 3 }, countTokens: (text: string) => text.length * 2 };
+  const { call } = await setUp("A few words.\n\n".repeat(1000), {}, settings);
+  const results = [
+    await call("findDocumentByTitle", { query: "plan" }),
+    await call("document", { action: "list" }),
+    await call("searchDocuments", { query: "few", exact: true }),
+    await call("history", { action: "changes" }),
+  ];
+  expect(results).toMatchObject([{ count: 1 }, { total: 1 }, { count: 3, total: 1000 }, { success: true }]);
+  expect((await call("getDocText", { docId: "plan" })).markdown.length).toBeLessThan(4000);
+});

@@ -108,7 +108,7 @@ onEachSdk(({ setUp, turn }) => {
     expect(await body()).toBe(plan.replace("Room", "C\n\nB\n\nA\n\nRoom"));
   });
 
-  it("merges no replacements that overlap, and none over a person's edit", async () => {
+  it("merges no replacements that overlap, and others with a person's edit", async () => {
     const { workspace, tools, body } = await setUp();
     const { outputs } = await turn(tools, [
       [replacing("2", "3"), replacing("at 2", "at 5"), replacing("Meet", "Eat")],
@@ -117,7 +117,7 @@ onEachSdk(({ setUp, turn }) => {
       (await workspace.proposals.accept(outputs[index].proposalId)).status;
     expect([await accept(0), await accept(1)]).toEqual(["applied", "conflict"]);
     await workspace.documents.edit(docId, [{ op: "update", ref: 2, content: "Meet at 3 sharp" }]);
-    expect(await accept(2)).toBe("conflict");
-    expect(await body()).toContain("Meet at 3 sharp");
+    expect(await accept(2)).toBe("applied");
+    expect(await body()).toContain("Eat at 3 sharp");
   });
 });

@@ -1,4 +1,5 @@
-import { compactTools, createTools, toolCatalog } from "@agent-docs/core";
+import { createTools } from "@agent-docs/core";
+import { createAmazonBedrock } from "@ai-sdk/amazon-bedrock";
 import { createAnthropic } from "@ai-sdk/anthropic";
 import { createGoogle } from "@ai-sdk/google";
 import { createOpenAI } from "@ai-sdk/openai";
@@ -15,6 +16,10 @@ const providers = {
     (body) => body.tools.map((tool) => tool.function),
   ],
   Anthropic: [(settings) => createAnthropic(settings)("claude-sonnet-4-5"), (body) => body.tools],
+  Bedrock: [
+    (settings) => createAmazonBedrock({ ...settings, region: "us-east-1" })("us.amazon.nova-pro-v1:0"),
+    (body) => body.toolConfig.tools.map(({ toolSpec }) => toolSpec),
+  ],
   Google: [
     (settings) => createGoogle(settings)("gemini-2.5-pro"),
     (body) => body.tools[0].functionDeclarations,
@@ -45,21 +50,20 @@ function checkSchema(schema, depth: number) {
   if (schema.type === "array") checkSchema(schema.items, depth + 1);
   if (schema.type !== "object") return;
   expect(schema.additionalProperties).toBeFalsy();
-  if (depth > 0) expect(schema.properties).not.toEqual({});
+  expect(schema.properties).not.toEqual({});
   for (const property of Object.values(schema.properties)) checkSchema(property, depth + 1);
 }
 
 it.each(Object.keys(providers))("sends %s plain schemas for every tool", async (provider) => {
-  const include = toolCatalog.map(({ name }) => name);
-  const { workspace, tools } = await latest.setUp(plan, { include, editor: { getDocument: () => null } });
+  const { workspace, tools } = await latest.setUp(plan, { editor: { getDocument: () => null } });
   const all = { ...tools, ...createTools(workspace, { readOnly: true, prefix: "kb_" }) };
   const definitions = await sent(provider, all);
   expect(definitions.map(({ name }) => name)).toEqual(Object.keys(all));
-  for (const { name, description, strict, parameters, input_schema, parametersJsonSchema } of definitions) {
-    const schema = parameters ?? input_schema ?? parametersJsonSchema;
+  for (const { name, description, strict, ...rest } of definitions) {
+    const schema = rest.parameters ?? rest.input_schema ?? rest.parametersJsonSchema ?? rest.inputSchema.json;
     expect(name).toMatch(/^\w{1,64}$/);
     expect(description.length).toBeGreaterThan(20);
-    expect(strict).toBe(provider.startsWith("OpenAI") || strict !== undefined ? false : undefined);
+    expect(strict).toBe(provider === "OpenAI Responses" ? false : undefined);
     expect(schema.type).toBe("object");
     checkSchema(schema, 0);
   }
@@ -72,7 +76,7 @@ it.each(Object.keys(providers))(
   async (provider) => {
     const { workspace, tools } = await latest.setUp();
     const cost = async (set) => countTokens(JSON.stringify(await sent(provider, set)));
-    expect(await cost(createTools(workspace, { include: compactTools }))).toBeLessThanOrEqual(1200);
-    expect(await cost(tools)).toBeLessThanOrEqual(3500);
+    expect(await cost(createTools(workspace))).toBeLessThanOrEqual(1600);
+    expect(await cost(tools)).toBeLessThanOrEqual(5000);
   },
 );

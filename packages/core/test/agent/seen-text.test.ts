@@ -1,4 +1,4 @@
-import { createTools } from "@agent-docs/core";
+import { allTools, createTools } from "@agent-docs/core";
 import { expect, it } from "vitest";
 import { type Call, latest, plan } from "./harness.ts";
 
@@ -81,9 +81,9 @@ it("removes echoed refs, whichever tool set showed them", async () => {
   const { markdown } = await call("getDocText", { docId });
   const copy = await call("document", { action: "create", title: "Copy", content: markdown });
   expect(await body(copy.id)).toBe(content);
-  const echo = { docId, markdown: markdown.replace("Text", "Text\n\n#77zqx\nInvented"), version: 1 };
-  await turn(createTools(workspace, free), [[["setDocumentFromMarkdown", echo]]]);
-  expect(await body()).toBe(content.replace("Text", "Text\n\nInvented"));
+  const echo = { docId, markdown: markdown.replace("Text", "Text\n\nAdded"), version: 1 };
+  await turn(createTools(workspace, { include: allTools, ...free }), [[["setDocumentFromMarkdown", echo]]]);
+  expect(await body()).toBe(content.replace("Text", "Text\n\nAdded"));
 });
 
 it("keeps real text that looks like a ref", async () => {
@@ -117,18 +117,6 @@ it("refuses several matches with their nodes, ready to edit", async () => {
   });
 });
 
-it("lets a model rewrite a short memory without a read, but not a long one", async () => {
-  const { workspace, call, body } = await setUp();
-  const short = await workspace.memory.remember({ content: "Likes tea" });
-  const long = await workspace.memory.remember({ content: "Likes many things. ".repeat(50) });
-  const rewrite = (id: string) => call("document", { action: "update", id, content: "Likes coffee" });
-  expect([await rewrite(short.id), await rewrite(long.id)]).toMatchObject([
-    { success: true },
-    { code: "invalid_input" },
-  ]);
-  expect(await body(short.id)).toBe("Likes coffee");
-});
-
 it("does not count a read whose result the model had not seen when it wrote", async () => {
   const { tools, body } = await setUp(plan, free);
   const rewrite: Call = ["setDocumentFromMarkdown", { docId, markdown: "New\n" }];
@@ -137,18 +125,57 @@ it("does not count a read whose result the model had not seen when it wrote", as
   expect(await body()).toBe("New\n");
 });
 
-it("needs consent to empty a memory, whichever tool does it", async () => {
-  const { call, workspace, body } = await setUp();
-  const { id: docId } = await workspace.memory.remember({ content: "Likes tea" });
-  const [{ ref: nodeRef }] = await workspace.documents.nodes(docId);
-  for (const [name, input] of [
-    ["deleteNodes", { nodeRefs: [nodeRef] }],
-    ["updateNodes", { nodeRef, content: " " }],
-    ["searchAndReplaceInDoc", { search: "Likes tea", replace: "" }],
-    ["setDocumentFromMarkdown", { markdown: "" }],
-  ] as const)
-    expect(await call(name, { docId, ...input })).toMatchObject({ status: "pending" });
-  expect(await body(docId)).toBe("Likes tea");
-  await call("searchAndReplaceInDoc", { docId, search: "tea", replace: "coffee" });
-  expect(await body(docId)).toBe("Likes coffee");
+it("keeps a tag that opens a text and was never a ref", async () => {
+  const { call, body } = await setUp(plan, free);
+  const content = "#2024tax\nReceipts";
+  await call("appendContent", { docId, content });
+  const { id } = await call("document", { action: "create", title: "Tax", content });
+  expect([await body(), await body(id)]).toEqual([`${plan}\n${content}\n`, content]);
+});
+
+it("does not overwrite the last block unseen where nobody reviews it", async () => {
+  const { workspace, call, body } = await setUp(plan, free);
+  await call("getDocText", { docId });
+  await workspace.documents.edit(docId, [{ op: "insertAfter", ref: "@end", content: "A person's" }]);
+  expect(await call("updateNodes", { docId, nodeRef: "@end", content: "Fin" })).toMatchObject({
+    success: false,
+  });
+  expect(await body()).toBe(`${plan}\nA person's\n`);
+});
+
+const sections = "# Plan\n\n## Food\n\nRice\n\n### Fruit\n\nFigs\n\n## Rooms\n\nTwo\n";
+const deleteFood = { docId, edits: [{ op: "delete", ref: "Food", section: true }] };
+
+it.each([free, { approve: () => true }])(
+  "deletes a section only once it has seen what was added since its read, with %o",
+  async (options) => {
+    const { workspace, call, body } = await setUp(sections, options);
+    await call("getDocText", { docId, section: "food" });
+    await workspace.documents.edit(docId, [{ op: "insertAfter", ref: 5, content: "Dates" }]);
+    expect(await call("editDocument", deleteFood)).toMatchObject({
+      code: "conflict",
+      message: expect.stringContaining("Dates"),
+    });
+    expect(await call("editDocument", deleteFood)).toMatchObject({ status: "applied" });
+    expect(await body()).toBe("# Plan\n\n## Rooms\n\nTwo\n");
+  },
+);
+
+it("proposes to delete a section that it never read, but does not do so unreviewed", async () => {
+  const reviewed = await setUp(sections);
+  const { proposalId } = await reviewed.call("editDocument", deleteFood);
+  expect((await reviewed.workspace.proposals.get(proposalId)).diff).toMatch(/-Rice.*-Figs/s);
+  const unreviewed = await setUp(sections, free);
+  expect(await unreviewed.call("editDocument", deleteFood)).toMatchObject({ code: "conflict" });
+  expect(await unreviewed.body()).toBe(sections);
+});
+
+it("knows from the messages what an earlier request showed", async () => {
+  const { workspace, body } = await setUp(sections);
+  const { history } = await turn(createTools(workspace, free), [
+    [["getDocText", { docId, section: "Food" }]],
+  ]);
+  const messages = [...history, { role: "user", content: "Delete it" }];
+  await turn(createTools(workspace, free), [[["editDocument", deleteFood]]], { messages });
+  expect(await body()).not.toContain("Rice");
 });

@@ -1,5 +1,14 @@
+import { createRequire } from "node:module";
 import { join } from "node:path";
-import { compactTools, createTools, toolCatalog } from "@agent-docs/core";
+import {
+  allTools,
+  bindTools,
+  compactTools,
+  createTools,
+  defaultTools,
+  settleApprovals,
+  toolCatalog,
+} from "@agent-docs/core";
 import ts from "typescript";
 import { expect, it } from "vitest";
 import { latest, onEachSdk, plan } from "./harness.ts";
@@ -9,14 +18,11 @@ const editor = { getDocument: () => null };
 it("selects tools by group and name", async () => {
   const { workspace } = await latest.setUp();
   const names = (options = {}) => Object.keys(createTools(workspace, options));
-  const all = toolCatalog.map(({ name }) => name);
-  expect(all).toHaveLength(29);
-  expect(all.filter((name) => !names().includes(name))).toEqual([
-    "appendToDocument",
-    "getDocumentText",
-    "getDocumentStructure",
-  ]);
-  expect(names({ editor })).toHaveLength(28);
+  const editorTools = ["getDocumentText", "getDocumentStructure"];
+  expect(names()).toEqual([...compactTools, "history", "withdrawProposal"]);
+  expect(names({ editor })).toEqual([...defaultTools, ...editorTools]);
+  expect(names({ include: allTools, editor })).toEqual(toolCatalog.map(({ name }) => name));
+  expect(allTools.filter((name) => !names({ include: allTools }).includes(name))).toEqual(editorTools);
   expect(names({ include: compactTools })).toEqual([...compactTools]);
   expect(names({ include: ["appendToDocument", "time"], prefix: "kb_" })).toEqual([
     "kb_getCurrentTime",
@@ -30,10 +36,43 @@ it.each([
   [{ include: ["editor"] }, /`editor` option/],
   [{ prefix: "知识库." }, /prefix/],
   [{ approve: true }, /approve/],
+  [{ readonly: true }, /"readonly".*readOnly/],
+  [{ readOnly: "true" }, /readOnly/],
+  [{ disabledEffects: ["erase"] }, /disabledEffects/],
   [{ timeZone: "Mars/Olympus" }, /Mars/],
 ])("refuses %o at once", async (options, message) => {
   const { workspace } = await latest.setUp();
-  expect(() => createTools(workspace, options)).toThrow(message);
+  for (const make of [createTools, bindTools]) {
+    expect(() => make(workspace, options)).toThrow(
+      expect.objectContaining({ code: "invalid_input", message: expect.stringMatching(message) }),
+    );
+  }
+});
+
+it("refuses an unknown option of settleApprovals", async () => {
+  const { workspace } = await latest.setUp();
+  await expect(settleApprovals(workspace, [], { sessionID: "s" } as never)).rejects.toThrow(/sessionId/);
+});
+
+it("tells each tool's effects, and switches one off in every tool", async () => {
+  const having = (effect) =>
+    toolCatalog.filter(({ effects }) => effects.includes(effect)).map(({ name }) => name);
+  expect(having("delete")).toEqual(expect.arrayContaining(["document", "deleteDocument", "remember"]));
+  expect(having("remember")).toEqual(expect.arrayContaining(["document", "remember", "editDocument"]));
+  const { workspace, tools, call } = await latest.setUp(plan, {
+    disabledEffects: ["delete", "remember"],
+    needsApproval: false,
+  });
+  const { id } = await workspace.memory.remember({ content: "Likes tea" });
+  expect(Object.keys(tools).filter((name) => ["remember", "deleteDocument"].includes(name))).toEqual([]);
+  expect(tools.document.description).not.toMatch(/delete/);
+  const results = [
+    await call("document", { action: "delete", docId: "plan" }),
+    await call("document", { action: "create", type: "memory", title: "A", content: "A" }),
+    await call("appendContent", { docId: id, content: "And coffee" }),
+    await call("appendContent", { docId: "plan", content: "More" }),
+  ];
+  expect(results.map(({ code }) => code)).toEqual(["invalid_input", "forbidden", "forbidden", undefined]);
 });
 
 onEachSdk(({ setUp, turn }) => {
@@ -41,9 +80,15 @@ onEachSdk(({ setUp, turn }) => {
     const { docs, tools, body } = await setUp(plan, { needsApproval: false });
     const shared = docs.workspace("shared");
     await shared.documents.create({ id: "plan", title: "Handbook", content: "Rules\n" });
-    const library = createTools(shared, { readOnly: true, prefix: "kb_", needsApproval: false });
+    const library = createTools(shared, {
+      include: allTools,
+      readOnly: true,
+      prefix: "kb_",
+      needsApproval: false,
+    });
     const readers = toolCatalog.filter(
-      ({ name, group, readOnly }) => (readOnly && group !== "editor") || name === "document",
+      ({ name, group, readOnly }) =>
+        (readOnly && group !== "editor") || name === "document" || name === "history",
     );
     expect(Object.keys(library)).toEqual(readers.map(({ name }) => `kb_${name}`));
     expect(library.kb_getDocStructure.description).toContain("kb_getDocText");
@@ -69,7 +114,7 @@ onEachSdk(({ setUp, turn }) => {
 it.each(["ai", "ai-6"])("type-checks a consumer on %s", (name) => {
   const root = join(import.meta.dirname, "../../../..");
   const app = join(import.meta.dirname, "consumer.ts");
-  const sdk = join(root, "node_modules", name, "dist/index.d.ts");
+  const sdk = join(createRequire(import.meta.url).resolve(`${name}/package.json`), "../dist/index.d.ts");
   const { config } = ts.readConfigFile(join(root, "tsconfig.base.json"), ts.sys.readFile);
   const { options } = ts.convertCompilerOptionsFromJson(
     { ...config.compilerOptions, paths: { ai: [sdk] } },

@@ -1,4 +1,4 @@
-import { createTools, toolCatalog } from "@agent-docs/core";
+import { allTools, createTools } from "@agent-docs/core";
 import { expect, it, vi } from "vitest";
 import { onEachSdk, plan } from "./harness.ts";
 
@@ -10,7 +10,7 @@ const editor = {
     metadata: { a: 1 },
   }),
 };
-const everything = { include: toolCatalog.map(({ name }) => name), editor };
+const everything = { include: allTools, editor };
 const docId = "plan";
 
 /** For each tool that writes a body: an input, and what it makes of the plan. */
@@ -62,6 +62,13 @@ const otherCalls = [
   ["checkNodes", { docId, nodeRefs: ["2"] }],
   ["getDocStructure", { docId }],
   ["getDocText", { docId }],
+  ["getDocText", { docId, outline: true }],
+  ["searchDocuments", { docId, query: "salt" }],
+  ["document", { action: "merge", docId: "own", toDocId: docId }],
+  ["document", { action: "list", parentId: docId }],
+  ["history", { action: "changes", docId }],
+  ["history", { action: "undo", docId }],
+  ["history", { action: "restore", docId }],
 ] as const;
 
 onEachSdk(({ setUp, turn }) => {
@@ -72,7 +79,6 @@ onEachSdk(({ setUp, turn }) => {
     const [, input, expected] = bodyWrites(refs)[index];
     const result = await call(name, input);
     expect(result).toMatchObject({ success: false, status: "pending", code: "pending" });
-    expect(result.message).toMatch(/NOT applied.*Do not send it again/);
     expect(await body()).toBe(plan);
     await workspace.proposals.accept(result.proposalId);
     expect(await body()).toBe(expected);
@@ -126,7 +132,7 @@ onEachSdk(({ setUp, turn }) => {
 
   it("refuses faulty input with a result that names the field", async () => {
     const { tools } = await setUp(plan, everything);
-    const names = Object.keys(tools).filter((name) => name !== "getCurrentTime");
+    const names = Object.keys(tools);
     const { outputs } = await turn(tools, [names.map((name) => [name, { from: [], docId: 7 }])]);
     expect(outputs).toHaveLength(names.length);
     for (const output of outputs) {
@@ -157,7 +163,7 @@ onEachSdk(({ setUp, turn }) => {
       ["editDocument", { docId, edits: [{ op: "update", ref: refs[1] }] }, "invalid_input", /content/],
       ["editDocument", { docId, edits: [] }, "invalid_input", /nothing changed/],
       ["appendContent", { docId, content: " " }, "invalid_input", /nothing changed/],
-      ["getDocText", { docId, section: refs[1] }, "invalid_input", /heading/],
+      ["getDocText", { docId, section: "Budget" }, "not_found", /heading/],
       ["getDocText", { docId, from: "soon" }, "invalid_input", /from/],
     ] as const;
     for (const [name, input, code, message] of refusals) {
@@ -287,8 +293,8 @@ onEachSdk(({ setUp, turn }) => {
     const { workspace, call, read, refs } = await setUp();
     const [salt, flour] = (await workspace.documents.nodes(docId))[3].children.map((node) => node.ref);
     expect(await read("getDocText", { docId, section: "", from: null })).toBe(
-      `[version 1]\n#${refs[0]}\n# Plan\n\n#${refs[1]}\nMeet at 2\n\n#${refs[2]}\nRoom 4\n\n` +
-        `#${refs[3]}\n${salt} - salt\n${flour} - flour\n\n#${refs[4]}\nThe end\n`,
+      `[version 1]\n${refs[0]} # Plan\n\n${refs[1]} Meet at 2\n\n${refs[2]} Room 4\n\n` +
+        `#${refs[3]}\n${salt} - salt\n${flour} - flour\n\n${refs[4]} The end\n`,
     );
     expect(await call("getDocText", { docId })).toMatchObject({
       text: expect.stringMatching(/^Plan\nMeet/),
@@ -314,7 +320,7 @@ onEachSdk(({ setUp, turn }) => {
       { docId, ref: refs[2], text: "Room 4" },
     ]);
     await call("appendContent", { docId, content: "New" });
-    expect(await read("getDocText", { docId })).toMatch(/await the user.*1/);
+    expect(await read("getDocText", { docId })).toMatch(/\(pending\) New/);
   });
 
   it("reads one section, and counts Chinese words", async () => {

@@ -15,9 +15,17 @@ export interface ChatApproval {
   approvalId: string;
 }
 
+export interface GivenApproval extends ChatApproval {
+  /** It came through `settleApprovals`, which has stored every denial so far. */
+  settled: boolean;
+}
+
+/** Opens the `reason` of an approval that `settleApprovals` has passed. No provider is sent that field. */
+export const settledMark = "[settled]";
+
 type Part = Exclude<ModelMessage["content"], string>[number];
 
-export function partsOf(message: ModelMessage | undefined): readonly Part[] {
+export function listParts(message: ModelMessage | undefined): readonly Part[] {
   return message === undefined || typeof message.content === "string" ? [] : message.content;
 }
 
@@ -32,7 +40,7 @@ function fingerprint({ toolCallId, toolName, input }: ChatCall): string {
 }
 
 /** Names a call by its id, tool and input, and by how often the conversation has had that very call before. */
-export function callKeyOf(call: ChatCall, earlier: readonly ChatCall[]): string {
+export function makeCallKey(call: ChatCall, earlier: readonly ChatCall[]): string {
   const own = fingerprint(call);
   const repeats = earlier.filter(
     (other) => other.toolCallId === call.toolCallId && fingerprint(other) === own,
@@ -40,36 +48,42 @@ export function callKeyOf(call: ChatCall, earlier: readonly ChatCall[]): string 
   return `${own}.${repeats.length}`;
 }
 
-export function callsIn(messages: readonly ModelMessage[]): ChatCall[] {
-  return messages.flatMap(partsOf).filter((part) => part.type === "tool-call");
+export function listCalls(messages: readonly ModelMessage[]): ChatCall[] {
+  return messages.flatMap(listParts).filter((part) => part.type === "tool-call");
 }
 
 /** Defined when the messages end with a person's approval of this call, which has no result yet. */
-export function approvalOf(call: ChatCall, messages: readonly ModelMessage[]): ChatApproval | undefined {
-  const last = partsOf(messages.at(-1));
+export function findApproval(call: ChatCall, messages: readonly ModelMessage[]): GivenApproval | undefined {
+  const last = listParts(messages.at(-1));
   if (last.some((part) => part.type === "tool-result" && part.toolCallId === call.toolCallId))
     return undefined;
   const approved = last.flatMap((part) =>
-    part.type === "tool-approval-response" && part.approved ? [part.approvalId] : [],
+    part.type === "tool-approval-response" && part.approved ? [part] : [],
   );
   if (approved.length === 0) return undefined;
   const request = messages
-    .flatMap(partsOf)
+    .flatMap(listParts)
     .filter((part) => part.type === "tool-approval-request")
     .findLast(
-      ({ toolCallId, approvalId }) => toolCallId === call.toolCallId && approved.includes(approvalId),
+      ({ toolCallId, approvalId }) =>
+        toolCallId === call.toolCallId && approved.some((answer) => answer.approvalId === approvalId),
     );
-  if (!request) return undefined;
-  const calls = callsIn(messages);
+  const answer = approved.find(({ approvalId }) => approvalId === request?.approvalId);
+  if (!answer) return undefined;
+  const calls = listCalls(messages);
   const position = calls.findLastIndex(({ toolCallId }) => toolCallId === call.toolCallId);
-  return { callKey: callKeyOf(call, calls.slice(0, position)), approvalId: request.approvalId };
+  return {
+    callKey: makeCallKey(call, calls.slice(0, position)),
+    approvalId: answer.approvalId,
+    settled: answer.reason?.startsWith(settledMark) === true,
+  };
 }
 
 /**
  * The stored proposal that an answer is about. An answer that has decided one stays with it, so a replay never
  * reaches a later proposal for the same call; and a proposal that one answer has decided takes no other.
  */
-export async function proposalFor(
+export async function findProposal(
   workspace: Workspace,
   { callKey, approvalId }: ChatApproval,
   sessionId: string | undefined,

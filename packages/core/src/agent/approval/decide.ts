@@ -24,8 +24,7 @@ export async function decideByHook(
   return proposals.get(proposal.id);
 }
 
-/** Waits until any process decides, the time is up or the call is aborted. */
-export async function waitForDecision({ id, documentId }: Proposal, context: ToolContext): Promise<Proposal> {
+async function waitUntilClosed({ id, documentId }: Proposal, context: ToolContext): Promise<Proposal> {
   const { workspace, options, signal } = context;
   let unsubscribe = (): void => {};
   const decided = (): Promise<Proposal> =>
@@ -49,4 +48,15 @@ export async function waitForDecision({ id, documentId }: Proposal, context: Too
   } finally {
     unsubscribe();
   }
+}
+
+/**
+ * Waits until any process decides, the time is up or the call is aborted.
+ * A proposal that another call of the step has joined is decided in the one that took its place.
+ */
+export async function waitForDecision(proposal: Proposal, context: ToolContext): Promise<Proposal> {
+  const closed = await waitUntilClosed(proposal, context);
+  if (closed.replacedBy === null) return closed;
+  const successor = await context.workspace.proposals.get(closed.replacedBy);
+  return successor.action === "together" ? waitForDecision(successor, context) : closed;
 }

@@ -1,50 +1,57 @@
-import type { DocumentInfo } from "../../api/documents.ts";
-import type { ProposalRequest } from "../../api/proposals.ts";
+import type { Permissions } from "../../api/access.ts";
+import { AgentDocsError } from "../../api/errors.ts";
 import type { ToolContext, Write } from "../definition.ts";
 import type { ApprovalRequest, WriteAction } from "../options.ts";
+import { type Effect, findEffects } from "./effects.ts";
 
-/** Whether a write to a body takes text away and puts none in its place. */
-function onlyRemoves(request: ProposalRequest): boolean {
-  if (!Array.isArray(request)) return "content" in request && request.content.trim() === "";
-  return request.every((edit) => ("content" in edit ? edit.content.trim() === "" : edit.op === "delete"));
+const guardedActions: readonly WriteAction[] = ["edit", "delete", "restore"];
+
+/** Whether a handle may have an effect at all, if only by proposing it. */
+export function mayHaveEffect({ propose, remember }: Permissions, action: WriteAction): boolean {
+  return propose || (remember && action === "remember");
 }
 
-/** Everything that a request would do. The type is the stored document's, never one that the model names. */
-function actionsOf(request: ProposalRequest, document: DocumentInfo | null): WriteAction[] {
-  if ("delete" in request) return ["delete"];
-  if ("move" in request) return ["move"];
-  if ("create" in request) return [request.create.type === "memory" ? "remember" : "create"];
-  if ("remember" in request) return ["remember"];
-  if (document?.type === "memory") return [onlyRemoves(request) ? "delete" : "remember"];
-  if (!("update" in request || "content" in request)) return ["edit"];
-  const { title, tags, metadata } = "update" in request ? request.update : request;
-  const actions: WriteAction[] = "content" in request ? ["edit"] : [];
-  if (title !== undefined && title !== document?.title) actions.push("rename");
-  if (tags !== undefined || metadata !== undefined) actions.push("update");
-  return actions;
+/** A handle that may only suggest still writes the memories of its own scope. */
+function mayWrite({ write, remember, scopes }: Permissions, { action, document }: Effect): boolean {
+  if (write) return true;
+  return remember && (document ? scopes.includes(document.scope ?? "") : action === "remember");
 }
 
-async function ask(request: ApprovalRequest, { options }: ToolContext): Promise<boolean> {
+async function askPolicy(request: ApprovalRequest, { options }: ToolContext): Promise<boolean> {
   const { needsApproval, onError } = options;
   try {
-    const answer = typeof needsApproval === "function" ? await needsApproval(request) : undefined;
-    return typeof answer === "boolean" ? answer : request.action === "edit" || request.action === "delete";
+    const answer = typeof needsApproval === "function" ? await needsApproval(request) : needsApproval;
+    if (typeof answer === "boolean") return answer;
+    return guardedActions.includes(request.action) || request.risk !== undefined;
   } catch (error) {
     onError?.(error);
     return true;
   }
 }
 
-/** True if any of the write's effects needs consent, or if the policy throws. */
-export async function needsConsent(
-  { docId, request }: Write,
+/** `free`: it is made at once. `consent`: it is proposed. `suggestion`: it is, and this handle may not decide on it. */
+export type Clearance = "free" | "consent" | "suggestion";
+
+/** Judges a write by its effects. Throws `forbidden` for one that the set may not have. */
+export async function clearWrite(
+  write: Write,
   tool: string,
   context: ToolContext,
-): Promise<boolean> {
-  if (typeof context.options.needsApproval === "boolean") return context.options.needsApproval;
-  const document = docId === null ? null : await context.workspace.documents.info(docId);
-  for (const action of actionsOf(request, document)) {
-    if (await ask({ action, tool, document }, context)) return true;
+  permissions: Permissions,
+): Promise<Clearance> {
+  const { workspace, options } = context;
+  const { needsApproval, disabledEffects } = options;
+  if (typeof needsApproval === "boolean" && permissions.write && !disabledEffects?.length)
+    return needsApproval ? "consent" : "free";
+  const effects = await findEffects(write, workspace);
+  const disabled = effects.find(({ action }) => disabledEffects?.includes(action));
+  if (disabled) {
+    const message = `This would have the effect "${disabled.action}", which is switched off. Tell the user.`;
+    throw new AgentDocsError("forbidden", message);
   }
-  return false;
+  if (!effects.every((effect) => mayWrite(permissions, effect))) return "suggestion";
+  for (const effect of effects) {
+    if (await askPolicy({ ...effect, tool }, context)) return permissions.write ? "consent" : "suggestion";
+  }
+  return "free";
 }

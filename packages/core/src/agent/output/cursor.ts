@@ -2,26 +2,26 @@ import { AgentDocsError } from "../../api/errors.ts";
 import { digestOf } from "../../hash.ts";
 
 /** Where a page starts: a node, and a number of characters into it. */
-export interface Place {
+export interface Cursor {
   nodeId: number;
   offset: number;
 }
 
-function sealOf({ nodeId, offset }: Place, version: number): string {
+function seal({ nodeId, offset }: Cursor, version: number): string {
   return digestOf(`${nodeId} ${offset} ${version}`).slice(-4);
 }
 
 /**
- * The `next` of a page. `version` is given when all the text before the place was shown at that version. It is
+ * The `next` of a page. `version` is given when all the text before the cursor was shown at that version. It is
  * sealed in, so that the last page can hand it out with no record of the pages before, and no earlier page does.
  */
-export function cursorOf(place: Place, version: number | undefined): string {
-  const start = place.offset > 0 ? `${place.nodeId}+${place.offset}` : `${place.nodeId}`;
-  return version === undefined ? start : `${start}:${sealOf(place, version)}`;
+export function formatCursor(cursor: Cursor, version: number | undefined): string {
+  const start = cursor.offset > 0 ? `${cursor.nodeId}+${cursor.offset}` : `${cursor.nodeId}`;
+  return version === undefined ? start : `${start}:${seal(cursor, version)}`;
 }
 
 /** Reads a cursor, or a node's ref. */
-export function placeOf(from: string): Place {
+export function parseCursor(from: string): Cursor {
   const match = /^#?(\d{1,15})(?:[a-z]{3}|(?:\+(\d{1,15}))?(?::\w+)?)$/.exec(from.trim());
   if (match) return { nodeId: Number(match[1]), offset: Number(match[2] ?? 0) };
   throw new AgentDocsError(
@@ -32,5 +32,5 @@ export function placeOf(from: string): Place {
 
 /** Whether everything before this page was shown, at this version. */
 export function continuesFromStart(from: string | undefined, version: number): boolean {
-  return from === undefined || from.trim() === cursorOf(placeOf(from), version);
+  return from === undefined || from.trim() === formatCursor(parseCursor(from), version);
 }

@@ -1,48 +1,64 @@
-import type { DocumentNode } from "../../api/edits.ts";
-import { refOf } from "../../edit/index.ts";
-import type { Outcome, ToolContext } from "../definition.ts";
+import { refOf } from "../../markdown/ref.ts";
+import { splitMarkdown } from "../../markdown/split.ts";
+import type { Stored, ToolContext } from "../definition.ts";
 import type { Applied, ShownNode } from "../results.ts";
-import { fittingItems } from "./budget.ts";
+import { listStrings } from "../words.ts";
+import type { Meter } from "./budget.ts";
 
 const listedRefs = 100;
-const nodeTokens = 3000;
+const nodeTokens = 1000;
 
 /** As many of the nodes as a write's result has room for, each whole. */
-export function fittingNodes(nodes: readonly DocumentNode[]): ShownNode[] {
-  const short = nodes.filter(({ markdown }) => markdown.length <= nodeTokens);
-  return fittingItems(
+export function takeNodes(nodes: readonly ShownNode[], meter: Meter): ShownNode[] {
+  const short = nodes.filter(({ markdown }) => markdown.length <= nodeTokens * 3);
+  return meter.take(
     short.map(({ ref, markdown }) => ({ ref, markdown })),
     nodeTokens,
   );
 }
 
-function stringsIn(value: unknown): string[] {
-  if (typeof value === "string") return [value.trim()];
-  return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
+/** The source of each node that a change made, as far as its own text tells. A ref's letters prove a match. */
+function findSources(refs: readonly string[], after: string): (string | undefined)[] {
+  const isSource = (ref = "", source: string): boolean => refOf(Number.parseInt(ref, 10), source) === ref;
+  if (refs.length === 1 && isSource(refs[0], after)) return [after];
+  const { blocks } = splitMarkdown(after, { maxDepth: Number.POSITIVE_INFINITY, fragment: true });
+  const candidates = blocks
+    .flatMap(({ source, inner = [] }) => [source, ...inner.map(({ start, end }) => source.slice(start, end))])
+    .slice(0, listedRefs * 2);
+  let next = 0;
+  return refs.map((ref) => {
+    const index = candidates.findIndex((source, at) => at >= next && isSource(ref, source));
+    next = Math.max(next, index + 1);
+    return candidates[index];
+  });
 }
 
 /**
- * The refs that a write made. A node can hold text that the model did not write: the rest of a paragraph, a list
- * that it joined, a person's amendment. Such a node comes with its text, or else as a bare id.
+ * The refs that a write made in its document. A node can hold text that the model did not write: the rest of a
+ * paragraph, a list that it joined, a person's amendment. Such a node comes with its text, or else as a bare id.
  */
-export async function madeRefs(
-  { docId, changes }: Outcome,
+export function describeMadeNodes(
+  { docId, changes }: Stored,
   input: unknown,
-  { workspace, shown }: ToolContext,
-): Promise<Pick<Applied, "refs" | "nodes">> {
-  const made = [...new Set(changes.flatMap((change) => change.refs ?? []))].slice(0, listedRefs);
-  const written = stringsIn(input);
-  const [only] = made;
-  if (made.length === 1 && written.some((text) => refOf(Number.parseInt(only ?? "", 10), text) === only)) {
-    shown.noteRefs(made);
-    return { refs: made };
+  { shown, meter }: ToolContext,
+): Pick<Applied, "refs" | "nodes"> {
+  const sources = new Map<string, string | undefined>();
+  for (const change of changes) {
+    const made = change.refs?.slice(0, listedRefs - sources.size) ?? [];
+    if (made.length === 0 || ("documentId" in change && change.documentId !== docId)) continue;
+    const found = findSources(made, ("amended" in change && change.amended) || change.after);
+    for (const [index, ref] of made.entries()) sources.set(ref, found[index]);
   }
-  const found = (await workspace.documents.findNodes(docId, made)).filter((node) => node !== null);
-  const own = new Set(found.filter((node) => written.some((text) => text.includes(node.markdown.trim()))));
-  const nodes = fittingNodes(found.filter((node) => !own.has(node)));
-  const refs = found.map((node) =>
-    own.has(node) || nodes.some(({ ref }) => ref === node.ref) ? node.ref : `${node.id}`,
+  if (sources.size === 0) return {};
+  const written = listStrings(input);
+  const found = [...sources].flatMap(([ref, markdown]) => (markdown === undefined ? [] : { ref, markdown }));
+  const own = found.filter(({ markdown }) => written.some((text) => text.includes(markdown.trim())));
+  const nodes = takeNodes(
+    found.filter((node) => !own.includes(node)),
+    meter,
   );
-  shown.noteRefs(refs);
+  const whole = new Set([...own, ...nodes].map(({ ref }) => ref));
+  const refs = [...sources.keys()].map((ref) => (whole.has(ref) ? ref : `${Number.parseInt(ref, 10)}`));
+  shown.note(whole);
   return nodes.length > 0 ? { refs, nodes } : { refs };
 }

@@ -1,4 +1,4 @@
-import { jsonTokens, pageTokens } from "./budget.ts";
+import { type Meter, pageTokens } from "./budget.ts";
 
 export interface Visit<Node> {
   node: Node;
@@ -23,6 +23,7 @@ export function* walk<Node extends { children?: Node[] }>(
  */
 export function outlinePage<Node, Entry extends { children?: Entry[] }>(
   visits: readonly Visit<Node>[],
+  meter: Meter,
   describe: (node: Node, absentParent: Node | undefined) => Entry,
 ): { entries: Entry[]; count: number; next: Node | undefined } {
   const entries: Entry[] = [];
@@ -31,7 +32,7 @@ export function outlinePage<Node, Entry extends { children?: Entry[] }>(
   for (const { node, parent } of visits) {
     const holder = shown.get(parent);
     const entry = describe(node, holder ? undefined : parent);
-    left -= jsonTokens(entry) + (holder && !holder.children ? 5 : 0);
+    left -= meter.countJson(entry) + (holder && !holder.children ? 5 : 0);
     if (left < 0) return { entries, count: shown.size, next: node };
     shown.set(node, entry);
     if (holder) holder.children ??= [];

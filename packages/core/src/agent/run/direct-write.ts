@@ -1,61 +1,62 @@
 import type { DocumentPatch } from "../../api/documents.ts";
-import type { Edit } from "../../api/edits.ts";
 import { AgentDocsError } from "../../api/errors.ts";
 import type { Origin } from "../../api/values.ts";
-import type { Outcome, ToolContext, Write } from "../definition.ts";
+import type { Stored, ToolContext, Write } from "../definition.ts";
+import type { Step } from "./steps.ts";
 
-export function originOf({ options }: ToolContext): Origin {
+export function agentOrigin({ options }: ToolContext): Origin {
   return { agent: true, sessionId: options.sessionId };
 }
 
-async function editNow(docId: string, edits: Edit[], context: ToolContext): Promise<Outcome> {
-  const { version, changes } = await context.workspace.documents.edit(docId, edits, originOf(context));
-  if (changes.length > 0) context.shown.noteOwnChange(docId, version);
-  return { docId, version, changes, unchanged: changes.length === 0 };
-}
-
 /** Tries the version that the model knows first: if that holds, it knows the next one, too. */
-async function updateNow(
+async function update(
   docId: string,
   patch: DocumentPatch,
   given: number | undefined,
   context: ToolContext,
-): Promise<number> {
-  const { workspace, shown } = context;
-  const baseVersion = given ?? shown.version(docId, context.reads);
+): Promise<Stored> {
+  const { workspace, shown, known } = context;
+  const origin = agentOrigin(context);
+  const baseVersion = given ?? known.version(docId);
   try {
-    const { version } = await workspace.documents.update(docId, patch, { ...originOf(context), baseVersion });
-    if (baseVersion !== undefined) shown.noteWhole(docId, version);
-    return version;
+    const { version } = await workspace.documents.update(docId, patch, { ...origin, baseVersion });
+    if (baseVersion !== undefined) shown.noteOwnVersion(docId, version);
+    return { docId, version, changes: [] };
   } catch (error) {
     if (given !== undefined || !(error instanceof AgentDocsError && error.code === "conflict")) throw error;
-    return (await workspace.documents.update(docId, patch, originOf(context))).version;
+    return { docId, version: (await workspace.documents.update(docId, patch, origin)).version, changes: [] };
   }
 }
 
 /** Carries out a write that needs no consent. */
-export async function writeDirectly(write: Write, context: ToolContext): Promise<Outcome> {
-  const { documents, memory } = context.workspace;
-  const { request } = write;
-  const origin = originOf(context);
+export async function writeDirectly(write: Write, step: Step, context: ToolContext): Promise<Stored> {
+  const { workspace, shown } = context;
+  const { request, unseen } = write;
+  const docId = write.docId ?? "";
+  const origin = agentOrigin(context);
+  if (unseen !== undefined) throw new AgentDocsError("conflict", unseen);
+  if (Array.isArray(request)) {
+    const { version, changes } = await workspace.documents.edit(docId, request, {
+      ...origin,
+      earlier: step.listEarlier(write),
+    });
+    if (changes.length > 0) shown.noteOwnChange(docId, version);
+    return { docId, version, changes, unchanged: changes.length === 0 };
+  }
   if ("create" in request) {
-    const { id, version } = await documents.create(request.create, origin);
-    context.shown.noteWhole(id, version);
+    const { id, version } = await workspace.documents.create(request.create, origin);
+    shown.noteOwnVersion(id, version);
     return { docId: id, version, changes: [] };
   }
   if ("remember" in request) {
-    const remembered = await memory.remember(request.remember, origin);
-    context.shown.noteWhole(remembered.id, remembered.version);
+    const remembered = await workspace.memory.remember(request.remember, origin);
     return { docId: remembered.id, version: remembered.version, changes: [], remembered };
   }
-  const docId = write.docId ?? "";
-  if (Array.isArray(request)) return editNow(docId, request, context);
   if ("content" in request) {
     const { baseVersion, ...patch } = request;
-    return { docId, version: await updateNow(docId, patch, baseVersion, context), changes: [] };
+    return update(docId, patch, baseVersion, context);
   }
-  if ("update" in request)
-    return { docId, version: await updateNow(docId, request.update, undefined, context), changes: [] };
-  await ("move" in request ? documents.move(docId, request.move) : documents.delete(docId));
-  return { docId, version: null, changes: [] };
+  if ("update" in request) return update(docId, request.update, undefined, context);
+  const { documentId, changes } = await workspace.proposals.apply(write.docId, request, origin);
+  return { docId: documentId, version: null, changes };
 }

@@ -91,7 +91,7 @@ export class Preview {
     const { definition, state } = this.#binding;
     const draft = definition.draft?.(definition.input.parse(input));
     if (!draft || (draft.edits.length === 0 && draft.content === undefined)) return;
-    const clean = (text: string): string => removeRefs(text.toWellFormed(), (ref) => state.shown.hasRef(ref));
+    const clean = (text: string): string => removeRefs(text.toWellFormed(), (ref) => state.shown.has(ref));
     const edits = draft.edits.map(
       (edit): Edit => ("content" in edit ? { ...edit, content: clean(edit.content) } : edit),
     );

@@ -1,16 +1,20 @@
+import type { ModelMessage } from "ai";
+import type { Permissions } from "../../api/access.ts";
 import { AgentDocsError } from "../../api/errors.ts";
 import type { Proposal } from "../../api/proposals.ts";
 import { parseInput } from "../../api/values.ts";
-import { type ChatApproval, decideOnce, proposalFor } from "../approval/chat.ts";
+import { decideOnce, findProposal, type GivenApproval } from "../approval/chat.ts";
 import { decideByHook, waitForDecision } from "../approval/decide.ts";
-import { needsConsent } from "../approval/policy.ts";
+import { type Clearance, clearWrite } from "../approval/policy.ts";
 import type { AnyDefinition, ToolContext, Write } from "../definition.ts";
-import { refusalOf } from "../output/refusals.ts";
+import { toRefusal } from "../output/refusals.ts";
+import { type Invocation, reportApplied, reportProposal } from "../output/write-result.ts";
 import { refuse, type ToolResult } from "../results.ts";
-import { inCallOrder } from "./call-order.ts";
-import { originOf, writeDirectly } from "./direct-write.ts";
-import { type Invocation, reportApplied, reportProposal } from "./report.ts";
+import { writeDirectly } from "./direct-write.ts";
+import { listOwnPending } from "./own-proposals.ts";
+import { type ProposalLabels, type Proposed, propose } from "./propose.ts";
 import type { Step, Steps } from "./steps.ts";
+import { resolvingTitles } from "./titles.ts";
 
 export interface ToolCall {
   toolCallId?: string;
@@ -18,8 +22,8 @@ export interface ToolCall {
 }
 
 export interface RunnerCall extends ToolCall {
-  /** The step's messages; only their identity matters here. */
-  messages?: readonly unknown[];
+  /** The conversation before the call. The calls of one step share the very array. */
+  messages?: readonly ModelMessage[];
   /** In a chat, what finds the call's proposal again. */
   callKey?: string;
   /** Called once a proposal is stored, which may be long before the call ends. */
@@ -27,9 +31,19 @@ export interface RunnerCall extends ToolCall {
 }
 
 /** What the tools of one set share. */
-export interface ToolSetState extends Omit<ToolContext, "reads" | "signal"> {
+export interface ToolSetState extends Omit<ToolContext, "known" | "messages" | "signal"> {
   steps: Steps;
+  permissions(): Promise<Permissions>;
 }
+
+/** A write once it has been judged. All but a free one are stored as a proposal by then. */
+type Judged = { clearance: "free" } | ({ clearance: Exclude<Clearance, "free"> } & Proposed);
+
+/** How far a call gets in its turn. Waiting is out of turn, so that a person sees all of a step's proposals at once. */
+type Progress = { kind: "done"; result: ToolResult } | ({ kind: "waiting" } & Proposed);
+
+const unsettled =
+  'An approval arrived that settleApprovals has not seen, so nothing was applied. With approve: "chat", pass each request\'s messages through settleApprovals and use what it returns.';
 
 /** Takes one tool's calls from input to result. Only `stage` can throw. */
 export class Runner {
@@ -45,11 +59,17 @@ export class Runner {
 
   run(input: unknown, call: RunnerCall): Promise<ToolResult> {
     return this.#answer(input, call, async (invocation, step) => {
-      const done = await step.inOrder(input, () => this.#start(invocation, step, call));
-      if ("success" in done) return done;
-      // Waiting is out of turn, so that a person sees all of a step's proposals at once.
-      const waits = this.#state.options.approve === "wait" && done.status === "pending";
-      return reportProposal(waits ? await waitForDecision(done, invocation.context) : done, invocation);
+      const progress = await step.inOrder(input, () =>
+        this.#withIds(invocation, (resolved) => this.#start(resolved, step, call)),
+      );
+      if (progress.kind === "done") return progress.result;
+      const { proposal, note } = progress;
+      const waits = this.#state.options.approve === "wait";
+      return reportProposal(
+        waits ? await waitForDecision(proposal, invocation.context) : proposal,
+        invocation,
+        note,
+      );
     });
   }
 
@@ -60,21 +80,28 @@ export class Runner {
     await this.#state.steps.within(messages, async (step) => step.announce(input));
   }
 
-  /** Stores the call's proposal, if it needs one, and does nothing else. */
-  async stage(input: unknown, call: RunnerCall): Promise<Proposal | undefined> {
-    const invocation = this.#invoke(input, call);
-    return this.#state.steps.within(call.messages, async (step) => {
-      const write = await this.#definition.plan?.(invocation.input, invocation.context);
-      return write && this.#propose(write, invocation, step, call);
-    });
+  /** Stores the call's proposal, if it needs one, and does nothing else. True if the chat should ask its user. */
+  async stage(input: unknown, call: RunnerCall): Promise<boolean> {
+    return this.#state.steps.within(call.messages, (step) =>
+      this.#withIds(this.#invoke(input, call), async (invocation) => {
+        const write = await this.#definition.plan?.(invocation.input, invocation.context);
+        const judged = write && (await this.#judge(write, invocation, step, call));
+        return judged?.clearance === "consent" && judged.proposal.status === "pending";
+      }),
+    );
   }
 
   /** Accepts the stored proposal that a chat approved. What the messages say of the call is never applied. */
-  resume(input: unknown, approval: ChatApproval, call: RunnerCall): Promise<ToolResult> {
+  resume(input: unknown, approval: GivenApproval, call: RunnerCall): Promise<ToolResult> {
     const { workspace, options } = this.#state;
     return this.#answer(input, call, (invocation, step) =>
       step.inOrder(input, async () => {
-        const proposal = await proposalFor(workspace, approval, options.sessionId);
+        if (!approval.settled) {
+          // Denials have not been stored either, so this may be one that was sent again as an approval.
+          options.onError?.(new AgentDocsError("invalid_input", unsettled));
+          return refuse("invalid_input", `A fault of the app's, not of this call: ${unsettled}`);
+        }
+        const proposal = await findProposal(workspace, approval, options.sessionId);
         if (!proposal)
           return refuse("not_found", "No stored proposal awaits this approval. Nothing changed.");
         const accept = (): Promise<Proposal> =>
@@ -88,13 +115,20 @@ export class Runner {
     return this.#answer(input, {}, (invocation) => reportProposal(proposal, invocation));
   }
 
-  #invoke(input: unknown, { signal }: ToolCall): Invocation {
+  #invoke(input: unknown, { signal, messages }: RunnerCall): Invocation {
     const definition = this.#definition;
     return {
       definition,
       input: parseInput(definition.input, input ?? {}, "input"),
-      context: { ...this.#state, reads: this.#state.shown.reads, signal },
+      context: { ...this.#state, known: this.#state.shown.snapshot(messages), messages, signal },
     };
+  }
+
+  #withIds<Result>(invocation: Invocation, work: (resolved: Invocation) => Promise<Result>): Promise<Result> {
+    const onlyReads = this.#definition.plan === undefined;
+    return resolvingTitles(invocation.input, onlyReads, invocation.context, (input) =>
+      work({ ...invocation, input }),
+    );
   }
 
   async #answer(
@@ -108,41 +142,50 @@ export class Runner {
     } catch (error) {
       if (!(error instanceof AgentDocsError) || error.code === "storage_failed")
         this.#state.options.onError?.(error);
-      return refusalOf(error, (input as { docId?: unknown } | undefined)?.docId, this.#state);
+      return toRefusal(error, (input as { docId?: unknown } | undefined)?.docId, this.#state);
     }
   }
 
-  async #start(invocation: Invocation, step: Step, call: RunnerCall): Promise<ToolResult | Proposal> {
+  async #start(invocation: Invocation, step: Step, call: RunnerCall): Promise<Progress> {
     const { definition, input, context } = invocation;
-    if (call.signal?.aborted) return refuse("unavailable", "The call was aborted. Nothing changed.");
-    const planned = await definition.plan?.(input, context);
-    if (!planned) return { success: true, ...(await definition.read?.(input, context)) };
-    const { write, note } = await inCallOrder(planned, step.applied, context.workspace);
-    const proposal = await this.#propose(write, invocation, step, call);
-    if (!proposal) {
-      const outcome = await writeDirectly(write, context);
-      note(outcome.changes);
-      return reportApplied(outcome, invocation);
+    const done = (result: ToolResult): Progress => ({ kind: "done", result });
+    if (call.signal?.aborted) return done(refuse("unavailable", "The call was aborted. Nothing changed."));
+    const write = await definition.plan?.(input, context);
+    if (!write) return done({ success: true, ...(await definition.read?.(input, context)) });
+    const judged = await this.#judge(write, invocation, step, call);
+    if (judged.clearance === "free") {
+      const stored = await writeDirectly(write, step, context);
+      step.noteApplied(write, stored.changes);
+      return done(await reportApplied(stored, invocation));
     }
     const { approve } = context.options;
-    if (typeof approve !== "function" || proposal.status !== "pending") return proposal;
+    const { clearance, proposal, note } = judged;
+    if (proposal.status !== "pending") return done(await reportProposal(proposal, invocation));
+    if (typeof approve !== "function" || clearance === "suggestion")
+      return { kind: "waiting", proposal, note };
     const decided = await decideByHook(proposal, approve, context);
-    note(decided.changes.filter((change) => change.applied));
-    return reportProposal(decided, invocation);
+    step.noteApplied(
+      write,
+      decided.changes.filter((change) => change.applied),
+    );
+    return done(await reportProposal(decided, invocation));
   }
 
-  async #propose(
-    write: Write,
-    { context }: Invocation,
-    step: Step,
-    call: RunnerCall,
-  ): Promise<Proposal | undefined> {
-    if (!(await needsConsent(write, this.#name, context))) return undefined;
-    // Some providers send an empty call id, and some a very long one.
-    const toolCallId = call.toolCallId && call.toolCallId.length <= 256 ? call.toolCallId : undefined;
-    const options = { ...originOf(context), toolCallId, callKey: call.callKey, step: step.id };
-    const proposal = await context.workspace.proposals.create(write.docId, write.request, options);
+  async #judge(write: Write, { input, context }: Invocation, step: Step, call: RunnerCall): Promise<Judged> {
+    const { approve, needsApproval } = context.options;
+    const permissions = await this.#state.permissions();
+    // A hook or a chat decides each call by itself, so that none waits while the model goes on.
+    const someMayWait =
+      !permissions.write || (needsApproval !== false && (approve === undefined || approve === "wait"));
+    const [clearance, pending] = await Promise.all([
+      clearWrite(write, this.#name, context, permissions),
+      someMayWait && write.docId !== null ? listOwnPending(context) : [],
+    ]);
+    if (clearance === "free") return { clearance };
+    const { summary, replaces } = input as ProposalLabels;
+    const labels = { summary, replaces, toolCallId: call.toolCallId, callKey: call.callKey };
+    const proposed = await propose(write, labels, pending, step, context);
     call.onProposed?.();
-    return proposal;
+    return { clearance, ...proposed };
   }
 }

@@ -1,5 +1,5 @@
-import type { AppliedChange } from "../../api/edits.ts";
-import { randomId } from "../../kernel/ids.ts";
+import type { PlacedChange } from "../../api/edits.ts";
+import type { Stored, Write } from "../definition.ts";
 import { until } from "./deadline.ts";
 
 /** An announced call may never start, as when the host denies it. Later ones wait this long for it. */
@@ -8,7 +8,9 @@ const patienceMs = 2000;
 /** The calls that a model made together, with no result of one in sight when it wrote the next. */
 export class Step {
   /** What its calls have applied, by document. */
-  readonly applied = new Map<string, AppliedChange[]>();
+  readonly #applied = new Map<string | null, PlacedChange[]>();
+  /** The ids of its calls' proposals, each with the text that it replaces throughout, if it does. */
+  readonly proposals = new Map<string, string | undefined>();
   /** The announced calls that are not queued yet, in order. */
   readonly #expected = new Map<unknown, { promise: Promise<void>; resolve: () => void }>();
   #id: string | undefined;
@@ -16,8 +18,25 @@ export class Step {
 
   /** Marks the step's proposals. */
   get id(): string {
-    this.#id ??= randomId(12);
+    this.#id ??= crypto.randomUUID();
     return this.#id;
+  }
+
+  noteApplied({ docId, request }: Write, changes: Stored["changes"]): void {
+    if (!Array.isArray(request)) return;
+    const placed = changes.map(({ kind, nodeId, lastId, target, refs = [] }) => ({
+      kind,
+      nodeId,
+      lastId,
+      target,
+      refs,
+    }));
+    this.#applied.set(docId, [...(this.#applied.get(docId) ?? []), ...placed]);
+  }
+
+  /** A call's edits are read once those of the calls before it are applied, though the model wrote them together. */
+  listEarlier({ docId }: Write): PlacedChange[] | undefined {
+    return this.#applied.get(docId);
   }
 
   /** Keeps a call's place: a host's own callbacks can make the SDK start calls out of order. */

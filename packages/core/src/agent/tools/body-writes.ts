@@ -1,74 +1,89 @@
-import type { DocumentInfo, DocumentPatch } from "../../api/documents.ts";
+// What every tool that writes text does to it first.
+import type { DocumentPatch } from "../../api/documents.ts";
 import type { Edit } from "../../api/edits.ts";
 import { AgentDocsError } from "../../api/errors.ts";
+import type { DocumentRequest } from "../../api/proposals.ts";
 import type { ToolContext, Write } from "../definition.ts";
 import { withoutEchoes } from "../output/echoes.ts";
+import { inspectMemory, requireSeenMemory } from "./seen-memory.ts";
 
-const shortMemory = 200;
+/** Code and formulas, where a backslash before an n is meant as it stands. */
+const verbatim = /`[^`]*`|\$[^$]*\$/g;
+/** An escaped blank line, or an escaped line break before what opens a block. */
+const escapedBreak = /(?:\\r)?\\n(?:(?:\\r)?\\n| *(?:[-*+>] |#{1,6} |\d+\. |\| ))/;
+
+/** A model sometimes escapes its JSON twice, which would store several blocks as one line. */
+function refuseEscapedTwice(text: string): void {
+  if (/[\r\n]/.test(text.trim()) || !escapedBreak.test(text.replace(verbatim, ""))) return;
+  throw new AgentDocsError(
+    "invalid_input",
+    "The text has a backslash and an n where line breaks belong: it was escaped twice. Send real line breaks, or put a literal one in `code`. Nothing changed.",
+  );
+}
 
 export async function cleanText(text: string, docId: string | null, context: ToolContext): Promise<string> {
+  refuseEscapedTwice(text);
   return (await withoutEchoes([text], docId, context))[0] ?? text;
 }
 
 /** The edits, without echoed refs in their texts. */
-export async function editWrite(docId: string, edits: readonly Edit[], context: ToolContext): Promise<Write> {
+export async function cleanEdits(
+  docId: string,
+  edits: readonly Edit[],
+  context: ToolContext,
+): Promise<Edit[]> {
   const texts = edits.flatMap((edit) => [
     "content" in edit ? edit.content : "",
     "find" in edit ? edit.find : "",
   ]);
   const clean = await withoutEchoes(texts, docId, context);
-  const request = edits.map((edit, index) => {
+  return edits.map((edit, index) => {
     if (!("content" in edit)) return edit;
     const content = clean[2 * index] ?? edit.content;
+    // Within a line of code, as when the text to find has one too, an escaped break is the document's own.
+    if (!("find" in edit && /\\n|^["'].*["']$/.test(edit.find))) refuseEscapedTwice(content);
     return "find" in edit
       ? { ...edit, content, find: clean[2 * index + 1] || edit.find }
       : { ...edit, content };
   });
-  const insertsNothing = (edit: Edit): boolean =>
-    edit.op.startsWith("insert") && "content" in edit && !edit.content.trim();
-  if (request.every(insertsNothing)) {
-    throw new AgentDocsError(
-      "invalid_input",
-      "The call holds no refs, edits or content, so nothing changed. Add them.",
-    );
-  }
-  return { docId, request };
 }
 
-/** The prompt holds a short memory whole, so a model may rewrite one without a read, as it may by its key. */
-async function injectedVersion(
-  { id, type }: DocumentInfo,
-  { workspace }: ToolContext,
-): Promise<number | undefined> {
-  if (type !== "memory") return undefined;
-  const { content, version } = await workspace.documents.get(id);
-  return content.length <= shortMemory ? version : undefined;
+export function refuseEmpty(edits: readonly Edit[]): void {
+  if (!edits.every((edit) => edit.op.startsWith("insert") && "content" in edit && !edit.content.trim()))
+    return;
+  throw new AgentDocsError(
+    "invalid_input",
+    "The call holds no refs, edits or content, so nothing changed. Add them.",
+  );
 }
 
 /** Replaces a whole body, which a model may do only to a version that it has seen whole. */
-export async function contentWrite(
+export async function planContent(
   docId: string,
   patch: DocumentPatch & { content: string },
   version: number | undefined,
   context: ToolContext,
-): Promise<Write> {
-  // Asked first, so that an unknown document is `not_found`. Neither refusal gives the current version away.
-  const current = await context.workspace.documents.info(docId);
-  const baseVersion =
-    version ?? context.shown.version(docId, context.reads) ?? (await injectedVersion(current, context));
-  if (baseVersion === undefined) {
+): Promise<Write & { request: DocumentRequest }> {
+  const target = await context.workspace.documents.info(docId);
+  let baseVersion = version ?? context.known.version(docId);
+  if (target.type === "memory") {
+    // A memory is seen in the prompt, which gives no version, so one that a model names would be a guess.
+    const inspection = await inspectMemory({ id: docId }, context);
+    requireSeenMemory(inspection, patch.content, context);
+    baseVersion = inspection.memory?.version ?? target.version;
+  } else if (baseVersion === undefined) {
+    // Neither refusal gives the current version away.
     throw new AgentDocsError(
       "invalid_input",
       "Read the whole document first, and pass the `version` that the read gives. Nothing changed.",
     );
-  }
-  if (baseVersion !== current.version) {
+  } else if (baseVersion !== target.version) {
     throw new AgentDocsError(
       "conflict",
       "The document has changed since that version; nothing was written. Read all of it again, then redo your change.",
     );
   }
-  context.shown.noteWhole(docId, baseVersion);
+  context.shown.noteOwnVersion(docId, baseVersion);
   const content = await cleanText(patch.content, docId, context);
-  return { docId, request: { ...patch, content, baseVersion } };
+  return { docId, request: { ...patch, content, baseVersion }, target };
 }

@@ -1,132 +1,158 @@
 import * as z from "zod/v4";
-import type { DocumentInfo } from "../../api/documents.ts";
 import { AgentDocsError } from "../../api/errors.ts";
-import type { DocumentType } from "../../api/values.ts";
-import type { Defined, ReadResult, ToolContext, Write, WriteResult } from "../definition.ts";
-import { clip, fittingItems, fittingSlice, jsonTokens, pageTokens } from "../output/budget.ts";
-import { continuesFromStart, cursorOf, placeOf } from "../output/cursor.ts";
-import { count, documentType, flag, from, listOf, optional, required, title } from "../schema.ts";
-import { cleanText, contentWrite } from "./body-writes.ts";
-
-/** A document without its body. It has no `version`: only a full read gives one. */
-export interface DocumentCard {
-  id: string;
-  type: DocumentType;
-  title: string;
-  summary: string;
-  tags: string[];
-  updatedAt: string;
-}
-
-export interface DocumentRead extends DocumentCard {
-  /** With `fullContent`: the Markdown, or one page of it. */
-  content?: string;
-  /** Given once the whole body has been shown. */
-  version?: number;
-  next?: string;
-  message?: string;
-}
-
-export interface DocumentList {
-  items: DocumentCard[];
-  total: number;
-  page: number;
-  pageSize: number;
-}
-
-const largestPage = 50;
-
-const readFields = {
-  id: optional(z.string()),
-  type: optional(documentType),
-  fullContent: optional(flag),
+import type { Defined, Offer, ReadResult, ToolContext, ToolForm, Write, WriteResult } from "../definition.ts";
+import type { WriteAction } from "../options.ts";
+import {
+  count,
+  docId,
+  documentType,
+  fields,
+  flag,
   from,
-  keyword: optional(z.string()).describe("In title or content"),
+  listOf,
+  optional,
+  refuseUnused,
+  required,
+  reviewFields,
+  title,
+} from "../schema.ts";
+import { cleanText, planContent } from "./body-writes.ts";
+import {
+  type DocumentList,
+  type DocumentRead,
+  formatList,
+  listDocuments,
+  readBody,
+  readSummary,
+} from "./document-reads.ts";
+import { planMerge } from "./merge.ts";
+import { keepingLinks, planMove } from "./relocate.ts";
+
+const shape = {
+  docId: optional(docId),
+  /** Results and the memory block call it so. */
+  id: optional(docId),
+  title: optional(title),
+  content: optional(z.string()),
+  parentId: optional(docId),
+  before: optional(docId),
+  toDocId: optional(docId),
+  tags: optional(listOf(z.string())),
+  version: optional(count),
+  type: optional(documentType),
+  keyword: optional(z.string()),
+  tag: optional(z.string()),
   page: optional(count),
   pageSize: optional(count),
+  fullContent: optional(flag),
+  from,
+  ...reviewFields,
 };
 
-const input = z.object({
-  action: z.enum(["create", "read", "update", "delete", "list"]),
-  ...readFields,
-  title: optional(title),
-  content: optional(z.string()).describe("The whole body, in Markdown"),
-  tags: optional(listOf(z.string())),
-  version: optional(count).describe("From a full read"),
-});
+interface Action {
+  /** It is offered where one of these is allowed. With none, it only reads. */
+  effects: WriteAction[];
+  takes: (keyof typeof shape)[];
+  about: string;
+}
+
+const actions = {
+  create: {
+    effects: ["create"],
+    takes: ["title", "content", "parentId", "tags"],
+    about: "title, content, parentId?, tags?",
+  },
+  read: {
+    effects: [],
+    takes: ["docId", "fullContent", "from"],
+    about: "docId; gives a summary unless fullContent",
+  },
+  update: {
+    effects: ["rename", "update", "edit"],
+    takes: ["docId", "title", "tags", "content", "version"],
+    about: "docId, with title or tags, or with content (the whole body) and the version of a full read",
+  },
+  move: {
+    effects: ["move"],
+    takes: ["docId", "parentId", "before"],
+    about: "docId, to parentId (none is the top) or before a sibling",
+  },
+  merge: {
+    effects: ["delete"],
+    takes: ["docId", "toDocId"],
+    about: "appends docId's text to toDocId and deletes docId",
+  },
+  delete: { effects: ["delete"], takes: ["docId", "summary"], about: "docId, with its children" },
+  list: {
+    effects: [],
+    takes: ["parentId", "type", "keyword", "tag", "page"],
+    about: "the latest by type, keyword or tag, or parentId's children",
+  },
+} satisfies Record<string, Action>;
+
+type ActionName = keyof typeof actions;
+
+const actionNames = Object.keys(actions) as ActionName[];
+const input = fields({ action: z.enum(actionNames), ...shape });
 
 type Input = z.output<typeof input>;
 
-/** The card within `budget` tokens, the title served first and the tags last. */
-function cardOf(info: DocumentInfo, budget: number): DocumentCard {
-  const { id, type, updatedAt } = info;
-  const card: DocumentCard = { id, type, title: "", summary: "", tags: [], updatedAt };
-  card.title = clip(info.title, Math.floor((budget - jsonTokens(card)) * 0.6));
-  card.tags = fittingItems(info.tags, (budget - jsonTokens(card)) * 0.4);
-  card.summary = clip(info.summary, budget - jsonTokens(card));
-  return card;
+function describe(names: ActionName[]): string {
+  return `Manage whole documents.${names.map((name) => ` ${name}: ${actions[name].about}.`).join("")}`;
 }
 
-async function readBody(id: string, cursor: string | undefined, context: ToolContext): Promise<DocumentRead> {
-  const stored = await context.workspace.documents.get(id);
-  const card = cardOf(stored, 500);
-  const start = cursor === undefined ? 0 : placeOf(cursor).offset;
-  const content = fittingSlice(stored.content, start, pageTokens - jsonTokens(card));
-  const version = continuesFromStart(cursor, stored.version) ? stored.version : undefined;
-  const offset = start + content.length;
-  if (offset < stored.content.length) {
-    const next = cursorOf({ nodeId: 0, offset }, version);
-    return {
-      ...card,
-      content,
-      next,
-      message: "This is part of the content. Pass `next` as `from` to go on.",
-    };
-  }
-  if (version === undefined) {
-    return { ...card, content, message: "The document changed between pages. Read it from the start." };
-  }
-  context.shown.noteRead(id, version);
-  return { ...card, content, version };
-}
-
-async function read(call: Input, context: ToolContext): Promise<DocumentRead | DocumentList> {
-  const { documents } = context.workspace;
-  if (call.action === "list") {
-    const { type, keyword, page } = call;
-    const pageSize = call.pageSize === undefined ? undefined : Math.min(call.pageSize, largestPage);
-    const found = await documents.list({ type, keyword, page, pageSize });
-    const share = Math.floor(pageTokens / Math.max(found.items.length, 10));
-    return { ...found, items: found.items.map((info) => cardOf(info, share)) };
-  }
-  const id = required(call.id, "id", "read");
-  if (call.fullContent || call.from !== undefined) return readBody(id, call.from, context);
-  const info = await documents.info(id);
-  // The excerpt will do when the host's `summarize` fails.
-  const summary = await documents.summary(id).catch((error: unknown) => {
-    context.options.onError?.(error);
-    return info.summary;
+/** `read` still works beside getDocText, but the model is not offered two ways to do one thing. */
+function form({ has, allows }: Offer): ToolForm {
+  const allowed = actionNames.filter((name) => {
+    const { effects }: Action = actions[name];
+    return effects.length === 0 || effects.some(allows);
   });
-  return cardOf({ ...info, summary }, pageTokens);
+  const offered = allowed.filter((name) => name !== "read" || !has("getDocText"));
+  const names = new Set<string>(offered.flatMap((name) => actions[name].takes));
+  const taken = Object.entries(shape).filter(([name]) => names.has(name));
+  return {
+    description: describe(offered),
+    input: fields({ action: z.enum(offered), ...Object.fromEntries(taken) }),
+    accepts: fields({ action: z.enum(allowed), ...shape }),
+  };
+}
+
+function requireId(call: Input): string {
+  return required(call.docId ?? call.id, "docId", call.action);
+}
+
+function read(call: Input, context: ToolContext): Promise<DocumentRead | DocumentList> {
+  if (call.action === "list") return listDocuments(call, context);
+  const whole = call.fullContent || call.from !== undefined;
+  return whole ? readBody(requireId(call), call.from, context) : readSummary(requireId(call), context);
 }
 
 async function plan(call: Input, context: ToolContext): Promise<Write | undefined> {
-  const { action, title, content, tags, type } = call;
+  const { action, title, content, tags, type, parentId, before, toDocId } = call;
   if (action === "read" || action === "list") return undefined;
+  refuseUnused({ title, content, tags, parentId, before, toDocId }, actions[action].takes, action);
   if (action === "create") {
     const create = {
       title: required(title, "title", action),
       content: await cleanText(content ?? "", null, context),
       type,
       tags,
+      parentId,
       sessionId: context.options.sessionId,
     };
     return { docId: null, request: { create } };
   }
-  const docId = required(call.id, "id", action);
+  const docId = requireId(call);
   if (action === "delete") return { docId, request: { delete: true } };
-  if (content !== undefined) return contentWrite(docId, { title, content, tags }, call.version, context);
-  if (title !== undefined || tags !== undefined) return { docId, request: { update: { title, tags } } };
+  if (action === "merge") return planMerge(docId, required(toDocId, "toDocId", action), context);
+  if (action === "move")
+    return planMove(docId, before ? { before } : { parentId: parentId ?? null }, context);
+  if (content !== undefined) {
+    const { request, target } = await planContent(docId, { title, content, tags }, call.version, context);
+    return { ...(await keepingLinks(docId, request, { title }, context)), target };
+  }
+  if (title !== undefined || tags !== undefined)
+    return keepingLinks(docId, { update: { title, tags } }, { title }, context);
   throw new AgentDocsError(
     "invalid_input",
     '"update" needs `title`, `content` or `tags`. Add one and call again.',
@@ -141,17 +167,14 @@ export const document: Defined<
 > = {
   group: "store",
   reads: true,
-  description:
-    "Manage documents and memories. create: title, content, type?, tags?. read: id; gives a summary unless fullContent. update: id, with title, tags or content; content replaces the whole body, so read a document in full first, and prefer an edit for less. delete: id, with its child documents. list: type?, keyword?, page?, pageSize? (up to 50).",
+  effects: ["create", "edit", "rename", "update", "move", "delete", "remember"],
+  description: describe(actionNames),
   input,
-  readOnlyForm: {
-    description:
-      "Read documents and memories. read: id; gives a summary unless fullContent. list: type?, keyword?, page?, pageSize? (up to 50).",
-    input: z.object({ action: z.enum(["read", "list"]), ...readFields }),
-  },
+  form,
   plan,
   read,
   report: ({ docId }) => ({ id: docId }),
-  draft: ({ action, id, content }) =>
-    action === "update" && id && content ? { docId: id, edits: [], content } : undefined,
+  draft: ({ action, id, docId = id, content }) =>
+    action === "update" && docId && content ? { docId, edits: [], content } : undefined,
+  toText: (output) => ("items" in output ? formatList(output) : undefined),
 };

@@ -1,14 +1,11 @@
-import * as z from "zod/v4";
 import type { DocumentNode } from "../../api/edits.ts";
 import { characterBoundary } from "../../character-boundary.ts";
-import { parseRef } from "../../edit/index.ts";
-import { headingOf, plainText } from "../../markdown/text.ts";
+import { headingOf } from "../../markdown/text.ts";
 import { readTool } from "../definition.ts";
-import { clip, jsonTokens, pageLength, pageTokens } from "../output/budget.ts";
-import { continuesFromStart, cursorOf, placeOf } from "../output/cursor.ts";
+import { type Meter, pageLength, pageTokens } from "../output/budget.ts";
+import { parseCursor } from "../output/cursor.ts";
 import { outlinePage, walk } from "../output/outline-page.ts";
-import { textPage } from "../output/text-page.ts";
-import { count, docId, from, listOf, optional, token } from "../schema.ts";
+import { count, docId, fields, from, isRef, listOf, optional, token } from "../schema.ts";
 
 export interface CheckedNode {
   requested: string;
@@ -47,59 +44,28 @@ export interface StructureFields {
   next?: string;
 }
 
-export interface TextFields {
-  docId: string;
-  title: string;
-  /** Null until the whole body has been shown. */
-  version: number | null;
-  /** This page, with its refs. */
-  markdown: string;
-  /** The visible words of this page. */
-  text: string;
-  wordCount: number;
-  /** The `from` of the next page. */
-  next: string | null;
-  /** How many proposals on this document wait for a decision. */
-  pendingProposals: number;
-}
-
-/** Such a page has the total, and no proposals whose diffs would have to be worked out. */
-const pastLastPage = 1_000_000;
 const previewLength = 80;
 const checkedNodeTokens = pageTokens - 200;
 
-/** Each Chinese or Japanese character counts as a word, as word processors count them. */
-const word =
-  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{N}\p{M}]|\b['’.-]\b)+/gu;
-
-function isRef(text: string): boolean {
-  try {
-    parseRef(text);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
-function checkedNode(requested: string, node: DocumentNode | null): CheckedNode {
-  if (!node) return { requested: clip(requested, 20), found: false };
-  const markdown = clip(node.markdown, checkedNodeTokens);
+function checkedNode(requested: string, node: DocumentNode | null, meter: Meter): CheckedNode {
+  if (!node) return { requested: meter.clip(requested, 20), found: false };
+  const markdown = meter.clip(node.markdown, checkedNodeTokens);
   const whole = markdown === node.markdown;
   const outdated = /\d[a-z]{3}$/.test(requested) && !requested.endsWith(node.ref);
   return {
-    requested: clip(requested, 20),
+    requested: meter.clip(requested, 20),
     found: true,
     ref: whole ? node.ref : `${node.id}`,
     type: node.type,
-    markdown: whole ? markdown : clip(markdown, 200),
+    markdown: whole ? markdown : meter.clip(markdown, 200),
     ...(outdated && { outdated }),
   };
 }
 
 export const checkNodes = readTool("nodes", {
   description: "Look up nodes by ref or bare id. Gives each one's current ref and Markdown, or found: false.",
-  input: z.object({ docId, nodeRefs: listOf(token) }),
-  async read({ docId, nodeRefs }, { workspace, shown }): Promise<CheckFields> {
+  input: fields({ docId, nodeRefs: listOf(token) }),
+  async read({ docId, nodeRefs }, { workspace, shown, meter }): Promise<CheckFields> {
     const distinct = [...new Set(nodeRefs)].filter(isRef);
     const answers = await workspace.documents.findNodes(docId, distinct);
     const byRef = new Map(distinct.map((ref, index) => [ref, answers[index]]));
@@ -107,12 +73,12 @@ export const checkNodes = readTool("nodes", {
     const nodes: CheckedNode[] = [];
     let left = pageTokens;
     for (const [index, requested] of nodeRefs.entries()) {
-      const node = checkedNode(requested, found[index] ?? null);
-      left -= jsonTokens(node);
+      const node = checkedNode(requested, found[index] ?? null, meter);
+      left -= meter.countJson(node);
       if (left < 0) break;
       nodes.push(node);
     }
-    shown.noteRefs(nodes.flatMap(({ ref }) => ref ?? []));
+    shown.note(nodes.flatMap(({ ref }) => ref ?? []));
     const rest = nodeRefs.length - nodes.length;
     return {
       nodes,
@@ -140,67 +106,20 @@ function structureEntry(node: DocumentNode, parent: DocumentNode | undefined): S
 export const getDocStructure = readTool("nodes", {
   description:
     "Outline a document: each block, list item and row with the start of its text. A bare id (12) serves to insert or to read from; overwriting needs the full ref (12kqd), from getDocText or checkNodes.",
-  input: z.object({ docId, maxDepth: optional(count).describe("Levels of nesting; 3 by default"), from }),
-  async read({ docId, maxDepth = 3, from }, { workspace, shown }): Promise<StructureFields> {
-    const first = from === undefined ? undefined : placeOf(from).nodeId;
+  input: fields({ docId, maxDepth: optional(count).describe("Levels of nesting; 3 by default"), from }),
+  async read({ docId, maxDepth = 3, from }, { workspace, shown, meter }): Promise<StructureFields> {
+    const first = from === undefined ? undefined : parseCursor(from).nodeId;
     const page = await workspace.documents.read(docId, { from: first, maxLength: pageLength * 4 });
     const visits = [...walk(page.nodes, maxDepth)];
     const start = visits.findIndex(({ node }) => node.id === first);
-    const { entries, count, next } = outlinePage(visits.slice(Math.max(start, 0)), structureEntry);
+    const { entries, count, next } = outlinePage(visits.slice(Math.max(start, 0)), meter, structureEntry);
     const nextId = next?.id ?? page.next;
-    shown.noteRefs(Array.from(walk(entries), ({ node }) => node.ref));
+    shown.note(Array.from(walk(entries), ({ node }) => node.ref));
     return {
-      title: clip(page.document.title, 100),
+      title: meter.clip(page.document.title, 100),
       structure: entries,
       nodeCount: count,
       ...(nextId !== null && { next: `${nextId}` }),
     };
-  },
-});
-
-export const getDocText = readTool("nodes", {
-  description:
-    "Read a document as Markdown. A ref such as #12kqd stands on the line before each block, and one such as 13abc starts the line of each list item and table row. Use refs to edit; they are not part of the text.",
-  input: z.object({
-    docId,
-    section: optional(token).describe("A heading's ref: read only its section"),
-    from: optional(token).describe("Where to start: a ref, or as the page before says"),
-  }),
-  async read({ docId, section, from }, { workspace, shown }): Promise<TextFields> {
-    const cursor = from === "@start" ? undefined : from;
-    const place = cursor === undefined ? undefined : placeOf(cursor);
-    const [stored, pending] = await Promise.all([
-      workspace.documents.read(docId, { section, from: place?.nodeId, maxLength: pageLength }),
-      workspace.proposals.list({ documentId: docId, status: "pending", page: pastLastPage }),
-    ]);
-    const page = textPage(stored, place, pageTokens);
-    const { title, version } = stored.document;
-    const fromStart = section === undefined && continuesFromStart(cursor, version);
-    const whole = fromStart && !page.next;
-    if (whole) shown.noteRead(docId, version);
-    shown.noteRefs(page.refs);
-    const text = plainText(page.source);
-    return {
-      docId,
-      title: clip(title, 100),
-      version: whole ? version : null,
-      markdown: page.marked,
-      text,
-      wordCount: text.match(word)?.length ?? 0,
-      next: page.next ? cursorOf(page.next, fromStart ? version : undefined) : null,
-      pendingProposals: pending.total,
-    };
-  },
-  toText({ title, version, markdown, next, pendingProposals }): string {
-    const name = markdown.includes(`\n# ${title}\n`) ? "" : `${JSON.stringify(title)}, `;
-    const parts = [`[${name}${version === null ? "in part" : `version ${version}`}]`];
-    parts.push(markdown || "[Empty]");
-    if (next !== null) parts.push(`[More follows. Repeat the call with from: "${next}"]`);
-    if (pendingProposals > 0) {
-      parts.push(
-        `[Proposals that await the user, not shown above: ${pendingProposals}. Do not send them again.]`,
-      );
-    }
-    return parts.join("\n");
   },
 });

@@ -1,8 +1,8 @@
 import * as z from "zod/v4";
 import type { Edit } from "../../api/edits.ts";
-import { type Defined, type Outcome, type WriteResult, writeTool } from "../definition.ts";
-import { count, docId, flag, listOf, optional, required, token } from "../schema.ts";
-import { contentWrite, editWrite } from "./body-writes.ts";
+import { type Defined, type Stored, type WriteResult, writeTool } from "../definition.ts";
+import { count, docId, fields, flag, listOf, optional, reviewFields, token } from "../schema.ts";
+import { cleanEdits, planContent, refuseEmpty } from "./body-writes.ts";
 
 type ContentOp = "update" | "replace" | "insertBefore" | "insertAfter";
 type EditTool<Input, Fields = object> = Defined<
@@ -12,6 +12,9 @@ type EditTool<Input, Fields = object> = Defined<
   false
 >;
 
+/** A body may be a memory's, and an edit may drop a fact from it. */
+const bodyEffects = ["edit", "remember", "delete"] as const;
+
 const content = z.string().describe("Markdown");
 
 /** A tool whose whole job is to turn its input into edits. */
@@ -20,15 +23,19 @@ function editTool<Input extends { docId: string }, Fields extends object = objec
   description: string;
   input: z.ZodType<Input>;
   edits(input: Input): Edit[];
-  fields?(outcome: Outcome): Fields;
+  tally?(stored: Stored): Fields;
 }): EditTool<Input, Fields> {
-  const { action, description, input, edits, fields } = definition;
+  const { action, description, input, edits, tally } = definition;
   return writeTool("nodes", {
+    effects: bodyEffects,
     action,
     description,
     input,
-    plan: (call, context) => editWrite(call.docId, edits(call), context),
-    report: (outcome) => ({ ...(fields?.(outcome) as Fields), action }),
+    async plan(call, context) {
+      refuseEmpty(edits(call));
+      return { docId: call.docId, request: await cleanEdits(call.docId, edits(call), context) };
+    },
+    report: (stored) => ({ ...(tally?.(stored) as Fields), action }),
     draft: (call) => ({ docId: call.docId, edits: edits(call) }),
   });
 }
@@ -40,7 +47,7 @@ function nodeTool(
   return editTool({
     action: op,
     description,
-    input: z.object({ docId, nodeRef: token, content }),
+    input: fields({ docId, nodeRef: token, content, ...reviewFields }),
     edits: ({ nodeRef, content }) => [{ op, ref: nodeRef, content }],
   });
 }
@@ -52,7 +59,7 @@ function edgeTool(
   return editTool({
     action,
     description,
-    input: z.object({ docId, content }),
+    input: fields({ docId, content, ...reviewFields }),
     edits: ({ content }) => [
       action === "append"
         ? { op: "insertAfter", ref: "@end", content }
@@ -86,58 +93,35 @@ export const prependContent = edgeTool(
 export const deleteNodes = editTool({
   action: "delete",
   description: "Delete blocks, list items or table rows, by their full refs.",
-  input: z.object({ docId, nodeRefs: listOf(token) }),
+  input: fields({ docId, nodeRefs: listOf(token), ...reviewFields }),
   edits: ({ nodeRefs }) => [...new Set(nodeRefs)].map((ref) => ({ op: "delete", ref })),
-  fields: ({ changes }): { deletedCount: number } => ({ deletedCount: changes.length }),
+  tally: ({ changes }): { deletedCount: number } => ({ deletedCount: changes.length }),
 });
 
 export const searchAndReplaceInDoc = editTool({
   action: "replaceText",
   description:
     "Replace literal text in a document; best for small changes, and needs no refs. The text must occur once, unless `all` is set.",
-  input: z.object({ docId, search: z.string(), replace: z.string(), all: optional(flag) }),
+  input: fields({ docId, search: z.string(), replace: z.string(), all: optional(flag), ...reviewFields }),
   edits: ({ search, replace, all }) => [{ op: "replaceText", find: search, content: replace, all }],
-  fields: ({ changes }): { replaced: number } => ({
+  tally: ({ changes }): { replaced: number } => ({
     replaced: changes.reduce((sum, change) => sum + (change.replaced ?? 0), 0),
   }),
 });
 
-const flatEdit = z.object({
-  op: z.enum(["update", "replace", "insertBefore", "insertAfter", "delete", "move", "replaceText"]),
-  ref: optional(token),
-  // Not `optional`: replacing text with "" deletes it.
-  content: z.preprocess((value) => value ?? undefined, content.optional()).optional(),
-  find: optional(z.string()),
-  all: optional(flag),
-  before: optional(token),
-  after: optional(token),
-});
-
-function editOf({ op, ref, content, find, all, before, after }: z.output<typeof flatEdit>): Edit {
-  if (op === "replaceText") {
-    return { op, find: required(find, "find", op), content: required(content, "content", op), all, ref };
-  }
-  const target = required(ref, "ref", op);
-  if (op === "delete") return { op, ref: target };
-  if (op === "move") return { op, ref: target, before, after };
-  return { op, ref: target, content: required(content, "content", op) };
-}
-
-export const editDocument = editTool({
-  action: "edit",
-  description:
-    "Make one or more edits to a document, all or none; each refers to the text as you read it. update (the node's whole new text; keeps its id), replace, insertBefore, insertAfter: ref, content. delete: ref. move: ref, and the ref to put it before or after. replaceText (best for a few words): literal find, content to put there, all?, ref? to search only that node. A ref is like 12kqd, from reading the document; insertBefore @start and insertAfter @end need no read.",
-  input: z.object({ docId, edits: listOf(flatEdit) }),
-  edits: ({ edits }) => edits.map(editOf),
-});
-
 export const setDocumentFromMarkdown = writeTool("nodes", {
+  effects: bodyEffects,
   action: "setContent",
   description:
     "Replace a document's whole body. Read all of it first. For anything less than a rewrite, edit the nodes instead.",
-  input: z.object({ docId, markdown: z.string(), version: optional(count).describe("From a full read") }),
+  input: fields({
+    docId,
+    markdown: z.string(),
+    version: optional(count).describe("From a full read"),
+    ...reviewFields,
+  }),
   plan: ({ docId, markdown, version }, context) =>
-    contentWrite(docId, { content: markdown }, version, context),
+    planContent(docId, { content: markdown }, version, context),
   report: (): { action: string } => ({ action: "setContent" }),
   draft: ({ docId, markdown }) => ({ docId, edits: [], content: markdown }),
 });

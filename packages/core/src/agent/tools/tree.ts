@@ -2,10 +2,11 @@ import * as z from "zod/v4";
 import type { DocumentInfo, TitleMatch, TreeNode } from "../../api/documents.ts";
 import { AgentDocsError } from "../../api/errors.ts";
 import { readTool, writeTool } from "../definition.ts";
-import { clip, fittingSlice, jsonTokens, pageTokens } from "../output/budget.ts";
-import { cursorOf, placeOf } from "../output/cursor.ts";
+import { pageTokens } from "../output/budget.ts";
+import { formatCursor, parseCursor } from "../output/cursor.ts";
 import { outlinePage, type Visit, walk } from "../output/outline-page.ts";
-import { count, docId, flag, from, optional, title } from "../schema.ts";
+import { count, docId, fields, flag, from, optional, title } from "../schema.ts";
+import { keepingLinks, planMove } from "./relocate.ts";
 
 export interface TreeEntry {
   id: string;
@@ -39,47 +40,49 @@ export interface TitleFields {
 }
 
 const titleTokens = 100;
-const matchesPerPage = 20;
 
-function visitOf(visits: Visit<TreeNode>[], id: string): Visit<TreeNode> {
+function findVisit(visits: Visit<TreeNode>[], id: string): Visit<TreeNode> {
   const visit = visits.find(({ node }) => node.id === id);
   if (visit) return visit;
-  throw new AgentDocsError("not_found", `The tree has no document "${clip(id, 100)}". Read the tree again.`);
+  throw new AgentDocsError("not_found", `The tree has no document ${JSON.stringify(id)}.`, { id });
 }
 
 export const getDocumentTree = readTool("tree", {
   description:
     "List the ids and titles of all documents, nested as in the sidebar. Memories are not in the tree.",
-  input: z.object({ parentId: optional(docId).describe("Only below this document"), from }),
-  async read({ parentId, from }, { workspace }): Promise<TreeFields> {
-    let visits = [...walk(await workspace.documents.tree())];
-    if (parentId !== undefined) visits = [...walk(visitOf(visits, parentId).node.children)];
-    const start = from === undefined ? 0 : visits.indexOf(visitOf(visits, from));
-    const { entries, next } = outlinePage<TreeNode, TreeEntry>(visits.slice(start), (node, parent) => ({
-      id: node.id,
-      title: clip(node.title, titleTokens),
-      ...(parent && { parentId: parent.id }),
-    }));
+  input: fields({ parentId: optional(docId).describe("Only below this document"), from }),
+  async read({ parentId, from }, { workspace, meter }): Promise<TreeFields> {
+    const visits = [...walk(await workspace.documents.tree({ parentId }))];
+    const start = from === undefined ? 0 : visits.indexOf(findVisit(visits, from));
+    const { entries, next } = outlinePage<TreeNode, TreeEntry>(
+      visits.slice(start),
+      meter,
+      (node, parent) => ({
+        id: node.id,
+        title: meter.clip(node.title, titleTokens),
+        ...(parent && { parentId: parent.id }),
+      }),
+    );
     return { tree: entries, total: visits.length, ...(next && { next: next.id }) };
   },
 });
 
 export const getDocumentInfo = readTool("tree", {
   description: "Get a document's title, parent, summary, tags, metadata and dates, without its body.",
-  input: z.object({ docId, from }),
-  async read({ docId, from }, { workspace }): Promise<InfoFields> {
+  input: fields({ docId, from }),
+  async read({ docId, from }, { workspace, meter }): Promise<InfoFields> {
     const { version, deletedAt, sessionId, summary, tags, metadata, ...doc } =
       await workspace.documents.info(docId);
-    const room = pageTokens - jsonTokens(doc);
+    const room = pageTokens - meter.countJson(doc);
     const json = JSON.stringify({ summary, tags, metadata });
-    const start = from === undefined ? 0 : placeOf(from).offset;
-    const details = fittingSlice(json, start, room);
+    const start = from === undefined ? 0 : parseCursor(from).offset;
+    const details = meter.slice(json, start, room);
     if (details === json) return { doc: { ...doc, summary, tags, metadata } };
     const offset = start + details.length;
     return {
       doc,
       details,
-      ...(offset < json.length && { next: cursorOf({ nodeId: 0, offset }, undefined) }),
+      ...(offset < json.length && { next: formatCursor({ nodeId: 0, offset }, undefined) }),
     };
   },
 });
@@ -87,29 +90,30 @@ export const getDocumentInfo = readTool("tree", {
 export const findDocumentByTitle = readTool("tree", {
   description:
     "Find documents whose title holds the query, in any letter case. Gives each one's id and path.",
-  input: z.object({
+  input: fields({
     query: z.string().trim(),
     exact: optional(flag).describe("Match the whole title"),
     page: optional(count),
   }),
-  async read({ query, exact, page = 1 }, { workspace }): Promise<TitleFields> {
-    const { items, total } = await workspace.documents.findByTitle(query, {
-      exact,
-      page,
-      pageSize: matchesPerPage,
-    });
+  async read({ query, exact, page = 1 }, { workspace, meter }): Promise<TitleFields> {
+    const { items, total, pageSize } = await workspace.documents.findByTitle(query, { exact, page });
     const results = items.map(({ id, title, path }) => {
       const steps = path.length > 8 ? [...path.slice(0, 2), "…", ...path.slice(-5)] : path;
       const share = Math.floor(220 / steps.length);
-      return { id, title: clip(title, titleTokens), path: steps.map((step) => clip(step, share)) };
+      return {
+        id,
+        title: meter.clip(title, titleTokens),
+        path: steps.map((step) => meter.clip(step, share)),
+      };
     });
-    return { count: total, results, ...(page * matchesPerPage < total && { nextPage: page + 1 }) };
+    return { count: total, results, ...(page * pageSize < total && { nextPage: page + 1 }) };
   },
 });
 
 export const createDocument = writeTool("tree", {
+  effects: ["create"],
   description: "Create an empty document in the tree, at the root or under a parent.",
-  input: z.object({
+  input: fields({
     title,
     parentId: optional(docId),
     description: optional(z.string()).describe("Its summary"),
@@ -121,9 +125,11 @@ export const createDocument = writeTool("tree", {
 });
 
 export const renameDocument = writeTool("tree", {
+  effects: ["rename", "edit", "remember"],
   description: "Change a document's title. A first heading that repeats the title changes with it.",
-  input: z.object({ docId, newTitle: title }),
-  plan: ({ docId, newTitle }) => ({ docId, request: { update: { title: newTitle } } }),
+  input: fields({ docId, newTitle: title }),
+  plan: ({ docId, newTitle: title }, context) =>
+    keepingLinks(docId, { update: { title } }, { title }, context),
 });
 
 /** Not every provider takes an object with free keys, so the schema asks for JSON text. An object works, too. */
@@ -140,37 +146,41 @@ function parseObject(json: string | Record<string, unknown>): Record<string, unk
 }
 
 export const updateDocumentMetadata = writeTool("tree", {
+  effects: ["update", "remember"],
   description: "Set keys in a document's metadata. Other keys stay; null removes a key.",
-  input: z.object({ docId, metadata: jsonObject }),
+  input: fields({ docId, metadata: jsonObject }),
   plan: ({ docId, metadata }) => ({ docId, request: { update: { metadata: parseObject(metadata) } } }),
-  async report({ docId }, _input, { workspace }): Promise<{ metadata?: Record<string, unknown> }> {
+  async report({ docId }, _input, { workspace, meter }): Promise<{ metadata?: Record<string, unknown> }> {
     const { metadata } = await workspace.documents.info(docId);
-    return jsonTokens(metadata) <= pageTokens / 2 ? { metadata } : {};
+    return meter.countJson(metadata) <= pageTokens / 2 ? { metadata } : {};
   },
 });
 
 export const moveDocument = writeTool("tree", {
+  effects: ["move", "edit"],
   description:
     "Move a document, with its children, to the end of another parent, or of the root if none is given.",
-  input: z.object({ docId, newParentId: optional(docId) }),
-  plan: ({ docId, newParentId }) => ({ docId, request: { move: { parentId: newParentId ?? null } } }),
+  input: fields({ docId, newParentId: optional(docId) }),
+  plan: ({ docId, newParentId }, context) => planMove(docId, { parentId: newParentId ?? null }, context),
 });
 
 export const reorderDocument = writeTool("tree", {
+  effects: ["move", "edit"],
   description: "Put document activeId in the place of overId, under the same parent, as in drag and drop.",
-  input: z.object({ activeId: docId, overId: docId }),
-  async plan({ activeId, overId }, { workspace }) {
-    const visits = [...walk(await workspace.documents.tree())];
-    const [active, over] = [visitOf(visits, activeId), visitOf(visits, overId)];
+  input: fields({ activeId: docId, overId: docId }),
+  async plan({ activeId, overId }, context) {
+    const visits = [...walk(await context.workspace.documents.tree())];
+    const [active, over] = [findVisit(visits, activeId), findVisit(visits, overId)];
     if (active === over) throw new AgentDocsError("invalid_input", "activeId and overId must differ.");
     const downwards = active.parent === over.parent && visits.indexOf(active) < visits.indexOf(over);
-    return { docId: activeId, request: { move: downwards ? { after: overId } : { before: overId } } };
+    return planMove(activeId, downwards ? { after: overId } : { before: overId }, context);
   },
 });
 
 export const deleteDocument = writeTool("tree", {
+  effects: ["delete"],
   description: "Delete a document and all the documents below it. The user can restore them.",
-  input: z.object({ docId, confirm: z.boolean().describe("Must be true") }),
+  input: fields({ docId, confirm: z.boolean().describe("Must be true") }),
   plan({ docId, confirm }) {
     if (confirm) return { docId, request: { delete: true } };
     throw new AgentDocsError("invalid_input", "Nothing was deleted: `confirm` must be true.");

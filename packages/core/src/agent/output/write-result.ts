@@ -1,0 +1,63 @@
+import { alreadySo, describeOutcome } from "../../api/proposal-outcome.ts";
+import type { Proposal } from "../../api/proposals.ts";
+import type { AnyDefinition, Stored, ToolContext } from "../definition.ts";
+import type { Applied, NotApplied } from "../results.ts";
+import { describeMadeNodes } from "./made-refs.ts";
+
+/** One call to a tool, with its input read. */
+export interface Invocation {
+  definition: AnyDefinition;
+  input: unknown;
+  context: ToolContext;
+}
+
+export async function reportApplied(
+  stored: Stored,
+  { definition, input, context }: Invocation,
+  consent: Pick<Applied, "status" | "proposalId" | "message"> = {
+    status: "applied",
+    proposalId: null,
+    message: stored.unchanged ? alreadySo : "Done.",
+  },
+): Promise<Applied> {
+  const { docId, version } = stored;
+  const result: Applied = { success: true, ...consent, docId };
+  try {
+    Object.assign(result, await definition.report?.(stored, input, context));
+    Object.assign(result, describeMadeNodes(stored, input, context));
+  } catch (error) {
+    // The write is stored by now. A refusal would have the model send it again.
+    context.options.onError?.(error);
+  }
+  if (version !== null && context.shown.version(docId) === version) result.version = version;
+  return result;
+}
+
+/** Notes the version that a proposal made, if it holds nothing but what the model asked for. */
+function noteOwnVersion(
+  { documentId, version, status, action, changes }: Proposal,
+  { shown }: ToolContext,
+): void {
+  if (version === null || status !== "applied" || changes.some(({ amended }) => amended !== undefined))
+    return;
+  if (action === "create") shown.noteOwnVersion(documentId, version);
+  const changed = changes.some(({ before, after }) => before !== after);
+  if (changed && ["edit", "content", "update"].includes(action)) shown.noteOwnChange(documentId, version);
+}
+
+export async function reportProposal(
+  proposal: Proposal,
+  invocation: Invocation,
+  note?: string,
+): Promise<Applied | NotApplied> {
+  const { id: proposalId, documentId: docId, status, version } = proposal;
+  const message = describeOutcome(proposal);
+  if (status !== "applied" && status !== "partial") {
+    const { action } = invocation.definition;
+    const result: NotApplied = { success: false, code: status, status, proposalId, docId, message };
+    return { ...result, ...(action && { action }), ...(status === "pending" && note && { note }) };
+  }
+  noteOwnVersion(proposal, invocation.context);
+  const changes = proposal.changes.filter((change) => change.applied);
+  return reportApplied({ docId, version, changes }, invocation, { status, proposalId, message });
+}

@@ -1,0 +1,56 @@
+// A model may name a document by its title, or by a link to it, wherever an id is asked for.
+import type { TitleMatch } from "../../api/documents.ts";
+import { AgentDocsError } from "../../api/errors.ts";
+import type { ToolContext } from "../definition.ts";
+
+const idFields = new Set(["docId", "id", "parentId", "newParentId", "toDocId"]);
+const mostNamed = 8;
+
+/** `Budget` for `[[Plans/Budget#Q3|the budget]]` and for `../Budget.md`. */
+function stripLink(name: string): string {
+  const target = /^!?\[\[([^\]|#]*)/.exec(name)?.[1] ?? /^([^#]*)\.mdx?(?:#.*)?$/i.exec(name)?.[1];
+  return target === undefined ? name : (target.split("/").at(-1) ?? "").replaceAll("%20", " ");
+}
+
+/** The id of the one document of that title. A read may go by a part of the title; a write may not. */
+async function findByName(name: string, loosely: boolean, context: ToolContext): Promise<string | undefined> {
+  const { workspace, meter } = context;
+  let matches: TitleMatch[] = [];
+  for (const [query, exact] of [
+    [name, true],
+    [stripLink(name), true],
+    [stripLink(name), false],
+  ] as const) {
+    if (query.trim() === "") return undefined;
+    matches = (await workspace.documents.findByTitle(query.trim(), { exact })).items;
+    if (matches.length === 1 && (exact || loosely)) return matches[0]?.id;
+    if (matches.length > 0) break;
+  }
+  if (matches.length === 0) return undefined;
+  const choices = matches
+    .slice(0, mostNamed)
+    .map(({ id, path }) => `${id} (${meter.clip(path.join(" > "), 60)})`);
+  throw new AgentDocsError(
+    "not_found",
+    `No document has the id ${JSON.stringify(name)}. Use the id of the one you mean: ${choices.join(", ")}.`,
+  );
+}
+
+/** Runs `work`, and again with a document's id in place of each name that turns out to be its title. */
+export async function resolvingTitles<Result>(
+  input: unknown,
+  loosely: boolean,
+  context: ToolContext,
+  work: (input: unknown) => Promise<Result>,
+): Promise<Result> {
+  try {
+    return await work(input);
+  } catch (error) {
+    const { id: name, deleted }: Record<string, unknown> =
+      error instanceof AgentDocsError && error.code === "not_found" ? error.details : {};
+    const id = typeof name === "string" && !deleted ? await findByName(name, loosely, context) : undefined;
+    const json = JSON.stringify(input, (key, value) => (idFields.has(key) && value === name ? id : value));
+    if (id === undefined || json === JSON.stringify(input)) throw error;
+    return resolvingTitles(JSON.parse(json), loosely, context, work);
+  }
+}

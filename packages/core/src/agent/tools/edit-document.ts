@@ -1,0 +1,111 @@
+import * as z from "zod/v4";
+import type { Edit } from "../../api/edits.ts";
+import { AgentDocsError } from "../../api/errors.ts";
+import type { RequestPart } from "../../api/proposals.ts";
+import { groupBy } from "../../group-by.ts";
+import { type ToolContext, type Write, writeTool } from "../definition.ts";
+import { docId, fields, flag, listOf, optional, required, reviewFields, token } from "../schema.ts";
+import { cleanEdits, refuseEmpty } from "./body-writes.ts";
+import { type FlatEdit, ops, planEdit, toEdit } from "./edit-ops.ts";
+import { withinPageSize } from "./page-size.ts";
+
+const everyDocument = "*";
+/** As many as a person can review at once. */
+const mostDocuments = 100;
+
+const flatEdit = fields({
+  op: z.enum(ops),
+  ref: optional(token),
+  // Not `optional`: replacing text with "" deletes it.
+  content: z.preprocess((value) => value ?? undefined, z.string().optional()).optional(),
+  find: optional(z.string()),
+  all: optional(flag),
+  section: optional(flag),
+  before: optional(token),
+  after: optional(token),
+  toDocId: optional(docId),
+  docId: optional(docId).describe("If another"),
+  why: optional(z.string()).describe("Briefly, if not plain"),
+});
+
+const input = fields({ docId: optional(docId), edits: listOf(flatEdit), ...reviewFields });
+
+/** The documents that hold a text just as it is written. Memories are corrected one by one. */
+async function findHolders(text: string, { workspace }: ToolContext): Promise<string[]> {
+  const found = new Set<string>();
+  for (let offset = 0, more = true; more && found.size <= mostDocuments; ) {
+    const page = await withinPageSize(200, (limit) =>
+      workspace.searchPage(text, { type: "document", exact: true, limit, offset }),
+    );
+    for (const { documentId } of page.hits) found.add(documentId);
+    offset += page.hits.length;
+    more = page.more;
+  }
+  if (found.size > mostDocuments) {
+    const message = `More than ${mostDocuments} documents hold that text. Search, and name some of them at a time.`;
+    throw new AgentDocsError("limit_exceeded", message);
+  }
+  // The search goes by any letter case, and a replacement does not.
+  const holders: string[] = [];
+  for (const id of found) if ((await workspace.documents.get(id)).content.includes(text)) holders.push(id);
+  return holders;
+}
+
+async function spreadEdit(flat: FlatEdit, context: ToolContext): Promise<FlatEdit[]> {
+  if (flat.docId !== everyDocument) return [flat];
+  if (flat.op !== "replaceText" || flat.ref !== undefined)
+    throw new AgentDocsError("invalid_input", 'docId "*" is only for replaceText, with no ref.');
+  const holders = await findHolders(required(flat.find, "find", flat.op), context);
+  if (holders.length > 0) return holders.map((docId) => ({ ...flat, docId, all: true }));
+  throw new AgentDocsError("no_match", `No document holds ${JSON.stringify(flat.find)} in that letter case.`);
+}
+
+/** One part for each document. A document that is made comes last, so that a proposal opens with one that exists. */
+function joinParts(parts: RequestPart[]): RequestPart[] {
+  const edited = parts.filter(({ id }) => id !== null);
+  const joined = [...groupBy(edited, ({ id }) => id)].map(([id, own]) => ({
+    id,
+    what: own.flatMap(({ what }) => what as Edit[]),
+    baseVersion: own.find(({ baseVersion }) => baseVersion !== undefined)?.baseVersion,
+  }));
+  return [...joined, ...parts.filter(({ id }) => id === null)];
+}
+
+async function plan(call: z.output<typeof input>, context: ToolContext): Promise<Write> {
+  const named = call.edits.map((flat) => ({
+    ...flat,
+    docId: required(flat.docId ?? call.docId, "docId", flat.op),
+  }));
+  refuseEmpty(named.map(toEdit));
+  const flats = (await Promise.all(named.map((flat) => spreadEdit(flat, context)))).flat();
+  const byDocument = [...groupBy(flats, ({ docId }) => docId ?? "")].map(async ([id, own]) => {
+    const edits = await cleanEdits(id, own.map(toEdit), context);
+    return Promise.all(edits.map((edit, index) => planEdit(id, own[index] as FlatEdit, edit, context)));
+  });
+  const parts = joinParts((await Promise.all(byDocument)).flat(2));
+  const [only] = parts;
+  return only && parts.length === 1
+    ? { docId: only.id, request: only.what }
+    : { docId: null, request: { together: parts } };
+}
+
+export const editDocument = writeTool("nodes", {
+  effects: ["edit", "delete", "create", "remember"],
+  action: "edit",
+  description: `Edit documents: all the edits or none, each against the text as you read it. Content is Markdown. Ops:
+replaceText (best for a few words; needs no read): literal find, content; all for every match; ref to look only there. With docId "*", in every document.
+update (whole new text), insertBefore, insertAfter: ref, content. @start and @end are refs.
+delete: ref. move: ref, and before or after; toDocId for another document, by default at its end.
+split: ref of a heading, whose section becomes a child document.
+With section, ref is a heading (or its text) and stands for all under it.
+A "waiting" edit is not a failure: tell the user, and do not resend it. To change it, edit its text or pass replaces.`,
+  input,
+  plan,
+  report: (): { action: string } => ({ action: "edit" }),
+  draft: ({ docId, edits }) => {
+    const plain = edits.filter(
+      (edit) => !edit.section && !edit.toDocId && !edit.docId && edit.op !== "split",
+    );
+    return docId === undefined || docId === everyDocument ? undefined : { docId, edits: plain.map(toEdit) };
+  },
+});

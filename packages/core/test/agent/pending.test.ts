@@ -1,0 +1,178 @@
+import { createTools } from "@agent-docs/core";
+import { describe, expect, it, vi } from "vitest";
+import { type Call, latest, plan } from "./harness.ts";
+
+const { turn } = latest;
+const docId = "plan";
+const append = (content: string, more = {}): Call => [
+  "editDocument",
+  { docId, edits: [{ op: "insertAfter", ref: "@end", content }], ...more },
+];
+const edit = (one: object, id = docId): Call => ["editDocument", { docId: id, edits: [one] }];
+
+async function setUp(content = plan, options = {}) {
+  const setting = await latest.setUp(content, { include: undefined, ...options });
+  const { proposals } = setting.workspace;
+  const waiting = async () => (await proposals.list({ status: "pending" })).items.toReversed();
+  const acceptAll = async () => {
+    for (const { id } of await waiting()) await proposals.accept(id);
+  };
+  return { ...setting, waiting, acceptAll };
+}
+
+const long = "The temples open at nine, and the gardens close at five, so go early and bring water.";
+
+describe.each([{ sessionId: "chat" }, {}])("with %o", (options) => {
+  it("reads a pending result as waiting, and shows the reviewer its reasons", async () => {
+    const { read, waiting } = await setUp(plan, options);
+    const edits = [{ op: "replaceText", find: "at 2", content: "at 3", why: "Ada is late" }];
+    const heard = await read("editDocument", { docId, edits, summary: "Meet later" });
+    expect(JSON.parse(heard).status).toBe("waiting");
+    expect(heard).not.toMatch(/false|error|fail/);
+    expect(await waiting()).toMatchObject([{ summary: "Meet later", changes: [{ why: "Ada is late" }] }]);
+  });
+
+  it.each([
+    ["by `replaces`", "Arrive before ten.", true],
+    ["by saying it again in fewer words", "Go early and bring water.", false],
+  ])("shortens a pending text %s", async (_name, short, named) => {
+    const { call, acceptAll, body, workspace } = await setUp(plan, options);
+    const { proposalId } = await call(...append(long));
+    await call(...append(short, named ? { replaces: proposalId } : {}));
+    await expect(workspace.proposals.accept(proposalId)).rejects.toMatchObject({ code: "already_decided" });
+    await acceptAll();
+    expect(await body()).toBe(`${plan}\n${short}\n`);
+  });
+
+  it("keeps both entries of a log, and says that both will land", async () => {
+    const { call, read, acceptAll, body } = await setUp(plan, options);
+    const { proposalId } = await call(...append("Day 1: ran 5 km in the park with Ada"));
+    expect(await read(...append("Day 2: ran 5 km"))).toContain(`replaces: \\"${proposalId}`);
+    await acceptAll();
+    expect(await body()).toMatch(/Day 1.*Day 2/s);
+  });
+
+  it("marks its pending text in a read, and revises it by an edit", async () => {
+    const { call, read, waiting, acceptAll, body } = await setUp(plan, options);
+    await call(...append("Bring salt"));
+    await call(...edit({ op: "replaceText", find: "Bring", content: "Buy" }));
+    const [, ref] = /^(\w+) \(pending\) Buy salt$/m.exec(await read("getDocText", { docId })) ?? [];
+    await call(...edit({ op: "insertAfter", ref, content: "And oil" }));
+    expect(await waiting()).toHaveLength(1);
+    expect(await body()).toBe(plan);
+    await acceptAll();
+    expect(await body()).toBe(`${plan}\nBuy salt\n\nAnd oil\n`);
+  });
+
+  it("adds a pending text once when the whole body is written back", async () => {
+    const { call, read, acceptAll, body } = await setUp(plan, options);
+    await call(...append("Bring salt"));
+    const content = (await read("getDocText", { docId })).replace("at 2", "at 3");
+    await call("document", { action: "update", docId, content });
+    await acceptAll();
+    expect(await body()).toBe(`${plan.replace("at 2", "at 3")}\nBring salt\n`);
+  });
+
+  it("withdraws its own proposals, and nobody else's", async () => {
+    const { call, workspace, waiting } = await setUp(plan, options);
+    const theirs = await workspace.proposals.create(
+      docId,
+      { delete: true },
+      { agent: true, sessionId: "other" },
+    );
+    const { proposalId } = await call(...append("A"));
+    expect(await call("withdrawProposal", { proposalId })).toMatchObject({ status: "withdrawn" });
+    expect(await call("withdrawProposal", { proposalId: theirs.id })).toMatchObject({ code: "not_found" });
+    expect(await call(...append("B", { replaces: theirs.id }))).toMatchObject({ code: "not_found" });
+    expect(await waiting()).toMatchObject([{ id: theirs.id }]);
+  });
+});
+
+const food = "## Food\r\n\r\n* Rice, and plenty of it\r\n\r\n### Fruit\r\n\r\n_Figs_";
+const trip = `# Trip\r\n\r\n${food}\r\n\r\n## Rooms\r\n\r\nTwo\r\n`;
+const withoutFood = trip.replace(`${food}\r\n\r\n`, "");
+
+async function withTwo(options = {}) {
+  const setting = await setUp(trip, { sessionId: "chat", ...options });
+  await setting.workspace.documents.create({
+    id: "menu",
+    title: "Menu",
+    content: "## Soup\n\nHot\n\n## Tea\n",
+  });
+  return setting;
+}
+
+it.each([{}, { needsApproval: false }])("moves a section to another document, with %o", async (options) => {
+  const { call, acceptAll, body } = await withTwo(options);
+  await call(...edit({ op: "move", ref: "Food", section: true, toDocId: "Menu", after: "Soup" }));
+  await acceptAll();
+  expect(await body()).toBe(withoutFood);
+  expect(await body("menu")).toBe(`## Soup\n\nHot\n\n${food.replaceAll("\r", "")}\n\n## Tea\n`);
+});
+
+it("lands no deletion whose copy cannot land", async () => {
+  const { call, workspace, body } = await withTwo();
+  const { proposalId } = await call(...edit({ op: "move", ref: "Food", section: true, toDocId: "menu" }));
+  await workspace.documents.delete("menu");
+  await workspace.proposals.accept(proposalId).catch(() => {});
+  expect(await body()).toBe(trip);
+});
+
+it("splits a section into a child, and merges a document into another", async () => {
+  const { call, acceptAll, workspace, body } = await withTwo();
+  await call(...edit({ op: "split", ref: "Food" }));
+  expect(await workspace.documents.tree()).toMatchObject([{ children: [] }, {}]);
+  await acceptAll();
+  const [{ id, title }] = (await workspace.documents.tree())[0].children;
+  expect([title, (await body(id)).trim(), await body()]).toEqual(["Food", food, withoutFood]);
+  expect(await call("document", { action: "merge", docId, toDocId: "menu" })).toMatchObject({
+    code: "invalid_input",
+  });
+  await call("document", { action: "merge", docId: id, toDocId: "menu" });
+  await acceptAll();
+  expect(await body("menu")).toContain("## Tea\n\n## Food\n\n* Rice");
+  expect((await workspace.documents.list()).total).toBe(2);
+});
+
+const copy = edit({ op: "insertAfter", ref: "@end", content: "* Rice, and plenty of it" }, "menu");
+const cutOut = edit({ op: "delete", ref: "Food", section: true });
+const rename = (id: string) => edit({ op: "replaceText", find: "o", content: "0", all: true }, id);
+
+it.each([
+  ["a retyped copy and its deletion", [[copy], [cutOut]]],
+  ["a deletion and then its copy", [[cutOut, copy]]],
+  ["a copy and the deletion of its document", [[copy], [["document", { action: "delete", docId }]]]],
+  ["one replacement in two documents", [[rename(docId), rename("menu")]]],
+  ["a replacement in every document", [[rename("*")]]],
+])("has %s decided together", async (_name, steps) => {
+  const { tools, waiting } = await withTwo();
+  await turn(tools, steps as Call[][]);
+  expect((await waiting()).map(({ documentIds }) => documentIds.toSorted())).toEqual([["menu", docId]]);
+});
+
+it("keeps unrelated edits of two documents apart", async () => {
+  const { tools, waiting } = await withTwo();
+  await turn(tools, [
+    [cutOut, edit({ op: "insertAfter", ref: "@end", content: "Green tea, brewed for a minute" }, "menu")],
+  ]);
+  expect(await waiting()).toHaveLength(2);
+});
+
+it("gives each waiting call of a group its decision", async () => {
+  const { workspace, waiting } = await withTwo();
+  const running = turn(createTools(workspace, { approve: "wait" }), [[cutOut, copy]]);
+  await vi.waitFor(async () => expect(await waiting()).toMatchObject([{ action: "together" }]), {
+    interval: 5,
+  });
+  await workspace.proposals.accept((await waiting())[0].id);
+  expect((await running).outputs).toMatchObject([{ status: "applied" }, { status: "applied" }]);
+});
+
+it("applies a replacement of the title's word after a rename made it", async () => {
+  const { call, workspace, acceptAll, body } = await setUp();
+  await workspace.documents.create({ id: "cats", title: "Cats", content: "# Cats\n\nCats purr.\n" });
+  await call(...edit({ op: "replaceText", find: "Cats", content: "Dogs", all: true }, "cats"));
+  await call("document", { action: "update", docId: "cats", title: "Dogs" });
+  await acceptAll();
+  expect(await body("cats")).toBe("# Dogs\n\nDogs purr.\n");
+});

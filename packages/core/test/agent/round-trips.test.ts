@@ -1,0 +1,44 @@
+import { bindTools, createAgentDocs } from "@agent-docs/core";
+import { expect, it, onTestFinished } from "vitest";
+import { countRoundTrips } from "../../../../test/support/round-trips.ts";
+
+async function setUp() {
+  const storage = countRoundTrips();
+  const open = () => {
+    const docs = createAgentDocs({ storage });
+    onTestFinished(() => docs.close());
+    return docs.workspace("ada");
+  };
+  const workspace = open();
+  await workspace.memory.rememberAll(
+    Array.from({ length: 400 }, (_, index) => ({ key: `k${index}`, content: `Fact ${index} is about tea.` })),
+  );
+  const content = Array.from({ length: 100 }, (_, index) => `Paragraph ${index} of the plan.`).join("\n\n");
+  await workspace.documents.create({ id: "plan", title: "Plan", content });
+  await workspace.memory.turn({ sessionId: "chat", messages: ["Fact 399?"] });
+  /** Runs one call on a new instance, as a serverless function would. */
+  const count = async (name: string, input: object) => {
+    const [tool] = bindTools(open(), { include: [name], sessionId: "chat", approve: () => true });
+    return storage.count(async () => expect(await tool.run(input)).toMatchObject({ status: "applied" }));
+  };
+  return { workspace, count };
+}
+
+it.each([{ content: "Likes figs." }, { key: "k399", content: "Fact 399 is about coffee." }])(
+  "remembers %j within four round trips",
+  async (input) => {
+    const { trips, log } = await (await setUp()).count("remember", input);
+    expect(trips, log).toBeLessThanOrEqual(4);
+  },
+);
+
+it.each([
+  (ref: string) => ({ op: "update", ref, content: "New" }),
+  (ref: string) => ({ op: "insertAfter", ref, content: "One\n\nTwo" }),
+  () => ({ op: "replaceText", find: "Paragraph 50", content: "Part 50" }),
+])("makes an approved edit within five round trips (%#)", async (edit) => {
+  const { workspace, count } = await setUp();
+  const { ref } = (await workspace.documents.nodes("plan"))[50];
+  const { trips, log } = await count("editDocument", { docId: "plan", edits: [edit(ref)] });
+  expect(trips, log).toBeLessThanOrEqual(5);
+});

@@ -58,7 +58,7 @@ const workerSource = `
 /** Rewrites the tables of the node:sqlite `handle`'s file on another thread. Reads go on meanwhile. */
 export async function rewriteInWorker(handle: SqliteHandle, file: string, timeout: number): Promise<void> {
   const statements = [
-    `${connectionSettings}; pragma foreign_keys = off; begin immediate`,
+    `${connectionSettings}; pragma temp.secure_delete = off; pragma foreign_keys = off; begin immediate`,
     ...rewriteStatements(handle),
     "pragma wal_checkpoint(passive)",
   ];

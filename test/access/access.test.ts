@@ -81,7 +81,8 @@ function comparable(value: unknown, userId: string): string {
   return JSON.stringify(
     value,
     (key, item) =>
-      ["score", "pendingDigest", "tokens", "token", "ids", "digests", "order", "arrival"].includes(key) && item !== null
+      ["score", "pendingDigest", "tokens", "token", "ids", "digests", "order", "arrival"].includes(key) &&
+      item !== null
         ? 0
         : item,
     1,

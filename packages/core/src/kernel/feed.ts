@@ -69,9 +69,15 @@ export class Feed {
   /** An event that is never stored, about a document or about a memory of `scope`. */
   broadcast(event: WorkspaceEvent & { documentId: string }, scope: string): void {
     for (const subscriber of [...this.#subscribers]) {
-      const { caller, subtree } = subscriber;
-      const isInside = caller.access.under === null || scope !== noScope || subtree?.has(event.documentId);
-      if (isInside && seesScope(caller, scope)) this.#call(subscriber, () => subscriber.listener(event));
+      const { caller } = subscriber;
+      const tell = (): void => this.#call(subscriber, () => subscriber.listener(event));
+      const tellIfInside = async (): Promise<void> => {
+        if ((await new Snapshot(caller).subtree())?.has(event.documentId)) tell();
+      };
+      if (!seesScope(caller, scope)) continue;
+      if (caller.access.under === null || scope !== noScope) tell();
+      // It holds text, so the tree is read as it is now. If that fails, a preview is not worth a retry.
+      else this.#schedule(tellIfInside, false).catch(() => {});
     }
   }
 
@@ -109,6 +115,9 @@ export class Feed {
     for (const subscriber of subscribers) {
       const subtree = await snapshot.subtree(subscriber.caller.access.under);
       this.#catchUp(subscriber, { seq, completeAfter, events, subtree });
+      // If the tree is newer than the events, a document may have left it in one that is still to come.
+      const { subtree: before = [] } = subscriber;
+      subscriber.subtree = subtree && snapshot.seq !== seq ? new Set([...before, ...subtree]) : subtree;
     }
   }
 
@@ -125,7 +134,7 @@ export class Feed {
     const { onReady, seq: after = seq, subtree: seenBefore } = subscriber;
     // Once it has started, it is ahead of a read only if a commit of this process's overtook that read.
     if (after > seq && !onReady) return;
-    Object.assign(subscriber, { onReady: undefined, seq, subtree });
+    Object.assign(subscriber, { onReady: undefined, seq });
     if (onReady) this.#call(subscriber, () => onReady(Math.min(after, seq)));
     if (after < log.completeAfter || after > seq) {
       this.#call(subscriber, () => subscriber.listener({ type: "reset", seq }));

@@ -93,6 +93,7 @@ export type {
   Unlearned,
   UnlearnedInput,
 } from "./api/memory.ts";
+export { checkOptionNames } from "./api/option-names.ts";
 export type { AgentDocsOptions } from "./api/options.ts";
 export type {
   AcceptInput,
@@ -117,7 +118,6 @@ export type { SearchHit, SearchInput, SearchPage, SearchType } from "./api/searc
 export type { Share, SharedDocument, ShareInput, Shares } from "./api/shares.ts";
 export type { ExportRecord, WorkspaceExport } from "./api/transfer.ts";
 export type { DocumentType, Origin, Page, WriteOptions } from "./api/values.ts";
-export { checkOptionNames } from "./api/values.ts";
 export type { Workspace } from "./api/workspace.ts";
 export { changesDiff } from "./diff/index.ts";
 export { Queue } from "./kernel/queue.ts";

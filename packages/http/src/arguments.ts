@@ -1,9 +1,12 @@
 import { AgentDocsError } from "@agent-docs/core";
+import { parseJson } from "./json.ts";
 import { jsonSuffix, readParameter, typedParameters, writeParameter } from "./parameters.ts";
 import type { Route } from "./routes/route.ts";
 
 /** Stands in the path for a value that is in the query: URL parsers and proxies rewrite `..`, `%` and `/`. */
 const placeholder = "-";
+
+const mostFields = 100;
 
 function refuse(message: string): never {
   throw new AgentDocsError("invalid_input", `${message}. Correct it and call again.`);
@@ -68,16 +71,8 @@ export function encodeArguments(route: Route, args: unknown[]): { target: string
 export interface RequestParts {
   path: Record<string, string>;
   query: Record<string, string | undefined>;
-  body: string;
+  body: unknown;
   ifMatch: string | undefined;
-}
-
-function fromJson(text: string, what: string): unknown {
-  try {
-    return text === "" ? undefined : JSON.parse(text);
-  } catch {
-    return refuse(`${what} is not valid JSON`);
-  }
 }
 
 /** The version that a write expects, in any of the places where REST clients put one. */
@@ -98,13 +93,15 @@ function versionInTag(ifMatch: string | undefined): number | undefined {
 export function decodeArguments(route: Route, request: RequestParts): unknown[] {
   const [method, , ...sources] = route;
   const typed = typedParameters(route);
-  const body = fromJson(request.body, "The request's body");
+  const { body } = request;
   const query = new Map<string, unknown>();
   for (const [name, text = ""] of Object.entries(request.query))
-    if (name.endsWith(jsonSuffix)) query.set(name.slice(0, -jsonSuffix.length), fromJson(text, name));
+    if (name.endsWith(jsonSuffix)) query.set(name.slice(0, -jsonSuffix.length), parseJson(text, name));
     // A form sends a filter empty when nothing is chosen. An empty version must not pass for none.
     else if (text !== "" || /version$/i.test(name)) query.set(name, readParameter(text, typed.has(name)));
-  const fields = new Map(Object.entries(isRecord(body) ? body : {}));
+  const names = isRecord(body) ? Object.keys(body) : [];
+  if (names.length > mostFields) refuse(`The body has ${names.length} fields, which no call takes`);
+  const fields = new Map(names.map((name) => [name, (body as Record<string, unknown>)[name]]));
   const take = (from: Map<string, unknown>, name: string): unknown => {
     const value = from.get(name);
     from.delete(name);

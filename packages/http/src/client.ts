@@ -1,9 +1,10 @@
-import type { SharedDocument, Workspace } from "@agent-docs/core";
+import { AgentDocsError, checkOptionNames, type SharedDocument, type Workspace } from "@agent-docs/core";
 import { encodeArguments } from "./arguments.ts";
 import { EventFeed } from "./event-feed.ts";
+import { downloadRecords, uploadRecords } from "./records.ts";
 import type { Route } from "./routes/route.ts";
 import { defaultBasePath, mapRoutes, openShareRoute } from "./routes.ts";
-import { createSend, dataOf, type Send } from "./transport.ts";
+import { createSend, readData, type Send } from "./transport.ts";
 
 export interface ClientOptions {
   /**
@@ -13,11 +14,14 @@ export interface ClientOptions {
   baseUrl?: string | URL;
   /** Makes every request, the event stream's too. Wrap the global one to add headers or credentials. */
   fetch?: (url: string, init: RequestInit) => Promise<Response>;
+  /** `poll` asks for events now and then, for a host that cannot hold a stream open. Default: `stream`. */
+  events?: "stream" | "poll";
   /** Hears why the event stream failed, before each new attempt. Other calls throw. */
   onStreamError?: (error: unknown) => void;
 }
 
-function senderOf(options: ClientOptions): Send {
+function createSender(options: ClientOptions, factory: string): Send {
+  checkOptionNames(options, ["baseUrl", "fetch", "events", "onStreamError"], factory);
   const given = `${options.baseUrl ?? ""}`;
   const baseUrl = /^(https?:\/\/[^/]+)?$/i.test(given) ? given + defaultBasePath : given;
   return createSend(baseUrl, options.fetch ?? ((url, init) => fetch(url, init)));
@@ -29,22 +33,30 @@ async function call(send: Send, route: Route, args: unknown[], ready?: Promise<v
   const { target, body } = encodeArguments(route, args);
   const headers: HeadersInit = method === "GET" ? {} : { "content-type": "application/json" };
   await ready;
-  return dataOf(await send(target, { method, headers, body }));
+  return readData(await send(target, { method, headers, body }));
 }
 
 /** A Workspace whose data is behind `createHandler`. Make a new one when the user changes. */
 export function createClient(options: ClientOptions = {}): Workspace {
-  const send = senderOf(options);
-  const feed = new EventFeed(send, options.onStreamError);
-  const methods = mapRoutes(
-    (route) =>
-      (...args: unknown[]) =>
-        call(send, route, args, feed.opening),
-  );
-  return { ...methods, subscribe: (listener, settings) => feed.subscribe(listener, settings) } as Workspace;
+  const send = createSender(options, "createClient");
+  const { events = "stream" } = options;
+  if (events !== "stream" && events !== "poll")
+    throw new AgentDocsError("invalid_input", 'events: pass "stream" or "poll".');
+  const feed = new EventFeed(send, events, options.onStreamError);
+  const methods = mapRoutes((route) => async (...args: unknown[]) => {
+    const result = await call(send, route, args, feed.opening);
+    if (route[0] !== "GET") feed.nudge();
+    return result;
+  });
+  return {
+    ...methods,
+    exportRecords: () => downloadRecords(send),
+    importRecords: (records) => uploadRecords(send, records),
+    subscribe: (listener, settings) => feed.subscribe(listener, settings),
+  } satisfies Partial<Workspace> as unknown as Workspace;
 }
 
 /** Reads the document behind a share link. It needs no user. */
 export function openShare(token: string, options: ClientOptions = {}): Promise<SharedDocument> {
-  return call(senderOf(options), openShareRoute, [token]) as Promise<SharedDocument>;
+  return call(createSender(options, "openShare"), openShareRoute, [token]) as Promise<SharedDocument>;
 }

@@ -1,5 +1,10 @@
-import { AgentDocsError, type SubscribeOptions, type WorkspaceEvent } from "@agent-docs/core";
-import { connect } from "./event-connection.ts";
+import {
+  AgentDocsError,
+  checkOptionNames,
+  type SubscribeOptions,
+  type WorkspaceEvent,
+} from "@agent-docs/core";
+import { type Connection, connect, type EventMode } from "./event-connection.ts";
 import type { Send } from "./transport.ts";
 
 interface Subscriber {
@@ -18,37 +23,46 @@ export class EventFeed {
   /** Calls wait for this, so that whoever subscribes and then reads or writes misses nothing in between. */
   opening: Promise<void> | undefined;
   readonly #send: Send;
+  readonly #mode: EventMode;
   readonly #onError: ((error: unknown) => void) | undefined;
   readonly #subscribers = new Set<Subscriber>();
-  #disconnect: (() => void) | undefined;
+  #connection: Connection | undefined;
   #opened: (() => void) | undefined;
   /** The newest commit, once the connection has said. */
   #head: number | undefined;
 
-  constructor(send: Send, onError?: (error: unknown) => void) {
+  constructor(send: Send, mode: EventMode, onError?: (error: unknown) => void) {
     this.#send = send;
+    this.#mode = mode;
     this.#onError = onError;
   }
 
-  subscribe(listener: Subscriber["listener"], { after, onReady }: SubscribeOptions = {}): () => void {
+  subscribe(listener: Subscriber["listener"], options: SubscribeOptions = {}): () => void {
+    checkOptionNames(options, ["after", "onReady"], "subscribe");
+    const { after, onReady } = options;
     // The server would refuse the connection, and the other subscribers share it.
     if (after !== undefined && !(Number.isSafeInteger(after) && after >= 0))
       throw new AgentDocsError("invalid_input", "after: expected an event's sequence number.");
     const head = this.#head;
     const subscriber: Subscriber = { listener, onReady, seq: after ?? head };
     this.#subscribers.add(subscriber);
-    if (!this.#disconnect || subscriber.seq !== head) this.#connect();
+    if (!this.#connection || subscriber.seq !== head) this.#connect();
     else if (head !== undefined) queueMicrotask(() => this.#announce(subscriber, head));
     return () => {
       if (!this.#subscribers.delete(subscriber) || this.#subscribers.size > 0) return;
-      this.#disconnect?.();
+      this.#connection?.close();
       this.#opened?.();
-      this.#disconnect = this.#head = undefined;
+      this.#connection = this.#head = undefined;
     };
   }
 
+  /** This client has just written. */
+  nudge(): void {
+    this.#connection?.nudge();
+  }
+
   #connect(): void {
-    this.#disconnect?.();
+    this.#connection?.close();
     this.#head = undefined;
     this.opening ??= new Promise((resolve) => {
       const timer = setTimeout(() => this.#opened?.(), openingMs);
@@ -58,18 +72,22 @@ export class EventFeed {
         resolve();
       };
     });
-    this.#disconnect = connect(this.#send, {
-      after: () => {
-        const known = [...this.#subscribers].flatMap(({ seq }) => seq ?? []);
-        return known.length > 0 ? Math.min(...known) : undefined;
+    this.#connection = connect(
+      this.#send,
+      {
+        after: () => {
+          const known = [...this.#subscribers].flatMap(({ seq }) => seq ?? []);
+          return known.length > 0 ? Math.min(...known) : undefined;
+        },
+        onEvents: (events, seq) => this.#deliver(events, seq),
+        onReady: (seq) => this.#ready(seq),
+        onError: (error) => {
+          this.#opened?.();
+          this.#guard(() => this.#onError?.(error));
+        },
       },
-      onEvents: (events, seq) => this.#deliver(events, seq),
-      onReady: (seq) => this.#ready(seq),
-      onError: (error) => {
-        this.#opened?.();
-        this.#onError?.(error);
-      },
-    });
+      this.#mode,
+    );
   }
 
   #deliver(events: WorkspaceEvent[], seq: number | undefined): void {
@@ -103,12 +121,12 @@ export class EventFeed {
     this.#tell(subscriber, () => onReady?.(seq));
   }
 
-  /** One subscriber's fault must not cost the others their events. */
-  #tell(subscriber: Subscriber, call: () => void): void {
-    try {
-      if (this.#subscribers.has(subscriber)) call();
-    } catch (error) {
-      console.error(error);
-    }
+  #tell(subscriber: Subscriber, call: () => unknown): void {
+    if (this.#subscribers.has(subscriber)) this.#guard(call);
+  }
+
+  /** A callback that throws or rejects must not cost the subscribers their events, or end the process. */
+  #guard(call: () => unknown): void {
+    new Promise((resolve) => resolve(call())).catch((error: unknown) => console.error(error));
   }
 }

@@ -17,9 +17,13 @@ const headers = {
 
 /**
  * The workspace's events after the sequence number `after`, as server-sent events. Each message holds the
- * whole of one commit, so a connection that breaks between messages loses nothing.
+ * whole of one commit, so a connection that breaks between messages loses nothing. A poll ends after `ready`.
  */
-export function eventResponse(workspace: Workspace, request: Request, after: string | undefined): Response {
+export function eventResponse(
+  workspace: Workspace,
+  request: Request,
+  { after, isPoll }: { after: string | undefined; isPoll: boolean },
+): Response {
   if (after !== undefined && !/^\d{1,16}$/.test(after))
     throw new AgentDocsError(
       "invalid_input",
@@ -84,10 +88,11 @@ export function eventResponse(workspace: Workspace, request: Request, after: str
       stopProbe();
       flush();
       send(`event: ready\nid: ${seq}\ndata: ${seq}\n\n`);
+      if (isPoll) end();
     },
   });
   const heartbeat = setInterval(() => send(":\n\n"), heartbeatMs);
-  const expiry = setTimeout(end, lifetimeMs);
+  const expiry = setTimeout(end, isPoll ? heartbeatMs : lifetimeMs);
   request.signal.addEventListener("abort", end);
   return new Response(body, { headers });
 }

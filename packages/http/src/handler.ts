@@ -1,17 +1,25 @@
-import { type AgentDocs, AgentDocsError, type Workspace } from "@agent-docs/core";
+import {
+  type AgentDocs,
+  AgentDocsError,
+  checkOptionNames,
+  type ExportRecord,
+  type Workspace,
+  type WorkspaceOptions,
+} from "@agent-docs/core";
 import { type Context, Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
 import { decodeArguments } from "./arguments.ts";
 import { eventResponse } from "./event-response.ts";
-import { failure, isCallersFault, serverFailure, success } from "./responses.ts";
+import { jsonLinesType } from "./json.ts";
+import { hasType, readJsonBody, readJsonLines } from "./request-body.ts";
+import { failure, isCallersFault, recordsResponse, serverError, success, wrongType } from "./responses.ts";
 import type { Route } from "./routes/route.ts";
-import { defaultBasePath, eventsPath, mapRoutes, openShareRoute } from "./routes.ts";
+import { defaultBasePath, eventsPath, mapRoutes, openShareRoute, recordsPath } from "./routes.ts";
 
-/** A user id; or that and the name that history shows; or nothing, for a 401. */
-export type Identity = string | { userId: string; actor?: string } | null | undefined;
+/** A user id; or that with the options of `docs.workspace`; or nothing, for a 401; or a refusal of the host's own. */
+export type Identity = string | ({ userId: string } & WorkspaceOptions) | Response | null | undefined;
 
 export interface HandlerOptions {
-  /** Says whose request this is. It runs before the body is read, and must not read it. */
+  /** Says whose request this is, and what they may do. It runs before the body is read, and must not read it. */
   authenticate: (request: Request) => Identity | Promise<Identity>;
   /** The path that the handler is mounted at. Default: `/api/agent-documents`. */
   basePath?: string;
@@ -23,7 +31,7 @@ export interface HandlerOptions {
 
 type Call = (...args: unknown[]) => Promise<unknown>;
 
-function methodAt(workspace: Workspace, names: string[]): Call {
+function findMethod(workspace: Workspace, names: string[]): Call {
   let owner: unknown;
   let member: unknown = workspace;
   for (const name of names) [owner, member] = [member, (member as Record<string, unknown>)[name]];
@@ -35,6 +43,7 @@ export function createHandler(
   docs: AgentDocs,
   options: HandlerOptions,
 ): (request: Request) => Promise<Response> {
+  checkOptionNames(options, ["authenticate", "basePath", "maxBodyBytes", "onError"], "createHandler");
   if (typeof options?.authenticate !== "function")
     throw new AgentDocsError(
       "invalid_input",
@@ -46,37 +55,35 @@ export function createHandler(
     maxBodyBytes = 32 * 1024 * 1024,
     onError = (error: unknown): void => console.error(error),
   } = options;
+  if (typeof maxBodyBytes !== "number" || !(maxBodyBytes > 0))
+    throw new AgentDocsError("invalid_input", "maxBodyBytes: expected a number above 0.");
 
-  const limitBody = bodyLimit({
-    maxSize: maxBodyBytes,
-    onError: () => {
-      const message = `The request is over ${maxBodyBytes} bytes. Send less, or raise the handler's maxBodyBytes.`;
-      throw new AgentDocsError("limit_exceeded", message, { limit: "maxBodyBytes", allowed: maxBodyBytes });
-    },
-  });
-
-  async function workspaceOf(request: Request): Promise<Workspace> {
+  async function openWorkspace(request: Request): Promise<Workspace> {
     const identity = await authenticate(request);
-    const user = typeof identity === "string" ? { userId: identity } : identity;
-    if (!user?.userId)
-      throw new AgentDocsError("unauthorized", "The request has no user. Sign in and call again.");
-    return docs.workspace(user.userId, { actor: user.actor });
+    if (identity instanceof Response) throw identity;
+    const { userId, actor, ...limits } =
+      typeof identity === "string" ? { userId: identity } : { ...identity };
+    if (!userId) throw new AgentDocsError("unauthorized", "The request has no user. Sign in and call again.");
+    try {
+      return docs.workspace(userId, { actor: actor ?? undefined, ...limits });
+    } catch (cause) {
+      // A mistyped limit must not give full rights, and it is no fault of the caller's.
+      throw new Error(`What authenticate returned is wrong. ${(cause as Error).message}`, { cause });
+    }
   }
 
-  async function respond(context: Context, route: Route, call: Call): Promise<Response> {
-    const [method] = route;
-    // A page on another site can POST without a preflight, but never with this type.
-    if (method === "POST" && !/^application\/json\s*(;|$)/i.test(context.req.header("content-type") ?? ""))
-      return failure(
-        new AgentDocsError("invalid_input", "A POST needs Content-Type: application/json."),
-        415,
-      );
-    let body = "";
-    if (method === "POST" || method === "PATCH")
-      await limitBody(context, async () => {
-        body = await context.req.text();
-      });
-    const { req } = context;
+  /** The error that the caller may hear of. */
+  function disclose(error: unknown, request: Request): AgentDocsError {
+    if (isCallersFault(error)) return error;
+    onError(error, request);
+    return serverError();
+  }
+
+  async function respond({ req }: Context, route: Route, call: Call): Promise<Response> {
+    const [method, path] = route;
+    if (method === "POST" && !hasType(req.raw, "application/json")) return wrongType("application/json");
+    const hasBody = method === "POST" || method === "PATCH";
+    const body = hasBody ? await readJsonBody(req.raw, maxBodyBytes, path === "/-/import") : undefined;
     const parts = { path: req.param(), query: req.query(), body, ifMatch: req.header("if-match") };
     return success(await call(...decodeArguments(route, parts)));
   }
@@ -84,22 +91,33 @@ export function createHandler(
   const app = new Hono({ strict: false }).basePath(basePath.replace(/(?<=.)\/$/, ""));
   const serve = (method: string, path: string, run: (context: Context) => Promise<Response>): void => {
     app.on(method, path, (context) =>
-      run(context).catch((error: unknown) => {
-        if (isCallersFault(error)) return failure(error);
-        onError(error, context.req.raw);
-        return serverFailure();
-      }),
+      run(context).catch((error: unknown) =>
+        error instanceof Response ? error : failure(disclose(error, context.req.raw)),
+      ),
     );
   };
 
   mapRoutes((route, names) =>
     serve(route[0], route[1], async (context) =>
-      respond(context, route, methodAt(await workspaceOf(context.req.raw), names)),
+      respond(context, route, findMethod(await openWorkspace(context.req.raw), names)),
     ),
   );
   serve("GET", eventsPath, async ({ req }) =>
-    eventResponse(await workspaceOf(req.raw), req.raw, req.header("last-event-id") ?? req.query("after")),
+    eventResponse(await openWorkspace(req.raw), req.raw, {
+      after: req.header("last-event-id") ?? req.query("after"),
+      isPoll: req.query("poll") === "true",
+    }),
   );
+  serve("GET", recordsPath, async ({ req: { raw } }) =>
+    recordsResponse((await openWorkspace(raw)).exportRecords(), (error) => disclose(error, raw)),
+  );
+  serve("POST", recordsPath, async ({ req: { raw } }) => {
+    const workspace = await openWorkspace(raw);
+    if (!hasType(raw, jsonLinesType)) return wrongType(jsonLinesType);
+    return success(
+      await workspace.importRecords(readJsonLines(raw, maxBodyBytes) as AsyncIterable<ExportRecord>),
+    );
+  });
   serve("GET", openShareRoute[1], (context) =>
     respond(context, openShareRoute, (token) => docs.openShare(token as string)),
   );

@@ -3,7 +3,6 @@ import type { Route } from "./routes/route.ts";
 
 /** Numbers and booleans on every route that has them. A route names its others: `"query:deleted,exact"`. */
 const alwaysTyped = ["page", "pageSize", "limit", "version", "baseVersion", "from", "to", "agent"];
-const notYetDeclared = ["budget", "maxLength", "section", "deleted", "exact"];
 
 /** After a name, this says that the value is JSON: `tags:json=["a","b"]`. It works on every route. */
 export const jsonSuffix = ":json";
@@ -11,7 +10,7 @@ export const jsonSuffix = ":json";
 /** The parameters of `route` in which `12` is a number and `true` a boolean. In all others they are text. */
 export function typedParameters([, , ...sources]: Route): Set<string> {
   const declared = sources.flatMap((source) => /^query:(.+)/.exec(source)?.[1]?.split(",") ?? []);
-  return new Set([...alwaysTyped, ...notYetDeclared, ...declared]);
+  return new Set([...alwaysTyped, ...declared]);
 }
 
 export function readParameter(text: string, isTyped: boolean): unknown {

@@ -6,14 +6,16 @@ import { proposalRoutes } from "./routes/proposals.ts";
 import type { Route, RoutesOf } from "./routes/route.ts";
 
 export const defaultBasePath = "/api/agent-documents";
+/** These two stream, so they are not in the table. */
 export const eventsPath = "/-/events";
+export const recordsPath = "/-/records";
 
 /**
  * The REST API, from which both the handler and the client are made. A document's routes start with its id
  * and all others with `/-/`. No word follows both, so every id is usable, even `-`.
  * Calls that take free text of any length are POSTs, since a URL is short and gets logged.
  */
-const routes: RoutesOf<Omit<Workspace, "subscribe" | "hints">> = {
+const routes: RoutesOf<Omit<Workspace, "subscribe" | "hints" | "exportRecords" | "importRecords">> = {
   documents: {
     list: ["GET", "/", "query:deleted"],
     create: ["POST", "/", "body", "query"],

@@ -7,19 +7,39 @@ export type Send = (target: string, init: RequestInit) => Promise<Response>;
 /** For answers from a proxy or from the host's own middleware, which carry no code. */
 const codesByStatus: Record<number, ErrorCode> = {
   401: "unauthorized",
-  403: "unauthorized",
+  403: "forbidden",
   413: "limit_exceeded",
   414: "invalid_input",
   431: "invalid_input",
 };
 
-async function envelopeOf(response: Response): Promise<Partial<Success> | Partial<Failure> | null> {
-  return response.json().catch(() => null);
+function parseOrKeep(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
 }
 
-function foreignAnswer({ status }: Response): AgentDocsError {
-  const message = `The server answered ${status}, but not with an Agent Docs reply. Check baseUrl and any proxy.`;
+/** The sentence in a host's own refusal: plain text, or JSON as the common frameworks write it. Never a page of HTML. */
+function findMessage(body: unknown): string | undefined {
+  const { message, error, detail, title, statusMessage } = Object(body);
+  const found = [body, message, error?.message, detail, error, title, statusMessage].find(
+    (each): each is string => typeof each === "string" && /^\s*[^\s<]/.test(each),
+  );
+  return found?.trim().slice(0, 1000);
+}
+
+function foreignAnswer(status: number, body?: unknown): AgentDocsError {
+  const message =
+    status === 401 || status === 403
+      ? (findMessage(body) ?? `The server refused the request with ${status}. Check who is signed in.`)
+      : `The server answered ${status}, but not with an Agent Docs reply. Check baseUrl and any proxy.`;
   return new AgentDocsError(codesByStatus[status] ?? "storage_failed", message, { status });
+}
+
+export function toError({ error, message }: Failure): AgentDocsError {
+  return new AgentDocsError(error.code, message, error.details);
 }
 
 export function createSend(
@@ -36,13 +56,14 @@ export function createSend(
       throw new AgentDocsError("storage_failed", message, {}, { cause });
     }
     if (response.ok) return response;
-    const { error, message = "" } = ((await envelopeOf(response)) ?? {}) as Partial<Failure>;
-    throw error?.details ? new AgentDocsError(error.code, message, error.details) : foreignAnswer(response);
+    const body = parseOrKeep(await response.text().catch(() => "")) as Partial<Failure> | null;
+    const isOurs = typeof body?.code === "number" && body.error?.details;
+    throw isOurs ? toError(body as Failure) : foreignAnswer(response.status, body);
   };
 }
 
-export async function dataOf(response: Response): Promise<unknown> {
-  const envelope = await envelopeOf(response);
-  if (envelope?.code !== 0 || !("data" in envelope)) throw foreignAnswer(response);
+export async function readData(response: Response): Promise<unknown> {
+  const envelope: Partial<Success> | null = await response.json().catch(() => null);
+  if (envelope?.code !== 0 || !("data" in envelope)) throw foreignAnswer(response.status);
   return envelope.data ?? undefined;
 }

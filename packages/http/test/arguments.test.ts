@@ -6,7 +6,7 @@ const decode = (route: Route, target: string) =>
   decodeArguments(route, {
     path: {},
     query: Object.fromEntries(new URLSearchParams(target.split("?")[1])),
-    body: "",
+    body: undefined,
     ifMatch: undefined,
   });
 

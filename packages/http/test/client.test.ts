@@ -74,10 +74,27 @@ it.each([
   [() => Promise.reject(new TypeError("fetch failed")), "storage_failed", /Could not reach/],
   [async () => new Response("<html>Bad gateway", { status: 502 }), "storage_failed", /502/],
   [async () => new Response("<html>The app's index page"), "storage_failed", /baseUrl/],
-  [async () => Response.json({ error: "Sign in" }, { status: 401 }), "unauthorized", /401/],
+  [async () => Response.json({ error: "Sign in" }, { status: 401 }), "unauthorized", /^Sign in$/],
+  [
+    async () => Response.json({ error: "Forbidden", message: "No seat" }, { status: 403 }),
+    "forbidden",
+    /^No seat$/,
+  ],
+  [
+    async () => Response.json({ error: { message: "Expired", details: {} } }, { status: 401 }),
+    "unauthorized",
+    /^Expired$/,
+  ],
+  [async () => new Response("Trial over\n", { status: 403 }), "forbidden", /^Trial over$/],
+  [async () => new Response("<html>Denied", { status: 403 }), "forbidden", /403/],
 ])("explains an answer that is not the handler's (%#)", async (fetch, code, message) => {
   const listing = createClient({ fetch }).documents.list();
   await expect(listing).rejects.toMatchObject({ code, message: expect.stringMatching(message) });
+});
+
+it("refuses an option that it does not know", () => {
+  expect(() => createClient({ baseURL: "/x" } as never)).toThrow(/Write baseUrl/);
+  expect(() => createClient({ events: "polling" } as never)).toThrow(/"poll"/);
 });
 
 it("brings neither Hono nor the Markdown engine into a page", async () => {

@@ -146,12 +146,49 @@ it("serves EventSource's Last-Event-ID, beats, and ends so that the user is chec
 
 it("gives up on a silent connection and opens another", async () => {
   vi.useFakeTimers();
-  const send = vi.fn(async () => new Response(new ReadableStream()));
+  const ready = new TextEncoder().encode("event: ready\ndata: 0\n\n");
+  const send = vi.fn(async () => new Response(new ReadableStream({ start: (body) => body.enqueue(ready) })));
   listen(createClient({ fetch: send }));
   await vi.advanceTimersByTimeAsync(30_000);
   expect(send).toHaveBeenCalledTimes(1);
   await vi.advanceTimersByTimeAsync(10_000);
   expect(send).toHaveBeenCalledTimes(2);
+});
+
+/** A client that calls the handler directly, so that fake timers rule. `alter` stands for a proxy. */
+async function direct(options = {}, alter = async (response) => response) {
+  const { docs, handler, baseUrl } = await startServer({ authenticate: () => "ann" });
+  vi.useFakeTimers();
+  const send = vi.fn((url, init) => handler(new Request(url, init)).then(alter));
+  return { local: docs.workspace("ann"), send, remote: createClient({ baseUrl, fetch: send, ...options }) };
+}
+
+it("polls if told to: at once after its own write, and less often when nothing happens", async () => {
+  const { local, remote, send } = await direct({ events: "poll" });
+  const { events } = listen(remote);
+  await vi.advanceTimersByTimeAsync(10);
+  await add(remote, "a");
+  await vi.advanceTimersByTimeAsync(10);
+  expect(events).toMatchObject([{ documentId: "a" }]);
+  await add(local, "b");
+  await vi.advanceTimersByTimeAsync(1100);
+  expect(events).toMatchObject([{ documentId: "a" }, { documentId: "b" }]);
+  await vi.advanceTimersByTimeAsync(60_000);
+  send.mockClear();
+  await vi.advanceTimersByTimeAsync(60_000);
+  expect(send).toHaveBeenCalledTimes(6);
+});
+
+it("notices a proxy that buffers the stream, says so, and polls", async () => {
+  const onStreamError = vi.fn();
+  const buffer = async (response) => new Response(await response.text(), response);
+  const { local, remote } = await direct({ onStreamError }, buffer);
+  const { events } = listen(remote);
+  await vi.advanceTimersByTimeAsync(3100);
+  await add(local, "a");
+  await vi.advanceTimersByTimeAsync(1100);
+  expect(events).toMatchObject([{ type: "reset" }, { documentId: "a" }]);
+  expect(onStreamError.mock.calls).toMatchObject([[{ message: expect.stringContaining("buffers") }]]);
 });
 
 it("holds no connection in a hidden tab, and catches up when it is shown", async () => {

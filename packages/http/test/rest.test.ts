@@ -76,7 +76,9 @@ describe("the document routes", () => {
     const wordsAfter = (start: string) =>
       allRoutes.filter(([, path]) => path.startsWith(start)).map(([, path]) => path.split("/")[2]);
     expect(
-      wordsAfter("/:id/").filter((word) => [...wordsAfter("/-/"), "events", "shared"].includes(word)),
+      wordsAfter("/:id/").filter((word) =>
+        [...wordsAfter("/-/"), "events", "records", "shared"].includes(word),
+      ),
     ).toEqual([]);
   });
 });
@@ -92,7 +94,12 @@ describe("refusals", () => {
     "answers 401 on every route for the user %j",
     async (identity) => {
       const { call } = await startServer({ authenticate: () => identity });
-      for (const [method, path] of [...allRoutes, ["GET", "/-/events"] as const]) {
+      for (const [method, path] of [
+        ...allRoutes,
+        ["GET", "/-/events"],
+        ["GET", "/-/records"],
+        ["POST", "/-/records"],
+      ]) {
         const { status, body } = await call(method, filled(path));
         expect([path, status, body.code, body.error.code]).toEqual([path, 401, 401, "unauthorized"]);
       }
@@ -176,6 +183,28 @@ describe("refusals", () => {
       expect(JSON.stringify(body)).not.toMatch(/password|internal/);
     }
     expect(onError.mock.calls.map(([error]) => error.cause ?? error)).toEqual([secret, secret]);
+  });
+
+  it.each([
+    ["2 MB of tags", `{"title":"x","tags":[${"1,".repeat(1_000_000)}1]}`, "invalid_input"],
+    ["ten million objects", `{"title":"\\"[","tags":[${"{},".repeat(10_000_000)}1]}`, "limit_exceeded"],
+    ["a million levels", "[".repeat(1_000_000) + "]".repeat(1_000_000), "limit_exceeded"],
+  ])("answers 400, in few words, to %s", async (_, body, code) => {
+    const answer = await (await startServer()).call("POST", "/", body);
+    expect([answer.status, answer.body.error.code]).toEqual([400, code]);
+    expect(answer.body.message.length).toBeLessThan(300);
+  });
+
+  it("counts no values inside text", async () => {
+    const content = `\`\`\`\n${'{"a":[1,2]},\\'.repeat(300_000)}`;
+    expect((await (await startServer()).call("POST", "/", { title: "x", content })).status).toBe(200);
+  });
+
+  it("refuses an option that it does not know", () => {
+    const docs = createAgentDocs({ storage: inMemoryStorage() });
+    expect(() => createHandler(docs, { authenticate: () => "ann", basepath: "/" } as never)).toThrow(
+      /basePath/,
+    );
   });
 
   it("lets nothing cache a response", async () => {

@@ -9,10 +9,10 @@ import type { Memory } from "./memory.ts";
 import type { Proposals } from "./proposals.ts";
 import type { SearchHit, SearchInput, SearchPage } from "./search.ts";
 import type { Shares } from "./shares.ts";
-import type { WorkspaceExport } from "./transfer.ts";
+import type { Transfer } from "./transfer.ts";
 
-/** One user's data. Every method but `subscribe` is async, and takes and returns plain JSON. */
-export interface Workspace {
+/** One user's data. Every method but `subscribe` and `exportRecords` is async, and takes and returns plain JSON. */
+export interface Workspace extends Transfer {
   documents: Documents;
   history: History;
   proposals: Proposals;
@@ -28,9 +28,6 @@ export interface Workspace {
   search(query: string, input?: SearchInput): Promise<SearchHit[]>;
   /** `search`, with whether there are more hits, and their total for `exact`. */
   searchPage(query: string, input?: SearchInput): Promise<SearchPage>;
-  export(): Promise<WorkspaceExport>;
-  /** Adds an export to this workspace, all or none. An id that is already here is a `conflict`. */
-  import(data: WorkspaceExport): Promise<{ documents: number }>;
   /** Events after commit, in order, from any process or tab. Returns the unsubscribe. */
   subscribe(listener: (event: WorkspaceEvent) => void, options?: SubscribeOptions): () => void;
 }

@@ -1,0 +1,74 @@
+// JSON from the network: one value, or one on each line.
+import { AgentDocsError } from "@agent-docs/core";
+
+export const jsonLinesType = "application/x-ndjson";
+
+/** What each sign costs once it is parsed, in small values: `{}` takes twenty times the memory of its text. */
+const costs: Record<string, number | undefined> = { ",": 1, ":": 2, "[": 3, "{": 3 };
+
+function costsMore(text: string, allowed: number): boolean {
+  const signs = /["\\,:[{]/g;
+  let cost = 0;
+  let isInString = false;
+  while (cost <= allowed && signs.test(text)) {
+    const sign = text.charAt(signs.lastIndex - 1);
+    if (sign === "\\") signs.lastIndex++;
+    else if (sign === '"') isInString = !isInString;
+    else if (!isInString) cost += costs[sign] ?? 0;
+  }
+  return cost > allowed;
+}
+
+/** Parses a caller's JSON, unless it has so many values that they would fill the heap. Empty text is undefined. */
+export function parseJson(text: string, what: string, maxValues = Number.POSITIVE_INFINITY): unknown {
+  if (text.length * 3 > maxValues && costsMore(text, maxValues))
+    throw new AgentDocsError("limit_exceeded", `${what} holds too many values. Send fewer at a time.`, {
+      limit: "jsonValues",
+      allowed: maxValues,
+    });
+  try {
+    return text === "" ? undefined : JSON.parse(text);
+  } catch {
+    throw new AgentDocsError("invalid_input", `${what} is not valid JSON. Correct it and call again.`);
+  }
+}
+
+/** The lines of a body that are not blank. `checkLength` hears how long the current line is, before it is kept. */
+export async function* readLines(
+  body: ReadableStream<Uint8Array> | null,
+  checkLength?: (length: number) => void,
+): AsyncGenerator<string> {
+  const reader = body?.getReader();
+  const decoder = new TextDecoder();
+  let line = "";
+  try {
+    for (let isDone = !reader; !isDone; ) {
+      const { value, done = true } = (await reader?.read()) ?? {};
+      isDone = done;
+      const pieces = (decoder.decode(value, { stream: !done }) + (done ? "\n" : "")).split("\n");
+      for (const [index, piece] of pieces.entries()) {
+        checkLength?.(line.length + piece.length);
+        line += piece;
+        if (index === pieces.length - 1) continue;
+        if (/\S/.test(line)) yield line;
+        line = "";
+      }
+    }
+  } finally {
+    reader?.cancel().catch(() => {});
+  }
+}
+
+/** A body with one value on each line. It takes values only as fast as it is read. */
+export function writeLines(values: AsyncIterable<unknown>): ReadableStream<Uint8Array> {
+  const iterator = values[Symbol.asyncIterator]();
+  const encoder = new TextEncoder();
+  return new ReadableStream({
+    async pull(controller) {
+      const { value, done } = await iterator.next();
+      if (done) controller.close();
+      else controller.enqueue(encoder.encode(`${JSON.stringify(value)}\n`));
+    },
+    cancel: async () => void (await iterator.return?.()),
+  });
+}

@@ -1,48 +1,36 @@
 import type { InnerNode } from "@agent-docs/core";
+import { readId, withId } from "@agent-docs/core/markdown";
 import { Fragment, type Node } from "prosemirror-model";
 import type { EditorState, Transaction } from "prosemirror-state";
-
-export interface Placed {
-  node: Node;
-  position: number;
-}
 
 const isInner = ({ type: { name } }: Node): boolean =>
   name === "listItem" || name === "taskItem" || name === "tableRow";
 
-export function topLevel(doc: Node): Placed[] {
-  const blocks: Placed[] = [];
-  doc.forEach((node, position) => {
-    blocks.push({ node, position });
-  });
-  return blocks;
-}
+/** It starts anywhere, since drafts from other pages bring ids of their own. */
+let lastProvisionalId = -Math.ceil(Math.random() * 2 ** 40);
 
-/** The blocks, items and rows of a document by id. */
-export function placesById(doc: Node): Map<number, Placed> {
-  const places = new Map<number, Placed>();
-  doc.descendants((node, position) => {
-    if (typeof node.attrs.id === "number") places.set(node.attrs.id, { node, position });
-    return !node.isTextblock;
-  });
-  return places;
-}
+/** A block that the workspace has not numbered yet is known by a negative id. */
+export const createProvisionalId = (): number => --lastProvisionalId;
 
 /** The block with the ids that the workspace gave to it and, in order, to its items and rows. */
-export function withIds(block: Node, id: number, inner: readonly InnerNode[] = []): Node {
+export function withIds(block: Node, id: number, inner: readonly Partial<InnerNode>[] = []): Node {
   let next = 0;
-  const rebuild = (node: Node, nodeId: unknown): Node => {
-    const children = node.inlineContent
-      ? undefined
-      : node.children.map((child) => rebuild(child, isInner(child) ? inner[next++]?.id : null));
-    const rebuilt = node.type.create(
-      { ...node.attrs, id: nodeId ?? null },
-      children ? Fragment.fromArray(children) : node.content,
-      node.marks,
-    );
-    return rebuilt.eq(node) ? node : rebuilt;
+  const number = (node: Node): Node => {
+    const numbered = isInner(node) ? withId(node, inner[next++]?.id) : node;
+    if (node.inlineContent) return numbered;
+    const content = Fragment.fromArray(node.children.map(number));
+    return content.eq(node.content) ? numbered : numbered.copy(content);
   };
-  return rebuild(block, id);
+  return withId(number(block), id);
+}
+
+/** The ids of a block's items and rows, as `withIds` takes them. */
+export function listInnerIds(block: Node): Partial<InnerNode>[] {
+  if (block.inlineContent) return [];
+  return block.children.flatMap((child) => [
+    ...(isInner(child) ? [{ id: readId(child) }] : []),
+    ...listInnerIds(child),
+  ]);
 }
 
 /** Typing cannot copy an id, so it costs no search of the document. */
@@ -59,11 +47,11 @@ function mayCopyIds({ steps }: Transaction): boolean {
  */
 export function keepIdsUnique(transactions: readonly Transaction[], state: EditorState): Transaction | null {
   if (!transactions.some(mayCopyIds)) return null;
-  const owners = new Map<unknown, Placed>();
+  const owners = new Map<number, { node: Node; position: number }>();
   const { tr } = state;
   state.doc.descendants((node, position, parent) => {
-    const { id } = node.attrs;
-    if (typeof id === "number") {
+    const id = readId(node);
+    if (id !== undefined) {
       const owner = owners.get(id);
       const mayOwn = parent === state.doc || isInner(node);
       const takesOver = mayOwn && (!owner || (owner.node.textContent === "" && node.textContent !== ""));

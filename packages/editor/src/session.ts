@@ -1,17 +1,23 @@
-import type { EditorBridge, Workspace } from "@agent-docs/core";
-import { Plugin, type PluginView } from "prosemirror-state";
-import { DecorationSet, type EditorView } from "prosemirror-view";
-import { checkSchema } from "./codec.ts";
+import { AgentDocsError, checkOptionNames, type EditorBridge, Queue, type Workspace } from "@agent-docs/core";
+import type { Plugin, PluginView } from "prosemirror-state";
+import type { EditorView } from "prosemirror-view";
 import { Connection, type EditorStatus } from "./connection.ts";
-import { keepIdsUnique } from "./ids.ts";
-import { defaultLabels, type Labels } from "./notes.ts";
-import { type PluginState, pluginKey } from "./view-surface.ts";
+import { findLocalStorage } from "./page.ts";
+import { createPlugin } from "./plugin.ts";
+import { defaultLabels, type Labels } from "./review/labels.ts";
+import { findAtCursor, goToSuggestion } from "./review/navigate.ts";
+import type { Verdict } from "./review/notes.ts";
+import type { Suggestion } from "./review/suggestions.ts";
+import type { DraftStorage } from "./sync/drafts.ts";
+import { withTimeouts } from "./timeouts.ts";
 
 export interface EditorSessionOptions {
   /** Milliseconds after the last keystroke until a save. 500 by default. */
   saveDelay?: number;
   /** The words in the inline review. */
   labels?: Partial<Labels>;
+  /** Where unsaved text is kept until it is stored. `localStorage` by default; `false` keeps it in memory only. */
+  drafts?: DraftStorage | false;
 }
 
 /** One document in one editor. It does nothing until a view has its plugin, and saves when that view is destroyed. */
@@ -25,77 +31,81 @@ export interface EditorSession {
   subscribe(listener: () => void): () => void;
   /** Waits for the load, takes in others' changes and saves now. Rejects if it could not. */
   flush(): Promise<void>;
+  /** Accepts every suggestion that is shown and is not stale. Resolves once the text has changed. */
+  acceptAll(): Promise<void>;
+  rejectAll(): Promise<void>;
+  /** Decide the suggestion at the cursor, if there is one. */
+  accept(): Promise<void>;
+  reject(): Promise<void>;
+  /** Put the cursor at a suggestion, going round at the ends. False if there is none. */
+  next(): boolean;
+  previous(): boolean;
 }
 
-function createPlugin(view: (view: EditorView) => PluginView): Plugin<PluginState> {
-  return new Plugin<PluginState>({
-    key: pluginKey,
-    state: {
-      init: (_config, { schema }) => {
-        checkSchema(schema);
-        return { editable: false, decorations: DecorationSet.empty };
-      },
-      apply: (tr, state) => ({
-        ...state,
-        decorations: state.decorations.map(tr.mapping, tr.doc),
-        ...tr.getMeta(pluginKey),
-      }),
-    },
-    props: {
-      editable: (state) => pluginKey.getState(state)?.editable === true,
-      decorations: (state) => pluginKey.getState(state)?.decorations,
-    },
-    appendTransaction: (transactions, _before, state) => keepIdsUnique(transactions, state),
-    view,
-  });
+interface Mounted {
+  view: EditorView;
+  connection: Connection;
+  isMounted: boolean;
+}
+
+function checkOptions(options: EditorSessionOptions): void {
+  checkOptionNames(options, ["saveDelay", "labels", "drafts"], "createEditorSession");
+  checkOptionNames(options.labels, Object.keys(defaultLabels), "createEditorSession's labels");
+  const { saveDelay = 0, drafts } = options;
+  if (!(typeof saveDelay === "number" && saveDelay >= 0 && saveDelay < 2 ** 31))
+    throw new AgentDocsError("invalid_input", "saveDelay must be a number of milliseconds, such as 500.");
+  if (drafts && typeof drafts.setItem !== "function")
+    throw new AgentDocsError("invalid_input", "drafts must be false, or a storage such as sessionStorage.");
 }
 
 export function createEditorSession(
   workspace: Workspace,
   documentId: string,
-  { saveDelay = 500, labels }: EditorSessionOptions = {},
+  options: EditorSessionOptions = {},
 ): EditorSession {
+  checkOptions(options);
+  const { saveDelay = 500, labels, drafts } = options;
   const listeners = new Set<() => void>();
-  const open = new Map<EditorView, { connection: Connection; isMounted: boolean }>();
-  let latest: Connection | undefined;
+  const queue = new Queue();
+  const open = new Map<EditorView, Mounted>();
+  let latest: Mounted | undefined;
   let state: EditorStatus = {
     status: "loading",
     version: null,
     error: null,
+    canWrite: false,
     conflicts: 0,
     pendingChanges: 0,
   };
-  let queue: Promise<unknown> = Promise.resolve();
-
-  function enqueue(work: () => Promise<void>): Promise<void> {
-    const done = queue.then(work);
-    queue = done.catch(() => {});
-    return done;
-  }
 
   function onStatus(): void {
-    const next = latest?.status ?? state;
+    const next = latest?.connection.status ?? state;
     if ((Object.keys(next) as (keyof EditorStatus)[]).every((key) => next[key] === state[key])) return;
     state = next;
     for (const listener of listeners) listener();
   }
 
-  function mount(view: EditorView): PluginView {
-    const options = {
-      workspace,
+  const connect = (view: EditorView): Connection =>
+    new Connection(view, {
+      remote: withTimeouts(workspace),
+      subscribe: (...input) => workspace.subscribe(...input),
       documentId,
       saveDelay,
+      draftStorage: (drafts ?? findLocalStorage(view.dom.ownerDocument)) || undefined,
       labels: { ...defaultLabels, ...labels },
-      enqueue,
+      queue,
       onStatus,
-    };
-    const mounted = open.get(view) ?? { connection: new Connection(view, options), isMounted: true };
+    });
+
+  function mount(view: EditorView): PluginView {
+    const mounted = open.get(view) ?? { view, connection: connect(view), isMounted: true };
     mounted.isMounted = true;
     open.set(view, mounted);
-    latest = mounted.connection;
+    latest = mounted;
     return {
-      update: (_view, before) => {
-        if (before.doc !== view.state.doc) mounted.connection.noteChange();
+      update: ({ state: { doc, selection } }, before) => {
+        if (before.doc !== doc) mounted.connection.noteTyping();
+        if (before.selection.$head.index(0) !== selection.$head.index(0)) mounted.connection.noteCursor();
       },
       destroy: () => {
         mounted.isMounted = false;
@@ -103,20 +113,31 @@ export function createEditorSession(
         queueMicrotask(() => {
           if (mounted.isMounted || !open.delete(view)) return;
           mounted.connection.close();
-          latest = [...open.values()].at(-1)?.connection ?? latest;
+          latest = [...open.values()].at(-1) ?? latest;
         });
       },
     };
   }
 
+  const listWaiting = (): Suggestion[] =>
+    latest?.isMounted ? latest.connection.suggestions.list().filter(({ proposal }) => proposal) : [];
+
+  async function decide(verdict: Verdict, which: "all" | "atCursor"): Promise<void> {
+    if (!latest) return;
+    const waiting = listWaiting().filter((own) => verdict === "reject" || own.state !== "stale");
+    const atCursor = which === "atCursor" && findAtCursor(latest.view, waiting);
+    const chosen = which === "all" ? waiting : atCursor ? [atCursor] : [];
+    if (chosen.length > 0) await latest.connection.decide(chosen, verdict);
+  }
+
   return {
-    plugin: createPlugin(mount),
+    plugin: createPlugin(mount, (view) => open.get(view)?.connection.autosave.sync),
     bridge: {
       async getDocument() {
-        const sync = open.size > 0 ? latest?.sync : undefined;
+        const sync = latest?.isMounted ? latest.connection.autosave.sync : undefined;
         if (!sync || sync.version === null) return null;
         const { title, metadata } = await workspace.documents.info(documentId);
-        return { docId: documentId, title, metadata, content: sync.content() };
+        return { docId: documentId, title, metadata, content: sync.readContent() };
       },
     },
     getState: () => state,
@@ -125,7 +146,13 @@ export function createEditorSession(
       return () => void listeners.delete(listener);
     },
     async flush() {
-      await latest?.flush();
+      await latest?.connection.flush();
     },
+    acceptAll: () => decide("accept", "all"),
+    rejectAll: () => decide("reject", "all"),
+    accept: () => decide("accept", "atCursor"),
+    reject: () => decide("reject", "atCursor"),
+    next: () => latest !== undefined && goToSuggestion(latest.view, listWaiting(), 1),
+    previous: () => latest !== undefined && goToSuggestion(latest.view, listWaiting(), -1),
   };
 }

@@ -1,3 +1,4 @@
+import { checkOptionNames } from "@agent-docs/core";
 import { Extension } from "@tiptap/core";
 import { Code } from "@tiptap/extension-code";
 import { Image } from "@tiptap/extension-image";
@@ -15,14 +16,23 @@ export const AgentDocsKit: Extension<AgentDocsKitOptions> = Extension.create<Age
   name: "agentDocsKit",
   addOptions: () => ({ session: undefined, starterKit: {} }),
   addExtensions() {
+    checkOptionNames(this.options, ["session", "starterKit"], "AgentDocsKit");
+    const { session, starterKit } = this.options;
+    // Tiptap would link `main.py`. A session links the addresses that Markdown does, as they are typed.
+    const link = starterKit.link !== false && {
+      openOnClick: false,
+      autolink: !session,
+      shouldAutoLink: (text: string) => /^(?:https?:\/\/|www\.|mailto:)/i.test(text),
+      ...starterKit.link,
+    };
     return [
-      StarterKit.configure({ link: { openOnClick: false }, ...this.options.starterKit, code: false }),
+      StarterKit.configure({ ...starterKit, link, code: false }),
       Code.extend({ excludes: "code" }),
       TableKit,
       TaskList,
       TaskItem.configure({ nested: true }),
-      Image.configure({ inline: true }),
-      AgentDocs.configure({ session: this.options.session }),
+      Image.configure({ inline: true, allowBase64: true }),
+      AgentDocs.configure({ session }),
     ];
   },
 });

@@ -1,5 +1,4 @@
 // @vitest-environment jsdom
-import { AgentDocsError } from "@agent-docs/core";
 import * as fc from "fast-check";
 import { describe, expect, it, vi } from "vitest";
 import { open } from "./open.ts";
@@ -54,63 +53,106 @@ describe("others' changes", () => {
 });
 
 describe("a conflict", () => {
+  const list = (room) => `* Book room ${room} today!\n* other!\n`;
+
   async function conflict() {
-    const opened = await open("Room 4\n\nother\n");
-    const { documents, replace, type } = opened;
-    const { edit } = documents;
-    documents.edit = async (...request) => {
-      documents.edit = edit;
-      await replace("Room 4", "Room 4, 10:00");
-      return edit(...request);
-    };
-    type("Room |4", "9");
-    type("other|", "!");
-    expect(await opened.save()).toBe("Room 4, 10:00\n\nother!\n");
-    expect(opened.editor.state.doc.child(0).textContent).toBe("Room 94");
+    const opened = await open("* Book room 4 today\n* other\n");
+    opened.type("room |4", "9");
+    opened.type("today|", "!");
+    opened.type("other|", "!");
+    await opened.replace("room 4", "room 5");
+    expect(await opened.save()).toBe(list("5"));
+    expect(opened.editor.state.doc.textContent).toBe("Book room 94 today!other!");
     expect(opened.session.getState()).toMatchObject({ status: "conflict", conflicts: 1 });
-    expect(opened.all("[data-state=conflict] ins")[0].textContent).toBe("Room 4, 10:00");
+    expect(opened.texts("del[data-state=conflict], ins[data-state=conflict]")).toEqual(["94", "5"]);
     return opened;
   }
 
   it.each([
-    ["mine", "Room 94"],
-    ["theirs", "Room 4, 10:00"],
-  ])("ends with %s", async (choice, text) => {
+    ["mine", "94"],
+    ["theirs", "5"],
+    ["both", "5 94"],
+  ])("ends with %s, and no other typing is at stake", async (choice, room) => {
     const { all, save, editor, session } = await conflict();
     all(`[data-action=${choice}]`)[0].click();
-    expect(await save()).toBe(`${text}\n\nother!\n`);
-    expect([editor.state.doc.child(0).textContent, session.getState().status]).toEqual([text, "saved"]);
+    expect(await save()).toBe(list(room));
+    expect([editor.state.doc.textContent, session.getState().status]).toEqual([
+      `Book room ${room} today!other!`,
+      "saved",
+    ]);
   });
 
-  it("keeps both texts if the editor closes first", async () => {
+  it("lets both sides go on in the same item", async () => {
+    const { type, replace, save, editor, session } = await conflict();
+    type("|Book", "Do: ");
+    await replace("today", "now");
+    expect(await save()).toBe("* Do: Book room 5 now!\n* other!\n");
+    expect(editor.state.doc.textContent).toBe("Do: Book room 94 now!other!");
+    expect(session.getState().conflicts).toBe(1);
+  });
+
+  it("gives the person's words back on undo", async () => {
+    const { all, save, editor } = await conflict();
+    all("[data-action=theirs]")[0].click();
+    await save();
+    editor.commands.undo();
+    expect(await save()).toBe(list("94"));
+  });
+
+  it("keeps both sides' words, and nothing twice, if the editor closes first", async () => {
     const { editor, stored } = await conflict();
     editor.destroy();
-    await vi.waitFor(async () => expect(await stored()).toBe("Room 4, 10:00\n\nRoom 94\n\nother!\n"));
+    await vi.waitFor(async () => expect(await stored()).toBe(list("5 94")));
+  });
+
+  it("is decided apart from another, also at the end of a paragraph", async () => {
+    const { type, workspace, id, save, all } = await open("One two.\n\nThree four.\n");
+    type("|One", "A");
+    type("two.|", " Mine");
+    type("four.|", " Mine");
+    await workspace.documents.update(id, { content: "One two. Theirs\n\nThree four. Theirs\n" });
+    expect(await save()).toBe("AOne two. Theirs\n\nThree four. Theirs\n");
+    all("[data-action=mine]")[1].click();
+    expect(await save()).toBe("AOne two. Theirs\n\nThree four. Mine\n");
+    all("[data-action=both]")[0].click();
+    expect(await save()).toBe("AOne two. Theirs Mine\n\nThree four. Mine\n");
   });
 });
 
-describe("a failed save", () => {
-  it("keeps the text, and is tried again", async () => {
-    const { documents, session, type, stored } = await open("a\n");
-    vi.spyOn(documents, "edit").mockRejectedValueOnce(new AgentDocsError("storage_failed", "Offline."));
-    type("a|", "b");
-    await expect(session.flush()).rejects.toThrow("Offline.");
-    expect(session.getState()).toMatchObject({ status: "error", error: { message: "Offline." } });
-    await vi.waitFor(() => expect(session.getState().status).toBe("saved"), 10_000);
-    expect(await stored()).toBe("ab\n");
+describe("source that is half typed", () => {
+  it.each([
+    ["$$\nx\n$$\n\nafter\n", "x\n$$|", "$"],
+    ["<!-- note -->\n\nafter\n", "-->|", "-->"],
+    ["See [a].\n\n[a]: /url\n", "[a]:|", ":"],
+    ["[a]: /1\n[b]: /2\n\nSee [b].\n", "[b]:|", ":"],
+    ["---\na: 1\n---\n\nBody\n", "1\n---|", "-"],
+    ["::: tip\nText\n:::\n\nafter\n", "Text\n:::|", ":"],
+    ["- item\n\n  $$\n  x\n  $$\n\nafter\n", "x\n$$|", "$"],
+  ])("is not mended under the cursor in %j", async (content, place, end) => {
+    const { editor, at, type, save } = await open(content);
+    editor
+      .chain()
+      .setTextSelection(at(place))
+      .deleteRange({ from: at(place) - end.length, to: at(place) })
+      .run();
+    const typed = editor.state.doc.textContent;
+    expect(await save()).not.toBe(content);
+    expect(editor.state.selection.$from.parent.type.spec.code).toBe(true);
+    if (!content.includes("See")) expect(editor.state.doc.textContent).toBe(typed);
+    type(null, end);
+    expect(await save()).toBe(content);
   });
 
-  it("that did land is not applied twice", async () => {
-    const { documents, workspace, session, press, type, save } = await open("a\n");
-    vi.spyOn(documents, "edit").mockImplementationOnce(async (...request) => {
-      await workspace.documents.edit(...request);
-      throw new TypeError("fetch failed");
-    });
-    press("Enter", "a|");
-    type(null, "b");
-    await expect(session.flush()).rejects.toThrow("fetch failed");
-    type(null, "c");
-    expect(await save()).toBe("a\n\nbc\n");
+  it("shows as it is stored once the cursor leaves", async () => {
+    const { editor, at, save } = await open("<!-- note -->\n\nafter\n");
+    editor
+      .chain()
+      .setTextSelection(at("note|"))
+      .deleteRange({ from: at("note|"), to: at("-->|") })
+      .run();
+    expect(await save()).toBe("<!-- note\n-->\n\nafter\n");
+    editor.commands.setTextSelection(at("after|"));
+    await vi.waitFor(() => expect(editor.state.doc.child(0).textContent).toBe("<!-- note\n-->"));
   });
 });
 

@@ -8,7 +8,7 @@ import { EditorState, Plugin } from "prosemirror-state";
 import { EditorView } from "prosemirror-view";
 import { describe, expect, it, vi } from "vitest";
 import { createEditorSession } from "../src/index.ts";
-import { remoteBlocks } from "../src/remote-blocks.ts";
+import { createBlockReader } from "../src/sync/remote-blocks.ts";
 import { AgentDocs } from "../src/tiptap.ts";
 import { AgentDocsKit } from "../src/tiptap-kit.ts";
 import { open } from "./open.ts";
@@ -128,7 +128,7 @@ describe("a long document", () => {
 
   it("is not mixed with a purged one that had its id", async () => {
     const { workspace, id } = await open(long("Old"));
-    const read = remoteBlocks(workspace.documents, id);
+    const read = createBlockReader(workspace.documents, id);
     await read();
     await workspace.documents.delete(id);
     await workspace.documents.purge(id);

@@ -1,8 +1,8 @@
 import { Fragment, Mark, type MarkType, type Node } from "prosemirror-model";
 import { mergeText, type TextConflict } from "../diff/index.ts";
 
-/** What a sign stands for: an inline node, the start of a mark, or the end of a mark of that type. */
-type Meaning = { node: Node } | { opens: Mark } | { closes: MarkType };
+/** What a sign stands for: an inline node, the start or the end of a mark, or the start of a further paragraph. */
+type Meaning = { node: Node } | { opens: Mark } | { closes: MarkType } | { starts: Node };
 
 /** Writes inline content as text, with a private-use character for each node and for each end of a mark. */
 class Signs {
@@ -16,7 +16,12 @@ class Signs {
     this.#inUse = inUse.match(/\p{Co}/gu)?.join("") ?? "";
   }
 
-  write({ children }: Node): string {
+  write(blocks: readonly Node[]): string {
+    const start = (block: Node): string => this.#sign(JSON.stringify(block.copy()), { starts: block });
+    return blocks.map((block, index) => (index > 0 ? start(block) : "") + this.#writeContent(block)).join("");
+  }
+
+  #writeContent({ children }: Node): string {
     let text = "";
     let open = Mark.none;
     for (const child of [...children, undefined]) {
@@ -32,16 +37,23 @@ class Signs {
     return text;
   }
 
-  read(text: string, { type: { schema } }: Node): Fragment {
-    const nodes: Node[] = [];
+  /** The blocks that the text stands for, of which `first` gives the first its type and attributes. */
+  read(text: string, first: Node): Node[] {
+    let nodes: Node[] = [];
+    const blocks = [{ block: first, nodes }];
     let marks = Mark.none;
     for (const piece of text.match(/\p{Co}|\P{Co}+/gu) ?? []) {
       const meaning = this.#meanings.get(piece);
-      if (!meaning) nodes.push(schema.text(piece, marks));
+      if (!meaning) nodes.push(first.type.schema.text(piece, marks));
       else if ("node" in meaning) nodes.push(meaning.node.mark(marks));
-      else marks = "opens" in meaning ? meaning.opens.addToSet(marks) : meaning.closes.removeFromSet(marks);
+      else if ("opens" in meaning) marks = meaning.opens.addToSet(marks);
+      else if ("closes" in meaning) marks = meaning.closes.removeFromSet(marks);
+      else {
+        nodes = [];
+        blocks.push({ block: meaning.starts, nodes });
+      }
     }
-    return Fragment.fromArray(nodes);
+    return blocks.map((own) => own.block.copy(Fragment.fromArray(own.nodes)));
   }
 
   #sign(key: string, meaning: Meaning): string {
@@ -58,10 +70,18 @@ class Signs {
 /** Such as the space at the end of a paragraph, which Markdown does not keep. */
 const onlySpacesAreMine = ({ base, ours }: TextConflict): boolean => base.trim() === ours.trim();
 
-/** The content of three paragraphs or the like, merged by the rules for text. `choose` is asked once for each conflict. */
-export function mergeInline(base: Node, mine: Node, theirs: Node, choose: () => "mine" | "theirs"): Fragment {
-  const signs = new Signs(base.textContent + mine.textContent + theirs.textContent);
-  const merge = mergeText(signs.write(base), signs.write(mine), signs.write(theirs));
+/**
+ * Merges the content of a paragraph or the like by the rules for text. Each side is the blocks that it has been split
+ * into, and so is the result, whose first is of the base's type. `choose` is asked once for each conflict.
+ */
+export function mergeInline(
+  base: Node,
+  mine: readonly Node[],
+  theirs: readonly Node[],
+  choose: () => "mine" | "theirs",
+): Node[] {
+  const signs = new Signs([base, ...mine, ...theirs].map(({ textContent }) => textContent).join(""));
+  const merge = mergeText(signs.write([base]), signs.write(mine), signs.write(theirs));
   let text = "";
   let done = 0;
   for (const conflict of merge.conflicts) {

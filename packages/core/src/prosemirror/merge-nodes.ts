@@ -1,5 +1,5 @@
 import { type Attrs, Fragment, type Node } from "prosemirror-model";
-import { align } from "../diff/index.ts";
+import { align, splitWords } from "../diff/index.ts";
 import { readId } from "./ids.ts";
 import { mergeInline } from "./merge-inline.ts";
 import { pairChildren, sameValue, sayTheSame } from "./pair-nodes.ts";
@@ -40,6 +40,17 @@ function sortChildren(base: Node, side: Node, indexById: ReadonlyMap<unknown, nu
   return children;
 }
 
+/** If this side has split a paragraph, takes its further parts from among the new children: up to the one with its last word. */
+function takeTail({ inPlace, added }: Children, index: number, old: Node): Node[] {
+  const following = added.get(index);
+  if (!following || !old.inlineContent) return [];
+  const lastWord = splitWords(old.textContent.slice(-100)).findLast((word) => /[\p{L}\p{N}]/u.test(word));
+  const count = (node: Node): number => (lastWord ? node.textContent.split(lastWord).length - 1 : 0);
+  if (count(inPlace[index] ?? old) >= count(old)) return [];
+  const end = following.findIndex((node) => !node.inlineContent || count(node) > 0);
+  return following[end]?.inlineContent ? following.splice(0, end + 1) : [];
+}
+
 /** Both sides' new children at one place: theirs, then mine. One that both have added comes once. */
 function joinAdded(mine: readonly Node[], theirs: readonly Node[]): Node[] {
   const joined: Node[] = [];
@@ -59,20 +70,23 @@ class Merger {
     this.#side = side;
   }
 
-  merge(base: Node, mine: Node, theirs: Node): Node {
-    if (theirs === base || theirs.eq(base)) return mine;
-    if (mine.eq(base) || mine.eq(theirs)) return theirs;
+  /** One node, unless a side has split a paragraph: `tails` are then its further parts. */
+  merge(base: Node, mine: Node, theirs: Node, tails: [Node[], Node[]] = [[], []]): Node[] {
+    if (theirs.eq(base)) return [mine, ...tails.flat()];
+    if (mine.eq(base) || mine.eq(theirs)) return [theirs, ...joinAdded(...tails)];
     const { type } = mine.type === base.type ? theirs : mine;
     const versions = [base, mine, theirs];
     const hasTwoNewTypes = new Set(versions.map((node) => node.type)).size === 3;
     const mergesText = versions.every((node) => node.inlineContent);
     const mergesChildren = versions.every((node) => node.type.compatibleContent(type) && !node.inlineContent);
-    if (hasTwoNewTypes || !(mergesText || mergesChildren)) return this.#chooseWhole(base, mine, theirs);
-    const content = mergesText
-      ? mergeInline(base, mine, theirs, () => this.#choose())
-      : Fragment.fromArray(this.#mergeChildren(base, mine, theirs));
-    const merged = type.createAndFill(this.#mergeAttributes(base, mine, theirs), content, mine.marks);
-    return merged && type.validContent(merged.content) ? merged : this.#chooseWhole(base, mine, theirs);
+    const chooseWhole = (): Node[] => [this.#chooseWhole(base, mine, theirs), ...joinAdded(...tails)];
+    if (hasTwoNewTypes || !(mergesText || mergesChildren)) return chooseWhole();
+    const [first, ...rest] = mergesText
+      ? mergeInline(base, [mine, ...tails[0]], [theirs, ...tails[1]], () => this.#choose())
+      : [base.copy(Fragment.fromArray(this.#mergeChildren(base, mine, theirs)))];
+    const merged = type.createAndFill(this.#mergeAttributes(base, mine, theirs), first?.content, mine.marks);
+    const isValid = merged && [merged, ...rest].every((node) => node.type.validContent(node.content));
+    return isValid ? [merged, ...rest] : chooseWhole();
   }
 
   #choose(): MergeSide {
@@ -107,7 +121,8 @@ class Merger {
     const mergeChild = (index: number): Node[] => {
       const old = base.child(index);
       const [own, other] = [mine, theirs].map((side) => side.inPlace[index] ?? side.moved[index]);
-      if (own && other) return [this.merge(old, own, other)];
+      if (own && other)
+        return this.merge(old, own, other, [takeTail(mine, index, old), takeTail(theirs, index, old)]);
       // A deletion stands only for the text that its author saw.
       const left = own ?? other;
       return left && !sayTheSame(old, left) ? [left] : [];
@@ -134,6 +149,6 @@ class Merger {
  */
 export function mergeNodes(base: Node, mine: Node, theirs: Node, side: MergeSide = "mine"): NodeMerge {
   const merger = new Merger(side);
-  const node = merger.merge(base, mine, theirs);
+  const [node = mine] = merger.merge(base, mine, theirs);
   return { node, conflicts: merger.conflicts };
 }

@@ -44,6 +44,8 @@ function sourceBlock(type: string): NodeSpec {
     marks: "",
     code: true,
     defining: true,
+    // Joined to a paragraph, its last line would no longer close it.
+    isolating: true,
     // True where no blank line parts it from its neighbour: a renderer that lacks its syntax sees one paragraph there.
     attrs: { ...id, touchesPrevious: none, touchesNext: none },
     parseDOM: [

@@ -29,6 +29,8 @@ describe("mergeNodes", () => {
     ["one two three", "1 two three", "one two 3", "1 two 3"],
     ["one two three", "**one two three**", "one 2 three", "**one 2 three**"],
     ["周一开会", "周一开会吗", "周三开会", "周三开会吗"],
+    ["one two three", "one\n\nnew two three", "one two 3", "one\n\nnew two 3"],
+    ["one two three four", "one\n\ntwo three four", "one two three\n\nfour", "one\n\ntwo three\n\nfour"],
     ["plan it", "# plan it", "plan that", "# plan that"],
     ["- a\n- b", "- a\n- b\n- c", "- b", "- b\n- c"],
     ["- [ ] a", "- [x] a", "- [ ] a b", "- [x] a b"],

@@ -3,7 +3,7 @@ import type { Block, BlocksSince, DocumentBlocks, Workspace } from "@agent-docs/
 type Copy = DocumentBlocks & Pick<BlocksSince, "createdAt">;
 
 /** The blocks that `runs` stands for; undefined if `known` lacks one of them. */
-function blocksOf(runs: BlocksSince["runs"], known: readonly Block[]): Block[] | undefined {
+function expandRuns(runs: BlocksSince["runs"], known: readonly Block[]): Block[] | undefined {
   const indexById = new Map(known.map(({ id }, index) => [id, index]));
   const blocks = runs.map((run) => {
     if (Array.isArray(run)) return run;
@@ -14,13 +14,13 @@ function blocksOf(runs: BlocksSince["runs"], known: readonly Block[]): Block[] |
 }
 
 /** Gives a function that reads a document's blocks. After the first time, it fetches only those near a change. */
-export function remoteBlocks(documents: Workspace["documents"], id: string): () => Promise<DocumentBlocks> {
+export function createBlockReader(documents: Workspace["documents"], id: string): () => Promise<Copy> {
   let copy: Copy | undefined;
-  return async function read(): Promise<DocumentBlocks> {
+  return async function read(): Promise<Copy> {
     const { runs, ...latest } = await documents.blocksSince(id, copy?.version ?? 0);
     // The id may have been purged and used again, or the database put back.
     const continues = !copy || (latest.createdAt === copy.createdAt && latest.version >= copy.version);
-    const blocks = continues ? blocksOf(runs, copy?.blocks ?? []) : undefined;
+    const blocks = continues ? expandRuns(runs, copy?.blocks ?? []) : undefined;
     copy = blocks && { ...latest, blocks };
     return copy ?? read();
   };

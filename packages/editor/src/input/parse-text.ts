@@ -1,0 +1,32 @@
+import { type Block, defaultLimits } from "@agent-docs/core";
+import { Codec, linkDefinitions, splitMarkdown, withLineFeeds } from "@agent-docs/core/markdown";
+import type { Fragment, Schema } from "prosemirror-model";
+import { createProvisionalId, withIds } from "../ids.ts";
+import type { SavedBlock } from "../sync/saved.ts";
+
+/** Markdown from outside as blocks with provisional ids. Only a text at the start of a document may have front matter. */
+export function parseText(
+  text: string,
+  schema: Schema,
+  { definitions = {}, isAtStart = false }: { definitions?: Codec["definitions"]; isAtStart?: boolean } = {},
+): { lead: string; blocks: SavedBlock[] } {
+  const storable = withLineFeeds(text).replaceAll("\0", "\uFFFD").toWellFormed();
+  const { lead, blocks } = splitMarkdown(isAtStart ? storable : storable.replace(/^\uFEFF/, ""), {
+    maxDepth: defaultLimits.depth,
+    fragment: !isAtStart,
+  });
+  const codec = new Codec(schema, { ...linkDefinitions(blocks), ...definitions });
+  const parse = ({ inner, ...own }: Block): SavedBlock => {
+    const block = { ...own, id: createProvisionalId() };
+    return { block, node: withIds(codec.parse({ ...block, inner }), block.id) };
+  };
+  return { lead, blocks: blocks.map(parse) };
+}
+
+/** The inline nodes of a text that is one paragraph. */
+export function parseInline(text: string, schema: Schema): Fragment | undefined {
+  // A word before it keeps the text from opening a block, as a tag or a formula would.
+  const { blocks } = parseText(`x ${text}`, schema);
+  const node = blocks.length === 1 ? blocks[0]?.node : undefined;
+  return node?.type.name === "paragraph" ? node.content.cut(2) : undefined;
+}

@@ -11,3 +11,8 @@ export function changesDocuments(
 export function changesDocument(event: WorkspaceEvent, id: string): boolean {
   return changesDocuments(event) && event.documentId === id;
 }
+
+export function changesConversations(event: WorkspaceEvent, sessionId?: string): boolean {
+  const isOfOne = event.type === "conversation.updated" || event.type === "conversation.deleted";
+  return isOfOne && (sessionId === undefined || event.sessionId === sessionId);
+}

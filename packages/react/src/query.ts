@@ -12,8 +12,8 @@ export interface QueryDefinition<Data> {
   /** Plain JSON that holds every input of `load` and `concerns`. Hooks with equal keys share one request. */
   key: unknown[];
   load(workspace: Workspace): Promise<Data>;
-  /** Whether the event may change the result. A `reset` always does. */
-  concerns(event: WorkspaceEvent): boolean;
+  /** Whether the event may change the result. A `reset` always does. `data` is the result, if it is known. */
+  concerns(event: WorkspaceEvent, data: Data | undefined): boolean;
 }
 
 export const loadingState: QueryState<never> = { data: undefined, error: undefined, loading: true };
@@ -34,6 +34,12 @@ export class Query<Data> {
   constructor(workspace: Workspace, definition: QueryDefinition<Data>) {
     this.#workspace = workspace;
     this.definition = definition;
+  }
+
+  /** While a request is out, the result that the event is judged against is not known yet. */
+  hear(event: WorkspaceEvent): void {
+    const data = this.#request ? undefined : this.state.data;
+    if (event.type === "reset" || this.definition.concerns(event, data)) this.invalidate();
   }
 
   /** Loads again soon. A burst of events costs one request, and one more if it came during a request. */

@@ -15,7 +15,7 @@ export class Store {
     this.workspace = workspace;
   }
 
-  stateOf(key: string): QueryState<unknown> {
+  readState(key: string): QueryState<unknown> {
     return this.#queries.get(key)?.state ?? loadingState;
   }
 
@@ -62,7 +62,6 @@ export class Store {
   }
 
   #onEvent(event: WorkspaceEvent): void {
-    for (const query of this.#queries.values())
-      if (event.type === "reset" || query.definition.concerns(event)) query.invalidate();
+    for (const query of this.#queries.values()) query.hear(event);
   }
 }

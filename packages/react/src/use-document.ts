@@ -13,7 +13,10 @@ import { type QueryResult, thenRefresh, useWorkspaceQuery } from "./use-query.ts
 import { useVersionedWrite } from "./use-versioned-write.ts";
 
 export interface DocumentResult<Data = DocumentWithContent> extends QueryResult<Data> {
-  /** A `conflict` if the document has changed since the version on show, or since `options.baseVersion`. */
+  /**
+   * A `conflict` if the document has changed since the version on show. For a changed copy, such as a form's draft,
+   * that is the copy's own version, unless `options.baseVersion` names one.
+   */
   update(patch: DocumentPatch, options?: WriteOptions): Promise<DocumentInfo>;
   /** Refs guard the nodes that they name, so changes elsewhere are no conflict. */
   edit(edits: Edit[], options?: WriteOptions): Promise<EditResult>;
@@ -52,7 +55,10 @@ function useOneDocument<Data extends DocumentInfo>(
     ...query,
     update: (patch, options) =>
       thenRefresh(
-        write(options, (target, guarded) => documents.update(target, patch, guarded)),
+        write(
+          { ...options, baseVersion: options?.baseVersion ?? (patch as Partial<DocumentInfo>).version },
+          (target, guarded) => documents.update(target, patch, guarded),
+        ),
         query,
       ),
     edit: (edits, options) => thenRefresh(edit(edits, options), query),

@@ -1,4 +1,4 @@
-import type { CreateInput, DocumentInfo, ListInput, Remembered, RememberInput } from "@agent-docs/core";
+import type { CreateInput, DocumentInfo, ListInput } from "@agent-docs/core";
 import { changesDocuments } from "./events.ts";
 import { useWorkspace } from "./provider.ts";
 import { useDebounced } from "./use-debounced.ts";
@@ -19,18 +19,18 @@ export interface DocumentsResult extends PagedResult<DocumentInfo> {
 /** Documents and memories, last changed first. */
 export function useDocuments(options: DocumentsOptions = {}): DocumentsResult {
   const { documents } = useWorkspace();
-  const { type, tag, deleted } = options;
-  const typed = options.keyword?.trim() ?? "";
-  const keyword = useDebounced(typed, options.debounceMs);
-  const filter = { type, tag, deleted, keyword: keyword || undefined };
+  const { page, pageSize, debounceMs, ...given } = options;
+  const typed = given.keyword?.trim() ?? "";
+  const keyword = useDebounced(typed, debounceMs);
+  const filter = { ...given, keyword: keyword || undefined };
   const query = usePagedQuery(
     {
       series: ["documents"],
       filter,
       load: (workspace, paging) => workspace.documents.list({ ...filter, ...paging }),
-      concerns: (event) => changesDocuments(event, type),
+      concerns: (event) => changesDocuments(event, filter.type),
     },
-    options,
+    { page, pageSize },
   );
   return {
     ...query,
@@ -39,15 +39,4 @@ export function useDocuments(options: DocumentsOptions = {}): DocumentsResult {
     remove: (id) => thenRefresh(documents.delete(id), query),
     restore: (id) => thenRefresh(documents.restore(id), query),
   };
-}
-
-export interface MemoriesResult extends PagedResult<DocumentInfo> {
-  remember(input: RememberInput): Promise<Remembered>;
-  forget(id: string): Promise<{ ids: string[] }>;
-}
-
-export function useMemories(options: Omit<DocumentsOptions, "type"> = {}): MemoriesResult {
-  const { memory } = useWorkspace();
-  const { create, restore, remove, ...query } = useDocuments({ ...options, type: "memory" });
-  return { ...query, remember: (input) => thenRefresh(memory.remember(input), query), forget: remove };
 }

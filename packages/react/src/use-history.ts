@@ -6,6 +6,8 @@ import { thenRefresh } from "./use-query.ts";
 import { useVersionedWrite } from "./use-versioned-write.ts";
 
 export interface HistoryResult extends PagedResult<VersionInfo> {
+  /** The number of the newest version, once the list has loaded. */
+  newest: number | undefined;
   /** Makes a new version that equals `version`. A `conflict` if there is a version that the hook has not seen. */
   revert(version: number, options?: WriteOptions): Promise<DocumentInfo>;
 }
@@ -24,10 +26,13 @@ export function useHistory(id: string | null | undefined, paging: Paging = {}): 
         },
     paging,
   );
-  // Versions count from 1 with no gaps, so their number is the newest one's, on any page.
-  const write = useVersionedWrite(id, query.data?.total);
+  // Versions have no gaps, so the newest one's number is known on any page.
+  const { items: [first] = [], page = 1, pageSize = 0 } = query.data ?? {};
+  const newest = first && first.version + (page - 1) * pageSize;
+  const write = useVersionedWrite(id, newest);
   return {
     ...query,
+    newest,
     revert: (version, options) =>
       thenRefresh(
         write(options, (target, guarded) => history.revert(target, version, guarded)),

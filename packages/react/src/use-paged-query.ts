@@ -23,7 +23,7 @@ interface PagedDefinition<Item> {
   series: unknown[];
   filter: object;
   load(workspace: Workspace, paging: Paging): Promise<Page<Item>>;
-  concerns(event: WorkspaceEvent): boolean;
+  concerns(event: WorkspaceEvent, data: Page<Item> | undefined): boolean;
 }
 
 const noItems: never[] = [];

@@ -1,4 +1,5 @@
-import type { AcceptInput, Proposal, ProposalListInput, RejectInput } from "@agent-docs/core";
+import type { AcceptInput, Proposal, ProposalListInput, RejectInput, WorkspaceEvent } from "@agent-docs/core";
+import { changesDocuments } from "./events.ts";
 import { useWorkspace } from "./provider.ts";
 import { type PagedResult, usePagedQuery } from "./use-paged-query.ts";
 import { type QueryResult, thenRefresh, useWorkspaceQuery } from "./use-query.ts";
@@ -6,28 +7,43 @@ import { type QueryResult, thenRefresh, useWorkspaceQuery } from "./use-query.ts
 export interface ProposalsResult extends PagedResult<Proposal> {
   accept(id: string, input?: AcceptInput): Promise<Proposal>;
   reject(id: string, input?: RejectInput): Promise<Proposal>;
+  withdraw(id: string): Promise<Proposal>;
+}
+
+/** A change to a document can make a pending change stale. */
+function mayOutdate(event: WorkspaceEvent, proposals: readonly Proposal[] | undefined): boolean {
+  return (
+    changesDocuments(event) &&
+    (event.type === "document.purged" ||
+      (proposals?.some(
+        ({ status, documentIds }) => status === "pending" && documentIds.includes(event.documentId),
+      ) ??
+        true))
+  );
 }
 
 /** Newest first. `{ status: "pending" }` gives those that wait for a person. */
 export function useProposals(options: ProposalListInput = {}): ProposalsResult {
   const { proposals } = useWorkspace();
-  const { status, documentId, toolCallId } = options;
-  const filter = { status, documentId, toolCallId };
+  const { page, pageSize, ...filter } = options;
+  const { documentId, toolCallId } = filter;
   const query = usePagedQuery(
     {
       series: ["proposals", documentId, toolCallId],
       filter,
       load: (workspace, paging) => workspace.proposals.list({ ...filter, ...paging }),
-      concerns: (event) =>
-        ("proposalId" in event || event.type === "document.purged") &&
-        (documentId === undefined || event.documentId === documentId),
+      concerns: (event, data) =>
+        "proposalId" in event
+          ? (documentId ?? event.documentId) === event.documentId
+          : mayOutdate(event, data?.items),
     },
-    options,
+    { page, pageSize },
   );
   return {
     ...query,
     accept: (id, input) => thenRefresh(proposals.accept(id, input), query),
     reject: (id, input) => thenRefresh(proposals.reject(id, input), query),
+    withdraw: (id) => thenRefresh(proposals.withdraw(id), query),
   };
 }
 
@@ -39,8 +55,8 @@ export function useProposal(id: string | null | undefined): QueryResult<Proposal
       : {
           key: ["proposal", id],
           load: (workspace) => workspace.proposals.get(id),
-          concerns: (event) =>
-            "proposalId" in event ? event.proposalId === id : event.type === "document.purged",
+          concerns: (event, proposal) =>
+            "proposalId" in event ? event.proposalId === id : mayOutdate(event, proposal && [proposal]),
         },
   );
 }

@@ -23,7 +23,7 @@ export function useWorkspaceQuery<Data>(
   const store = useStore();
   const key = definition && JSON.stringify(definition.key);
   // biome-ignore lint/correctness/useExhaustiveDependencies: the key stands for the definition.
-  const source = useMemo(() => sourceOf(store, key, definition), [store, key]);
+  const source = useMemo(() => createSource(store, key, definition), [store, key]);
   const state = useSyncExternalStore(source.subscribe, source.current, source.initial) as QueryState<Data>;
 
   const shown = useRef<{ store: Store; series: string | undefined; data: Data | undefined }>(undefined);
@@ -45,7 +45,7 @@ interface Source {
   refresh(): Promise<void>;
 }
 
-function sourceOf(store: Store, key: string | null, definition: QueryDefinition<unknown> | null): Source {
+function createSource(store: Store, key: string | null, definition: QueryDefinition<unknown> | null): Source {
   if (key === null || !definition)
     return {
       subscribe: () => () => {},
@@ -55,7 +55,7 @@ function sourceOf(store: Store, key: string | null, definition: QueryDefinition<
     };
   return {
     subscribe: (listener) => store.watch(key, definition, listener),
-    current: () => store.stateOf(key),
+    current: () => store.readState(key),
     initial: () => loadingState,
     refresh: () => store.refresh(key),
   };

@@ -1,4 +1,4 @@
-import type { DocumentInfo, MoveInput, TreeNode } from "@agent-docs/core";
+import type { DocumentInfo, MoveInput, TreeInput, TreeNode } from "@agent-docs/core";
 import { changesDocuments } from "./events.ts";
 import { useWorkspace } from "./provider.ts";
 import { type QueryResult, thenRefresh, useWorkspaceQuery } from "./use-query.ts";
@@ -7,11 +7,11 @@ export interface TreeResult extends QueryResult<TreeNode[]> {
   move(id: string, to?: MoveInput): Promise<DocumentInfo>;
 }
 
-export function useTree(): TreeResult {
+export function useTree(input: TreeInput = {}): TreeResult {
   const { documents } = useWorkspace();
   const query = useWorkspaceQuery({
-    key: ["tree"],
-    load: (workspace) => workspace.documents.tree(),
+    key: ["tree", input],
+    load: (workspace) => workspace.documents.tree(input),
     concerns: (event) => changesDocuments(event, "document") && (event.changed?.includes("title") ?? true),
   });
   return { ...query, move: (id, to) => thenRefresh(documents.move(id, to), query) };

@@ -1,4 +1,4 @@
-import { AgentDocsError, type WriteOptions } from "@agent-docs/core";
+import { AgentDocsError, Queue, type WriteOptions } from "@agent-docs/core";
 import { useMemo } from "react";
 import { useWorkspace } from "./provider.ts";
 
@@ -14,10 +14,7 @@ type VersionedWrite = <Written extends { version: number }>(
 export function useVersionedWrite(id: string | null | undefined, shown: number | undefined): VersionedWrite {
   const workspace = useWorkspace();
   // Every version from `from` to `to` was written by this hook.
-  const own = useMemo(
-    () => ({ workspace, id, from: 0, to: 0, last: Promise.resolve() as Promise<unknown> }),
-    [workspace, id],
-  );
+  const own = useMemo(() => ({ workspace, id, from: 0, to: 0, queue: new Queue() }), [workspace, id]);
 
   return (options, write) => {
     const run = async (): ReturnType<typeof write> => {
@@ -33,8 +30,6 @@ export function useVersionedWrite(id: string | null | undefined, shown: number |
       own.to = written.version;
       return written;
     };
-    const result = own.last.then(run, run);
-    own.last = result;
-    return result;
+    return own.queue.run(run);
   };
 }

@@ -2,10 +2,12 @@ import { createEditorSession } from "@agent-docs/editor";
 import { useProposals, useTree, useWorkspace } from "@agent-docs/react";
 import { FileText, FolderTree, MessageSquare } from "lucide-react";
 import { type ReactElement, useMemo, useState } from "react";
+import { flushSync } from "react-dom";
 import { useLocation, useRoute } from "wouter";
 import type { Backend } from "./backend/backend.ts";
 import { Chat } from "./chat/chat.tsx";
 import { DocumentPane } from "./document/document-pane.tsx";
+import type { Spot } from "./document/editor.tsx";
 import { Library } from "./library/library.tsx";
 import { documentPath } from "./paths.ts";
 import { Sidebar } from "./sidebar/sidebar.tsx";
@@ -41,17 +43,37 @@ export function App({ backend }: { backend: Backend }): ReactElement {
     [workspace, openId],
   );
 
-  function open(id: string): void {
+  const [spot, setSpot] = useState<Spot>();
+
+  function open(id: string, ref: string | null = null): void {
+    setSpot({ documentId: id, ref });
     navigate(documentPath(id));
     setPane("document");
   }
 
   return (
     <div className="app" data-pane={pane}>
+      <button
+        type="button"
+        className="skip"
+        onClick={() => {
+          flushSync(() => setPane("document"));
+          document.getElementById("text")?.focus();
+        }}
+      >
+        Skip to the document
+      </button>
       <Sidebar backend={backend} openId={openId} onOpen={open} />
-      <main className="pane document">
+      <main className="pane document" tabIndex={-1}>
         {openId && session ? (
-          <DocumentPane key={openId} id={openId} session={session} canShare={backend.mode === "server"} />
+          <DocumentPane
+            key={openId}
+            id={openId}
+            session={session}
+            spot={spot}
+            canShare={backend.mode === "server"}
+            onOpen={open}
+          />
         ) : (
           !loading && <Empty title="No documents yet">Make one in the sidebar, or ask the agent to.</Empty>
         )}

@@ -3,6 +3,7 @@ import { type ReactElement, StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { Router } from "wouter";
 import { basePaths, openBackend } from "./backend/backend.ts";
+import { ignoreDoubleClicks } from "./ui/double-clicks.ts";
 import { Empty } from "./ui/empty.tsx";
 import "./styles/index.css";
 
@@ -23,6 +24,7 @@ async function start(): Promise<ReactElement> {
   );
 }
 
+ignoreDoubleClicks();
 const page = await start().catch((error: Error) => (
   <Empty title="The app could not start">{error.message}</Empty>
 ));

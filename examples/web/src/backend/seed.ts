@@ -40,7 +40,7 @@ const documents: CreateInput[] = [
     parentId: "launch-plan",
     title: "Announcement",
     content:
-      "# Announcement\n\nToday we open the beta to everyone on the waiting list.\n\nThank you for testing.\n",
+      "# Announcement\n\nToday we open the beta to everyone on the waiting list.\n\nThank you for testing. The dates are in the [[Launch plan]].\n",
   },
   {
     id: "weekly-notes",

@@ -3,7 +3,6 @@ import { SlidersHorizontal, SquarePen } from "lucide-react";
 import { type ReactElement, useState } from "react";
 import type { ChatRequest } from "../../agent/run.ts";
 import type { Backend } from "../backend/backend.ts";
-import { Problem } from "../ui/action.tsx";
 import { Empty } from "../ui/empty.tsx";
 import { IconButton } from "../ui/icon-button.tsx";
 import { Composer } from "./composer.tsx";
@@ -25,9 +24,14 @@ const suggestions = [
   "What do you know about me?",
 ];
 
-/** Saves first, so that the agent's refs match what the person sees. The status bar reports a failed save. */
-async function openDocument(session: EditorSession | undefined): Promise<ChatRequest["open"]> {
+/** The status bar reports a failed save. */
+async function save(session: EditorSession | undefined): Promise<void> {
   await session?.flush().catch(() => {});
+}
+
+/** Saves first, so that the agent's refs match what the person sees. */
+async function openDocument(session: EditorSession | undefined): Promise<ChatRequest["open"]> {
+  await save(session);
   return (await session?.bridge.getDocument({ signal: AbortSignal.timeout(5000) })) ?? null;
 }
 
@@ -37,10 +41,12 @@ export function Chat({ backend, session, onOpen }: Props): ReactElement {
   const [choosingTools, setChoosingTools] = useState(false);
   const busy = chat.status === "submitted" || chat.status === "streaming";
 
-  async function send(text: string): Promise<void> {
+  async function describeTurn(): Promise<{ body: Omit<ChatRequest, "id" | "messages"> }> {
     const open = await openDocument(session).catch(() => null);
-    await chat.sendMessage({ text }, { body: { tools: tools.enabled, open } });
+    return { body: { tools: tools.enabled as ChatRequest["tools"], open } };
   }
+  const send = async (text: string): Promise<void> => chat.sendMessage({ text }, await describeTurn());
+  const retry = async (): Promise<void> => chat.regenerate(await describeTurn());
 
   return (
     <aside className="pane chat" aria-label="Chat">
@@ -67,10 +73,21 @@ export function Chat({ backend, session, onOpen }: Props): ReactElement {
             <Message key={message.id} message={message} />
           ))}
           {chat.status === "submitted" && <p className="muted">Thinking…</p>}
-          <Problem error={chat.error} />
+          {chat.error && (
+            <div className="problem row" role="alert">
+              <span className="grow">
+                {navigator.onLine
+                  ? "The agent could not answer."
+                  : "You are offline, so the agent could not answer."}
+              </span>
+              <button type="button" onClick={retry}>
+                Retry
+              </button>
+            </div>
+          )}
         </div>
       </div>
-      <PendingProposals onOpen={onOpen} />
+      <PendingProposals onOpen={onOpen} save={() => save(session)} />
       <Composer busy={busy} onSend={send} onStop={chat.stop} />
       {choosingTools && <ToolsDialog switches={tools} onClose={() => setChoosingTools(false)} />}
     </aside>

@@ -10,6 +10,7 @@ const outcomes = {
   partial: { label: "Accepted in part", tone: "good" },
   rejected: { label: "Rejected", tone: undefined },
   conflict: { label: "Out of date", tone: "bad" },
+  revised: { label: "Revised", tone: undefined },
   withdrawn: { label: "Withdrawn", tone: undefined },
 };
 
@@ -33,7 +34,8 @@ export function Message({ message }: { message: UIMessage }): ReactElement {
 function ToolCall({ part }: { part: ToolUIPart | DynamicToolUIPart }): ReactElement {
   const result = part.output as { success: boolean; proposalId?: string; message?: string } | undefined;
   // The stored proposal has the outcome, whenever and wherever it was decided.
-  const status = useProposal(result?.proposalId).data?.status;
+  const proposal = useProposal(result?.proposalId).data;
+  const status = proposal?.replacedBy ? "revised" : proposal?.status;
   const failed = part.state === "output-error" || (result?.success === false && !result.proposalId);
   const outcome = failed ? { label: "Refused", tone: "bad" } : status && outcomes[status];
   return (

@@ -1,13 +1,14 @@
 import type { EditorSession } from "@agent-docs/editor";
-import { useDocumentInfo, useWorkspace } from "@agent-docs/react";
-import { History, Library, Link2 } from "lucide-react";
+import { useDocumentInfo, usePermissions, useWorkspace } from "@agent-docs/react";
+import { History, Library, Share2 } from "lucide-react";
 import { type ReactElement, useState } from "react";
 import { useLocation } from "wouter";
-import { libraryPath } from "../paths.ts";
+import { libraryPath, type Open } from "../paths.ts";
 import { Problem, useAction } from "../ui/action.tsx";
 import { DeleteButton } from "../ui/delete-button.tsx";
 import { IconButton } from "../ui/icon-button.tsx";
-import { Editor } from "./editor.tsx";
+import { Backlinks } from "./backlinks.tsx";
+import { Editor, type Spot } from "./editor.tsx";
 import { HistoryDialog } from "./history-dialog.tsx";
 import { SaveStatus } from "./save-status.tsx";
 import { ShareDialog } from "./share-dialog.tsx";
@@ -15,12 +16,15 @@ import { ShareDialog } from "./share-dialog.tsx";
 interface Props {
   id: string;
   session: EditorSession;
+  spot: Spot | undefined;
   canShare: boolean;
+  onOpen: Open;
 }
 
-export function DocumentPane({ id, session, canShare }: Props): ReactElement {
+export function DocumentPane({ id, session, spot, canShare, onOpen }: Props): ReactElement {
   const { documents } = useWorkspace();
   const info = useDocumentInfo(id).data;
+  const permissions = usePermissions().data;
   const [dialog, setDialog] = useState<"history" | "share">();
   const [, navigate] = useLocation();
   const { run, error } = useAction();
@@ -43,6 +47,7 @@ export function DocumentPane({ id, session, canShare }: Props): ReactElement {
           aria-label="Title"
           defaultValue={info?.title}
           disabled={!info}
+          readOnly={!permissions?.write}
           onBlur={(event) => rename(event.currentTarget)}
           onKeyDown={(event) => {
             if (event.key === "Enter" && !event.nativeEvent.isComposing) event.currentTarget.blur();
@@ -50,14 +55,15 @@ export function DocumentPane({ id, session, canShare }: Props): ReactElement {
         />
         <SaveStatus session={session} />
         <IconButton icon={History} label="History" disabled={!info} onClick={() => setDialog("history")} />
-        {canShare && (
-          <IconButton icon={Link2} label="Share" disabled={!info} onClick={() => setDialog("share")} />
+        {canShare && permissions?.manage && (
+          <IconButton icon={Share2} label="Share" disabled={!info} onClick={() => setDialog("share")} />
         )}
         {info && <DeleteButton item={info} />}
         <IconButton icon={Library} label="Library" onClick={() => navigate(libraryPath())} />
       </header>
       <Problem error={error} />
-      <Editor id={id} session={session} />
+      <Editor id={id} session={session} spot={spot} />
+      <Backlinks id={id} onOpen={onOpen} />
       {dialog === "history" && <HistoryDialog id={id} onClose={close} />}
       {dialog === "share" && <ShareDialog id={id} onClose={close} />}
     </>

@@ -4,14 +4,17 @@ import {
   Code,
   Heading2,
   Italic,
+  Link2,
   List,
   ListChecks,
   ListOrdered,
   type LucideIcon,
   Quote,
+  Table,
 } from "lucide-react";
-import type { ReactElement } from "react";
+import { type ReactElement, useState } from "react";
 import { IconButton } from "../ui/icon-button.tsx";
+import { LinkDialog } from "./link-dialog.tsx";
 
 interface Format {
   name: string;
@@ -31,22 +34,54 @@ const formats: Format[] = [
   { name: "blockquote", label: "Quote", icon: Quote, toggle: (chain) => chain.toggleBlockquote() },
 ];
 
+const tableCommands = {
+  addRowAfter: "Add row",
+  addColumnAfter: "Add column",
+  deleteRow: "Delete row",
+  deleteColumn: "Delete column",
+  deleteTable: "Delete table",
+} as const;
+
 export function FormatBar({ editor }: { editor: Editor }): ReactElement {
   const active = useEditorState({
     editor,
-    selector: () => formats.map(({ name }) => editor.isFocused && editor.isActive(name)),
+    selector: () =>
+      [...formats.map(({ name }) => name), "link", "table"].filter(
+        (name) => (editor.isFocused || name === "table") && editor.isActive(name),
+      ),
   });
+  const [isLinking, setLinking] = useState(false);
   return (
-    <div className="row format-bar">
-      {formats.map(({ name, label, icon, toggle }, index) => (
+    <div className="row format-bar" data-repeats>
+      {formats.map(({ name, label, icon, toggle }) => (
         <IconButton
           key={name}
           icon={icon}
           label={label}
-          aria-pressed={active[index]}
+          aria-pressed={active.includes(name)}
           onClick={() => toggle(editor.chain().focus()).run()}
         />
       ))}
+      <IconButton
+        icon={Link2}
+        label="Link"
+        aria-pressed={active.includes("link")}
+        onClick={() => setLinking(true)}
+      />
+      {active.includes("table") ? (
+        Object.entries(tableCommands).map(([command, label]) => (
+          <button
+            key={command}
+            type="button"
+            onClick={() => editor.chain().focus()[command as keyof typeof tableCommands]().run()}
+          >
+            {label}
+          </button>
+        ))
+      ) : (
+        <IconButton icon={Table} label="Table" onClick={() => editor.chain().focus().insertTable().run()} />
+      )}
+      {isLinking && <LinkDialog editor={editor} onClose={() => setLinking(false)} />}
     </div>
   );
 }

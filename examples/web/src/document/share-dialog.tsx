@@ -8,7 +8,9 @@ import { IconButton } from "../ui/icon-button.tsx";
 import { Time } from "../ui/time.tsx";
 
 const day = 24 * 60 * 60 * 1000;
-const urlOf = ({ token }: Share): string => `${location.origin}/share/${token}`;
+const toUrl = ({ token }: Share): string => `${location.origin}/share/${token}`;
+const hasExpired = ({ expiresAt }: Share): boolean =>
+  expiresAt !== null && Date.parse(expiresAt) <= Date.now();
 
 export function ShareDialog({ id, onClose }: { id: string; onClose(): void }): ReactElement {
   const shares = useShares(id);
@@ -19,7 +21,7 @@ export function ShareDialog({ id, onClose }: { id: string; onClose(): void }): R
   const create = (): Promise<Share> =>
     shares.create({ expiresAt: days > 0 ? new Date(Date.now() + days * day).toISOString() : null });
   const copy = (share: Share): Promise<void> =>
-    navigator.clipboard.writeText(urlOf(share)).then(() => setCopied(share.id));
+    navigator.clipboard.writeText(toUrl(share)).then(() => setCopied(share.id));
 
   return (
     <Dialog title="Share" onClose={onClose}>
@@ -48,18 +50,27 @@ export function ShareDialog({ id, onClose }: { id: string; onClose(): void }): R
                 className="grow"
                 aria-label="Link"
                 readOnly
-                value={urlOf(share)}
+                value={toUrl(share)}
                 onFocus={(event) => event.target.select()}
               />
               <IconButton
                 icon={copied === share.id ? Check : Copy}
                 label="Copy link"
+                disabled={hasExpired(share)}
                 onClick={() => run(() => copy(share))}
               />
             </div>
             <div className="row">
               <span className="grow muted">
-                {share.expiresAt ? "Until " : "Never expires"}
+                {hasExpired(share) ? (
+                  <span className="badge" data-tone="bad">
+                    Expired
+                  </span>
+                ) : share.expiresAt ? (
+                  "Until"
+                ) : (
+                  "Never expires"
+                )}{" "}
                 {share.expiresAt && <Time at={share.expiresAt} />}
               </span>
               <button type="button" onClick={() => run(() => shares.revoke(share.id))}>

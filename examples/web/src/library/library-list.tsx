@@ -1,4 +1,4 @@
-import { useDocuments } from "@agent-docs/react";
+import { useDocuments, usePermissions } from "@agent-docs/react";
 import { Brain, FileText, Pin } from "lucide-react";
 import { type ReactElement, useEffect, useRef } from "react";
 import { Link, useSearchParams } from "wouter";
@@ -16,20 +16,34 @@ const tabs = [
   { label: "Memories", type: "memory" },
 ] as const;
 
-/** Its filters live in the URL, so a link or a reload shows the same list. */
+/** Its filters and its page live in the URL, so a link or a reload shows the same list. */
 export function LibraryList(): ReactElement {
   const [filters, setFilters] = useSearchParams();
   const type = tabs.find((tab) => tab.type === filters.get("type"))?.type;
   const keyword = filters.get("q") ?? "";
   const deleted = filters.has("deleted");
-  const list = useDocuments({ type, keyword, deleted });
+  const page = Math.max(Number.parseInt(filters.get("page") ?? "", 10) || 1, 1);
+  const list = useDocuments({ type, keyword, deleted, page });
+  const setPage = (next: number): void => filter("page", next > 1 ? String(next) : undefined);
+  const canWrite = usePermissions().data?.write;
   const { run, error } = useAction();
   // Coming back from an item, the keyboard carries on from here.
   const selectedTab = useRef<HTMLButtonElement>(null);
   useEffect(() => selectedTab.current?.focus(), []);
+  // The last page may have emptied.
+  useEffect(() => {
+    if (list.data && !list.loading && page > list.pageCount) setPage(list.pageCount);
+  });
+  const panel = useRef<HTMLDivElement>(null);
+
+  async function restore(id: string): Promise<void> {
+    await list.restore(id);
+    panel.current?.focus();
+  }
 
   function filter(name: string, value: string | undefined): void {
     const next = new URLSearchParams(filters);
+    next.delete("page");
     if (value) next.set(name, value);
     else next.delete(name);
     setFilters(next, { replace: true });
@@ -55,7 +69,7 @@ export function LibraryList(): ReactElement {
         <SearchBox label="Search the library" value={keyword} onChange={(value) => filter("q", value)} />
       </div>
       <Problem error={error ?? list.error} />
-      <div className="scroll" role="tabpanel" aria-busy={list.loading}>
+      <div ref={panel} tabIndex={-1} className="scroll" role="tabpanel" aria-busy={list.loading}>
         {list.data?.total === 0 && <Empty title={keyword ? "Nothing matches" : "Nothing here yet"} />}
         <ul className="library">
           {list.items.map((item) => {
@@ -65,6 +79,9 @@ export function LibraryList(): ReactElement {
                 {item.summary !== item.title && <span className="muted excerpt">{item.summary}</span>}
                 <small className="row muted">
                   <Time at={item.updatedAt} /> {item.pinned && <Pin aria-label="Pinned" />}
+                  {item.expiresAt && Date.parse(item.expiresAt) <= Date.now() && (
+                    <span className="badge">Expired</span>
+                  )}
                 </small>
               </>
             );
@@ -76,7 +93,7 @@ export function LibraryList(): ReactElement {
                 {item.deletedAt ? (
                   <>
                     <div className="entry grow">{label}</div>
-                    <button type="button" onClick={() => run(() => list.restore(item.id))}>
+                    <button type="button" disabled={!canWrite} onClick={() => run(() => restore(item.id))}>
                       Restore
                     </button>
                   </>
@@ -102,7 +119,7 @@ export function LibraryList(): ReactElement {
           />
           Show deleted
         </label>
-        <Pager list={list} />
+        <Pager list={{ ...list, setPage }} />
       </footer>
     </>
   );

@@ -2,28 +2,37 @@ import { plainText } from "@agent-docs/core/markdown";
 import { useSearch } from "@agent-docs/react";
 import type { ReactElement } from "react";
 import { useLocation } from "wouter";
-import { libraryPath } from "../paths.ts";
+import { libraryPath, type Open } from "../paths.ts";
 import { Problem } from "../ui/action.tsx";
 import { Empty } from "../ui/empty.tsx";
 
-export function SearchResults({ query, onOpen }: { query: string; onOpen(id: string): void }): ReactElement {
-  const { data: hits, loading, error } = useSearch(query);
+const { timeZone } = new Intl.DateTimeFormat().resolvedOptions();
+
+export function SearchResults({ query, onOpen }: { query: string; onOpen: Open }): ReactElement {
+  const { data: hits, loading, error, hasMore, loadMore } = useSearch(query, { timeZone });
   const [, navigate] = useLocation();
   return (
     <section className="scroll hits" aria-label="Search results" aria-busy={loading}>
       <Problem error={error} />
       {hits?.length === 0 && <Empty title="Nothing found" />}
-      {hits?.map(({ documentId, type, ref, title, snippet }) => (
+      {hits?.map(({ documentId, type, ref, title, path, snippet }) => (
         <button
           key={`${documentId} ${ref}`}
           type="button"
           className="entry"
-          onClick={() => (type === "memory" ? navigate(libraryPath(documentId)) : onOpen(documentId))}
+          onClick={() => (type === "memory" ? navigate(libraryPath(documentId)) : onOpen(documentId, ref))}
         >
-          <strong className="clip">{type === "memory" ? "Memory" : title}</strong>
+          <strong className="clip">
+            {type === "memory" ? "Memory" : [...new Set([title, ...path])].join(" › ")}
+          </strong>
           <span className="muted excerpt">{plainText(snippet)}</span>
         </button>
       ))}
+      {hasMore && (
+        <button type="button" className="more" onClick={loadMore}>
+          More results
+        </button>
+      )}
     </section>
   );
 }

@@ -1,20 +1,21 @@
-import { useWorkspace } from "@agent-docs/react";
+import { usePermissions, useWorkspace } from "@agent-docs/react";
 import { Brain, Database, Library, Plus } from "lucide-react";
 import { type ReactElement, useState } from "react";
 import { Link } from "wouter";
 import { type Backend, basePaths } from "../backend/backend.ts";
-import { libraryPath } from "../paths.ts";
+import { libraryPath, type Open } from "../paths.ts";
 import { Problem, useAction } from "../ui/action.tsx";
 import { Brand } from "../ui/brand.tsx";
 import { IconButton } from "../ui/icon-button.tsx";
 import { SearchBox } from "../ui/search-box.tsx";
+import { ImportButton, readNote } from "./import-button.tsx";
 import { SearchResults } from "./search-results.tsx";
 import { Tree } from "./tree.tsx";
 
 interface Props {
   backend: Backend;
   openId: string | undefined;
-  onOpen(id: string): void;
+  onOpen: Open;
 }
 
 const modes = [
@@ -27,10 +28,16 @@ export function Sidebar({ backend, openId, onOpen }: Props): ReactElement {
   const [query, setQuery] = useState("");
   const { run, error } = useAction();
 
-  async function create(): Promise<void> {
-    const { id } = await documents.create({ title: "Untitled", content: "# Untitled\n" });
+  const canWrite = usePermissions().data?.write;
+
+  async function create(note = { title: "Untitled", content: "# Untitled\n" }): Promise<void> {
+    const { id } = await documents.create(note);
     setQuery("");
     onOpen(id);
+  }
+
+  async function importFiles(files: File[]): Promise<void> {
+    for (const note of await Promise.all(files.map(readNote))) await create(note);
   }
 
   return (
@@ -38,7 +45,12 @@ export function Sidebar({ backend, openId, onOpen }: Props): ReactElement {
       <header className="bar">
         <Brand />
         <span className="grow" />
-        <IconButton icon={Plus} label="New document" onClick={() => run(create)} />
+        {canWrite && (
+          <>
+            <ImportButton onPick={(files) => run(() => importFiles(files))} />
+            <IconButton icon={Plus} label="New document" onClick={() => run(create)} />
+          </>
+        )}
       </header>
       <SearchBox label="Search" value={query} onChange={setQuery} />
       <Problem error={error} />

@@ -9,15 +9,15 @@ export interface Row {
 }
 
 /** The rows on show, from top to bottom. */
-export function rowsOf(nodes: TreeNode[], folded: ReadonlySet<string>, ancestors: string[] = []): Row[] {
+export function listRows(nodes: TreeNode[], folded: ReadonlySet<string>, ancestors: string[] = []): Row[] {
   return nodes.flatMap((node, index) => [
     { node, ancestors, siblings: nodes, index },
-    ...(folded.has(node.id) ? [] : rowsOf(node.children, folded, [...ancestors, node.id])),
+    ...(folded.has(node.id) ? [] : listRows(node.children, folded, [...ancestors, node.id])),
   ]);
 }
 
 /** Where Alt with each arrow key takes a row; undefined if it cannot go that way. */
-export function movesOf({ ancestors, siblings, index }: Row): Record<string, MoveInput | undefined> {
+export function findMoves({ ancestors, siblings, index }: Row): Record<string, MoveInput | undefined> {
   const [previous, next, parent] = [siblings[index - 1]?.id, siblings[index + 1]?.id, ancestors.at(-1)];
   return {
     ArrowUp: previous ? { before: previous } : undefined,

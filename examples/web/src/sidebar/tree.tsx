@@ -1,10 +1,10 @@
 import type { MoveInput } from "@agent-docs/core";
-import { useTree } from "@agent-docs/react";
+import { usePermissions, useTree } from "@agent-docs/react";
 import { ArrowDown, ArrowLeft, ArrowRight, ArrowUp, ChevronRight, FileText } from "lucide-react";
 import { type KeyboardEvent, type ReactElement, useState } from "react";
 import { Problem, useAction } from "../ui/action.tsx";
 import { IconButton } from "../ui/icon-button.tsx";
-import { movesOf, type Row, rowsOf } from "./tree-rows.ts";
+import { findMoves, listRows, type Row } from "./tree-rows.ts";
 import { useTreeDrag } from "./use-tree-drag.ts";
 
 const moveButtons = [
@@ -13,6 +13,8 @@ const moveButtons = [
   { key: "ArrowLeft", icon: ArrowLeft, label: "Move out (Alt+Left)" },
   { key: "ArrowRight", icon: ArrowRight, label: "Move into the one above (Alt+Right)" },
 ];
+
+const scrollIntoView = (row: HTMLElement | null): void => void row?.scrollIntoView({ block: "nearest" });
 
 export function Tree({
   openId,
@@ -23,17 +25,26 @@ export function Tree({
 }): ReactElement {
   const tree = useTree();
   const { run, error } = useAction();
+  const canWrite = usePermissions().data?.write;
   const [folded, setFolded] = useState<ReadonlySet<string>>(new Set());
-  const rows = rowsOf(tree.data ?? [], folded);
+  const rows = listRows(tree.data ?? [], folded);
   const openRow = rows.find(({ node }) => node.id === openId);
   const dragProps = useTreeDrag(move);
+
+  // A document that is opened from elsewhere may lie within a folded one.
+  const [lastOpenId, setLastOpenId] = useState(openId);
+  if (openId !== lastOpenId) {
+    setLastOpenId(openId);
+    const ancestors = listRows(tree.data ?? [], new Set()).find(({ node }) => node.id === openId)?.ancestors;
+    setFolded(new Set([...folded].filter((id) => !ancestors?.includes(id))));
+  }
 
   function fold(id: string, shut: boolean): void {
     setFolded((ids) => new Set(shut ? [...ids, id] : [...ids].filter((other) => other !== id)));
   }
 
   function move(id: string | undefined, to: MoveInput | undefined): void {
-    if (!id || !to) return;
+    if (!id || !to || !canWrite) return;
     if (to.parentId) fold(to.parentId, false);
     void run(() => tree.move(id, to));
   }
@@ -55,18 +66,24 @@ export function Tree({
     };
     if (!(event.key in keys)) return;
     event.preventDefault();
-    if (event.altKey) move(id, movesOf(row)[event.key]);
+    if (event.altKey) move(id, findMoves(row)[event.key]);
     else keys[event.key]?.();
   }
 
   return (
     <>
-      <div className="row tree-tools">
+      <div className="row tree-tools" data-repeats>
         <h2 className="grow caption">Documents</h2>
         {moveButtons.map(({ key, icon, label }) => {
-          const to = openRow && movesOf(openRow)[key];
+          const to = openRow && findMoves(openRow)[key];
           return (
-            <IconButton key={key} icon={icon} label={label} disabled={!to} onClick={() => move(openId, to)} />
+            <IconButton
+              key={key}
+              icon={icon}
+              label={label}
+              disabled={!to || !canWrite}
+              onClick={() => move(openId, to)}
+            />
           );
         })}
       </div>
@@ -77,6 +94,7 @@ export function Tree({
           return (
             <div
               key={id}
+              ref={id === openId ? scrollIntoView : undefined}
               className="item"
               role="treeitem"
               aria-level={row.ancestors.length + 1}

@@ -6,11 +6,11 @@ import { IconButton } from "./icon-button.tsx";
 export function Pager({
   list: { page, pageCount, setPage },
 }: {
-  list: PagedResult<unknown>;
+  list: Pick<PagedResult<unknown>, "page" | "pageCount" | "setPage">;
 }): ReactElement | null {
   if (pageCount === 1) return null;
   return (
-    <div className="row pager">
+    <div className="row pager" data-repeats>
       <IconButton
         icon={ChevronLeft}
         label="Previous page"

@@ -3,8 +3,8 @@ import { AgentDocsError } from "./errors.ts";
 
 /** Throws `invalid_input` for an option that a factory does not know, since a misspelt one may leave it unsafe. */
 export function checkOptionNames(options: unknown, known: readonly string[], factory: string): void {
-  if (options === undefined) return;
-  if (typeof options !== "object" || options === null || Array.isArray(options))
+  if (options === undefined || options === null) return;
+  if (typeof options !== "object" || Array.isArray(options))
     throw new AgentDocsError("invalid_input", `The options of ${factory} must be an object.`);
   const unknown = Object.keys(options).find((name) => !known.includes(name));
   if (unknown === undefined) return;

@@ -26,12 +26,16 @@ export const splitLines = (text: string): string[] => text.match(/[^\r\n]*(?:\r\
 export function sharedEnds(one: string, other: string): { head: number; tail: number } {
   const most = Math.min(one.length, other.length);
   let [head, tail] = [0, 0];
-  while (head < most && one.charCodeAt(head) === other.charCodeAt(head)) head++;
-  while (
-    head + tail < most &&
-    one.charCodeAt(one.length - 1 - tail) === other.charCodeAt(other.length - 1 - tail)
-  )
-    tail++;
+  // Comparing slices is far quicker than comparing code units, so long texts are passed in strides first.
+  for (const stride of [4096, 64, 1]) {
+    while (head + stride <= most && one.slice(head, head + stride) === other.slice(head, head + stride))
+      head += stride;
+  }
+  const fromEnd = (text: string, stride: number): string =>
+    text.slice(text.length - tail - stride, text.length - tail);
+  for (const stride of [4096, 64, 1]) {
+    while (head + tail + stride <= most && fromEnd(one, stride) === fromEnd(other, stride)) tail += stride;
+  }
   return { head, tail };
 }
 

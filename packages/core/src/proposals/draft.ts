@@ -1,6 +1,7 @@
 // A draft is a document as it would be with one proposer's pending changes. Each proposal is a layer over the stored
 // blocks. Nothing of a draft is stored.
 import type { AppliedChange } from "../api/edits.ts";
+import { AgentDocsError } from "../api/errors.ts";
 import { editOptions } from "../documents/write.ts";
 import { applyChanges, type BlockReader, checkChange, type StoredChange } from "../edit/index.ts";
 import type { Handle } from "../kernel/handle.ts";
@@ -68,6 +69,21 @@ export function chooseFirstDraftId({ nextId }: BlockReader): number {
   return 10 ** Math.max(String(nextId).length + 1, 4);
 }
 
+/** Undefined if the engine refuses the changes, as it may when they are only some of those that were compiled together. */
+export function tryApply(
+  handle: Handle,
+  base: BlockReader,
+  changes: readonly StoredChange[],
+): { reader: BlockReader; made: AppliedChange[] } | undefined {
+  try {
+    const patch = applyChanges(base, changes, editOptions(handle));
+    return { reader: overlay(base, patch), made: patch.changes };
+  } catch (error) {
+    if (error instanceof AgentDocsError) return undefined;
+    throw error;
+  }
+}
+
 /** Lays the proposals over `base` in order, and leaves out their stale changes. */
 export function layDraft(handle: Handle, base: BlockReader, pendings: readonly Pending[]): Draft {
   const layers: Layer[] = [];
@@ -88,9 +104,8 @@ export function layDraft(handle: Handle, base: BlockReader, pendings: readonly P
     const sound = orderChanges(below, changes, { earlier, later: [] }, applied).filter(
       (change) => checkChange(below, change).kind === "applies",
     );
-    const patch = applyChanges(below, sound, editOptions(handle));
-    const above = overlay(reader, patch);
-    layers.push({ ...pending, firstId, below, above, made: patch.changes });
+    const { reader: above, made } = tryApply(handle, below, sound) ?? { reader: below, made: [] };
+    layers.push({ ...pending, firstId, below, above, made });
     reader = above;
   }
   return { reader, layers };

@@ -18,7 +18,7 @@ import {
 } from "../edit/index.ts";
 import type { Handle } from "../kernel/handle.ts";
 import { joinBlocks } from "../markdown/block.ts";
-import { chooseFirstDraftId, type Draft, type Layer, layDraft, type Pending } from "./draft.ts";
+import { chooseFirstDraftId, type Draft, type Layer, layDraft, type Pending, tryApply } from "./draft.ts";
 import { checkSize } from "./kinds/edit.ts";
 import type { RequestOptions } from "./kinds/kind.ts";
 import { overlay } from "./overlay.ts";
@@ -68,6 +68,8 @@ function followDraftRefs({ stored, draft, edits }: Job): Edit[] {
   });
 }
 
+const readText = (reader: BlockReader): string => reader.lead + joinBlocks(reader.all());
+
 /** The text that a change overwrites, as `reader` has it. */
 function findOverwritten(reader: BlockReader, { nodeId, lastId }: Change): string | undefined {
   if (nodeId === null) return undefined;
@@ -93,7 +95,7 @@ function compileRevision(
   touched: readonly Pending[],
 ): Revised {
   const sources = [...fresh, ...touched.flatMap(({ changes }) => changes)].filter(({ why }) => why);
-  const { changes } = compileContent(stored, wanted.lead + joinBlocks(wanted.all()), editOptions(handle));
+  const { changes } = compileContent(stored, readText(wanted), editOptions(handle));
   for (const change of changes) {
     const source = sources.find(
       ({ nodeId, after }) => nodeId === change.nodeId || (after !== "" && change.after.includes(after)),
@@ -103,20 +105,33 @@ function compileRevision(
   return { changes, absorbed: touched.map(({ record }) => record) };
 }
 
-/** The edits name the draft's text. */
+/** Whether `edited` has lost a node that the layer's changes name. */
+function losesAnchor({ changes }: Layer, reader: BlockReader, edited: BlockReader): boolean {
+  return nodeIdsIn(changes).some((id) => edited.indexOf(id) < 0 && reader.indexOf(id) >= 0);
+}
+
+/** The edits name the draft's text. They revise the proposals whose text they change, or whose anchors they take away. */
 function reviseDraft(job: Job, changes: StoredChange[]): Revised {
   const { handle, stored, draft, joined } = job;
-  const touched = draft.layers.filter(
-    (layer) => layer.record.row.id === joined || changes.some((change) => touches(change, layer)),
-  );
+  const edited = overlay(draft.reader, applyChanges(draft.reader, changes, editOptions(handle)));
+  const isTouched = (layer: Layer): boolean =>
+    layer.record.row.id === joined ||
+    changes.some((change) => touches(change, layer)) ||
+    losesAnchor(layer, draft.reader, edited);
+  const touched = draft.layers.filter(isTouched);
   if (touched.length === 0) return { changes, absorbed: [] };
-  const { reader } = layDraft(handle, stored, touched);
-  return compileRevision(
-    job,
-    overlay(reader, applyChanges(reader, changes, editOptions(handle))),
-    changes,
-    touched,
-  );
+
+  const others = draft.layers.filter((layer) => !touched.includes(layer));
+  const own = others.length > 0 && tryApply(handle, layDraft(handle, stored, touched).reader, changes);
+  if (own) {
+    const revised = compileRevision(job, own.reader, changes, touched);
+    const { reader } = layDraft(handle, stored, others);
+    const all = tryApply(handle, reader, revised.changes)?.reader;
+    if (all && readText(all) === readText(edited) && !others.some((layer) => losesAnchor(layer, reader, all)))
+      return revised;
+  }
+  // Where the revision would not fit beside the other proposals, it takes them in too.
+  return compileRevision(job, edited, changes, draft.layers);
 }
 
 /** The edits name stored text that a pending change has overwritten. They take that change's place. */

@@ -6,6 +6,8 @@ import type { FolderOptions, FolderResult } from "./report.ts";
 export interface SyncOptions extends FolderOptions {
   /** Goes on after the first run, until `signal` aborts or `close` is called. */
   watch?: boolean;
+  /** With `watch`: whether watching keeps the process alive. Default: true. */
+  persistent?: boolean;
   /** With `watch`: hears the result of each later run that changed or skipped something. */
   onSync?: (result: FolderResult) => void;
   /** With `watch`: hears why a run failed. It is tried again. Default: `console.error`. */
@@ -36,7 +38,7 @@ export async function syncFolder(
   folder: string,
   options: SyncOptions = {},
 ): Promise<FolderResult> {
-  checkFolderOptions(options, ["watch", "onSync", "onError"], "syncFolder");
+  checkFolderOptions(options, ["watch", "persistent", "onSync", "onError"], "syncFolder");
   const mirror = await openMirror(workspace, folder, "sync", options);
   if (!options.watch) return runPasses(mirror, options);
   const { watchMirror } = await import("./watch.ts");

@@ -14,7 +14,7 @@ const retryMs = 2000;
 /** Runs once on everything, and from then on on what the folder's watcher and the workspace's events name. */
 export async function watchMirror(mirror: Mirror, options: SyncOptions): Promise<FolderSync> {
   const { workspace, disk, ledger } = mirror;
-  const { onSync, onError = (error: unknown): void => console.error(error) } = options;
+  const { persistent = true, onSync, onError = (error: unknown): void => console.error(error) } = options;
   const closing = new AbortController();
   const signal = options.signal ? AbortSignal.any([options.signal, closing.signal]) : closing.signal;
   const queue = new Queue();
@@ -54,6 +54,7 @@ export async function watchMirror(mirror: Mirror, options: SyncOptions): Promise
       timer = undefined;
       runAndTell(false).catch((error: unknown) => signal.aborted || onError(error));
     }, delay);
+    if (!persistent) timer.unref();
   }
 
   function retry(): void {
@@ -63,6 +64,7 @@ export async function watchMirror(mirror: Mirror, options: SyncOptions): Promise
 
   const toPath = (file: string): string => relative(disk.root, file).replaceAll(sep, "/");
   const watcher = watch(disk.root, {
+    persistent,
     ignoreInitial: true,
     followSymlinks: false,
     atomic: false,

@@ -1,6 +1,4 @@
 import { styleText } from "node:util";
-import type { Proposal, Workspace } from "@agent-docs/core";
-import { unlessNotFound } from "./errors.ts";
 
 /** Characters that a terminal obeys or does not draw. Tabs, and the joiners in emoji and some scripts, are harmless. */
 const unseen = /(?![\t\u200c\u200d])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
@@ -31,24 +29,4 @@ export function formatDiff(diff: string): string {
     return colour ? styleText(colour, line) : line;
   };
   return visibleLines(diff).map(paint).join("\n");
-}
-
-const verbs: Record<Proposal["action"], string> = {
-  edit: "Edit",
-  content: "Rewrite",
-  update: "Change",
-  delete: "Delete",
-  move: "Move",
-  create: "Create a document",
-  revert: "Revert",
-  restore: "Restore",
-  together: "Several changes, starting with",
-  remember: "Remember something",
-};
-
-/** Such as `Edit "Plan"`. */
-export async function headlineOf(workspace: Workspace, { action, documentId }: Proposal): Promise<string> {
-  if (action === "create" || action === "remember") return verbs[action];
-  const document = await workspace.documents.info(documentId).catch(unlessNotFound);
-  return `${verbs[action]} ${document ? `"${visibleLine(document.title)}"` : "a deleted document"}`;
 }

@@ -1,12 +1,13 @@
-import { spawnSync } from "node:child_process";
-import { existsSync } from "node:fs";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { filesIn, folderWith } from "../../folder/test/support/files.ts";
 import { commandSetup } from "./support/command.ts";
 
 function setup() {
-  const { workspace, args } = commandSetup();
+  const { docs, workspace, args } = commandSetup();
   const run = (words, input = "", env = {}) =>
     spawnSync(process.execPath, [...args, ...words], { input, env, encoding: "utf8" });
   const propose = async (title, content, changed) => {
@@ -14,7 +15,15 @@ function setup() {
     return workspace.proposals.create(id, { content: changed, baseVersion: 1 });
   };
   const contentOf = async ({ documentId }) => (await workspace.documents.get(documentId)).content;
-  return { workspace, run, propose, contentOf };
+  const start = (words) => {
+    const child = spawn(process.execPath, [...args, ...words]);
+    onTestFinished(() => void child.kill());
+    let output = "";
+    child.stdout.on("data", (text) => (output += text));
+    const prints = (pattern) => expect.poll(() => output, { timeout: 20_000 }).toMatch(pattern);
+    return { child, prints };
+  };
+  return { docs, start, workspace, run, propose, contentOf };
 }
 
 describe("agent-docs", () => {
@@ -47,6 +56,74 @@ describe("agent-docs", () => {
     ]);
     expect(decided[1].reason).toBe("Too long");
     expect(await contentOf(proposals[2])).toBe("a\n\nsame\n\ny\n");
+  });
+
+  it("shows why, offers no part of a group, and asks again about a revision", async () => {
+    const { workspace, start } = setup();
+    const { documents, proposals } = workspace;
+    await documents.createAll(["a", "b"].map((id) => ({ id, title: id, content: "old\n" })));
+    const group = (content) => ({
+      together: ["a", "b"].map((id) => ({
+        id,
+        what: [{ op: "replaceText", find: "old", content, why: "Stale\n+x" }],
+      })),
+    });
+    const first = await proposals.create(null, group("new"), { summary: "Refresh both" });
+    const { child, prints } = start(["review"]);
+    await prints(/Summary: Refresh both\nWhy: Stale\\u000a\+x\n.*\[n\]o, \[s\]kip/s);
+    await proposals.create(null, group("revised"), { replaces: first.id });
+    child.stdin.write("y\n");
+    await prints(/revision.*\+revised.*Apply\?/s);
+    expect((await documents.get("a")).content).toBe("old\n");
+    child.stdin.end("y\n");
+    await once(child, "exit");
+    expect((await documents.get("b")).content).toBe("revised\n");
+  });
+
+  it("keeps to --scope, --role and --under", async () => {
+    const { docs, workspace, run, propose } = setup();
+    const { id, documentId } = await propose("Inside", "tea\n", "green tea\n");
+    await workspace.documents.create({ title: "Outside", content: "tea" });
+    for (const scope of ["ann", "bob"])
+      await docs.workspace("local", { scope }).memory.remember({ content: `${scope} likes tea` });
+    const { stdout } = run(["search", "tea", "--json", "--scope", "ann", "--under", documentId]);
+    expect(
+      JSON.parse(stdout)
+        .map(({ snippet }) => snippet)
+        .sort(),
+    ).toEqual(["ann likes tea", "tea"]);
+    expect(run(["review", "--accept", id, "--role", "suggester"])).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining("may not"),
+    });
+  });
+
+  it("syncs and watches until it is interrupted", async () => {
+    const { workspace, start } = setup();
+    const folder = folderWith({ "a.md": "one", "p.png": "" });
+    const { child, prints } = start(["sync", folder, "--watch"]);
+    await prints("1 created, 0 updated, 0 unchanged, 0 skipped, 1 not Markdown.");
+    const [{ id }] = await workspace.documents.tree();
+    await workspace.documents.update(id, { content: "two" });
+    await prints("1 updated");
+    expect(filesIn(folder)["a.md"]).toBe("two");
+    child.kill("SIGINT");
+    expect(await once(child, "exit")).toEqual([0, null]);
+  });
+
+  it("backs up and restores, and restores nothing from a cut file", async () => {
+    const { docs, workspace, run, propose } = setup();
+    await propose("周报", "a\u2028b\n", "c\n");
+    const file = join(folderWith(), "backup.jsonl");
+    expect(run(["backup", file]).status).toBe(0);
+    const text = readFileSync(file, "utf8");
+    expect(run(["restore", "-", "--user", "copy"], text.slice(0, text.lastIndexOf("{"))).status).toBe(1);
+    expect(run(["restore", file, "--user", "copy"]).stdout).toMatch(/^1 document/);
+    const original = await workspace.export();
+    writeFileSync(file, `\ufeff${JSON.stringify(original, null, 2)}`);
+    run(["restore", file, "--user", "whole"]);
+    for (const user of ["copy", "whole"])
+      expect((await docs.workspace(user).export()).documents).toEqual(original.documents);
   });
 
   it("colours a diff, and shows a document's own control codes as text", async () => {
@@ -90,6 +167,10 @@ describe("agent-docs", () => {
   });
 
   it("stops serving when its input ends", () => {
-    expect(setup().run(["serve"])).toMatchObject({ status: 0, stdout: "", stderr: "" });
+    expect(setup().run(["serve", "--folder", folderWith({ "a.md": "a" })])).toMatchObject({
+      status: 0,
+      stdout: "",
+      stderr: "",
+    });
   });
 });

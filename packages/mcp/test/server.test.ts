@@ -1,4 +1,6 @@
-import { bindTools, createTools } from "@agent-docs/core";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { allTools, bindTools, createTools } from "@agent-docs/core";
 import { createMCPClient, ElicitationRequestSchema } from "@ai-sdk/mcp";
 import { Experimental_StdioMCPTransport } from "@ai-sdk/mcp/mcp-stdio";
 import { Client } from "@modelcontextprotocol/client";
@@ -6,9 +8,11 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { InMemoryTransport } from "@modelcontextprotocol/server";
 import { asSchema } from "ai";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { filesIn, folderWith } from "../../folder/test/support/files.ts";
 import { createMcpServer } from "../src/index.ts";
 import { commandSetup } from "./support/command.ts";
 
+const yes = { action: "accept", content: { approve: true } };
 const capabilitiesFor = (answer) => (answer ? { elicitation: {} } : {});
 
 async function official(transport, answer, options = {}) {
@@ -35,18 +39,19 @@ const clients = {
 };
 
 async function session(connect, answer?) {
-  const { workspace, args } = commandSetup();
+  const { docs, workspace, args } = commandSetup();
   const { id } = await workspace.documents.create({ title: "Plan", content: "Meet at 3\n" });
   await workspace.memory.remember({ content: "Likes green tea" });
-  const client = await connect([...args, "serve"], answer, workspace);
+  const client = await connect([...args, "serve"], answer, docs);
   onTestFinished(() => client.close());
   const call = async (name, input) => {
     const { content, isError } = await client.callTool({ name, arguments: input });
     return { text: content[0].text, isError };
   };
-  const edit = async (content) => {
-    const [, nodeRef] = (await call("getDocText", { docId: id })).text.match(/^#(\d+[a-z]{3})$/m);
-    return JSON.parse((await call("updateNodes", { docId: id, nodeRef, content })).text);
+  const edit = async (content, extra = {}) => {
+    const [ref] = (await call("getDocText", { docId: id })).text.match(/^\d+[a-z]{3}(?= )/m);
+    const edits = [{ op: "update", ref, content, why: "It clashes" }];
+    return JSON.parse((await call("editDocument", { docId: id, edits, summary: "Move it", ...extra })).text);
   };
   const content = async () => (await workspace.documents.get(id)).content;
   return { workspace, client, id, call, edit, content };
@@ -55,7 +60,7 @@ async function session(connect, answer?) {
 describe.each(Object.entries(clients))("the command, with %s", (_, connect) => {
   it("lists the tools, reads, and edits with accept and with decline", async () => {
     const questions = [];
-    const answers = [{ action: "accept", content: {} }, { action: "decline" }];
+    const answers = [yes, { action: "decline" }];
     const { workspace, client, edit, content } = await session(connect, ({ message }) => {
       questions.push(message);
       return answers.shift();
@@ -73,7 +78,9 @@ describe.each(Object.entries(clients))("the command, with %s", (_, connect) => {
     }
 
     expect(await edit("Meet at 4")).toMatchObject({ success: true, status: "applied" });
-    expect(questions[0]).toMatch(/^Edit "Plan"\?.*^-Meet at 3\n\+Meet at 4/ms);
+    expect(questions[0]).toMatch(
+      /^Edit "Plan"\?\nSummary: Move it\nWhy: It clashes\n.*^-Meet at 3\n\+Meet at 4/ms,
+    );
     expect(await edit("Meet at 5")).toMatchObject({ success: false, status: "rejected" });
     expect(await content()).toBe("Meet at 4\n");
     expect((await workspace.proposals.list()).items.map(({ status }) => status)).toEqual([
@@ -84,8 +91,9 @@ describe.each(Object.entries(clients))("the command, with %s", (_, connect) => {
 
   it("leaves a pending proposal when the client cannot ask, and serves the memory", async () => {
     const { workspace, client, call, edit, content } = await session(connect);
-    const { status, proposalId } = await edit("Meet at 4");
-    expect([status, await content()]).toEqual(["pending", "Meet at 3\n"]);
+    const { status, proposalId, message } = await edit("Meet at 4");
+    expect(message).toMatch(/agent-docs review --db \S+agent\.db$/);
+    expect([status, await content()]).toEqual(["waiting", "Meet at 3\n"]);
     await workspace.proposals.accept(proposalId);
     expect(await content()).toBe("Meet at 4\n");
 
@@ -96,17 +104,136 @@ describe.each(Object.entries(clients))("the command, with %s", (_, connect) => {
   });
 });
 
+it("serves a folder: the agent reads what is on disk, and its accepted edit is there when the tool returns", async () => {
+  const folder = folderWith({ "Trip.md": "Leave on Monday\r\n\r\nBy train\r\n", "Log.md": "[[Trip]]\n" });
+  const file = join(folder, "Trip.md");
+  const { call } = await session(
+    (args, answer) => official(stdio([...args, "--folder", folder]), answer),
+    () => {
+      if (filesIn(folder)["Trip.md"].includes("train"))
+        writeFileSync(file, "Leave on Friday\r\n\r\nBy boat\r\n");
+      return yes;
+    },
+  );
+  expect((await call("getDocText", { docId: "Trip" })).text).toContain("Monday");
+  writeFileSync(file, "Leave on Friday\r\n\r\nBy train\r\n");
+  expect((await call("getDocText", { docId: "Trip" })).text).toContain("Friday");
+  await call("editDocument", {
+    docId: "Trip",
+    edits: [{ op: "replaceText", find: "Friday", content: "Sunday" }],
+  });
+  expect(readFileSync(file, "utf8")).toBe("Leave on Sunday\r\n\r\nBy boat\r\n");
+  await call("document", { action: "update", docId: "Trip", title: "Voyage" });
+  expect(filesIn(folder)).toEqual({
+    "Voyage.md": expect.any(String),
+    "Log.md": "[[Voyage]]\n",
+    "Plan.md": "Meet at 3\n",
+  });
+});
+
 describe("createMcpServer", () => {
-  const inProcess = (options?) => async (_, answer, workspace) => {
+  const inProcess = (options?, limits?) => async (_, answer, docs) => {
     const [near, far] = InMemoryTransport.createLinkedPair();
-    await (await createMcpServer(workspace, options)).connect(far);
+    await (await createMcpServer(docs.workspace("local", limits), options)).connect(far);
     return official(near, answer);
   };
 
   it("leaves the proposal pending when the question is dismissed", async () => {
     const { edit, content } = await session(inProcess(), () => ({ action: "cancel" }));
-    expect([(await edit("Meet at 4")).status, await content()]).toEqual(["pending", "Meet at 3\n"]);
+    expect([(await edit("Meet at 4")).status, await content()]).toEqual(["waiting", "Meet at 3\n"]);
   });
+
+  it.each([undefined, {}, { approve: false }, { approve: "true" }, { reason: " " }])(
+    "leaves the proposal pending when a client accepts the form with %j",
+    async (form) => {
+      const { edit, content } = await session(inProcess(), ({ requestedSchema }) => {
+        expect(requestedSchema.properties.approve).not.toHaveProperty("default");
+        return { action: "accept", content: form };
+      });
+      expect([(await edit("Meet at 4")).status, await content()]).toEqual(["waiting", "Meet at 3\n"]);
+    },
+  );
+
+  it("does not take a yes for a revision that came while the question was open", async () => {
+    const { workspace, id, edit, content } = await session(inProcess(), async () => {
+      const [{ id: replaces }] = (await workspace.proposals.list()).items;
+      await workspace.proposals.create(id, [{ op: "replaceText", find: "3", content: "9" }], { replaces });
+      return yes;
+    });
+    expect([(await edit("Meet at 4")).success, await content()]).toEqual([false, "Meet at 3\n"]);
+  });
+
+  it("asks once about changes that belong together, and names each document", async () => {
+    const questions = [];
+    const { workspace, id, call, content } = await session(
+      inProcess(),
+      ({ message }) => questions.push(message) && yes,
+    );
+    const other = await workspace.documents.create({ title: "Log", content: "Monday\n" });
+    await call("document", { action: "merge", docId: other.id, toDocId: id });
+    expect(questions).toEqual([expect.stringMatching(/^Change, all or none, "Plan", "Log"\?/)]);
+    expect([await content(), (await workspace.documents.tree()).length]).toEqual([
+      expect.stringContaining("Monday"),
+      1,
+    ]);
+  });
+
+  it("relies on the client's own prompt if told to, and keeps the proposal as a record", async () => {
+    const { workspace, edit, content } = await session(inProcess({ approve: "client" }));
+    expect([(await edit("Meet at 4")).status, await content()]).toEqual(["applied", "Meet at 4\n"]);
+    expect((await workspace.proposals.list()).items).toMatchObject([{ status: "applied", byAgent: true }]);
+  });
+
+  it.each(["ask", "client"])("never lets a suggester decide, with approve: %s", async (approve) => {
+    const questions = [];
+    const connect = inProcess({ approve }, { role: "suggester", scope: "bot" });
+    const { edit, content } = await session(connect, (question) => questions.push(question) && yes);
+    expect([(await edit("Meet at 4")).status, await content(), questions]).toEqual([
+      "waiting",
+      "Meet at 3\n",
+      [],
+    ]);
+  });
+
+  it("fits its instructions in 2,048 characters, says what is left out, and lets a shown memory be corrected", async () => {
+    const { client, call } = await session(async (args, answer, docs) => {
+      const facts = Array.from({ length: 84 }, (_, index) => ({
+        content: `Project ${index} is due in week ${index}`,
+      }));
+      await docs.workspace("local").memory.rememberAll([...facts, { content: "Lives in Lyon", key: "city" }]);
+      return inProcess()(args, answer, docs);
+    });
+    expect(client.instructions.length).toBeLessThanOrEqual(2048);
+    expect(client.instructions).toMatch(/Lives in Lyon.*<\/memory>\s*$/s);
+    expect(client.instructions).toMatch(/\d+ more/);
+    expect((await call("remember", { content: "Lives in Porto", key: "city" })).text).not.toContain(
+      "conflict",
+    );
+  });
+
+  it("says which tools can destroy something", async () => {
+    const { client } = await session(
+      inProcess({ include: allTools.filter((name) => !/^getDocument(Text|Structure)/.test(name)) }),
+    );
+    const hints = Object.fromEntries(
+      (await client.listTools()).tools.map((tool) => [tool.name, tool.annotations.destructiveHint]),
+    );
+    expect(hints).toMatchObject({
+      getDocText: false,
+      createDocument: false,
+      appendContent: false,
+      editDocument: true,
+      deleteDocument: true,
+    });
+  });
+
+  it.each([{ readonly: true }, { approve: "chat" }, { waitTimeoutMs: 1 }, { memoryBudget: "1" }])(
+    "refuses the options %j",
+    async (options) => {
+      const refusal = { code: "invalid_input", message: expect.stringContaining(Object.keys(options)[0]) };
+      await expect(createMcpServer(commandSetup().workspace, options)).rejects.toMatchObject(refusal);
+    },
+  );
 
   it("rejects when the box is unticked, and tells the model why", async () => {
     const { edit } = await session(inProcess(), () => ({
@@ -122,7 +249,7 @@ describe("createMcpServer", () => {
   it("keeps what a person wrote while the question was open", async () => {
     const { workspace, id, edit, content } = await session(inProcess(), async () => {
       await workspace.documents.update(id, { content: "Meet at noon\n" });
-      return { action: "accept", content: {} };
+      return yes;
     });
     expect([(await edit("Meet at 4")).status, await content()]).toEqual(["conflict", "Meet at noon\n"]);
   });
@@ -130,7 +257,7 @@ describe("createMcpServer", () => {
   it("reports a decision that was made elsewhere meanwhile", async () => {
     const { workspace, edit } = await session(inProcess(), async () => {
       await workspace.proposals.reject((await workspace.proposals.list()).items[0].id);
-      return { action: "accept", content: {} };
+      return yes;
     });
     expect((await edit("Meet at 4")).status).toBe("rejected");
   });
@@ -141,8 +268,8 @@ describe("createMcpServer", () => {
       questions.push(message);
       return { action: "decline" };
     });
-    expect((await edit("word ".repeat(20_000))).status).toBe("pending");
     await edit("a\u001b[8mb");
+    expect((await edit("word ".repeat(20_000))).status).toBe("waiting");
     expect(questions).toEqual([expect.stringContaining("+a\\u001b[8mb")]);
   });
 

@@ -6,15 +6,26 @@ export interface Flag {
   help: string;
 }
 
+export interface OpenOptions {
+  /** Allows a new database. Otherwise a mistyped path would pass for an empty workspace. */
+  create?: boolean;
+  actor?: string;
+  /** Whether --actor, --scope, --role and --under apply. They do by default. */
+  isLimited?: boolean;
+}
+
 /** One run of a command. */
 export interface Invocation {
   /** What followed the command, with spaces between words. */
   argument: string;
   has(flag: string): boolean;
   text(flag: string): string | undefined;
+  /** A value with commas between its items. */
+  list(flag: string): string[] | undefined;
   count(flag: string): number | undefined;
-  /** Opens the database. `create` allows a new one; otherwise a mistyped path would pass for an empty workspace. */
-  open(options?: { create?: boolean; actor?: string }): Workspace;
+  open(options?: OpenOptions): Workspace;
+  /** What to type to run another command on the same workspace. */
+  commandFor(name: string): string;
 }
 
 export interface Command {

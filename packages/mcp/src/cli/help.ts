@@ -3,6 +3,10 @@ import type { Command, Flag } from "./command.ts";
 export const commonFlags: Record<string, Flag> = {
   db: { value: "FILE", help: "The SQLite file ($AGENT_DOCS_DB, or ~/.agent-docs/agent-docs.db)" },
   user: { value: "ID", help: 'Whose workspace ($AGENT_DOCS_USER, or "local")' },
+  actor: { value: "NAME", help: "Who history names" },
+  scope: { value: "NAMES", help: "Whose memories, with commas between. New ones go to the first" },
+  role: { value: "ROLE", help: "reader, suggester, editor or owner (owner)" },
+  under: { value: "ID", help: "Only this document and those below it" },
   help: { help: "Show this help" },
 };
 

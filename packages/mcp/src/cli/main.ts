@@ -1,14 +1,15 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { type ParseArgsOptionsConfig, parseArgs } from "node:util";
-import { type AgentDocs, createAgentDocs } from "@agent-docs/core";
+import { type AgentDocs, createAgentDocs, type WorkspaceOptions } from "@agent-docs/core";
 import { sqliteStorage } from "@agent-docs/storage-sqlite";
 import { visibleLine } from "../display.ts";
 import { codeOf, messageOf } from "../errors.ts";
 import { expandHome } from "../home.ts";
 import { version } from "../version.ts";
+import { backup, restore } from "./backup.ts";
 import { type Command, type ExitCode, exitCodes, type Flag, UsageError } from "./command.ts";
-import { exportCommand, importCommand } from "./folder.ts";
+import { exportCommand, importCommand, syncCommand } from "./folder.ts";
 import { commandHelp, commonFlags, overview } from "./help.ts";
 import { review } from "./review.ts";
 import { search } from "./search.ts";
@@ -18,9 +19,15 @@ const commands: Record<string, Command> = {
   serve,
   review,
   search,
+  sync: syncCommand,
   import: importCommand,
   export: exportCommand,
+  backup,
+  restore,
 };
+
+const defaultDatabase = join("~", ".agent-docs", "agent-docs.db");
+const defaultUser = "local";
 
 export async function main(args: string[]): Promise<ExitCode> {
   // The common options may come before the command, so find that first.
@@ -63,11 +70,18 @@ async function run(command: Command, args: string[]): Promise<ExitCode> {
   if (words.length > allowed) throw new UsageError(`"${words[allowed]}" was not expected.`);
 
   const text = (flag: string): string | undefined => values[flag]?.toString();
+  const list = (flag: string): string[] | undefined =>
+    text(flag)
+      ?.split(",")
+      .map((item) => item.trim());
+  const db = resolve(expandHome(text("db") ?? (process.env.AGENT_DOCS_DB || defaultDatabase)));
+  const user = text("user") ?? (process.env.AGENT_DOCS_USER || defaultUser);
   let docs: AgentDocs | undefined;
   try {
     return await command.run({
       argument: words.join(" "),
       text,
+      list,
       has: (flag) => values[flag] !== undefined,
       count(flag) {
         const value = text(flag);
@@ -75,9 +89,23 @@ async function run(command: Command, args: string[]): Promise<ExitCode> {
           return value === undefined ? value : Number(value);
         throw new UsageError(`--${flag} takes a whole number above 0, not "${value}".`);
       },
-      open({ create = false, actor } = {}) {
-        docs = createAgentDocs({ storage: sqliteStorage(databasePath(text("db"), create)) });
-        return docs.workspace(text("user") ?? (process.env.AGENT_DOCS_USER || "local"), { actor });
+      open({ create = false, actor, isLimited = true } = {}) {
+        docs ??= openDatabase(db, create);
+        const limits = {
+          actor: text("actor") ?? actor,
+          scope: list("scope"),
+          role: text("role"),
+          under: text("under"),
+        };
+        return docs.workspace(user, isLimited ? (limits as WorkspaceOptions) : { actor });
+      },
+      commandFor(name) {
+        const flags = [
+          db !== resolve(expandHome(defaultDatabase)) && `--db ${quote(db)}`,
+          user !== defaultUser && `--user ${quote(user)}`,
+          text("scope") !== undefined && `--scope ${quote(text("scope") ?? "")}`,
+        ];
+        return ["agent-docs", name, ...flags.filter(Boolean)].join(" ");
       },
     });
   } finally {
@@ -85,10 +113,14 @@ async function run(command: Command, args: string[]): Promise<ExitCode> {
   }
 }
 
-function databasePath(given: string | undefined, create: boolean): string {
-  const written = given ?? (process.env.AGENT_DOCS_DB || join("~", ".agent-docs", "agent-docs.db"));
-  const path = resolve(expandHome(written));
+/** As one word for the user's shell. */
+function quote(word: string): string {
+  if (/^[\w@%+=:,./-]+$/.test(word)) return word;
+  return process.platform === "win32" ? `"${word}"` : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+function openDatabase(path: string, create: boolean): AgentDocs {
   if (create) mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   else if (!existsSync(path)) throw new Error(`There is no database at ${path}. Name yours with --db.`);
-  return path;
+  return createAgentDocs({ storage: sqliteStorage(path) });
 }

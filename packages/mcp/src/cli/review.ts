@@ -1,8 +1,9 @@
 import { createInterface } from "node:readline";
 import { styleText } from "node:util";
 import { changesDiff, type Proposal, type Workspace } from "@agent-docs/core";
-import { formatDiff, headlineOf, visibleJson, visibleLine } from "../display.ts";
-import { codeOf, messageOf } from "../errors.ts";
+import { formatDiff, visibleJson, visibleLine } from "../display.ts";
+import { codeOf, messageOf, unlessNotFound } from "../errors.ts";
+import { describeChanges, describeProposal, pendingChanges } from "../proposal-text.ts";
 import { type Command, type ExitCode, exitCodes, UsageError } from "./command.ts";
 
 /** Resolves to undefined once the input has ended. */
@@ -31,7 +32,7 @@ export const review: Command = {
     const pending = await pendingProposals(workspace);
     if (has("json")) console.log(visibleJson(pending));
     else if (pending.length === 0) console.log("No proposals are pending.");
-    else if (!has("list")) return goThrough(workspace, pending);
+    else if (!has("list") && (await workspace.permissions()).write) return goThrough(workspace, pending);
     else
       for (const [index, proposal] of pending.entries())
         await show(workspace, proposal, index, pending.length);
@@ -45,15 +46,17 @@ async function pendingProposals(workspace: Workspace): Promise<Proposal[]> {
   for (let page = 1; ; page++) {
     const { items } = await workspace.proposals.list({ status: "pending", page });
     if (items.length === 0) return [...proposals.values()].reverse();
-    for (const item of items) proposals.set(item.id, item);
+    for (const item of items)
+      proposals.set(item.id, item.abridged ? await workspace.proposals.get(item.id) : item);
   }
 }
 
 async function show(workspace: Workspace, proposal: Proposal, index: number, total: number): Promise<void> {
-  const { id, actor, createdAt, diff } = proposal;
-  console.log(styleText("bold", `\n[${index + 1}/${total}] ${await headlineOf(workspace, proposal)}`));
+  const { id, actor, createdAt } = proposal;
+  const { headline, notes, diff } = await describeProposal(workspace, proposal);
+  console.log(styleText("bold", `\n[${index + 1}/${total}] ${headline}`));
   console.log(styleText("dim", visibleLine(`${id}, by ${actor}, ${new Date(createdAt).toLocaleString()}`)));
-  console.log(formatDiff(diff));
+  console.log([...notes, formatDiff(diff)].join("\n"));
 }
 
 async function goThrough(workspace: Workspace, pending: Proposal[]): Promise<ExitCode> {
@@ -67,13 +70,11 @@ async function goThrough(workspace: Workspace, pending: Proposal[]): Promise<Exi
   };
   let exitCode: ExitCode = exitCodes.done;
   try {
-    for (const [index, proposal] of pending.entries()) {
-      await show(workspace, proposal, index, pending.length);
-      const outcome = await decide(workspace, proposal, prompt).catch((error: unknown) => {
-        if (codeOf(error) !== "already_decided" && codeOf(error) !== "not_found") throw error;
-        console.log(visibleLine(messageOf(error)));
-        return "skip" as const;
-      });
+    const ids = pending.map(({ id }) => id);
+    for (const [index, id] of ids.entries()) {
+      const outcome = await reviewOne(workspace, id, prompt, (proposal) =>
+        show(workspace, proposal, index, ids.length),
+      );
       if (outcome === "quit") break;
       if (outcome !== "skip") exitCode = announce(outcome) || exitCode;
     }
@@ -83,17 +84,43 @@ async function goThrough(workspace: Workspace, pending: Proposal[]): Promise<Exi
   return exitCode;
 }
 
+/** Shows the proposal as it is now. If the agent revises it meanwhile, the answer is void, and the revision is shown. */
+async function reviewOne(
+  workspace: Workspace,
+  id: string,
+  prompt: Prompt,
+  show: (proposal: Proposal) => Promise<void>,
+): Promise<Proposal | "skip" | "quit"> {
+  const proposal = await workspace.proposals.get(id).catch(unlessNotFound);
+  if (proposal?.replacedBy) return reviewOne(workspace, proposal.replacedBy, prompt, show);
+  if (proposal?.status !== "pending") return "skip";
+  await show(proposal);
+  return decide(workspace, proposal, prompt).catch((error: unknown) => {
+    if (codeOf(error) !== "already_decided" && codeOf(error) !== "not_found") throw error;
+    console.log(visibleLine(messageOf(error)));
+    return reviewOne(workspace, id, prompt, show);
+  });
+}
+
 async function decide(
   { proposals }: Workspace,
-  { id, changes }: Proposal,
+  proposal: Proposal,
   prompt: Prompt,
 ): Promise<Proposal | "skip" | "quit"> {
-  const choice = await choose(prompt, ["yes", "no", ...(changes.length > 1 ? ["pick"] : []), "skip", "quit"]);
+  const { id, whole } = proposal;
+  const changes = pendingChanges(proposal);
+  const choice = await choose(prompt, [
+    "yes",
+    "no",
+    ...(changes.length > 1 && !whole ? ["pick"] : []),
+    "skip",
+    "quit",
+  ]);
   if (choice === "yes") return proposals.accept(id);
   if (choice === "skip" || choice === "quit") return choice;
   const only: string[] = [];
   for (const change of choice === "pick" ? changes : []) {
-    console.log(formatDiff(changesDiff([change])));
+    console.log([...describeChanges([change]), formatDiff(changesDiff([change]))].join("\n"));
     const answer = await choose(prompt, ["yes", "no", "quit"]);
     if (answer === "quit") return answer;
     if (answer === "yes") only.push(change.id);
@@ -114,7 +141,7 @@ async function choose(prompt: Prompt, choices: string[]): Promise<string> {
 
 function announce({ status, reason, changes }: Proposal): ExitCode {
   const applied = changes.filter((change) => change.applied).length;
-  const outcomes: Record<Proposal["status"] | "withdrawn", string> = {
+  const outcomes: Record<Proposal["status"], string> = {
     applied: "Applied.",
     partial: `Applied ${applied} of ${changes.length} changes.`,
     rejected: "Rejected.",
@@ -123,5 +150,5 @@ function announce({ status, reason, changes }: Proposal): ExitCode {
     pending: "Still pending.",
   };
   console.log(visibleLine(outcomes[status]));
-  return status === "conflict" ? exitCodes.partly : exitCodes.done;
+  return changes.some((change) => change.status === "conflict") ? exitCodes.partly : exitCodes.done;
 }

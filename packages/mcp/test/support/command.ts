@@ -10,5 +10,9 @@ export function commandSetup() {
   const docs = createAgentDocs({ storage: sqliteStorage(db) });
   onTestFinished(() => docs.close());
   const bin = join(import.meta.dirname, "../../src/bin.ts");
-  return { workspace: docs.workspace("local"), args: ["--conditions=@agent-docs/source", bin, "--db", db] };
+  return {
+    docs,
+    workspace: docs.workspace("local"),
+    args: ["--conditions=@agent-docs/source", bin, "--db", db],
+  };
 }

@@ -1,0 +1,90 @@
+import type { BoundTool, ToolResult, Workspace } from "@agent-docs/core";
+import type { FolderSync } from "@agent-docs/folder";
+import type {
+  CallToolResult,
+  ClientCapabilities,
+  InputRequiredResult,
+  ServerContext,
+} from "@modelcontextprotocol/server";
+import { messageOf } from "../errors.ts";
+import { ask, canAsk, decide, readAnswer } from "./consent.ts";
+
+export interface CallSettings {
+  /** `client` takes the client's own prompt before each call for consent, and asks nothing more. Default: `ask`. */
+  approve?: "ask" | "client";
+  /** Completes "Tell the user to review it …" in a result that waits. */
+  whereToReview?: string;
+  /** What `syncFolder` gives with `watch`. A call then reads what is on disk, and its writes are on disk when it returns. */
+  folder?: Pick<FolderSync, "flush">;
+}
+
+export interface Call {
+  workspace: Workspace;
+  tool: BoundTool;
+  input: unknown;
+  context: ServerContext;
+  capabilities: ClientCapabilities | undefined;
+  /** A suggester's handle never decides, whoever sits at the client. */
+  mayDecide: boolean;
+}
+
+/** Runs twice for a write that the person is asked about: to propose and ask, then with the answer. */
+export async function callTool(
+  call: Call,
+  settings: CallSettings,
+): Promise<CallToolResult | InputRequiredResult> {
+  const { workspace, tool, input, context, capabilities, mayDecide } = call;
+  const { approve, folder, whereToReview = 'by running "agent-docs review", or in their app.' } = settings;
+  const before = await folder?.flush();
+
+  const asked = context.mcpReq.requestState<string>();
+  let result: ToolResult;
+  if (asked) {
+    const answer = mayDecide ? readAnswer(context) : ({ kind: "none" } as const);
+    result = await tool.report(input, await decide(workspace, asked, answer));
+  } else {
+    result = await tool.run(input, { signal: context.mcpReq.signal });
+    if (!result.success && result.status === "pending" && mayDecide) {
+      if (approve === "client")
+        result = await tool.report(input, await decide(workspace, result.proposalId, { kind: "yes" }));
+      else if (canAsk(capabilities)) {
+        const question = await ask(workspace, result.proposalId);
+        if (question) return question;
+      }
+    }
+  }
+  if (!result.success && result.status === "pending")
+    result = { ...result, note: `${result.note ?? ""} Tell the user to review it ${whereToReview}`.trim() };
+
+  const notes = folder && before && !tool.readOnly ? await writeToFolder(folder, before.skipped) : [];
+  // A proposal that waits or was turned down is an answer, not an error that the model should work around.
+  const isError = !result.success && (result.status === undefined || result.status === "conflict");
+  return { content: [tool.toText(result), ...notes].map((text) => ({ type: "text", text })), isError };
+}
+
+/** What the model should know of a write that did not simply reach its file. `known` was wrong before the call. */
+async function writeToFolder(
+  folder: Pick<FolderSync, "flush">,
+  known: FolderSync["skipped"],
+): Promise<string[]> {
+  try {
+    const { skipped, proposals } = await folder.flush();
+    const fresh = skipped.filter(
+      ({ path, message }) => !known.some((old) => old.path === path && old.message === message),
+    );
+    return [
+      ...fresh
+        .slice(0, 5)
+        .map(({ path, message }) => `${JSON.stringify(path)} is not up to date on disk. ${message}`),
+      ...proposals
+        .slice(0, 5)
+        .map(({ path, reason }) =>
+          reason === "conflict"
+            ? `The user changed the same words in ${JSON.stringify(path)}. The file was kept, and your change waits for review.`
+            : `Edits that keep the links to ${JSON.stringify(path)} working wait for review.`,
+        ),
+    ];
+  } catch (error) {
+    return [`The folder could not be brought up to date. ${messageOf(error)}`];
+  }
+}

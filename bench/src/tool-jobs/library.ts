@@ -29,12 +29,12 @@ export function makeId(name: string): string {
   return state.toString(32).padStart(9, "k");
 }
 
+/** An opening heading, else the file's own name. Names are `owner__project__path.md`. */
 function findTitle(name: string, text: string): string {
-  const heading = /^(?:---\n.*?\n---\n+)?# ([^\n]+)/s.exec(text)?.[1];
-  return (
-    heading ??
-    (name.split("__").at(-1) ?? name).replace(/^(?:text|Notes|References)-|\.md$/g, "").replaceAll("-", " ")
-  );
+  const [, project, path = name] = name.replace(/\.md$/, "").split("__");
+  if (path === "CHANGELOG") return `${project} changelog`;
+  const heading = /^# (.+)/m.exec(text.slice(0, 3000).split("```", 1)[0] ?? "")?.[1];
+  return heading ?? path.replace(/^(?:text|Notes|References)-/, "").replaceAll("-", " ");
 }
 
 export async function seedLibrary({ documents }: Workspace, files: Files): Promise<void> {

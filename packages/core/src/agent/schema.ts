@@ -19,8 +19,15 @@ function decodeJson(value: unknown): unknown {
 
 export const flag: z.ZodType<boolean> = z.preprocess(decodeJson, z.boolean());
 
+/** Checked first, so that a huge list is not searched for faults. */
+const mostItems = 10_000;
+
 export function listOf<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
-  return z.preprocess(decodeJson, z.array(item));
+  return z.preprocess((value, context) => {
+    const list = decodeJson(value);
+    if (Array.isArray(list) && list.length > mostItems) context.addIssue(`has more than ${mostItems} items`);
+    return list;
+  }, z.array(item));
 }
 
 /** A string, though a model may send a bare id or an offset as a number. */

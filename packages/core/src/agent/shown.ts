@@ -1,5 +1,6 @@
 import type { ModelMessage } from "ai";
 import { digestOf } from "../hash.ts";
+import { listStrings } from "./words.ts";
 
 /** Enough for many pages; a long-lived tool set forgets the oldest beyond it. */
 const capacity = 40_000;
@@ -15,8 +16,8 @@ export interface Known {
   hasText(text: string): boolean;
 }
 
-/** The conversation's calls and results as JSON. A server that keeps nothing between requests has only these. */
-function toolTraffic(messages: readonly ModelMessage[], toolSuffix: string): string {
+/** The text of the conversation's calls and results. A server that keeps nothing between requests has only these. */
+function readTraffic(messages: readonly ModelMessage[], toolSuffix: string): string {
   const values = messages.flatMap(({ content }) =>
     typeof content === "string"
       ? []
@@ -25,8 +26,18 @@ function toolTraffic(messages: readonly ModelMessage[], toolSuffix: string): str
           return [part.type === "tool-result" ? part.output : part.input];
         }),
   );
-  return JSON.stringify(values);
+  return listStrings(values).join("\n");
 }
+
+function once<Value>(make: () => Value): () => Value {
+  let value: Value | undefined;
+  return () => {
+    value ??= make();
+    return value;
+  };
+}
+
+const listNames = (text: string): Set<string> => new Set(text.match(/\w+/g));
 
 /** What one tool set has shown to its model. */
 export class Shown {
@@ -39,23 +50,17 @@ export class Shown {
   snapshot(messages: readonly ModelMessage[] = []): Known {
     const now = this.#tick;
     const noted = (name: string): boolean => (this.#names.get(name) ?? Number.POSITIVE_INFINITY) <= now;
-    let traffic: string | undefined;
-    let readRefs: Set<string> | undefined;
-    const mentioned = (text: string): boolean => {
-      traffic ??= toolTraffic(messages, "");
-      return traffic.includes(JSON.stringify(text).slice(1, -1));
-    };
+    const traffic = once(() => readTraffic(messages, ""));
+    const names = once(() => listNames(traffic()));
+    const readRefs = once(() => listNames(readTraffic(messages, "getDocText")));
     return {
       version: (docId) => {
         const known = this.#versions.get(docId);
         return known && known.since <= now ? known.version : undefined;
       },
-      has: (name) => noted(name) || mentioned(name),
-      hasRead: (ref) => {
-        readRefs ??= new Set(toolTraffic(messages, "getDocText").match(/\d+[a-z]{3}\b/g));
-        return noted(`read ${ref}`) || readRefs.has(ref);
-      },
-      hasText: (text) => noted(digestOf(text.trim())) || mentioned(text.trim()),
+      has: (name) => noted(name) || names().has(name),
+      hasRead: (ref) => noted(`read ${ref}`) || readRefs().has(ref),
+      hasText: (text) => noted(digestOf(text.trim())) || traffic().includes(text.trim()),
     };
   }
 

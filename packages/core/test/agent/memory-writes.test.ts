@@ -163,3 +163,15 @@ it("forgets by key, once the person agrees", async () => {
   expect(await call("remember", { forget: "plan" })).toMatchObject({ code: "not_found" });
   expect((await workspace.documents.list()).items).toMatchObject([{ id: "plan" }]);
 });
+
+it.each([false, true])(
+  "gives the same conflict in a chat, which plans each call twice (streaming: %s)",
+  async (stream) => {
+    const { workspace, body } = await setUp();
+    const { id } = await workspace.memory.remember({ key: "city", content: "Lives in Lyon." });
+    const write: Call = ["remember", { key: "city", content: "Lives in Porto." }];
+    const { outputs } = await turn(createTools(workspace, { approve: "chat" }), [[write]], { stream });
+    expect(outputs).toMatchObject([{ code: "conflict" }]);
+    expect(await body(id)).toBe("Lives in Lyon.");
+  },
+);

@@ -1,4 +1,4 @@
-import { createTools } from "@agent-docs/core";
+import { createTools, settleApprovals } from "@agent-docs/core";
 import { describe, expect, it, vi } from "vitest";
 import { type Call, latest, plan } from "./harness.ts";
 
@@ -148,6 +148,35 @@ it.each([
   const { tools, waiting } = await withTwo();
   await turn(tools, steps as Call[][]);
   expect((await waiting()).map(({ documentIds }) => documentIds.toSorted())).toEqual([["menu", docId]]);
+});
+
+it("asks a hook about no deletion whose copy it refused", async () => {
+  const { tools, body } = await withTwo({ approve: ({ documentId }) => documentId === docId });
+  expect((await turn(tools, [[copy, cutOut]])).outputs).toMatchObject([
+    { code: "rejected" },
+    { code: "conflict" },
+  ]);
+  expect(await body()).toBe(trip);
+});
+
+it.each([
+  [[true, false], false],
+  [[true, true], true],
+])("lands a deletion in a chat only with its copy (answers: %j)", async (answers, lands) => {
+  const { workspace, body } = await withTwo();
+  const tools = () => createTools(workspace, { approve: "chat" });
+  const { history } = await turn(tools(), [[cutOut, copy]]);
+  const content = [...history.at(-1).content]
+    .filter(({ type }) => type === "tool-approval-request")
+    .map(({ approvalId }, index) => ({
+      type: "tool-approval-response",
+      approvalId,
+      approved: answers[index],
+    }));
+  await turn(tools(), [], {
+    messages: await settleApprovals(workspace, [...history, { role: "tool", content }]),
+  });
+  expect([await body(), (await body("menu")).includes("Rice")]).toEqual([lands ? withoutFood : trip, lands]);
 });
 
 it("keeps unrelated edits of two documents apart", async () => {

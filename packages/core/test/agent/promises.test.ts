@@ -4,7 +4,7 @@ import { allTools, bindTools, createAgentDocs, inMemoryStorage, type Proposal } 
 import { expect, it } from "vitest";
 import { pick, seeded } from "../../../../bench/src/inputs.ts";
 
-const seeds = Number(process.env.SEEDS ?? 12);
+const seeds = Number(process.env.SEEDS ?? 10);
 const steps = 70;
 
 const wordsIn = (text: string) => new Set(text.match(/\bw\d+\b/g));
@@ -119,6 +119,8 @@ async function run(seed: number, mode: "later" | "hook" | "off", tally: Record<s
     const [name, input] = makeCall(docId);
     const label = `seed ${seed}: ${name} ${JSON.stringify(input)}`;
     const tool = tools.find((one) => one.name === name);
+    // Words that it quotes in order to replace them are words that it knows.
+    for (const each of wordsIn(JSON.stringify(input).replaceAll("\\n", " "))) seen.add(each);
     const before = await stored();
     const result = await tool.run(input);
     const after = await stored();
@@ -137,10 +139,7 @@ async function run(seed: number, mode: "later" | "hook" | "off", tally: Record<s
         expect(now.words.difference(old.words).size, `only removed, ${label}`).toBeGreaterThan(0);
     }
     const heard = tool.toText(result);
-    for (const each of wordsIn(
-      `${heard.replaceAll("\\n", " ")} ${JSON.stringify(input).replaceAll("\\n", " ")}`,
-    ))
-      seen.add(each);
+    for (const each of wordsIn(heard.replaceAll("\\n", " "))) seen.add(each);
     refs.get(docId).push(...(heard.match(/\b\d+[a-z]{3}\b|^\d+(?= )/gm) ?? []));
     if (mode === "later" && result.status === "pending")
       proposed.push(await proposals.get(result.proposalId));

@@ -51,7 +51,10 @@ export async function reportProposal(
   note?: string,
 ): Promise<Applied | NotApplied> {
   const { id: proposalId, documentId: docId, status, version } = proposal;
-  const message = describeOutcome(proposal);
+  const joined = status === "withdrawn" && proposal.replacedBy !== null;
+  const message = joined
+    ? `Proposal ${proposal.replacedBy} took its place. Go by that one's result.`
+    : describeOutcome(proposal);
   if (status !== "applied" && status !== "partial") {
     const { action } = invocation.definition;
     const result: NotApplied = { success: false, code: status, status, proposalId, docId, message };

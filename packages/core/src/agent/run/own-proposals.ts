@@ -132,6 +132,24 @@ async function findCounterpart(
   return undefined;
 }
 
+/** Throws if the write deletes text whose copy, made in the same step, was not accepted. */
+export async function refuseOrphanedDeletion(
+  { docId, request }: Write,
+  step: Step,
+  context: ToolContext,
+): Promise<void> {
+  const unmade = step.declined.flatMap(({ changes }) =>
+    changes.filter((change) => !change.applied && change.documentId !== docId),
+  );
+  if (docId === null || "together" in request || unmade.length === 0) return;
+  const { deleted } = await findMovedText(docId, request, context);
+  if (sharesLine(deleted, unmade.map(({ after }) => after).join("\n")))
+    throw new AgentDocsError(
+      "conflict",
+      "Nothing was deleted, since the user did not accept the copy of this text.",
+    );
+}
+
 /** Names a request that replaces one text throughout a document. */
 export function nameRename({ request }: Write): string | undefined {
   const [edit] = Array.isArray(request) && request.length === 1 ? request : [];
@@ -154,7 +172,9 @@ export async function findBearing(
     );
     return { replaces: outdated.map(({ id }) => id) };
   }
-  const rename = pending.find(
+  // A chat asks about each call, so there calls are joined only where text could be lost.
+  const renames = context.options.approve === "chat" ? [] : pending;
+  const rename = renames.find(
     ({ id, documentIds }) =>
       step.proposals.get(id) === (nameRename(write) ?? null) && !documentIds.includes(docId),
   );

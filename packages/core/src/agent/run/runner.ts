@@ -10,8 +10,9 @@ import type { AnyDefinition, ToolContext, Write } from "../definition.ts";
 import { toRefusal } from "../output/refusals.ts";
 import { type Invocation, reportApplied, reportProposal } from "../output/write-result.ts";
 import { refuse, type ToolResult } from "../results.ts";
+import type { Known } from "../shown.ts";
 import { writeDirectly } from "./direct-write.ts";
-import { listOwnPending } from "./own-proposals.ts";
+import { listOwnPending, refuseOrphanedDeletion } from "./own-proposals.ts";
 import { type ProposalLabels, type Proposed, propose } from "./propose.ts";
 import type { Step, Steps } from "./steps.ts";
 import { resolvingTitles } from "./titles.ts";
@@ -50,6 +51,8 @@ export class Runner {
   readonly #name: string;
   readonly #definition: AnyDefinition;
   readonly #state: ToolSetState;
+  /** By a call's input: what the model knew when the call first came. Staging it may note text that it has yet to be shown. */
+  readonly #knownAtFirst = new WeakMap<object, Known>();
 
   constructor(name: string, definition: AnyDefinition, state: ToolSetState) {
     this.#name = name;
@@ -74,7 +77,9 @@ export class Runner {
   }
 
   /** Tells that `run` will soon be called with this very input. */
-  async announce(input: unknown, messages: readonly unknown[]): Promise<void> {
+  async announce(input: unknown, messages: readonly ModelMessage[]): Promise<void> {
+    if (!this.#knownAtFirst.has(input as object))
+      this.#knownAtFirst.set(input as object, this.#state.shown.snapshot(messages));
     // A faulty call is refused without taking its turn.
     if (!this.#definition.input.safeParse(input).success) return;
     await this.#state.steps.within(messages, async (step) => step.announce(input));
@@ -82,8 +87,10 @@ export class Runner {
 
   /** Stores the call's proposal, if it needs one, and does nothing else. True if the chat should ask its user. */
   async stage(input: unknown, call: RunnerCall): Promise<boolean> {
+    const staged = this.#invoke(input, call);
+    this.#knownAtFirst.set(input as object, staged.context.known);
     return this.#state.steps.within(call.messages, (step) =>
-      this.#withIds(this.#invoke(input, call), async (invocation) => {
+      this.#withIds(staged, async (invocation) => {
         const write = await this.#definition.plan?.(invocation.input, invocation.context);
         const judged = write && (await this.#judge(write, invocation, step, call));
         return judged?.clearance === "consent" && judged.proposal.status === "pending";
@@ -117,10 +124,12 @@ export class Runner {
 
   #invoke(input: unknown, { signal, messages }: RunnerCall): Invocation {
     const definition = this.#definition;
+    const known = this.#knownAtFirst.get(input as object) ?? this.#state.shown.snapshot(messages);
+    this.#knownAtFirst.delete(input as object);
     return {
       definition,
       input: parseInput(definition.input, input ?? {}, "input"),
-      context: { ...this.#state, known: this.#state.shown.snapshot(messages), messages, signal },
+      context: { ...this.#state, known, messages, signal },
     };
   }
 
@@ -164,6 +173,7 @@ export class Runner {
     if (typeof approve !== "function" || clearance === "suggestion")
       return { kind: "waiting", proposal, note };
     const decided = await decideByHook(proposal, approve, context);
+    if (decided.status !== "applied") step.declined.push(decided);
     step.noteApplied(
       write,
       decided.changes.filter((change) => change.applied),
@@ -174,14 +184,14 @@ export class Runner {
   async #judge(write: Write, { input, context }: Invocation, step: Step, call: RunnerCall): Promise<Judged> {
     const { approve, needsApproval } = context.options;
     const permissions = await this.#state.permissions();
-    // A hook or a chat decides each call by itself, so that none waits while the model goes on.
-    const someMayWait =
-      !permissions.write || (needsApproval !== false && (approve === undefined || approve === "wait"));
+    // A hook decides each call before the next one starts.
+    const someMayWait = !permissions.write || (needsApproval !== false && typeof approve !== "function");
     const [clearance, pending] = await Promise.all([
       clearWrite(write, this.#name, context, permissions),
       someMayWait && write.docId !== null ? listOwnPending(context) : [],
     ]);
     if (clearance === "free") return { clearance };
+    await refuseOrphanedDeletion(write, step, context);
     const { summary, replaces } = input as ProposalLabels;
     const labels = { summary, replaces, toolCallId: call.toolCallId, callKey: call.callKey };
     const proposed = await propose(write, labels, pending, step, context);

@@ -1,4 +1,5 @@
 import type { PlacedChange } from "../../api/edits.ts";
+import type { Proposal } from "../../api/proposals.ts";
 import type { Stored, Write } from "../definition.ts";
 import { until } from "./deadline.ts";
 
@@ -11,6 +12,8 @@ export class Step {
   readonly #applied = new Map<string | null, PlacedChange[]>();
   /** The ids of its calls' proposals, each with the text that it replaces throughout, if it does. */
   readonly proposals = new Map<string, string | undefined>();
+  /** Its proposals that a hook did not accept in full. */
+  readonly declined: Proposal[] = [];
   /** The announced calls that are not queued yet, in order. */
   readonly #expected = new Map<unknown, { promise: Promise<void>; resolve: () => void }>();
   #id: string | undefined;

@@ -12,6 +12,7 @@ import { withinPageSize } from "./page-size.ts";
 const everyDocument = "*";
 /** As many as a person can review at once. */
 const mostDocuments = 100;
+const mostWideEdits = 100;
 
 const flatEdit = fields({
   op: z.enum(ops),
@@ -71,18 +72,29 @@ function joinParts(parts: RequestPart[]): RequestPart[] {
   return [...joined, ...parts.filter(({ id }) => id === null)];
 }
 
+function readsWidely({ op, section, toDocId, docId }: FlatEdit): boolean {
+  return section === true || op === "split" || toDocId !== undefined || docId === everyDocument;
+}
+
 async function plan(call: z.output<typeof input>, context: ToolContext): Promise<Write> {
   const named = call.edits.map((flat) => ({
     ...flat,
     docId: required(flat.docId ?? call.docId, "docId", flat.op),
   }));
   refuseEmpty(named.map(toEdit));
-  const flats = (await Promise.all(named.map((flat) => spreadEdit(flat, context)))).flat();
-  const byDocument = [...groupBy(flats, ({ docId }) => docId ?? "")].map(async ([id, own]) => {
-    const edits = await cleanEdits(id, own.map(toEdit), context);
-    return Promise.all(edits.map((edit, index) => planEdit(id, own[index] as FlatEdit, edit, context)));
-  });
-  const parts = joinParts((await Promise.all(byDocument)).flat(2));
+  if (named.filter(readsWidely).length > mostWideEdits) {
+    const message = `A call may have ${mostWideEdits} edits of sections or across documents. Send fewer at a time.`;
+    throw new AgentDocsError("limit_exceeded", message);
+  }
+  // One after another, so that only one section is held at a time.
+  const flats: FlatEdit[] = [];
+  for (const flat of named) flats.push(...(await spreadEdit(flat, context)));
+  const planned: RequestPart[] = [];
+  for (const [id, own] of groupBy(flats, ({ docId }) => docId ?? "")) {
+    for (const [index, edit] of (await cleanEdits(id, own.map(toEdit), context)).entries())
+      planned.push(...(await planEdit(id, own[index] as FlatEdit, edit, context)));
+  }
+  const parts = joinParts(planned);
   const [only] = parts;
   return only && parts.length === 1
     ? { docId: only.id, request: only.what }

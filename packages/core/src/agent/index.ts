@@ -3,7 +3,7 @@
 // 1. catalog.ts picks a set's tools, and bind-tools.ts and create-tools.ts give them a framework's form.
 // 2. run/runner.ts reads the call's arguments and gives it its turn in its step, the calls that a model made together.
 // 3. The tool, in tools/, either reads, or plans a write: a request in the terms of `proposals.create`.
-//    shown.ts knows what the model has seen, so that a plan overwrites nothing else.
+//    plan/ has what such plans share. shown.ts knows what the model has seen, so that a plan overwrites nothing else.
 // 4. approval/ judges the write by its effects. A free one is made at once. Any other is stored as a proposal, and
 //    decided by a hook, in a chat, or later.
 // 5. output/ words the result, within a budget of tokens.

@@ -4,7 +4,7 @@ import type { DocumentType, Page } from "../../api/values.ts";
 import type { ToolContext } from "../definition.ts";
 import { type Meter, pageTokens } from "../output/budget.ts";
 import { continuesFromStart, formatCursor, parseCursor } from "../output/cursor.ts";
-import { withinPageSize } from "./page-size.ts";
+import { withinPageSize } from "../page-size.ts";
 
 /** A document without its body. It has no `version`: only a full read gives one. */
 export interface DocumentCard {

@@ -2,6 +2,9 @@ import * as z from "zod/v4";
 import { AgentDocsError } from "../../api/errors.ts";
 import type { Defined, Offer, ReadResult, ToolContext, ToolForm, Write, WriteResult } from "../definition.ts";
 import type { WriteAction } from "../options.ts";
+import { cleanText, planContent } from "../plan/body-writes.ts";
+import { planMerge } from "../plan/merge.ts";
+import { keepingLinks, planMove } from "../plan/relocate.ts";
 import {
   count,
   docId,
@@ -16,7 +19,6 @@ import {
   reviewFields,
   title,
 } from "../schema.ts";
-import { cleanText, planContent } from "./body-writes.ts";
 import {
   type DocumentList,
   type DocumentRead,
@@ -25,8 +27,6 @@ import {
   readBody,
   readSummary,
 } from "./document-reads.ts";
-import { planMerge } from "./merge.ts";
-import { keepingLinks, planMove } from "./relocate.ts";
 
 const shape = {
   docId: optional(docId),

@@ -4,10 +4,10 @@ import { AgentDocsError } from "../../api/errors.ts";
 import type { RequestPart } from "../../api/proposals.ts";
 import { groupBy } from "../../group-by.ts";
 import { type ToolContext, type Write, writeTool } from "../definition.ts";
+import { withinPageSize } from "../page-size.ts";
+import { cleanEdits, refuseEmpty } from "../plan/body-writes.ts";
+import { type FlatEdit, ops, planEdit, toEdit } from "../plan/edit-ops.ts";
 import { docId, fields, flag, listOf, optional, required, reviewFields, token } from "../schema.ts";
-import { cleanEdits, refuseEmpty } from "./body-writes.ts";
-import { type FlatEdit, ops, planEdit, toEdit } from "./edit-ops.ts";
-import { withinPageSize } from "./page-size.ts";
 
 const everyDocument = "*";
 /** As many as a person can review at once. */

@@ -8,8 +8,8 @@ import { pageLength, pageTokens } from "../output/budget.ts";
 import { type Cursor, continuesFromStart, formatCursor, parseCursor } from "../output/cursor.ts";
 import { layOutOutline, sliceSection } from "../output/outline-text.ts";
 import { layOutPage, listDescendants, startAbove } from "../output/text-page.ts";
+import { locateSection } from "../plan/sections.ts";
 import { count, docId, fields, flag, optional, token } from "../schema.ts";
-import { locateSection } from "./sections.ts";
 
 export interface TextFields {
   docId: string;

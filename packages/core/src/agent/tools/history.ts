@@ -2,11 +2,11 @@ import * as z from "zod/v4";
 import { AgentDocsError } from "../../api/errors.ts";
 import { mergeText } from "../../diff/index.ts";
 import type { Defined, Offer, ReadResult, ToolContext, ToolForm, Write, WriteResult } from "../definition.ts";
+import { findTimeZone, parseMoment } from "../moments.ts";
+import { describeChanges, listDeleted } from "../output/changes-text.ts";
 import { getOwnProposal } from "../run/own-proposals.ts";
 import { count, docId, fields, optional, required } from "../schema.ts";
 import { changeName } from "../shown.ts";
-import { describeChanges, listDeleted } from "./changes.ts";
-import { findTimeZone, parseMoment } from "./moments.ts";
 
 const about = {
   changes: "the latest, with [-old-]{+new+} words; docId?, since? (a date, yesterday, 3d)",

@@ -1,8 +1,8 @@
 import * as z from "zod/v4";
 import type { Edit } from "../../api/edits.ts";
 import { type Defined, type Stored, type WriteResult, writeTool } from "../definition.ts";
+import { cleanEdits, planContent, refuseEmpty } from "../plan/body-writes.ts";
 import { count, docId, fields, flag, listOf, optional, reviewFields, token } from "../schema.ts";
-import { cleanEdits, planContent, refuseEmpty } from "./body-writes.ts";
 
 type ContentOp = "update" | "replace" | "insertBefore" | "insertAfter";
 type EditTool<Input, Fields = object> = Defined<

@@ -2,10 +2,10 @@ import * as z from "zod/v4";
 import { AgentDocsError } from "../../api/errors.ts";
 import type { MemoryReview, Remembered } from "../../api/memory.ts";
 import { type Stored, type ToolContext, type Write, writeTool } from "../definition.ts";
+import { findTimeZone, parseMoment } from "../moments.ts";
+import { cleanText } from "../plan/body-writes.ts";
+import { inspectMemory, requireSeenMemory } from "../plan/seen-memory.ts";
 import { fields, flag, optional, refuseUnused, required, title } from "../schema.ts";
-import { cleanText } from "./body-writes.ts";
-import { findTimeZone, parseMoment } from "./moments.ts";
-import { inspectMemory, requireSeenMemory } from "./seen-memory.ts";
 
 export interface RememberFields {
   id: string;

@@ -3,10 +3,10 @@ import { type SearchHit, type SearchType, searchType } from "../../api/search.ts
 import { characterBoundary } from "../../character-boundary.ts";
 import { groupBy } from "../../group-by.ts";
 import { readTool, type ToolContext } from "../definition.ts";
+import { findTimeZone, formatMoment, parseMoment } from "../moments.ts";
 import { pageTokens } from "../output/budget.ts";
+import { withinPageSize } from "../page-size.ts";
 import { count, docId, fields, flag, optional } from "../schema.ts";
-import { findTimeZone, formatMoment, parseMoment } from "./moments.ts";
-import { withinPageSize } from "./page-size.ts";
 
 export interface Passage {
   /** For a message, its conversation's id. */

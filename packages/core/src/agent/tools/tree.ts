@@ -5,8 +5,8 @@ import { readTool, writeTool } from "../definition.ts";
 import { pageTokens } from "../output/budget.ts";
 import { formatCursor, parseCursor } from "../output/cursor.ts";
 import { outlinePage, type Visit, walk } from "../output/outline-page.ts";
+import { keepingLinks, planMove } from "../plan/relocate.ts";
 import { count, docId, fields, flag, from, optional, title } from "../schema.ts";
-import { keepingLinks, planMove } from "./relocate.ts";
 
 export interface TreeEntry {
   id: string;

@@ -1,4 +1,4 @@
-import { AgentDocsError } from "../../api/errors.ts";
+import { AgentDocsError } from "../api/errors.ts";
 
 /** Asks for a page of `size`, or of the host's limit if that is lower. A remote handle tells its limit only so. */
 export async function withinPageSize<Result>(

@@ -3,10 +3,10 @@ import type { ActivityEntry } from "../../api/activity.ts";
 import type { DocumentInfo } from "../../api/documents.ts";
 import { groupBy } from "../../group-by.ts";
 import type { ToolContext } from "../definition.ts";
-import { pageTokens } from "../output/budget.ts";
-import { formatDiff } from "../output/diff-text.ts";
-import { findTimeZone, formatMoment } from "./moments.ts";
-import { withinPageSize } from "./page-size.ts";
+import { findTimeZone, formatMoment } from "../moments.ts";
+import { withinPageSize } from "../page-size.ts";
+import { pageTokens } from "./budget.ts";
+import { formatDiff } from "./diff-text.ts";
 
 const told: readonly string[] = ["created", "changed", "moved", "deleted", "restored"];
 const entriesRead = 200;

@@ -1,10 +1,11 @@
-import { type Block, joinBlocks } from "../../markdown/block.ts";
+import { type Block, type InnerNode, joinBlocks } from "../../markdown/block.ts";
 import type { Row } from "../../storage/tables.ts";
 
 export type ChunkRow = Row<"chunks">;
 
-type StoredInner = [id: number, type: string, start: number, end: number];
-type StoredBlock = [id: number, type: string, sourceLength: number, gapLength: number, inner?: StoredInner[]];
+/** Three numbers for each inner node, all small: see `packInner`. Format 1 has a tuple for each instead. */
+type StoredInner = number[] | [id: number, type: string, start: number, end: number][];
+type StoredBlock = [id: number, type: string, sourceLength: number, gapLength: number, inner?: StoredInner];
 
 const targetLength = 8000;
 /** A chunk may grow to this before it splits, so that edits near the target do not split it again and again. */
@@ -33,17 +34,45 @@ export function groupBlocks(blocks: readonly Block[]): (readonly Block[])[] {
   return groups;
 }
 
+const innerTypes = ["listItem", "taskItem", "tableRow"];
+
+/** Each node as its step in id from the one before, its step in offset together with its type, and its length. */
+function packInner(inner: readonly InnerNode[]): number[] {
+  const numbers: number[] = [];
+  let previous = { id: 0, start: 0 };
+  for (const node of inner) {
+    numbers.push(
+      node.id - previous.id,
+      (node.start - previous.start) * 4 + innerTypes.indexOf(node.type),
+      node.end - node.start,
+    );
+    previous = node;
+  }
+  return numbers;
+}
+
+function unpackInner(stored: StoredInner): InnerNode[] {
+  if (stored.every((entry) => typeof entry !== "number"))
+    return stored.map(([id, type, start, end]) => ({ id, type, start, end }));
+  const inner: InnerNode[] = [];
+  for (let at = 0, id = 0, start = 0; at < stored.length; at += 3) {
+    id += stored[at] as number;
+    start += (stored[at + 1] as number) >> 2;
+    inner.push({
+      id,
+      type: innerTypes[(stored[at + 1] as number) & 3] as string,
+      start,
+      end: start + (stored[at + 2] as number),
+    });
+  }
+  return inner;
+}
+
 /** The first chunk's text starts with the body's `lead`. */
 export function encodeChunk(blocks: readonly Block[], lead: string): Pick<ChunkRow, "blocks" | "text"> {
   const stored = blocks.map(({ id, type, source, gap, inner }): StoredBlock => {
     if (!inner) return [id, type, source.length, gap.length];
-    return [
-      id,
-      type,
-      source.length,
-      gap.length,
-      inner.map((node) => [node.id, node.type, node.start, node.end]),
-    ];
+    return [id, type, source.length, gap.length, packInner(inner)];
   });
   return { blocks: JSON.stringify(stored), text: lead + joinBlocks(blocks) };
 }
@@ -54,7 +83,7 @@ export function decodeChunk({ blocks, text }: Pick<ChunkRow, "blocks" | "text">)
   return stored.map(([id, type, sourceLength, gapLength, inner]) => {
     const end = offset + sourceLength;
     const block: Block = { id, type, source: text.slice(offset, end), gap: text.slice(end, end + gapLength) };
-    if (inner) block.inner = inner.map(([id, type, start, end]) => ({ id, type, start, end }));
+    if (inner) block.inner = unpackInner(inner);
     offset = end + gapLength;
     return block;
   });

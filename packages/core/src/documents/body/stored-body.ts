@@ -156,6 +156,7 @@ export class StoredBody implements BlockReader {
       const chunk = this.layout.chunks.findIndex((entry) => holdsNode(entry, nodeId));
       if (chunk < 0) return -1;
       let index = this.starts[chunk] as number;
+      if (this.layout.chunks[chunk]?.blockCount === 1) return index;
       for (const block of this.blocksIn(chunk)) {
         for (const id of nodeIdsOf([block])) this.#indexById.set(id, index);
         index++;

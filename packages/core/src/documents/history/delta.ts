@@ -1,3 +1,5 @@
+import { characterBoundary } from "../../character-boundary.ts";
+import { sharedEnds } from "../../diff/index.ts";
 import type { Patch } from "../../edit/index.ts";
 import { joinBlocks } from "../../markdown/block.ts";
 import { lengthOf } from "../body/chunk.ts";
@@ -31,25 +33,29 @@ export function replacementsOf(body: StoredBody, patch: Patch): Replacement[] {
       after: joinBlocks(blocks),
     });
   }
-  return replacements.filter(({ before, after }) => before !== after);
+  return replacements.filter(({ before, after }) => before !== after).map(trimReplacement);
 }
 
-/** The delta that takes the replacements back, without the ends that they left alike. */
+/** Without the ends that stay alike, which in a long list or table are nearly all of it. */
+function trimReplacement({ offset, before, after }: Replacement): Replacement {
+  const shared = sharedEnds(before, after);
+  const head = Math.min(characterBoundary(before, shared.head), characterBoundary(after, shared.head));
+  const end = before.length - shared.tail;
+  const tail = /[\udc00-\udfff]/.test(before.charAt(end)) ? Math.max(shared.tail - 1, 0) : shared.tail;
+  return {
+    offset: offset + head,
+    before: before.slice(head, before.length - tail),
+    after: after.slice(head, after.length - tail),
+  };
+}
+
+/** The delta that takes the replacements back. */
 export function undoOf(replacements: readonly Replacement[]): Delta {
   let shift = 0;
   return replacements.map(({ offset, before, after }) => {
-    const shorter = Math.min(before.length, after.length);
-    let head = 0;
-    while (head < shorter && before.charCodeAt(head) === after.charCodeAt(head)) head++;
-    let tail = 0;
-    while (
-      head + tail < shorter &&
-      before.charCodeAt(before.length - 1 - tail) === after.charCodeAt(after.length - 1 - tail)
-    )
-      tail++;
-    const start = offset + shift + head;
+    const start = offset + shift;
     shift += after.length - before.length;
-    return [start, after.length - head - tail, before.slice(head, before.length - tail)];
+    return [start, after.length, before];
   });
 }
 

@@ -11,8 +11,9 @@ const contenders: Record<string, string[]> = {
   Mastra: ["@mastra/memory", "@mastra/libsql"],
 };
 
-function importTime(modules: string[]): number {
-  const script = `const start = performance.now();
+function importTime(modules: string[], loaded: string[] = []): number {
+  const script = `for (const name of ${JSON.stringify(loaded)}) await import(name);
+    const start = performance.now();
     await Promise.all(${JSON.stringify(modules)}.map((name) => import(name)));
     process.stdout.write(String(performance.now() - start), () => process.exit());`;
   const env = { ...process.env, MEM0_TELEMETRY: "false", MASTRA_TELEMETRY_DISABLED: "1" };
@@ -37,3 +38,6 @@ const { [us]: ours = Number.NaN, ...peers } = Object.fromEntries(
 report("Cold import", [
   { [us]: ours, ...peers, "fastest peer / ours": Math.min(...Object.values(peers)) / ours, target: 2 },
 ]);
+
+const besideAi = Array.from({ length: rounds }, () => importTime(contenders[us] ?? [], ["ai"]));
+report("In a process that has loaded `ai`", [{ [us]: median(besideAi), "at most": 100 }]);

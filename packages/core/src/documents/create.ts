@@ -8,7 +8,7 @@ import { randomId } from "../kernel/ids.ts";
 import { pace } from "../kernel/pace.ts";
 import { mostRowConditions, Stale, type Transaction, thisCommit } from "../kernel/transaction.ts";
 import type { Body } from "../markdown/block.ts";
-import { splitMarkdown } from "../markdown/split.ts";
+import { type SplitOptions, splitMarkdown, splitMarkdownPaced } from "../markdown/split.ts";
 import { blankMemoryColumns } from "../storage/tables/memory.ts";
 import { encodeLayout } from "./body/layout.ts";
 import { layOut } from "./body/rewrite.ts";
@@ -37,7 +37,19 @@ export interface Draft {
   body: Body;
 }
 
-export function draftDocument(handle: Handle, input: NewDocument, now: number): Draft {
+function splitLimits({ limits }: Handle): SplitOptions {
+  return { maxDepth: limits.depth, maxNodes: limits.nodes };
+}
+
+/** `draftDocument` for a body of any size: other calls get their turns while it is split. */
+export async function draftDocumentPaced(handle: Handle, input: NewDocument, now: number): Promise<Draft> {
+  const { type = "document", content = "" } = input;
+  checkBodySize(handle.limits, type, content.length);
+  return draftDocument(handle, input, now, await splitMarkdownPaced(content, splitLimits(handle), pace));
+}
+
+/** `split` is the content, if it has been split already. */
+export function draftDocument(handle: Handle, input: NewDocument, now: number, split?: Body): Draft {
   const { limits } = handle;
   const { id = randomId(), type = "document", title, content = "", at = now } = input;
   const isMemory = type === "memory";
@@ -56,7 +68,7 @@ export function draftDocument(handle: Handle, input: NewDocument, now: number): 
     expiresAt: input.expiresAt ?? null,
   };
   checkFields(limits, fields);
-  const body = splitMarkdown(content, { maxDepth: limits.depth, maxNodes: limits.nodes });
+  const body = split ?? splitMarkdown(content, splitLimits(handle));
   const row: DocumentRow = {
     ...blankMemoryColumns,
     id,
@@ -177,7 +189,11 @@ export async function createDocuments(
   const drafts: Draft[] = [];
   for (const input of inputs) {
     drafts.push(
-      draftDocument(handle, { ...input, sessionId: input.sessionId ?? author.sessionId }, transaction.now),
+      await draftDocumentPaced(
+        handle,
+        { ...input, sessionId: input.sessionId ?? author.sessionId },
+        transaction.now,
+      ),
     );
     await pace();
   }

@@ -1,60 +1,66 @@
-import { emptyHash, extendHash, inFilter, longestToken } from "./filter.ts";
-import { vocabulary } from "./vocabulary.ts";
+import { commonTrigrams, wholeCharacters } from "./vocabulary.ts";
 
-/** Each needless probe risks a false match, so a token longer than this must end a word or a character. */
-const longestFragment = 4;
-/** Outside ASCII, two Chinese characters are the longest token tried. */
-const longestWide = 6;
+let sets: { characters: string; trigrams: string } | undefined;
+
+const has = (set: string, member: number): boolean =>
+  ((set.charCodeAt(member >> 3) >> (member & 7)) & 1) === 1;
+const isLower = (unit: number): boolean => unit >= 0x61 && unit <= 0x7a;
+const isUpper = (unit: number): boolean => unit >= 0x41 && unit <= 0x5a;
+const isLetter = (unit: number): boolean => isLower(unit) || isUpper(unit);
+const isDigit = (unit: number): boolean => unit >= 0x30 && unit <= 0x39;
+const isMark = (unit: number): boolean => unit > 0x20 && unit < 0x7f && !isLetter(unit) && !isDigit(unit);
 const space = 0x20;
-const apostrophe = 0x27;
 
-const encoder = new TextEncoder();
-const scratch = new Uint8Array(4096);
-const hashes = new Int32Array(longestToken + 1);
-let common: Uint8Array | undefined;
-
-const isLowerCase = (byte: number): boolean => byte >= 0x61 && byte <= 0x7a;
-const isContinuation = (byte: number): boolean => (byte & 0xc0) === 0x80;
-
-function startsWord(last: number, byte: number): boolean {
-  return byte === space ? last !== space : isLowerCase(last) && byte < 0x61 && byte !== apostrophe;
+/** A character outside ASCII. Common ones often join their neighbours in a token, and rare ones go byte by byte. */
+function weighWide(unit: number, characters: string): number {
+  if (unit >= 0xd800 && unit < 0xe000)
+    return unit >= 0xdc00 ? 0 : unit === 0xd83c || unit === 0xd83d ? 2.6 : 3.8;
+  if (unit >= 0xff00) return unit < 0xff20 ? 1 : 2;
+  const isHan = unit >= 0x4e00 && unit < 0xa000;
+  if (!has(characters, unit)) return unit < 0x800 ? 2 : isHan ? 2.1 : 2.7;
+  if (unit < 0x370) return 0.8;
+  return unit < 0x1100 ? 0.5 : isHan ? 0.9 : 1;
 }
 
-function mayEndToken(length: number, last: number, next: number): boolean {
-  if (last > 0x7f) return length < longestFragment || !isContinuation(next);
-  return length <= longestFragment || !(isLowerCase(last) && isLowerCase(next));
-}
-
-/** The length of the longest token at `start`. Every single byte is one. */
-function tokenLength(filter: Uint8Array, bytes: Uint8Array, start: number, end: number): number {
-  let room = Math.min(longestToken, end - start);
-  let hash = emptyHash;
-  let length = 0;
-  for (let last = 0; length < room; ) {
-    const byte = bytes[start + length] ?? 0;
-    if (length > 0 && startsWord(last, byte)) break;
-    if (byte > 0x7f) room = Math.min(room, longestWide);
-    hash = extendHash(hash, byte);
-    hashes[++length] = hash;
-    last = byte;
+/** A space joins the word or mark after it, and marks and line breaks join those before them. */
+function weighOther(unit: number, last: number, next: number): number {
+  if (unit === space) {
+    if (next === space) return last === space ? 0.05 : 1;
+    return isLetter(next) || isMark(next) || (next > 0x7f && next < 0x1100) ? 0 : next > 0x7f ? 0.7 : 1;
   }
-  for (; length > 1; length--) {
-    const after = start + length;
-    const possible = mayEndToken(length, bytes[after - 1] ?? 0, after < end ? (bytes[after] ?? 0) : 0);
-    if (possible && inFilter(filter, hashes[length] ?? 0)) break;
-  }
-  return length;
+  if (!isMark(unit)) return unit === 0x0a && (isMark(last) || last === 0x0a) ? 0.2 : 1;
+  if (isMark(last)) return unit === last ? 0.25 : 0.6;
+  return isLetter(next) && last !== space ? 0.7 : 1;
 }
 
 /**
- * About how many tokens o200k makes of `text`, erring high. It cuts the text into the commonest part of that
- * vocabulary, so ids, emoji and rare characters count in full, where an average per character is several times low.
+ * About how many tokens o200k makes of `text`, erring high. A word counts as one, and more for each run of letters
+ * that common words lack. So ids, emoji and rare characters count in full, where an average per character is several
+ * times low.
  */
 export function estimateTokens(text: string): number {
-  common ??= Uint8Array.from(atob(vocabulary), (character) => character.charCodeAt(0));
-  const bytes = text.length * 3 <= scratch.length ? scratch : new Uint8Array(text.length * 3);
-  const end = encoder.encodeInto(text, bytes).written;
+  sets ??= { characters: atob(wholeCharacters), trigrams: atob(commonTrigrams) };
   let tokens = 0;
-  for (let start = 0; start < end; tokens++) start += tokenLength(common, bytes, start, end);
-  return tokens;
+  /** The length of the word or number so far, and the word's last letters. */
+  let run = 0;
+  let trigram = 0;
+  for (let index = 0, last = 0; index < text.length; index++) {
+    const unit = text.charCodeAt(index);
+    if (isLetter(unit)) {
+      const continues = isUpper(last) || (isLower(last) && isLower(unit));
+      run = continues ? run + 1 : 1;
+      trigram = (continues ? (trigram % 729) * 27 : 0) + (unit & 31);
+      if (!continues) tokens += 1;
+      else if (!has(sets.trigrams, trigram)) tokens += run === 2 ? 0.3 : 0.7;
+      else if (isUpper(unit) || run > 7) tokens += 0.2;
+    } else if (isDigit(unit)) {
+      run = isDigit(last) ? run + 1 : 1;
+      if (run % 3 === 1) tokens += 1;
+    } else {
+      tokens +=
+        unit > 0x7f ? weighWide(unit, sets.characters) : weighOther(unit, last, text.charCodeAt(index + 1));
+    }
+    last = unit;
+  }
+  return Math.ceil(tokens);
 }

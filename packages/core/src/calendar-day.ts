@@ -16,3 +16,12 @@ export function calendarDay(time: number, timeZone?: string): string {
 export function withWeekday(day: string): string {
   return `${day} ${new Date(day).toUTCString().slice(0, 3)}`;
 }
+
+/** The first moment after a date, in a time zone or else in UTC. */
+export function endOfDay(day: string, timeZone?: string): number {
+  const quarterHour = 900_000;
+  // Every zone's offset is a multiple of that, and none is ahead of UTC by more than 14 hours.
+  let time = Date.parse(day) + 40 * quarterHour;
+  for (let steps = 0; steps < 104 && calendarDay(time, timeZone) <= day; steps++) time += quarterHour;
+  return time;
+}

@@ -20,13 +20,21 @@ const cardNumber = /(?<![\d-])(?:[3-6]\d{3}(?:[ -]?\d{4}){3}|3[47]\d{2}[ -]?\d{6
 const pointer =
   /^(?:[$<{~/]|https?:|\w+\.env|[A-Z]+(?:_[A-Z\d]+)+$|1password|\d+[a-z]{1,2}$|[a-z]+-\d+$|\d+-[a-z]+$)/;
 
-function looksLikeValue(name: string, written: string, isQuoted: boolean): boolean {
+/** What may be said of a password in one word. */
+const describing = /(?:ed|ing|ble|al|ory|ive|ect|ere|ent|ten|own)$/;
+
+/** `lead` is the name and what stands between it and the value. `isLast`: nothing follows the value. */
+function looksLikeValue(lead: string, name: string, written: string, isLast: boolean): boolean {
   const value = written.replace(/["'`*.,;:!?)]+$/, "");
-  if (pointer.test(value) || /^1password/i.test(value)) return false;
-  if (/^(?:pin|cv)/i.test(name)) return /^\d{3,8}$/.test(value);
+  const link = lead.slice(name.length).trim();
+  if (pointer.test(value) || /^1password|^\d{4}-\d\d-\d\d$/i.test(value)) return false;
+  if (/^(?:pin|cv)/i.test(name)) return /^\d{3,8}$/.test(value) && (link !== "" || name !== "pin");
   const isMixed = /\d|[a-z][A-Z].*[a-z][A-Z]|[!@#$%^&+]/.test(value);
-  if (/^pass|码|碼|口令/i.test(name)) return value.length >= 4 && (isMixed || isQuoted);
-  return value.length >= 12 && isMixed;
+  if (!/^pass|码|碼|口令/i.test(name)) return value.length >= 12 && isMixed;
+  // A password of letters alone is told from prose by quotes, or by being all that follows "is" or a colon.
+  const standsAlone =
+    isLast && /^(?:is|[:=是为])$/i.test(link) && value.length > 7 && !describing.test(value);
+  return value.length >= 4 && (isMixed || standsAlone || /["'`“「]$/.test(link));
 }
 
 function passesLuhn(number: string): boolean {
@@ -40,10 +48,8 @@ export function holdsCredential(written: string): boolean {
   const text = written.normalize("NFKC").replace(/\p{Default_Ignorable_Code_Point}|\\(?=[_-])/gu, "");
   if (markedSecrets.some((pattern) => pattern.test(text))) return true;
   for (const { 0: whole, groups: { name = "", value = "" } = {} } of text.matchAll(namedSecret)) {
-    const lead = whole.slice(0, -value.length);
-    // A password of letters alone is told from prose by quotes, or by being all that follows "is" or a colon.
-    const endsText = text.trimEnd().endsWith(whole) && /^\S+\s*(?:is|[:=]|是|为)\s*$/i.test(lead);
-    if (looksLikeValue(name, value, /["'`“「]$/.test(lead) || (endsText && value.length > 7))) return true;
+    if (looksLikeValue(whole.slice(0, -value.length), name, value, text.trimEnd().endsWith(whole)))
+      return true;
   }
   return Array.from(text.matchAll(cardNumber), ([number]) => number).some(passesLuhn);
 }

@@ -22,6 +22,7 @@ export {
 } from "./catalog.ts";
 export { type AgentTools, createTools, type ToolSelector } from "./create-tools.ts";
 export type { ToolGroup } from "./definition.ts";
+export { type Learned, type LearnMessage, type LearnOptions, learn } from "./learn/index.ts";
 export { type MemoryMiddlewareOptions, memoryMiddleware } from "./middleware/middleware.ts";
 export type {
   ApprovalPolicy,

@@ -35,13 +35,15 @@ export const conversationGetInput = z.strictObject({
   limit: z.int().min(1).optional(),
 });
 
+/** The start of a call's system prompt, and whether it has tools. They tell a chat's turn from a call for a title. */
+export const modelCall = z.strictObject({ system: text, hasTools: z.boolean() });
+
 export const recordInput = z.strictObject({
   /** The end of the chat as it stands now, oldest first. */
   messages: listOf(newMessage.pick({ role: true, text: true }), longestTranscript),
   /** How many of the chat's messages come before those. It helps where turns are alike. */
   skipped: z.int().min(0).optional(),
-  /** How the model was called, which tells a turn of the chat from a call for a title or inside a tool. */
-  call: z.strictObject({ system: text, hasTools: z.boolean() }).optional(),
+  call: modelCall.optional(),
   /** The provider keeps the earlier turns, so `messages` holds only this one. */
   partial: z.boolean().optional(),
 });
@@ -50,6 +52,7 @@ export type MessageRole = z.output<typeof messageRole>;
 export type NewMessage = z.input<typeof newMessage>;
 export type ConversationListInput = z.input<typeof conversationListInput>;
 export type ConversationGetInput = z.input<typeof conversationGetInput>;
+export type ModelCall = z.input<typeof modelCall>;
 export type RecordInput = z.input<typeof recordInput>;
 
 export interface ConversationMessage {

@@ -1,5 +1,5 @@
 import * as z from "zod/v4";
-import { longestTranscript } from "./conversations.ts";
+import { longestTranscript, modelCall } from "./conversations.ts";
 import type { DocumentInfo } from "./documents.ts";
 import { timeZone } from "./search.ts";
 import type { Origin, Page } from "./values.ts";
@@ -74,6 +74,7 @@ export const turnInput = blockSettings.extend({
   continuing: z.boolean().optional(),
   /** The provider keeps the earlier turns, so `messages` may hold only this one. */
   partial: z.boolean().optional(),
+  call: modelCall.optional(),
   /** What the conversation's tool results said of proposals, oldest first. */
   proposals: listOf(z.strictObject({ id: identifier, status: proposalStatus }), mostMessages).optional(),
 });

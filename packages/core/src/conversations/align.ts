@@ -40,7 +40,9 @@ export function align(
   const lastAsked = tail.findLastIndex((row) => row.role === "user");
   const reachesEnd = (run: Run): boolean => run.stored + run.length > lastAsked;
   const isExpected = (run: Run): boolean => tail[run.stored]?.position === skipped + run.given;
-  const score = (run: Run): number => run.length + (reachesEnd(run) ? bonus * (isExpected(run) ? 2 : 1) : 0);
+  const score = (run: Run): number =>
+    run.length +
+    (reachesEnd(run) && (run.given === 0 || run.length > 1) ? bonus * (isExpected(run) ? 2 : 1) : 0);
   const runs = findRuns(transcript, tail)
     .filter((run) => run.length > 1 || reachesEnd(run))
     .sort((a, b) => score(b) - score(a) || b.stored - a.stored);

@@ -18,7 +18,9 @@ import { recordTranscript } from "./record.ts";
 import { appendMessages } from "./write.ts";
 
 export { eraseConversations } from "./erase.ts";
-export { messageKey } from "./rows.ts";
+export { digestPurpose, messageKey } from "./rows.ts";
+export { messageSource } from "./search-source.ts";
+export { conversationTransfer } from "./transfer.ts";
 
 export function createConversations(handle: Handle): Conversations {
   const parseSession = (sessionId: unknown): string => parseInput(identifier, sessionId, "sessionId");

@@ -4,13 +4,11 @@ import { writeScope } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
 import type { Transaction } from "../kernel/transaction.ts";
 import { align, type Run } from "./align.ts";
-import type { MessageRow } from "./rows.ts";
+import { digestPurpose, type MessageRow } from "./rows.ts";
 import { storeMessages } from "./write.ts";
 
 /** How far back an edited message is looked for. */
 const longestTail = 1000;
-/** Enough of a system prompt to tell its purpose, and too little to reach the date or a user's name in it. */
-const setupLength = 40;
 
 /** Where the provider keeps the history, a new turn says nothing of the ones before it, however alike they are. */
 function alignPartial({ messages }: RecordInput, tail: readonly MessageRow[]): Run | undefined {
@@ -36,18 +34,22 @@ export async function recordTranscript(
   ]);
   const ids: (string | null)[] = messages.map(() => null);
   const asked = messages.filter(({ role }) => role === "user").length;
-  const setup = digestOf(`${call?.hasTools}:${call?.system.slice(0, setupLength)}`);
+  const purpose = digestPurpose(call);
   // A lone question with no tools, under another system prompt, asks for a title or comes from inside a tool.
   const isAside =
     asked === 1 &&
     call?.hasTools === false &&
     !partial &&
-    ![undefined, "", setup].includes(conversation?.setup);
+    ![undefined, "", purpose].includes(conversation?.purpose);
   if (asked === 0 || isAside) return ids;
 
   let tail = latest.toReversed();
   let run = partial ? alignPartial(input, tail) : align(messages, tail, skipped);
-  if (!run && asked > 1 && tail.length < (conversation?.messageCount ?? 0)) {
+  if (
+    (!run || (run.length === 1 && run.given > 0)) &&
+    asked > 1 &&
+    tail.length < (conversation?.messageCount ?? 0)
+  ) {
     tail = (await transaction.readLatest([{ ...lastMessages, limit: longestTail }]))[0].toReversed();
     run = align(messages, tail, skipped);
   }
@@ -56,14 +58,17 @@ export async function recordTranscript(
 
   const thisTurn = messages.findLastIndex(({ role }) => role === "user");
   const firstNew = run ? run.given + run.length : wasDeleted ? thisTurn : 0;
-  const replaced = run ? tail.slice(run.stored + run.length) : [];
+  // A call for a title may have ended before the chat's first turn did, and was taken for it.
+  const followsAside =
+    call?.hasTools && !partial && conversation?.purpose.startsWith("bare") && conversation.messageCount <= 2;
+  const replaced = run ? tail.slice(run.stored + run.length) : followsAside ? tail : [];
   // What the host appended itself is never replaced.
   const position = replaced.every((row) => row.recorded) ? replaced[0]?.position : undefined;
   if (!conversation) transaction.restsOnNo("erasure");
   const added = storeMessages(
     handle,
     transaction,
-    { sessionId, conversation, position, setup },
+    { sessionId, conversation, position, purpose },
     messages.slice(firstNew),
   );
   for (const [index, row] of added.entries()) ids[firstNew + index] = row.id;

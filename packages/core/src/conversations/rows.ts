@@ -1,4 +1,5 @@
-import type { ConversationInfo, ConversationMessage, MessageRole } from "../api/conversations.ts";
+import type { ConversationInfo, ConversationMessage, MessageRole, ModelCall } from "../api/conversations.ts";
+import { digestOf } from "../hash.ts";
 import { toIso } from "../kernel/time.ts";
 import type { Row } from "../storage/tables.ts";
 
@@ -26,4 +27,9 @@ export function toConversationInfo(row: ConversationRow): ConversationInfo {
 
 export function toMessage({ id, role, text, name, at }: MessageRow): ConversationMessage {
   return { id, role: role as MessageRole, text, name, at: toIso(at) };
+}
+
+/** What a call of a model is for, in a form that holds none of its text. Empty if that is not known. */
+export function digestPurpose(call: ModelCall | undefined): string {
+  return call ? `${call.hasTools ? "tools" : "bare"} ${digestOf(call.system)}` : "";
 }

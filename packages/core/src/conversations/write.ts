@@ -15,16 +15,40 @@ export interface Destination {
   conversation: ConversationRow | undefined;
   position?: number;
   /** Set for messages from a chat's transcript. */
-  setup?: string;
+  purpose?: string;
 }
 
 const openingLength = 200;
+
+/** The row of a conversation that ends in `added`, or none if that is empty. */
+export function describeMessages(
+  added: readonly MessageRow[],
+  before?: ConversationRow,
+  purpose?: string,
+): ConversationRow[] {
+  const [first] = added;
+  if (!first) return [];
+  const { scope, sessionId, position, text, at } = first;
+  return [
+    {
+      scope,
+      sessionId,
+      messageCount: position + added.length,
+      seq: thisCommit,
+      startedAt: added.reduce((time, row) => Math.min(time, row.at), before?.startedAt ?? at),
+      updatedAt: added.reduce((time, row) => Math.max(time, row.at), before?.updatedAt ?? at),
+      opening:
+        position > 0 && before ? before.opening : text.slice(0, characterBoundary(text, openingLength)),
+      purpose: purpose ?? before?.purpose ?? "",
+    },
+  ];
+}
 
 /** The commit is stale if the conversation has changed since it was read. Gives the new rows. */
 export function storeMessages(
   { limits }: Handle,
   transaction: Transaction,
-  { sessionId, conversation, position: first = conversation?.messageCount ?? 0, setup }: Destination,
+  { sessionId, conversation, position: first = conversation?.messageCount ?? 0, purpose }: Destination,
   messages: readonly NewMessage[],
 ): MessageRow[] {
   const scope = writeScope(transaction);
@@ -39,18 +63,14 @@ export function storeMessages(
       name,
       text,
       at: fromIso(at) ?? transaction.now,
-      recorded: Number(setup !== undefined),
+      recorded: Number(purpose !== undefined),
       muted: 0,
     };
   });
-  const [opener] = rows;
-  if (!opener) return [];
+  if (rows.length === 0) return [];
 
   const messageCount = first + rows.length;
   const surplus = Math.max((conversation?.messageCount ?? 0) - messageCount, 0);
-  const times = rows
-    .map((row) => row.at)
-    .concat(conversation ? [conversation.startedAt, conversation.updatedAt] : []);
   const range = { table: "conversations", prefix: [scope, sessionId] } as const;
   transaction.restsOn({
     range: { ...range, where: conversation && { seq: conversation.seq } },
@@ -61,21 +81,7 @@ export function storeMessages(
     Array.from({ length: surplus }, (_, index) => [scope, sessionId, messageCount + index]),
   );
   transaction.put("messages", rows);
-  transaction.put("conversations", [
-    {
-      scope,
-      sessionId,
-      messageCount,
-      seq: thisCommit,
-      startedAt: Math.min(...times),
-      updatedAt: Math.max(...times),
-      opening:
-        first > 0 && conversation
-          ? conversation.opening
-          : opener.text.slice(0, characterBoundary(opener.text, openingLength)),
-      setup: setup ?? conversation?.setup ?? "",
-    },
-  ]);
+  transaction.put("conversations", describeMessages(rows, conversation, purpose));
   transaction.emit({ type: "conversation.updated", sessionId }, { scope, place: null });
   return rows;
 }

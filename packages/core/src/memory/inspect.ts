@@ -18,8 +18,8 @@ async function readPath(snapshot: Snapshot, { sessionId, messages }: Conversatio
   const chain = chainMessages(messages ?? []);
   const entries = await readEntries(snapshot, nameConversation(sessionId, chain));
   // Where the provider keeps the history, an entry has the hash of its own turn's messages alone.
-  const partial = entries.findLast((entry) => entry.hash === chain.at(-1));
-  return tracePath(entries, messages ? (partial ?? findTip(entries, chain)) : entries.at(-1));
+  const partial = entries.findLast(({ hash, message }) => hash === chain.at(-1) && message >= chain.length);
+  return tracePath(entries, messages ? (partial ?? findTip(entries, chain, "tools")) : entries.at(-1));
 }
 
 /** One round trip. */

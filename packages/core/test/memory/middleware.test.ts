@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { createTools, inMemoryStorage, memoryMiddleware } from "@agent-docs/core";
+import { allTools, createTools, inMemoryStorage, memoryMiddleware } from "@agent-docs/core";
 import { tables } from "@agent-docs/core/adapter";
 import { sqliteStorage } from "@agent-docs/storage-sqlite";
 import * as ai7 from "ai";
@@ -89,11 +89,7 @@ describe.each([
       await say("I changed editor", ["remember", { content: "uses Helix", key: "editor" }]);
       await say("Which do I use?");
       expect(breaks()).toEqual([]);
-      const [host, block] = prompts.at(-1);
-      expect([host.content, block.content]).toEqual([
-        "Be brief.",
-        expect.stringContaining("key=editor] uses Vim"),
-      ]);
+      expect(prompts.at(-1)[0].content).toMatch(/^Be brief\.\n\n<memory>.*key=editor] uses Vim/s);
       expect(prompts.at(-1).at(-1).content[1].text).toMatch(/^<memory-update>[\s\S]*key=editor] uses Helix/);
     },
   );
@@ -184,7 +180,7 @@ describe("a session", () => {
     const { id } = await memory.remember({ content: "A secret" });
     const { say, messages, breaks } = chat(workspace, session);
     const think = (text: string) => {
-      const reply = { type: "text", text: "OK", providerOptions: { openai: { itemId: `item-${text}` } } };
+      const reply = { type: "text", text: "OK" };
       messages.at(-1).content = [{ type: "reasoning", text }, reply];
     };
     await say("One");
@@ -193,7 +189,7 @@ describe("a session", () => {
     await documents.delete(id);
     expect(await say("Three")).not.toContain("early");
     think("late");
-    expect(await say("Four")).toContain("item-late");
+    expect(await say("Four")).toContain('"late"');
     expect(breaks()).toEqual([2]);
   });
 });
@@ -206,8 +202,8 @@ describe.each([session, {}])("with the options %j", (options) => {
     await say("Hello", ["remember", { content: "Likes tea" }], ["document", { action: "delete", id }]);
     expect([prompts.length, breaks()]).toEqual([3, []]);
     await say("Hello again");
-    expect(prompts.at(-1)[1].content).toContain("Likes tea");
-    expect(prompts.at(-1)[1].content).not.toContain("A secret");
+    expect(prompts.at(-1)[0].content).toContain("Likes tea");
+    expect(prompts.at(-1)[0].content).not.toContain("A secret");
   });
 
   it("has the remember tool warn past the middleware's own budget", async () => {
@@ -272,7 +268,7 @@ describe("a proposal's outcome", () => {
   async function proposing(tools = {}) {
     const opened = open();
     const { id } = await opened.documents.create({ title: "Plan", content: "Meet at 3\n" });
-    const conversation = chat(opened.workspace, session, { tools });
+    const conversation = chat(opened.workspace, session, { tools: { include: allTools, ...tools } });
     await conversation.say("Move it", ["searchAndReplaceInDoc", { docId: id, search: "3", replace: "4" }]);
     const [proposal] = (await opened.proposals.list()).items;
     return { ...opened, ...conversation, proposal };

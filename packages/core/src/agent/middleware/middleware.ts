@@ -1,33 +1,110 @@
+// Each call of a model passes three stages:
+// - Before it, `memory.turn` gives the text to add, and prompt.ts writes it as the provider wants it (providers.ts).
+// - While it answers, its reasoning is stamped (reasoning.ts) and its text is gathered (answer.ts).
+// - After it, the messages are recorded and learned from (after-answer.ts).
 import type { LanguageModelMiddleware } from "ai";
-import type { BlockSettings } from "../../api/memory.ts";
-import type { Workspace } from "../../api/workspace.ts";
-import { checkWorkspace, sessionOf } from "../options.ts";
-import { readPrompt, writePrompt } from "./prompt.ts";
+import type { MemoryTurn, TurnInput } from "../../api/memory.ts";
+import { checkWorkspace } from "../options.ts";
+import { AfterAnswer } from "./after-answer.ts";
+import { type Answer, AnswerReader, watchStream } from "./answer.ts";
+import { type MemoryMiddlewareOptions, type MiddlewareWorkspace, parseOptions } from "./options.ts";
+import { describeCall, readPrompt, writeMemory } from "./prompt.ts";
+import { findFamily, fitToFamily, readHoldings } from "./providers.ts";
+import { dropStaleReasoning, makeStamps, stampReasoning } from "./reasoning.ts";
+import { tidyToolCalls } from "./tool-calls.ts";
+import type { Call, StreamPart } from "./types.ts";
 
-export interface MemoryMiddlewareOptions extends BlockSettings {
-  /** The conversation's id, as given to `createTools`. It keeps the prompt cache warm and brings proposals' outcomes. */
-  sessionId?: string;
+export type { MemoryMiddlewareOptions } from "./options.ts";
+
+/** What the first stage leaves for the others. */
+interface Prepared {
+  stamp<Part extends { type: string }>(part: Part): Part;
+  finish(answer: Answer): Promise<void>;
 }
 
-/** Puts the user's memory in every prompt. It keeps no state, so any server may take any step of a conversation. */
+function untilAborted<Result>(work: Promise<Result>, signal: AbortSignal | undefined): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal?.reason);
+    signal?.addEventListener("abort", abort);
+    work.then(resolve, reject).finally(() => signal?.removeEventListener("abort", abort));
+  });
+}
+
+/** Puts the user's memory in every prompt. What it must know is stored, so any server may take any step of a chat. */
 export function memoryMiddleware(
-  workspace: Pick<Workspace, "memory">,
-  options: MemoryMiddlewareOptions = {},
+  workspace: MiddlewareWorkspace,
+  given: MemoryMiddlewareOptions = {},
 ): LanguageModelMiddleware {
   checkWorkspace(workspace);
-  const sessionId = sessionOf(options);
-  const { budget, locale, instruction } = options ?? {};
+  const options = parseOptions(given);
+  const { record: _record, learn: _learn, waitUntil: _waitUntil, onError, ...settings } = options;
+  const hasSession = settings.sessionId !== undefined;
+  const afterAnswer = new AfterAnswer(workspace, options);
+  const prepared = new WeakMap<Call, Prepared>();
+
+  async function readTurn(input: TurnInput, signal: AbortSignal | undefined): Promise<MemoryTurn> {
+    signal?.throwIfAborted();
+    try {
+      return await untilAborted(workspace.memory.turn(input), signal);
+    } catch (error) {
+      if (!onError || signal?.aborted) throw error;
+      await onError(error);
+      return { system: "", attachments: [], frozenAt: input.messages.length - 1 };
+    }
+  }
+
+  async function reportFailure<Result>(answering: PromiseLike<Result>, call: Call): Promise<Result> {
+    try {
+      return await answering;
+    } catch (error) {
+      void prepared.get(call)?.finish({ texts: [], end: "cut" });
+      throw error;
+    }
+  }
+
   return {
     specificationVersion: "v3",
-    async transformParams({ params }) {
-      const turn = await workspace.memory.turn({
-        ...readPrompt(params.prompt),
-        sessionId,
-        budget,
-        locale,
-        instruction,
+
+    async transformParams({ params, model }) {
+      const call = { ...params, prompt: tidyToolCalls(params.prompt) };
+      const family = findFamily(model);
+      const holdings = readHoldings(call);
+      const asked = readPrompt(call.prompt);
+      const turn = await readTurn(
+        { ...settings, ...asked, call: describeCall(call), partial: holdings.history },
+        call.abortSignal,
+      );
+      const stamps =
+        family.reasoning === "bound" && !holdings.history && makeStamps(turn, asked.messages.length);
+      const prompt = stamps ? dropStaleReasoning(call.prompt, stamps, turn.frozenAt) : call.prompt;
+      const sent = fitToFamily(
+        writeMemory({ ...call, prompt }, turn, family, holdings, hasSession),
+        family,
+        hasSession,
+      );
+      prepared.set(sent, {
+        stamp: (part) => (stamps ? stampReasoning(part, stamps.at(-1) ?? "") : part),
+        finish: (answer) => afterAnswer.run({ call, model, partial: holdings.history, answer }),
       });
-      return { ...params, prompt: writePrompt(params.prompt, turn) };
+      return sent;
+    },
+
+    async wrapGenerate({ doGenerate, params }) {
+      const result = await reportFailure(doGenerate(), params);
+      const call = prepared.get(params);
+      if (!call) return result;
+      const answer = new AnswerReader();
+      for (const part of result.content) answer.read(part as StreamPart);
+      await call.finish(answer.finish(true));
+      return { ...result, content: result.content.map(call.stamp) };
+    },
+
+    async wrapStream({ doStream, params }) {
+      const result = await reportFailure(doStream(), params);
+      const call = prepared.get(params);
+      return call
+        ? { ...result, stream: watchStream(result.stream, params.abortSignal, call.stamp, call.finish) }
+        : result;
     },
   };
 }

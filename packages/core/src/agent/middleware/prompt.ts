@@ -1,23 +1,20 @@
-import type { LanguageModelMiddleware } from "ai";
 import * as z from "zod/v4";
+import type { ModelCall } from "../../api/conversations.ts";
 import type { MemoryTurn, TurnInput } from "../../api/memory.ts";
 import { identifier, proposalStatus } from "../../api/values.ts";
+import { type Family, type Holdings, withInstructions } from "./providers.ts";
 import { userTexts } from "./transcript.ts";
+import type { Call, Message, Prompt } from "./types.ts";
 
-type Transform = NonNullable<LanguageModelMiddleware["transformParams"]>;
-type Prompt = Parameters<Transform>[0]["params"]["prompt"];
-type Message = Prompt[number];
-type MessageOf<Role extends Message["role"]> = Extract<Message, { role: Role }>;
-type AssistantPart = MessageOf<"assistant">["content"][number];
+/** Enough of a system prompt to tell what a call is for, and too little to reach a date or a name in it. */
+const purposeLength = 40;
+const waiting = z.literal("waiting").transform(() => "pending" as const);
+const toolResult = z.object({ proposalId: identifier, status: proposalStatus.or(waiting) });
 
-const toolResult = z.object({
-  proposalId: identifier,
-  status: proposalStatus.or(z.literal("waiting").transform(() => "pending" as const)),
-});
-
-function proposalsIn({ content }: MessageOf<"tool">): NonNullable<TurnInput["proposals"]> {
-  return content.flatMap((part) => {
-    const value: unknown = part.type === "tool-result" && part.output.type === "json" && part.output.value;
+function listProposals(message: Message): NonNullable<TurnInput["proposals"]> {
+  if (message.role !== "tool") return [];
+  return message.content.flatMap((part) => {
+    const value: unknown = part.type === "tool-result" && "value" in part.output && part.output.value;
     const result = toolResult.safeParse(value).data;
     return result ? [{ id: result.proposalId, status: result.status }] : [];
   });
@@ -30,45 +27,61 @@ function usesTools(message: Message): boolean {
   );
 }
 
+export function makeStorable(text: string, length: number): string {
+  return text.slice(0, length).replaceAll("\0", "").toWellFormed();
+}
+
+export function describeCall({ prompt: [first], tools = [] }: Call): ModelCall {
+  return {
+    system: makeStorable(first?.role === "system" ? first.content : "", purposeLength),
+    hasTools: tools.length > 0,
+  };
+}
+
 /** What `memory.turn` needs to know of a prompt. */
 export function readPrompt(prompt: Prompt): Pick<TurnInput, "messages" | "continuing" | "proposals"> {
   return {
     messages: userTexts(prompt),
     continuing: prompt.slice(prompt.findLastIndex((message) => message.role === "user") + 1).some(usesTools),
-    proposals: prompt.filter((message) => message.role === "tool").flatMap(proposalsIn),
+    proposals: prompt.flatMap(listProposals),
   };
 }
 
-/** OpenAI refuses a reference to a stored item whose reasoning is missing, so such a part goes by value instead. */
-function byValue(part: AssistantPart): AssistantPart {
-  const isOwn = part.type === "text" || (part.type === "tool-call" && !part.providerExecuted);
-  if (!isOwn || !part.providerOptions) return part;
-  const options = Object.entries(part.providerOptions).map(([provider, { itemId: _, ...rest }]) => [
-    provider,
-    rest,
-  ]);
-  return { ...part, providerOptions: Object.fromEntries(options) };
+function attach(message: Extract<Message, { role: "user" }>, text: string, { joinsText }: Family): Message {
+  const last = message.content.at(-1);
+  return joinsText && last?.type === "text"
+    ? { ...message, content: message.content.with(-1, { ...last, text: `${last.text}\n\n${text}` }) }
+    : { ...message, content: [...message.content, { type: "text", text }] };
 }
 
-/** Providers tie reasoning to the prompt before it, and refuse it once that has changed. */
-function withoutReasoning(message: MessageOf<"assistant">): Message[] {
-  const content = message.content.filter((part) => !part.type.startsWith("reasoning"));
-  if (content.length === message.content.length) return [message];
-  return content.length > 0 ? [{ ...message, content: content.map(byValue) }] : [];
+/** Many chat templates take one system message only. But the host's options, such as a cache mark, are of its own text. */
+function addSystem(prompt: Prompt, block: string): Prompt {
+  const found = prompt.findIndex((message) => message.role !== "system");
+  const end = found < 0 ? prompt.length : found;
+  const host = prompt[end - 1];
+  return host?.role === "system" && Object.keys(host.providerOptions ?? {}).length === 0
+    ? prompt.with(end - 1, { ...host, content: `${host.content}\n\n${block}` })
+    : prompt.toSpliced(end, 0, { role: "system", content: block });
 }
 
-/** The block follows the host's system messages, so that their cache is shared among users. */
-export function writePrompt(prompt: Prompt, { system, attachments, frozenAt }: MemoryTurn): Prompt {
+/** The call with the turn's memory in it. The block follows the host's system prompt, whose cache all users share. */
+export function writeMemory(
+  call: Call,
+  { system, attachments, frozenAt }: MemoryTurn,
+  family: Family,
+  holdings: Holdings,
+  hasSession: boolean,
+): Call {
+  // With no session nothing says what the provider holds, so it is given nothing that it keeps.
+  if (holdings.system && !hasSession)
+    return withInstructions(call, [system, ...attachments.map(({ text }) => text)].join("\n"));
   const attached = new Map(attachments.map(({ message, text }) => [message, text]));
-  let userMessage = -1;
-  const hasUser = prompt.some((message) => message.role === "user");
-  const messages = prompt.flatMap((message): Message[] => {
-    if (message.role === "assistant" && hasUser && userMessage < frozenAt) return withoutReasoning(message);
-    const text = message.role === "user" && attached.get(++userMessage);
-    return text ? [{ ...message, content: [...message.content, { type: "text", text }] }] : [message];
+  if (holdings.cachedContent && system) attached.set(0, [system, attached.get(0) ?? []].flat().join("\n"));
+  let asked = -1;
+  const prompt = call.prompt.map((message) => {
+    const text = message.role === "user" && attached.get(++asked);
+    return text ? attach(message, text, family) : message;
   });
-  const start = messages.findIndex((message) => message.role !== "system");
-  return system
-    ? messages.toSpliced(start < 0 ? messages.length : start, 0, { role: "system", content: system })
-    : messages;
+  const isHeld = holdings.cachedContent || (holdings.system && frozenAt < Math.max(asked, 0));
+  return { ...call, prompt: system && !isHeld ? addSystem(prompt, system) : prompt };
 }

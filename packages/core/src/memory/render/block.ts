@@ -1,6 +1,6 @@
 import { withWeekday } from "../../calendar-day.ts";
 import { inert } from "./inert.ts";
-import { type Excerpt, type Line, writeExcerpt } from "./lines.ts";
+import { type Excerpt, type Headed, type Line, writeExcerpt } from "./lines.ts";
 import type { Style } from "./style.ts";
 
 /** What a block holds, besides its lines. */
@@ -23,7 +23,7 @@ function tagged(tag: string, lines: readonly (string | false | undefined)[]): st
 }
 
 /** Sorted lines, each run under its heading. */
-function withHeadings(lines: readonly Line[]): string[] {
+function withHeadings(lines: readonly Headed[]): string[] {
   return lines.flatMap(({ heading, text }, index) =>
     heading === lines[index - 1]?.heading ? text : [heading, text],
   );
@@ -46,7 +46,7 @@ export function renderBlock(
     ...withHeadings(lines),
     omitted > 0 && wording.omitted(omitted),
     excerpts.length > 0 && wording.recall,
-    ...excerpts.map((excerpt) => writeExcerpt(style, excerpt)),
+    ...withHeadings(excerpts.map((excerpt) => writeExcerpt(style, excerpt))),
   ]);
   return bare && lines.length === 0 && style.measure(text) > style.budget ? "" : text;
 }
@@ -66,7 +66,7 @@ export function renderAttachment(
     ...section(
       "memory-recall",
       recall,
-      excerpts.map((excerpt) => writeExcerpt(style, excerpt)),
+      withHeadings(excerpts.map((excerpt) => writeExcerpt(style, excerpt))),
     ),
     ...section("proposal-outcomes", style.wording.outcomes, outcomes.map(inert)),
   ].join("\n");

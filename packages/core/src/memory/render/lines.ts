@@ -4,13 +4,16 @@ import type { Note } from "../rows.ts";
 import { inert } from "./inert.ts";
 import type { Style } from "./style.ts";
 
-/** A memory as a model sees it. */
-export interface Line {
-  note: Note;
-  clipped: boolean;
-  /** Lines with the same heading stand together beneath it. */
+/** Texts with the same heading stand together beneath it. */
+export interface Headed {
   heading: string;
   text: string;
+}
+
+/** A memory as a model sees it. */
+export interface Line extends Headed {
+  note: Note;
+  clipped: boolean;
 }
 
 /** A stretch of a message from another conversation. */
@@ -68,11 +71,17 @@ export function writeLine({ wording, ownScope, day }: Style, note: Note, clipped
   return { note, clipped, heading: `${heading}:`, text };
 }
 
-export function writeExcerpt({ day }: Style, { message, start, end }: Excerpt): string {
+export function writeExcerpt({ day }: Style, { message, start, end }: Excerpt): Headed {
   const { at, role, name, text } = message;
   const words = `${start > 0 ? "…" : ""}${text.slice(start, end)}${end < text.length ? "…" : ""}`;
-  return inert(
-    `${day(at)} ${name === null ? role : `${role} ${label(name)}`}: ${words.replace(/\s+/g, " ")}`,
+  const speaker = name === null ? role : `${role} ${label(name)}`;
+  return { heading: `${day(at)}:`, text: inert(`${speaker}: ${words.replace(/\s+/g, " ")}`) };
+}
+
+/** In the order in which they were said. */
+export function sortExcerpts(excerpts: readonly Excerpt[]): Excerpt[] {
+  return excerpts.toSorted(
+    ({ message: a }, { message: b }) => a.at - b.at || a.seq - b.seq || a.position - b.position,
   );
 }
 

@@ -47,7 +47,7 @@ export async function readCandidates(
   };
   const [memories, excerpts] = await Promise.all([
     readRanked(),
-    request.recall === false ? [] : recallExcerpts(handle, query, request),
+    request.recall === false ? [] : recallExcerpts(handle, query, style.budget, request),
   ]);
   return { ...memories, excerpts, today, mayRecall: (message) => !message.muted };
 }

@@ -1,5 +1,5 @@
 import type { Contents, Frame } from "../render/block.ts";
-import { sortLines } from "../render/lines.ts";
+import { sortExcerpts, sortLines } from "../render/lines.ts";
 import type { Style } from "../render/style.ts";
 import type { Note } from "../rows.ts";
 import type { Candidates } from "./candidates.ts";
@@ -9,7 +9,7 @@ export interface Block extends Contents {
   frame: Frame;
 }
 
-/** The most of the budget that excerpts take. */
+/** The most of the budget that excerpts take from memories. What memories leave is all theirs. */
 const excerptShare = 1 / 4;
 
 /**
@@ -47,12 +47,12 @@ export function chooseBlock(style: Style, candidates: Candidates, fresh: readonl
   const finish = ({ lines, excerpts }: Packing, bare: boolean): Block => ({
     frame: { omitted: Math.max(survey.total - lines.size, 0), bare },
     lines: sortLines(lines.values()),
-    excerpts,
+    excerpts: sortExcerpts(excerpts),
     today,
   });
   const all = packAll(style, survey, today);
   if (all) {
-    all.quote(candidates.excerpts, all.used + style.budget * excerptShare);
+    all.quote(candidates.excerpts);
     return finish(all, false);
   }
   const some = packSome(style, candidates, fresh, false);

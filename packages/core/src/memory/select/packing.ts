@@ -21,6 +21,8 @@ export class Packing {
   used = 0;
   readonly #style: Style;
   readonly #headings = new Set<string>();
+  /** The headings of the excerpts. */
+  readonly #days = new Set<string>();
 
   constructor(style: Style, room: number) {
     this.#style = style;
@@ -52,13 +54,15 @@ export class Packing {
   }
 
   /** Adds each excerpt with which `used` stays within `limit`. */
-  quote(excerpts: readonly Excerpt[], limit: number): void {
+  quote(excerpts: readonly Excerpt[], limit: number = this.room): void {
     const { measure, wording } = this.#style;
     for (const excerpt of excerpts) {
-      const heading = this.excerpts.length === 0 ? `${recallTags}${wording.recall}\n` : "";
-      const cost = measure(`${heading}${writeExcerpt(this.#style, excerpt)}\n`);
+      const { heading, text } = writeExcerpt(this.#style, excerpt);
+      const opening = this.excerpts.length === 0 ? `${recallTags}${wording.recall}\n` : "";
+      const cost = measure(`${opening}${this.#days.has(heading) ? "" : `${heading}\n`}${text}\n`);
       if (this.used + cost > Math.min(limit, this.room) || this.excerpts.includes(excerpt)) continue;
       this.used += cost;
+      this.#days.add(heading);
       this.excerpts.push(excerpt);
     }
   }

@@ -32,8 +32,12 @@ export interface Entry {
   /** A digest of what shapes the block. */
   settings: string;
   budget: number;
+  /** What the call of the model was for. A call for a title may have the very messages of the first turn. */
+  purpose: string;
   /** Set on a freeze, whose memories are the block's. */
   frame?: Frame;
+  /** The ids of the memories that were left out while their deletion waited for consent. */
+  withheld: string[];
   /** Every change to memory up to this sequence number has been considered. */
   seq: number;
   /** The outcome of every proposal decided up to this sequence number has been given. */
@@ -118,11 +122,16 @@ export function tracePath(entries: readonly Entry[], tip: Entry | undefined): En
   return path.at(-1)?.parent === null ? path.reverse() : [];
 }
 
-/** The entry that is furthest along these messages; of several for one turn, the latest. */
-export function findTip(entries: readonly Entry[], chain: readonly string[]): Entry | undefined {
+/** The entry that is furthest along these messages. Of several for one turn, the latest whose purpose starts so. */
+export function findTip(
+  entries: readonly Entry[],
+  chain: readonly string[],
+  purpose: string,
+): Entry | undefined {
+  const serves = (entry: Entry): number => Number(entry.purpose.startsWith(purpose));
   return entries
     .filter((entry) => chain[entry.message] === entry.hash)
-    .sort((a, b) => a.message - b.message)
+    .sort((a, b) => a.message - b.message || serves(a) - serves(b))
     .at(-1);
 }
 

@@ -1,5 +1,5 @@
 import type { MemoryTurn, TurnInput } from "../../api/memory.ts";
-import { messageKey } from "../../conversations/index.ts";
+import { digestPurpose, messageKey } from "../../conversations/index.ts";
 import { digestOf } from "../../hash.ts";
 import type { Handle } from "../../kernel/handle.ts";
 import type { Snapshot } from "../../kernel/transaction.ts";
@@ -63,7 +63,7 @@ const freshAtFirst = 3;
 /** A turn that is asked for again is worked out again, but a later step of it is not. */
 async function locate({ snapshot, conversation, chain, settings, input }: TurnCall): Promise<Position> {
   const entries = await readEntries(snapshot, conversation);
-  const onChain = findTip(entries, input.continuing ? chain : chain.slice(0, -1));
+  const onChain = findTip(entries, input.continuing ? chain : chain.slice(0, -1), digestPurpose(input.call));
   // With only the end of the chat to go by, this turn follows the latest.
   const isGrafted = input.partial && (!onChain || chain.length === 1) && input.sessionId !== undefined;
   const tip = isGrafted ? entries.at(-1) : onChain;
@@ -123,6 +123,8 @@ async function startTurn(call: TurnCall): Promise<MemoryTurn> {
       id: nextEntryId(entries),
       parent: frame ? null : (path.at(-1)?.id ?? null),
       ...{ message, hash, settings, budget: style.budget, frame, seq: current.survey.seq, told, digest },
+      purpose: digestPurpose(input.call),
+      withheld: forgotten.map(({ id }) => id),
       today: contents.today,
       memories: lines.map(({ note, clipped }) => ({
         id: note.id,

@@ -1,7 +1,7 @@
 import type { MemoryTurn } from "../../api/memory.ts";
 import { messageKey } from "../../conversations/index.ts";
 import type { Contents } from "../render/block.ts";
-import { sortLines } from "../render/lines.ts";
+import { sortExcerpts, sortLines } from "../render/lines.ts";
 import type { Style } from "../render/style.ts";
 import type { Candidates } from "../select/candidates.ts";
 import { Packing } from "../select/packing.ts";
@@ -25,13 +25,17 @@ const turnsPerFreeze = 50;
 
 /** The tokens that recall may take now. Early turns get more, as most conversations are short. */
 function allowance({ budget, measure }: Style, { turn, message }: PromptSoFar): number {
-  const room = 2 * budget - measure(turn.system);
-  const spent = turn.attachments.reduce((sum, { text }) => sum + measure(text), 0);
+  const frozen = turn.attachments.find(({ message }) => message === turn.frozenAt);
+  const room = 2 * budget - measure(turn.system) - measure(frozen?.text ?? "");
+  const spent = turn.attachments.reduce(
+    (sum, attached) => sum + (attached === frozen ? 0 : measure(attached.text)),
+    0,
+  );
   const earned = room * Math.sqrt((message - turn.frozenAt) / turnsPerFreeze);
   return Math.max(0, Math.min(earned - spent, budget * recallShare));
 }
 
-/** Every write since the last entry, then what the message calls to mind that the prompt lacks. */
+/** Every write since the last entry and every memory whose deletion was refused, then what the message calls to mind that the prompt lacks. */
 export function chooseUpdate(style: Style, candidates: Candidates, soFar: PromptSoFar): Update {
   const { survey, relevant, today } = candidates;
   const { path } = soFar;
@@ -39,7 +43,10 @@ export function chooseUpdate(style: Style, candidates: Candidates, soFar: Prompt
   const shown = new Map(
     path.flatMap((entry) => entry.memories.map(({ id, version }) => [id, version] as const)),
   );
-  const written = survey.newest.filter((note) => note.seq > since && shown.get(note.id) !== note.version);
+  const withheld = new Set(path.flatMap((entry) => entry.withheld));
+  const written = [...survey.pinned, ...survey.keyed, ...survey.newest].filter(
+    (note) => (note.seq > since || withheld.has(note.id)) && shown.get(note.id) !== note.version,
+  );
   const packing = new Packing(style, style.budget);
   if (since < survey.coversAfter || !packing.fill(written)) return { kind: "tooManyWrites" };
 
@@ -62,6 +69,6 @@ export function chooseUpdate(style: Style, candidates: Candidates, soFar: Prompt
   const lines = sortLines(packing.lines.values());
   return {
     kind: "fits",
-    contents: { lines, excerpts: packing.excerpts, today: isNewDay ? today : undefined },
+    contents: { lines, excerpts: sortExcerpts(packing.excerpts), today: isNewDay ? today : undefined },
   };
 }

@@ -14,7 +14,7 @@ export const conversationTables = {
       /** The start of the first message. */
       opening: "text",
       /** A digest of how the chat calls its model, to tell its turns from other uses of that model. */
-      setup: "text",
+      purpose: "text",
     },
     key: ["scope", "sessionId"],
     indexes: { recent: ["scope", "updatedAt"] },

@@ -2,6 +2,7 @@ import * as z from "zod/v4";
 import { AgentDocsError } from "../../api/errors.ts";
 import { type SectionName, storedTime } from "../../api/transfer.ts";
 import { identifier, text } from "../../api/values.ts";
+import { conversationTransfer } from "../../conversations/index.ts";
 import type { Handle } from "../../kernel/handle.ts";
 import { fromIso } from "../../kernel/time.ts";
 import type { Snapshot, Transaction } from "../../kernel/transaction.ts";
@@ -115,5 +116,6 @@ export const sections: { [Name in SectionName]?: Section } = {
   proposals: asSection(proposalTransfer),
   shares: shareTransfer,
   files: fileTransfer,
+  conversations: conversationTransfer,
   activity: activityTransfer,
 };

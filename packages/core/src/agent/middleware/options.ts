@@ -1,0 +1,49 @@
+import * as z from "zod/v4";
+import { AgentDocsError } from "../../api/errors.ts";
+import { type BlockSettings, blockSettings } from "../../api/memory.ts";
+import { checkOptionNames, parseInput } from "../../api/values.ts";
+import type { Workspace } from "../../api/workspace.ts";
+import { checkLearnerOptions, type LearnOptions } from "../learn/index.ts";
+import { sessionOf } from "../options.ts";
+
+export type MiddlewareWorkspace = Pick<Workspace, "memory" | "conversations" | "proposals" | "documents">;
+
+export interface MemoryMiddlewareOptions extends BlockSettings {
+  /** The conversation's id, as given to `createTools`. It keeps the prompt cache warm and brings proposals' outcomes. */
+  sessionId?: string;
+  /** Stores the user's and the assistant's text under `sessionId`. */
+  record?: boolean;
+  /** Learns from the user's messages after each answer, with the chat's own model unless another is given. */
+  learn?: boolean | Partial<Pick<LearnOptions, "model" | "instructions" | "needsApproval">>;
+  /** Keeps a serverless function alive for the work after an answer. */
+  waitUntil?: (work: Promise<unknown>) => void;
+  /** Hears of each failure. If memory cannot be read, the chat goes on without it, unless this throws or is not given. */
+  onError?: (error: unknown) => void;
+}
+
+const callback = z.custom((value) => typeof value === "function", "expected a function").optional();
+const middlewareOptions = blockSettings.extend({
+  sessionId: z.unknown().optional(),
+  record: z.boolean().optional(),
+  learn: z.union([z.boolean(), z.looseObject({})]).optional(),
+  waitUntil: callback,
+  onError: callback,
+});
+
+/** Fails where the mistake is made, rather than in each call of a model's. */
+export function parseOptions(given: MemoryMiddlewareOptions | null): MemoryMiddlewareOptions {
+  const options = given ?? {};
+  checkOptionNames(options, Object.keys(middlewareOptions.shape), "memoryMiddleware");
+  parseInput(middlewareOptions, options, "options");
+  if (typeof options.learn === "object") {
+    checkOptionNames(options.learn, ["model", "instructions", "needsApproval"], "learn");
+    checkLearnerOptions(options.learn);
+  }
+  const sessionId = sessionOf(options);
+  if (options.record && sessionId === undefined)
+    throw new AgentDocsError(
+      "invalid_input",
+      "record needs a sessionId to store the messages under. Pass the chat's id.",
+    );
+  return { ...options, sessionId };
+}

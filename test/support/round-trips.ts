@@ -16,6 +16,13 @@ export interface CountedStorage extends Storage {
 /** Long enough for calls that do not wait for each other to start together. */
 const gatherMs = 4;
 
+/** Work that yields to the event loop may still be on its way to a call, which then belongs to the same trip. */
+async function untilIdle(): Promise<void> {
+  const before = performance.eventLoopUtilization();
+  await sleep(gatherMs);
+  if (performance.eventLoopUtilization(before).utilization > 0.5) await untilIdle();
+}
+
 const tablesIn = (parts: readonly { table: string }[]): string =>
   [...new Set(parts.map(({ table }) => table))].join(", ");
 
@@ -28,7 +35,7 @@ export function countRoundTrips(storage: Storage = inMemoryStorage()): CountedSt
     if (!trips) return call();
     if (!departure) {
       trips.push([]);
-      departure = sleep(gatherMs).then(() => {
+      departure = untilIdle().then(() => {
         departure = undefined;
       });
     }

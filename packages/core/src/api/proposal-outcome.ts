@@ -2,7 +2,8 @@ import type { Proposal, ProposalChange } from "./proposals.ts";
 
 export const alreadySo = "Nothing had to change: it was already as asked.";
 
-const listedChanges = 8;
+/** Of the changes with one verdict, only the first few are named. */
+export const mostNamedChanges = 8;
 /** Characters of the person's own words: a reason, or all the amendments together. */
 const personsWords = 1200;
 
@@ -28,8 +29,8 @@ function nameChange({ id, spans, before, after }: ProposalChange): string {
 }
 
 function listChanges(changes: ProposalChange[], describe: (change: ProposalChange) => string): string {
-  const more = changes.length - listedChanges;
-  return changes.slice(0, listedChanges).map(describe).join(", ") + (more > 0 ? ` and ${more} more` : "");
+  const more = changes.length - mostNamedChanges;
+  return changes.slice(0, mostNamedChanges).map(describe).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }
 
 /** What the person's decisions did to the changes that are not simply applied or still waiting. */
@@ -48,7 +49,7 @@ function describeExceptions(changes: readonly ProposalChange[]): string[] {
       `NOT applied, since that text had changed meanwhile: ${listChanges(stale, nameChange)}. Read it again before you redo those.`,
     );
   if (amended.length > 0) {
-    const share = Math.floor(personsWords / Math.min(amended.length, listedChanges));
+    const share = Math.floor(personsWords / Math.min(amended.length, mostNamedChanges));
     const stored = listChanges(
       amended,
       (change) => `${change.id} reads ${quote(change.amended ?? "", share)}`,
@@ -59,7 +60,13 @@ function describeExceptions(changes: readonly ProposalChange[]): string[] {
 }
 
 /** What became of a proposal, for a model: a few sentences at most, and only a full success reads as one. */
-export function describeOutcome({ status, changes, reason, replaces, replacedBy }: Proposal): string {
+export function describeOutcome({
+  status,
+  changes,
+  reason,
+  replaces,
+  replacedBy,
+}: Pick<Proposal, "status" | "changes" | "reason" | "replaces" | "replacedBy">): string {
   const count = (wanted: string): number => changes.filter((change) => change.status === wanted).length;
   const applied = `${count("applied")} of ${changes.length} changes`;
   const why = reason && count("conflict") === 0 ? [`Reason: ${quote(reason, personsWords)}`] : [];

@@ -6,6 +6,7 @@ import { type Transaction, thisCommit } from "../kernel/transaction.ts";
 import { applyPlan, type CheckedPlan, checkPlan, inScope, isOvertaken, markAllStale } from "./carry-out.ts";
 import { alreadyDecided, chooseChanges, isRepeatedAcceptance } from "./choice.ts";
 import type { Applied, Choice } from "./kinds/kind.ts";
+import { writeOutcomeLine } from "./outcomes.ts";
 import { createContext, listChangeIds, outlinePlan } from "./plan.ts";
 import { emitProposalEvent, type ProposalRecord, putLinks } from "./record.ts";
 import { readTwins } from "./twins.ts";
@@ -52,7 +53,7 @@ function recordDecision(
   };
   const decided = { row: { ...row, ...set }, plan, outcome };
   transaction.restsOnRow("proposals", [row.id], { decisions: row.decisions, hasTwin: row.hasTwin });
-  transaction.update("proposals", [row.id], set);
+  transaction.update("proposals", [row.id], { ...set, outcomeLine: writeOutcomeLine(decided) });
   putLinks(transaction, decided.row, outlinePlan(plan).documentIds);
   emitProposalEvent(
     transaction,

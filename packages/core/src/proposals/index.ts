@@ -28,12 +28,13 @@ import type { Handle } from "../kernel/handle.ts";
 import { pagingOf } from "../kernel/paging.ts";
 import type { Transaction } from "../kernel/transaction.ts";
 import { applyPlan, checkPlan } from "./carry-out.ts";
+import { addSpans, listChanges, lookUpNamed } from "./changes.ts";
 import { compilePlan } from "./compile.ts";
 import { accept, reject, withdraw } from "./decide.ts";
 import { takeFresh } from "./fresh.ts";
 import { listProposals } from "./list.ts";
 import { createContext, listChangeIds, outlinePlan, type PlanRequest, parseRequest } from "./plan.ts";
-import { lookUpNamed, present, showChanges } from "./present.ts";
+import { present } from "./present.ts";
 import { propose } from "./propose.ts";
 import { readDraftPage } from "./read.ts";
 import { type ProposalRecord, readRecord } from "./record.ts";
@@ -61,7 +62,8 @@ async function applyRequest(
   if (reason !== undefined) throw new AgentDocsError("conflict", reason);
   const [first = "", ...others] = outlinePlan(plan).documentIds;
   const { documentId = first, version, refs } = await applyPlan(handle, transaction, plan, grounds, origin);
-  const changes = showChanges(plan, { refs }, () => "applied", named);
+  const changes = listChanges(plan, { refs }, () => "applied", named);
+  await addSpans(changes);
   return { documentId, documentIds: [documentId, ...others], version, changes };
 }
 

@@ -1,12 +1,26 @@
 // What a conversation's next turn needs to know of its proposals. Memory runs the queries in a round trip of its own.
-import { describeOutcome } from "../api/proposal-outcome.ts";
+import { describeOutcome, mostNamedChanges } from "../api/proposal-outcome.ts";
 import type { ProposalStatus } from "../api/proposals.ts";
+import { wordSpans } from "../diff/index.ts";
+import { groupBy } from "../group-by.ts";
+import { seesScope } from "../kernel/access.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
 import type { Query, StoredRow } from "../storage/contract.ts";
-import { presentUnread } from "./present.ts";
-import { findVisibleProposals, type ProposalRow, parseRecord } from "./record.ts";
+import { listChanges } from "./changes.ts";
+import { outlinePlan } from "./plan.ts";
+import {
+  findVisibleProposals,
+  type ProposalRecord,
+  type ProposalRow,
+  parseRecord,
+  parseReplaced,
+} from "./record.ts";
+import { createVerdictLookup } from "./verdicts.ts";
 
 const mostPerRead = 40;
+const columns = ["id", "scope", "status", "decidedSeq", "outcomeLine"] as const;
+
+type DecidedRow = Pick<ProposalRow, (typeof columns)[number]>;
 
 interface Wanted {
   sessionId: string | undefined;
@@ -23,11 +37,32 @@ interface OutcomeLine {
   line: string;
 }
 
-async function toOutcomeLine(row: ProposalRow): Promise<OutcomeLine> {
-  const proposal = presentUnread(await parseRecord(row));
-  const { id, action, documentId, status } = proposal;
-  const line = `[proposal ${id}: ${action} ${JSON.stringify(documentId)}, ${status}] ${describeOutcome(proposal)}`;
-  return { id, decidedSeq: row.decidedSeq ?? 0, status, line };
+/** A decision stores this, so that no turn has to read a plan, however large. */
+export function writeOutcomeLine(record: ProposalRecord): string {
+  const { row, plan, outcome } = record;
+  const changes = listChanges(plan, outcome, createVerdictLookup(record));
+  const byVerdict = groupBy(changes, (change) => change.status);
+  for (const verdict of ["rejected", "conflict"] as const)
+    for (const change of byVerdict.get(verdict)?.slice(0, mostNamedChanges) ?? [])
+      change.spans = wordSpans(change.before, change.after);
+  const status = row.status as ProposalStatus;
+  const { reason = null, replacedBy = null } = outcome;
+  const sentences = describeOutcome({ status, changes, reason, replacedBy, replaces: parseReplaced(row) });
+  return `[proposal ${row.id}: ${outlinePlan(plan).action} ${JSON.stringify(row.documentId)}, ${status}] ${sentences}`;
+}
+
+/** The lines by id. It reads the plans only for a handle with a subtree, and for rows that have no line stored. */
+async function findLines(snapshot: Snapshot, rows: readonly DecidedRow[]): Promise<Map<string, string>> {
+  const lines = new Map<string, string>();
+  const keys: string[][] = [];
+  for (const { id, outcomeLine } of rows) {
+    if (outcomeLine !== null && snapshot.access.under === null) lines.set(id, outcomeLine);
+    else keys.push([id]);
+  }
+  const [whole = []] = keys.length > 0 ? await snapshot.readLatest([{ table: "proposals", keys }]) : [];
+  for (const row of await findVisibleProposals(snapshot, whole))
+    lines.set(row.id, row.outcomeLine ?? writeOutcomeLine(await parseRecord(row)));
+  return lines;
 }
 
 export const proposalOutcomes = {
@@ -41,16 +76,23 @@ export const proposalOutcomes = {
         prefix: [sessionId],
         ...bound,
         limit: mostPerRead,
+        columns,
       });
-    if (ids.length > 0) queries.push({ table: "proposals", keys: [...new Set(ids)].map((id) => [id]) });
+    if (ids.length > 0)
+      queries.push({ table: "proposals", keys: [...new Set(ids)].map((id) => [id]), columns });
     return queries;
   },
 
   /** Oldest decision first. */
   async read(snapshot: Snapshot, results: readonly (readonly StoredRow[])[]): Promise<OutcomeLine[]> {
-    const byId = new Map((results.flat() as ProposalRow[]).map((row) => [row.id, row]));
-    const rows = await findVisibleProposals(snapshot, [...byId.values()]);
-    return (await Promise.all(rows.map(toOutcomeLine))).sort((a, b) => a.decidedSeq - b.decidedSeq);
+    const byId = new Map((results.flat() as DecidedRow[]).map((row) => [row.id, row]));
+    const rows = [...byId.values()].filter(({ scope }) => seesScope(snapshot, scope));
+    const lines = await findLines(snapshot, rows);
+    const outcomes = rows.flatMap(({ id, decidedSeq, status }) => {
+      const line = lines.get(id);
+      return line ? [{ id, decidedSeq: decidedSeq ?? 0, status: status as ProposalStatus, line }] : [];
+    });
+    return outcomes.sort((a, b) => a.decidedSeq - b.decidedSeq);
   },
 
   /** The memories that the session has asked to forget, while that waits for consent. */
@@ -61,9 +103,11 @@ export const proposalOutcomes = {
       prefix: [sessionId, "pending"],
       where: { onMemory: 1 },
       contains: { column: "action", text: '{"type":"delete"' },
-      columns: ["documentId"],
+      columns: ["documentId", "scope"],
     }),
-    read: async (_snapshot: Snapshot, rows: readonly StoredRow[]): Promise<string[]> =>
-      rows.map((row) => String(row.documentId)),
+    read: async (snapshot: Snapshot, rows: readonly StoredRow[]): Promise<string[]> =>
+      rows
+        .filter(({ scope }) => seesScope(snapshot, String(scope)))
+        .map(({ documentId }) => String(documentId)),
   },
 };

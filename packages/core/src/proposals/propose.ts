@@ -92,6 +92,7 @@ export async function propose(
     hasTwin: 0,
     decisions: 0,
     decidedSeq: null,
+    outcomeLine: null,
     decidedAt: isEmpty ? transaction.now : null,
     decidedBy: null,
     outcome: isEmpty ? JSON.stringify(outcome) : null,

@@ -54,6 +54,10 @@ export async function packPlan(
   return { action: JSON.stringify({ outline: outlinePlan(plan) }), packed, size };
 }
 
+export function parseReplaced({ replaces }: Pick<ProposalRow, "replaces">): string[] {
+  return JSON.parse(replaces ?? "[]") as string[];
+}
+
 export function readOutline({ documentId, action }: Pick<ProposalRow, "documentId" | "action">): Outline {
   const stored = JSON.parse(action) as StoredPlan | { outline: Outline };
   return "outline" in stored ? stored.outline : outlinePlan(toPlan(documentId, stored));

@@ -15,6 +15,7 @@ import {
   type ProposalRow,
   packPlan,
   parseRecord,
+  parseReplaced,
   putLinks,
   type StoredPlan,
   toPlan,
@@ -113,7 +114,7 @@ async function exportProposal(stored: ProposalRow): Promise<ExportedProposal> {
     decidedAt: toIso(row.decidedAt),
     byAgent: row.byAgent === 1,
     onMemory: row.onMemory === 1,
-    replaces: JSON.parse(row.replaces ?? "[]") as string[],
+    replaces: parseReplaced(row),
     action: toStoredPlan(plan),
     outcome: row.outcome === null ? null : outcome,
   };
@@ -171,6 +172,7 @@ async function packProposal({
     replaces: replaces.length > 0 ? JSON.stringify(replaces) : null,
     hasTwin: Number(pendingDigest !== null),
     decidedSeq: null,
+    outcomeLine: null,
     decidedAt: fromIso(fields.decidedAt),
     outcome: outcome && JSON.stringify(outcome satisfies Outcome),
   };

@@ -24,13 +24,17 @@ export function isSamePlan(one: Plan, other: Plan): boolean {
   return toJson(one) === toJson(other);
 }
 
-export function isTwin(one: Pick<ProposalRecord, "row" | "plan">, other: ProposalRecord): boolean {
+export function isTwin(one: ProposalRecord, other: ProposalRecord): boolean {
   const [a, b] = [one.row, other.row];
+  // Only a plan's first document can take another id, so groups that make documents are never twins.
+  const isOnSameDocuments =
+    !one.plan.together || one.plan.parts.every(({ action }) => action.type !== "create");
+  const isOutsideChats = a.callKey === null && b.callKey === null;
   return (
     a.id !== b.id &&
     a.scope === b.scope &&
-    a.callKey === null &&
-    b.callKey === null &&
+    isOutsideChats &&
+    isOnSameDocuments &&
     isSamePlan(one.plan, other.plan)
   );
 }

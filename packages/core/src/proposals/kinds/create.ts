@@ -1,7 +1,7 @@
 import * as z from "zod/v4";
 import { createInput } from "../../api/documents.ts";
 import type { proposalRequests } from "../../api/proposals.ts";
-import { createDocument, draftDocument, type NewDocument } from "../../documents/create.ts";
+import { createDocument, draftDocumentPaced, type NewDocument } from "../../documents/create.ts";
 import { checkDepth } from "../../documents/places.ts";
 import { infoRows } from "../../documents/rows.ts";
 import { firstChangeId, type Kind, showField } from "./kind.ts";
@@ -20,7 +20,7 @@ export const createKind: Kind<
   whole: true,
 
   async compile({ handle, snapshot }, _id, { create }) {
-    const { row } = draftDocument(handle, create, snapshot.now);
+    const { row } = await draftDocumentPaced(handle, create, snapshot.now);
     await checkDepth(handle, snapshot, row.parentId, { id: row.id, height: 1 });
     const input = row.parentId ? { ...create, parentId: row.parentId } : create;
     return { documentId: row.id, subject: row, action: { type: "create", input } };

@@ -32,6 +32,8 @@ export const proposalTables = {
       decidedAt: "integer?",
       decidedBy: "text?",
       outcome: "text?",
+      /** What the proposer's next turn is told. Null in rows from format 1 or from an import. */
+      outcomeLine: "text?",
       /** Bytes in the action as JSON. 0 in rows from format 1. */
       size: "integer",
       /** The action as JSON. If that is large, it is deflated in `packed`, and this holds only its outline. */

@@ -1,13 +1,14 @@
 import type { ExportedDocument, ExportedVersion } from "../../api/transfer.ts";
 import { encodeLayout } from "../../documents/body/layout.ts";
 import { layOut } from "../../documents/body/rewrite.ts";
-import { draftDocument } from "../../documents/create.ts";
+import { draftDocumentPaced } from "../../documents/create.ts";
 import { pickFields } from "../../documents/fields.ts";
 import { checkpointIsDue, costOf, type State, type Undo, versionRow } from "../../documents/history/log.ts";
 import { undoAll } from "../../documents/history/states.ts";
 import type { DocumentRow } from "../../documents/rows.ts";
 import { noScope } from "../../kernel/access.ts";
 import type { Handle } from "../../kernel/handle.ts";
+import { pace } from "../../kernel/pace.ts";
 import { fromIso } from "../../kernel/time.ts";
 import type { Body } from "../../markdown/block.ts";
 import type { Row } from "../../storage/tables.ts";
@@ -89,7 +90,11 @@ export class HistoryWalk {
 }
 
 /** Checks and splits a document, and adds its chunks to `bulk`. */
-export function prepareArrival(handle: Handle, document: ExportedDocument, bulk: BulkRows): Arrival {
+export async function prepareArrival(
+  handle: Handle,
+  document: ExportedDocument,
+  bulk: BulkRows,
+): Promise<Arrival> {
   const { order, arrival, scope = noScope, source, version = document.history.length } = document;
   const input = {
     ...document,
@@ -97,8 +102,9 @@ export function prepareArrival(handle: Handle, document: ExportedDocument, bulk:
     tags: [...new Set(document.tags)],
     expiresAt: fromIso(document.expiresAt),
   };
-  const { row, body } = draftDocument(handle, input, Date.parse(document.createdAt));
+  const { row, body } = await draftDocumentPaced(handle, input, Date.parse(document.createdAt));
   restoreIds(body, document);
+  await pace();
   const { layout, put } = layOut(row.id, body, version);
   for (const chunk of put) bulk.chunks.push(chunk.row);
   Object.assign(row, {

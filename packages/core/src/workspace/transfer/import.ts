@@ -71,7 +71,7 @@ class Import {
         "forbidden",
         "The export has memories of another scope. Import it with no scope.",
       );
-    const arrival = prepareArrival(
+    const arrival = await prepareArrival(
       handle,
       document,
       type === "memory" ? this.#ofMemories : this.#ofDocuments,

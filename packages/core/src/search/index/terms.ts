@@ -1,7 +1,8 @@
 // Which terms a passage is indexed by, and in which buckets they are filed and looked for.
 import { digestOf, hashText } from "../../hash.ts";
-import { lengthBits, marks, offsetBits } from "../rank/postings.ts";
+import { everySentence, lengthBits, marks, sentenceBit } from "../rank/postings.ts";
 import type { Facets, Passage } from "../source.ts";
+import { splitSentences } from "../text/passages.ts";
 import { type Clause, isSpelt } from "../text/query.ts";
 import { anchorLength, leadingStarts, leastShared, mendedStarts, wordStarts } from "../text/spelling.ts";
 import { apart, type Token, tokenize } from "../text/tokenize.ts";
@@ -62,7 +63,7 @@ export function listProbes(clause: Clause, isWide: boolean): Probe[] {
     bucket: anchorBucket(needle, 0),
     needle,
   }));
-  return [...probes, ...exact];
+  return [...probes, exactProbe(term.slice(0, anchorLength)), ...exact];
 }
 
 /** How many uses a word of a heading, a title, a tag or a key counts for. */
@@ -89,20 +90,18 @@ export type AddTerm = (term: string, head: number, uses: number, marks: number) 
 
 export function forEachTerm(passage: Passage, add: AddTerm): void {
   const { kind, text, keywords, heading, speaker, facets } = passage;
-  const tokens = tokenize(removeMarkup(text));
+  const sentences = splitSentences(removeMarkup(text)).map(tokenize);
   let length = 0;
-  for (const token of tokens) length += lengths[token.kind];
+  for (const tokens of sentences) for (const token of tokens) length += lengths[token.kind];
   const shared = markPassage(passage) | lengthBits(length);
 
-  let offset = 0;
   const addAll = (list: readonly Token[], uses: number, firstMarks: number, anyMarks: number): void => {
-    for (const { term, kind } of list) {
-      add(term, shared | firstMarks | offsetBits(offset), kind === "part" ? uses - 1 : uses, anyMarks);
-      if (kind === "word" || kind === "character") offset++;
-    }
+    for (const { term, kind } of list)
+      add(term, shared | firstMarks, kind === "part" ? uses - 1 : uses, anyMarks);
   };
-  addAll(tokens, kind === "heading" ? keywordUses : 1, 0, 0);
-  if (keywords) addAll(tokenize(keywords), keywordUses, 0, 0);
+  for (const [index, tokens] of sentences.entries())
+    addAll(tokens, kind === "heading" ? keywordUses : 1, 0, sentenceBit(index));
+  if (keywords) addAll(tokenize(keywords), keywordUses, 0, everySentence);
   if (heading)
     addAll(
       tokenize(heading).filter((token) => token.kind !== "stop"),
@@ -111,6 +110,6 @@ export function forEachTerm(passage: Passage, add: AddTerm): void {
       0,
     );
   const label = speaker ?? (kind === "memory" || kind === "user" ? findLabel(text) : undefined);
-  if (label) addAll(tokenize(label), 1, 0, marks.naming);
+  if (label) addAll(tokenize(label), 1, 0, marks.naming | everySentence);
   if (facets) for (const term of facetTerms(facets)) add(term, shared, 1, 0);
 }

@@ -1,23 +1,41 @@
 import type { Clause } from "../text/query.ts";
 import type { Corpus, WeighedRun } from "./corpus.ts";
-import { decodeSize, distance, marks, sizeCode, slotsPerPage } from "./postings.ts";
+import {
+  decodeSize,
+  everySentence,
+  marks,
+  sentenceCount,
+  sentenceShift,
+  sizeCode,
+  slotsPerPage,
+} from "./postings.ts";
 
 // BM25, but against a fixed length instead of the mean: short texts then differ little by length, long ones do,
-// and all types are on one scale.
-const saturation = 0.45;
-const saturationPerWord = 0.004;
+// and memories and documents are on one scale. Length counts for more in a message, where a long one is mostly
+// pasted or quoted text.
+const saturation = 0.3;
+const saturationPerWord = 0.002;
+const messageSaturation = 1.1;
+const messageSaturationPerWord = 0.009;
 /** What a term counts for that is only part of a name in code. */
-const partCount = 0.35;
+const partCount = 0.25;
 const aboveWeight = 0.5;
-/** What two of the query's words add when they stand side by side, as a share of the lesser. */
-const pairWeight = 0.45;
-const pairReach = 2;
+/** The part of a score that comes from the passage's best sentence, where the query's words stand together. */
+const sentenceShare = 0.35;
 
-const saturated = Float32Array.from({ length: 256 }, (_, code) => {
-  const { count, length } = decodeSize(code);
-  const uses = count || partCount;
-  return (uses * (1 + saturation)) / (uses + saturation + saturationPerWord * length);
-});
+/** What a term's uses are worth, by their size code. */
+function tabulate(base: number, perWord: number): Float32Array {
+  return Float32Array.from({ length: 256 }, (_, code) => {
+    const { count, length } = decodeSize(code);
+    const uses = count || partCount;
+    return (uses * (1 + base)) / (uses + base + perWord * length);
+  });
+}
+
+const saturated = [
+  tabulate(saturation, saturationPerWord),
+  tabulate(messageSaturation, messageSaturationPerWord),
+];
 
 /** How telling it is to be one of `holding` passages among `total`. */
 export function rarity(holding: number, total: number): number {
@@ -43,6 +61,8 @@ export class Matches {
   readonly marks: Int32Array;
   /** The slots that have a score. */
   readonly scored: number[] = [];
+  /** The slots that have more than one match. */
+  readonly #several: number[] = [];
   #count = 0;
 
   constructor(corpus: Corpus, clauses: readonly Clause[], lenient: ReadonlySet<Clause>) {
@@ -71,8 +91,9 @@ export class Matches {
     for (const list of runs) this.#addClause(list, corpus);
   }
 
-  #addClause(runs: WeighedRun[], { admits }: Corpus): void {
+  #addClause(runs: WeighedRun[], { admits, type }: Corpus): void {
     const { slots, heads, groups, places, scores } = this;
+    const table = saturated[Number(type === "conversation")] as Float32Array;
     const last = this.#last;
     const first = this.#count;
     let count = first;
@@ -86,18 +107,22 @@ export class Matches {
         const group = view.getInt32(at + 4, true);
         if (admits && !admits(slot, group)) continue;
         const isAbove = (head & marks.above) !== 0;
-        const score = likeness * (saturated[sizeCode(head)] as number) * (isAbove ? aboveWeight : 1);
+        const score = likeness * (table[sizeCode(head)] as number) * (isAbove ? aboveWeight : 1);
         let match = (last[slot] as number) - 1;
         if (match < first) {
           this.#earlier[count] = match + 1;
+          if (match >= 0 && this.#earlier[match] === 0) this.#several.push(slot);
           match = count++;
           last[slot] = count;
           slots[match] = slot;
           groups[match] = group;
           if (postingSize > 8) places[match] = view.getInt32(at + 8, true);
           if (!isAbove) holders += likeness;
-        } else if (score <= (scores[match] as number)) continue;
-        heads[match] = head;
+        } else if (score <= (scores[match] as number)) {
+          heads[match] = (heads[match] as number) | (head & everySentence);
+          continue;
+        }
+        heads[match] = head | ((heads[match] as number) & everySentence);
         scores[match] = score;
       }
     }
@@ -114,24 +139,42 @@ export class Matches {
       const worth = worths[clause] as number;
       for (; match < end; match++) scores[match] = (scores[match] as number) * worth;
     }
-    // Backwards, so that the earlier match of a pair does not have its own bonus yet.
+    for (const slot of this.#several) this.#favourBestSentence(slot);
     for (match = this.#count - 1; match >= 0; match--) {
       const slot = slots[match] as number;
       const head = heads[match] as number;
-      const earlier = (this.#earlier[match] as number) - 1;
-      let score = scores[match] as number;
-      if (earlier >= 0) {
-        const gap = distance(head, heads[earlier] as number);
-        if (gap > 0 && gap <= pairReach)
-          score += (pairWeight * Math.min(score, scores[earlier] as number)) / gap;
-        scores[match] = score;
-      }
+      const score = scores[match] as number;
       totals[slot] = (totals[slot] as number) + score;
       // A heading adds to the passages under it that match by themselves, and finds no others.
       if (head & marks.above) continue;
       if (this.marks[slot] === 0) this.scored.push(slot);
       this.marks[slot] = (this.marks[slot] as number) | head | 1;
     }
+  }
+
+  /** Lowers the matches of a passage that are not in its best sentence. */
+  #favourBestSentence(slot: number): void {
+    const { heads, scores } = this;
+    const earlier = this.#earlier;
+    const last = this.matchAt(slot);
+    let shared = -1;
+    for (let match = last; match >= 0; match = (earlier[match] as number) - 1)
+      shared &= heads[match] as number;
+    if (shared >>> sentenceShift !== 0) return;
+    let best = 0;
+    let bestBit = 0;
+    for (let sentence = 0; sentence < sentenceCount; sentence++) {
+      const bit = 1 << (sentenceShift + sentence);
+      let sum = 0;
+      for (let match = last; match >= 0; match = (earlier[match] as number) - 1)
+        if ((heads[match] as number) & bit) sum += scores[match] as number;
+      if (sum <= best) continue;
+      best = sum;
+      bestBit = bit;
+    }
+    for (let match = last; match >= 0; match = (earlier[match] as number) - 1)
+      if (!((heads[match] as number) & bestBit))
+        scores[match] = (scores[match] as number) * (1 - sentenceShare);
   }
 
   /** One of the slot's matches, to look its group and place up by. */

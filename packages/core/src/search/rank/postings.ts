@@ -25,16 +25,19 @@ const countShift = 18;
 const mostCount = 7;
 const lengthShift = 21;
 const lengthSteps = 3;
-const offsetShift = 26;
+export const sentenceShift = 26;
+export const sentenceCount = 6;
+/** For a term that is said of the whole passage, such as a tag. */
+export const everySentence = -1 << sentenceShift;
 
 /** The bits for a passage's length in words, which is kept on a logarithmic scale. */
 export function lengthBits(length: number): number {
   return Math.min(Math.round(lengthSteps * Math.log2(length + 1)), 31) << lengthShift;
 }
 
-/** The bits for where a term first stands. They wrap around every 64 words. */
-export function offsetBits(offset: number): number {
-  return offset << offsetShift;
+/** The bit for a term's use in a passage's sentence of that index. The seventh shares the bit of the first. */
+export function sentenceBit(index: number): number {
+  return 1 << (sentenceShift + (index % sentenceCount));
 }
 
 /** The head, with more uses of its term. A count of 0 is for a term that is only part of a name. */
@@ -49,11 +52,6 @@ export function sizeCode(head: number): number {
 
 export function decodeSize(code: number): { count: number; length: number } {
   return { count: code & mostCount, length: 2 ** ((code >> (lengthShift - countShift)) / lengthSteps) - 1 };
-}
-
-/** How many words apart two terms of one passage first stand. */
-export function distance(head: number, other: number): number {
-  return Math.abs((((head >>> offsetShift) - (other >>> offsetShift)) << offsetShift) >> offsetShift);
 }
 
 /** Times are kept in minutes. */

@@ -17,20 +17,21 @@ interface Manner {
   position(matches: Matches, match: number): number;
   /** The weight of an item that has no match of its own; 0 if it is not found. */
   borrowedWeight: number;
+  /** At least this many of the best by their own words are ranked anew. They are the seeds. */
+  seeds: number;
 }
 
 const reach = 2;
 const assistantWeight = 0.35;
 /** Past this many words, a message stands more and more by itself. */
-const briefLength = 20;
+const briefLength = 13;
 
 const factShares = [0, 0.3, 1, 0.3, 0];
 /** An assistant's words tell what the user asked, so they count more for that message than for their own. */
-const answerShares = [0, 0.45, assistantWeight, 0.15, 0];
+const answerShares = [0, 0.35, assistantWeight, 0, 0];
 const userShares = Array.from({ length: 512 }, (_, code) => {
   const leaning = Math.min(1, briefLength / decodeSize(code & 255).length);
-  const far = leaning ** 3;
-  return [0.35 * far, 0.45 * leaning, 1, (code > 255 ? 1 : 0.7) * leaning, 0.55 * far];
+  return [0.35 * leaning, 0.45 * leaning, 1, (code > 255 ? 1.1 : 0.65) * leaning, 0.55 * leaning];
 });
 
 const manners: Record<string, Manner> = {
@@ -41,6 +42,7 @@ const manners: Record<string, Manner> = {
     echo: 0,
     topicShare: 0.3,
     borrowedWeight: 0,
+    seeds: 150,
   },
   conversation: {
     shares: (head) =>
@@ -48,16 +50,15 @@ const manners: Record<string, Manner> = {
         ? answerShares
         : (userShares[sizeCode(head) + (head & marks.asks ? 256 : 0)] as number[]),
     position: (matches, match) => placePosition(matches.places[match] as number),
-    echo: 0.5,
-    topicShare: 0.1,
-    borrowedWeight: 0.7,
+    echo: 0.65,
+    topicShare: 0.15,
+    borrowedWeight: 0.85,
+    seeds: 60,
   },
 };
 
 /** Who speaks says nothing of the items around. */
 const ownShare = [0, 0, 1, 0, 0];
-/** At least this many of the best by their own words are ranked anew. */
-const fewestSeeds = 50;
 
 /** A memory or a message. A long message has several passages. */
 interface Item extends Ranked {
@@ -84,9 +85,9 @@ interface Topic {
 function weighMarks(bits: number, asksWhen: boolean): number {
   return (
     (bits & marks.naming ? 1.6 : 1) *
-    (bits & marks.timed ? (asksWhen ? 1.4 : 1) : 1) *
+    (bits & marks.timed ? (asksWhen ? 1.3 : 1) : 1) *
     (bits & marks.personal ? 1.15 : 1) *
-    (bits & marks.lasting ? 1.25 : 1)
+    (bits & marks.lasting ? 1.35 : 1)
   );
 }
 
@@ -214,10 +215,10 @@ export function rankSequences(
   const dates = period && new Dates(corpus, period);
   const ownScore = (slot: number): number => {
     const bits = matches.marks[slot] as number;
-    const score = (matches.totals[slot] as number) * (bits & marks.assistant ? 0.6 : 1);
+    const score = (matches.totals[slot] as number) * (bits & marks.assistant ? 0.8 : 1);
     return (dates ? dates.add(slot, score) : score) * weighMarks(bits, asksWhen);
   };
-  const seeds = takeBest(matches.scored, ownScore, Math.max(limit, fewestSeeds));
+  const seeds = takeBest(matches.scored, ownScore, Math.max(limit, manner.seeds));
   const neighbourhood = new Neighbourhood(matches, manner, seeds);
   for (const [index, clause] of clauses.entries()) neighbourhood.addClause(clause, index);
 

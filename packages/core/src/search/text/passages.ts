@@ -27,3 +27,10 @@ export function cutInto(text: string, length: number): string[] {
 export function withoutFiles(markdown: string): string {
   return markdown.replace(/;base64,[\w+/=]*/g, "…");
 }
+
+/** A full stop counts only after a few letters, so that an initial or a short abbreviation ends nothing. */
+const sentenceEnd = /(?<=[^\s.]{3}[.!?] |[。！？।؟\n])(?!\n)/;
+
+export function splitSentences(text: string): string[] {
+  return text.split(sentenceEnd);
+}

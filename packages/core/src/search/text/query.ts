@@ -2,6 +2,7 @@ import { type CharacterForms, loadCharacterForms, otherWritings } from "./chines
 import { isVague } from "./english.ts";
 import { fold } from "./fold.ts";
 import { findPeriod, type Period } from "./period.ts";
+import { isQuestionWord } from "./question-words.ts";
 import { relatedTo } from "./related.ts";
 import { isTypo, likeness } from "./spelling.ts";
 import { stopCharacters, type Token, tokenize } from "./tokenize.ts";
@@ -40,7 +41,9 @@ function toClause(token: Token, forms: CharacterForms, dateTerms: ReadonlySet<st
   const { term, kind } = token;
   const isSigns = kind === "pair" || kind === "character";
   const isVagueSign = (sign: string): boolean => vagueCharacters.has(sign) || dateTerms.has(sign);
-  const vague = isSigns ? [...term].every(isVagueSign) : dateTerms.has(term) || isVague(term);
+  const vague = isSigns
+    ? [...term].every(isVagueSign)
+    : dateTerms.has(term) || isVague(term) || isQuestionWord(term);
   const standIns = new Map(relatedTo(term));
   if (isSigns) for (const writing of otherWritings(term, forms)) standIns.set(writing, 0.9);
   return { term, kind, weight: kindWeights[kind] * (vague ? vagueWeight : 1), isVague: vague, standIns };

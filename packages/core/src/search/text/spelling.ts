@@ -63,10 +63,10 @@ export function isTypo(a: string, b: string): boolean {
 }
 
 /** What a shared run is worth at the most, at the start of both words and elsewhere. */
-const prefixLikeness = 0.85;
+const prefixLikeness = 0.9;
 const innerLikeness = 0.7;
 /** How much of the shorter word a shared run must cover. */
-const leastCover = 0.7;
+const leastCover = 0.65;
 
 /** How far `stored` is a form of `asked`, or holds it, or is a part of it: from 0 for not at all, to 1 for the same. */
 export function likeness(asked: string, stored: string): number {
@@ -78,6 +78,7 @@ export function likeness(asked: string, stored: string): number {
   if (hasDigit.test(asked) || hasDigit.test(stored)) return 0;
 
   const shorter = Math.min(asked.length, stored.length);
+  if (prefix === stored.length && prefix >= anchorLength) return prefixLikeness * share(prefix);
   const least = Math.max(Math.min(leastShared(asked), asked.length), anchorLength, shorter * leastCover);
   if (prefix >= least) return prefixLikeness * share(prefix);
   let longest = 0;

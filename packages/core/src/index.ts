@@ -69,7 +69,7 @@ export type {
   TreeNode,
 } from "./api/documents.ts";
 export type { AppliedChange, Change, DocumentNode, Edit, NodeRef, PlacedChange, Span } from "./api/edits.ts";
-export { AgentDocsError, type ErrorCode, errorCodes } from "./api/errors.ts";
+export { AgentDocsError, type ErrorCode, type ErrorDetails, errorCodes } from "./api/errors.ts";
 export type { DocumentEvent, StoredEvent, SubscribeOptions, WorkspaceEvent } from "./api/events.ts";
 export type { FileChange, FileEntry, FileListInput, FileRecord, Files } from "./api/files.ts";
 export type { History, HistoryInput, PruneInput, Version, VersionDiff, VersionInfo } from "./api/history.ts";

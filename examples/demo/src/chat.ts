@@ -29,7 +29,11 @@ function describeCall(toolName: string, input: unknown): string {
 export function startChat(workspace: Workspace, { model, terminal, approve, documentId }: ChatSetting): Chat {
   const sessionId = crypto.randomUUID();
   const messages: ModelMessage[] = [];
-  const remembering = wrapLanguageModel({ model, middleware: memoryMiddleware(workspace, { sessionId }) });
+  // Recording and learning come after the answer. The demo waits for them, as it is about to close the database.
+  const afterwards: Promise<unknown>[] = [];
+  const waitUntil = (work: Promise<unknown>): void => void afterwards.push(work);
+  const middleware = memoryMiddleware(workspace, { sessionId, record: true, learn: true, waitUntil });
+  const remembering = wrapLanguageModel({ model, middleware });
   const tools = createTools(workspace, {
     sessionId,
     approve,
@@ -53,6 +57,7 @@ export function startChat(workspace: Workspace, { model, terminal, approve, docu
     terminal.write(
       `  ${styleText("magenta", "agent")}  ${indented(printable(result.text), " ".repeat(9)).trimStart() || "\n"}`,
     );
+    await Promise.all(afterwards.splice(0));
     return result.steps.flatMap((step) => step.toolCalls).length;
   };
 }

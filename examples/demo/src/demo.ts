@@ -92,12 +92,18 @@ export async function runDemo(options: DemoOptions): Promise<DemoResult> {
 
   await withWorkspace(database, async (workspace) => {
     await workspace.documents.create({ ...document, id: documentId });
-    heading(terminal, "1. The agent learns a preference");
-    await send(
+    heading(terminal, "1. The agent is told a preference, and picks up a fact");
+    const chat = startChat(workspace, setting);
+    await send(options, chat, "Remember that I prefer plain words, with key points in bold.");
+    const known = new Set((await workspace.memory.list()).items.map(({ id }) => id));
+    const calls = await send(
       options,
-      startChat(workspace, setting),
-      "Remember that I prefer plain words, with key points in bold.",
+      chat,
+      "By the way, I live in Porto. The launch party is at the harbour.",
     );
+    const learned = (await workspace.memory.list()).items.filter(({ id }) => !known.has(id));
+    for (const { content } of calls === 0 ? learned : [])
+      terminal.write(dim(`  Learned after the answer, with no tool call: ${printable(content)}\n`));
   });
 
   return withWorkspace(database, async (workspace) => {
@@ -105,6 +111,8 @@ export async function runDemo(options: DemoOptions): Promise<DemoResult> {
     const chat = startChat(workspace, setting);
     const calls = await send(options, chat, "What do you know about me?");
     if (calls === 0) terminal.write(dim("  That took no tool call: the memory came in the prompt.\n"));
+    const further = await send(options, chat, "What did I say about the launch party?");
+    if (further === 0) terminal.write(dim("  Nor did that: the prompt quotes earlier chats that bear on a message.\n"));
 
     heading(terminal, "3. The agent proposes edits, and you decide");
     await send(options, chat, "Improve this document with two small edits.");

@@ -46,6 +46,9 @@ it("runs on a file named from where npm was run, and leaves the file alone", asy
   expect(stdout).toMatch(
     /scripted, not an AI[\s\S]*no tool call[\s\S]*demo accepts[\s\S]*demo rejects[\s\S]*v2 .*with your approval/,
   );
+  expect(stdout).toMatch(
+    /no tool call: Lives in Porto[\s\S]*- Lives in Porto[\s\S]*earlier chat[\s\S]*harbour/,
+  );
   expect(stdout).toContain("│ We wait to rest.\n  │ \n  │ Call prior to noon.");
   expect(readFileSync(join(folder, "my plan.md"), "utf8")).toBe(text);
 });
@@ -82,7 +85,7 @@ it.each(["", "---\ntags: []\n---\n", "```\ncode\n```\n"])(
 it("goes on chatting, and shows a document that was deleted", async () => {
   const { content, output } = await inProcess(
     "Text\n",
-    ["", "", "", "n", "n", "Delete this document", "y"],
+    ["", "", "", "", "", "n", "n", "Delete this document", "y"],
     true,
   );
   expect(content).toBe("Text\n");
@@ -120,6 +123,10 @@ it("chats with an OpenAI-compatible server, here a mock", async () => {
   });
   expect(stdout).toMatch(/model +mock-1[\s\S]*From the server[\s\S]*│ We moved the launch to _Friday_/);
   expect(stdout).not.toContain("scripted");
-  expect(requests[2]).toMatchObject({ model: "mock-1", key: "Bearer test-key", url: "/v1/chat/completions" });
-  expect(JSON.stringify(requests[2].messages)).toMatch(/<memory>.*Prefers plain words/);
+  const asked = requests.find(
+    ({ messages }) =>
+      JSON.stringify(messages).includes("<memory>") && /know about me/.test(JSON.stringify(messages)),
+  );
+  expect(asked).toMatchObject({ model: "mock-1", key: "Bearer test-key", url: "/v1/chat/completions" });
+  expect(JSON.stringify(asked.messages)).toMatch(/<memory>.*Prefers plain words/);
 });

@@ -20,6 +20,8 @@ export interface Conversation {
   results: ToolResult[];
   tools: Set<string>;
   memories: string[];
+  /** What the user said in earlier conversations, as far as the prompt quotes it. */
+  recalled: string[];
   /** The statuses of proposals that were decided since the last turn. */
   decisions: string[];
   isFirstTurn: boolean;
@@ -29,7 +31,8 @@ export interface Conversation {
 
 type Message = Call["prompt"][number];
 
-const attachment = /^<(memory-update|proposal-outcomes)>/;
+const attachment = /^<(memory-update|memory-recall|proposal-outcomes)>/;
+const recalledLine = /^user: (.*)$/gm;
 const memoryLine = /^\[("[^"]*"|[^\s\]]+)[^\]\n]*\] (.*)$/gm;
 
 function textsOf(message: Message | undefined): string[] {
@@ -55,7 +58,7 @@ function resultsOf(message: Message): ToolResult[] {
 function memoriesIn(prompt: readonly Message[]): string[] {
   const blocks = prompt
     .flatMap(textsOf)
-    .flatMap((text) => /^<(memory|memory-update)>[\s\S]*<\/\1>/.exec(text)?.[0] ?? []);
+    .flatMap((text) => /^<(memory|memory-update)>[\s\S]*<\/\1>/m.exec(text)?.[0] ?? []);
   const lines = [...blocks.join("\n").matchAll(memoryLine)];
   return [...new Map(lines.map(([, id, text = ""]) => [id, text])).values()];
 }
@@ -74,6 +77,10 @@ export function conversationOf({ prompt, tools = [] }: Call): Conversation {
     results: prompt.slice(turn + 1).flatMap(resultsOf),
     tools: new Set(tools.map((tool) => tool.name)),
     memories: memoriesIn(prompt),
+    recalled: Array.from(
+      prompt.flatMap(textsOf).join("\n").matchAll(recalledLine),
+      ([, words = ""]) => words,
+    ),
     decisions: Array.from(attached.matchAll(/^\[proposal .*?, (\w+)\]/gm), ([, status = ""]) => status),
     isFirstTurn: prompt.findIndex((message) => message.role === "user") === turn,
     say: (english, chinese) => (isChinese ? chinese : english),

@@ -7,6 +7,8 @@ const requests: [RegExp, scripts.Script][] = [
     /^(?:please |can you )?(?:remember|note)\b(?: that)?[:,\s]*(.+)|^请?你?(?:帮我)?记住[：:，,\s]*(.+)/is,
     scripts.remember,
   ],
+  [/^(?:by the way\b|顺便)/i, scripts.acknowledge],
+  [/\bwhat did i (?:say|tell you) about (?:the |my |our )?(.+?)\??$|关于(.+?)，?我说过什么/is, scripts.quote],
   [
     /\b(?:replace|change) (.+?) (?:with|to|by) (.+?)[.!]?$|[把将](.+?)(?:替换|改|换)[为成](.+?)[。！]?$/is,
     scripts.replace,

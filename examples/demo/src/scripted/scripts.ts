@@ -64,6 +64,16 @@ export function recall({ memories, say }: Conversation): string {
   return `${say("You have told me:", "你告诉过我：")}\n${bulleted(memories)}`;
 }
 
+export function acknowledge({ say }: Conversation): string {
+  return say("Good to know.", "知道了。");
+}
+
+export function quote({ recalled, say }: Conversation, topic: string): string {
+  const said = recalled.filter((words) => words.toLowerCase().includes(topic.toLowerCase()));
+  if (said.length === 0) return say("I recall nothing about that.", "我不记得你说过这件事。");
+  return `${say("In an earlier chat you said:", "你以前说过：")}\n${bulleted(said)}`;
+}
+
 export function* improve(conversation: Conversation): Steps {
   const docId = yield* openDocument(conversation);
   const { text = "" } = yield { toolName: "getDocText", input: { docId } };

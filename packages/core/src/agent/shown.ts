@@ -85,6 +85,10 @@ export class Shown {
     this.noteChange(docId, version);
   }
 
+  forgetVersion(docId: string): void {
+    this.#versions.delete(docId);
+  }
+
   /** The model has seen what this version changed. */
   noteChange(docId: string, version: number): void {
     this.note([changeName(docId, version)]);

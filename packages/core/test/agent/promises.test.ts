@@ -42,6 +42,7 @@ async function run(seed: number, mode: "later" | "hook" | "off", tally: Record<s
   // The agent knows only what its results say.
   const seen = new Set<string>();
   const refs = new Map(ids.map((id) => [id, ["@end", "@start", "2"]]));
+  const headings = new Map<string, string[]>();
   const proposed: Proposal[] = [];
   const tools = bindTools(workspace, {
     include: allTools,
@@ -52,6 +53,7 @@ async function run(seed: number, mode: "later" | "hook" | "off", tally: Record<s
 
   function makeCall(docId: string): [string, object] {
     const ref = () => pick(random, refs.get(docId).slice(-12));
+    const heading = () => pick(random, headings.get(docId) ?? ["1"]);
     const known = () => pick(random, [...seen].slice(-30).concat("w1"));
     const other = pick(random, ids);
     const edit = () =>
@@ -62,10 +64,11 @@ async function run(seed: number, mode: "later" | "hook" | "off", tally: Record<s
           content: text(),
         }),
         () => ({ op: "delete", ref: ref() }),
-        () => ({ op: pick(random, ["delete", "split"]), ref: ref(), section: true }),
-        () => ({ op: "replace", ref: ref(), section: true, content: text() }),
+        () => ({ op: pick(random, ["delete", "split"]), ref: heading(), section: true }),
+        () => ({ op: "replace", ref: heading(), section: true, content: text() }),
         () => ({ op: "move", ref: ref(), after: ref(), section: random() < 0.3 }),
-        () => ({ op: "move", ref: ref(), toDocId: other, section: random() < 0.5 }),
+        () => ({ op: "move", ref: ref(), toDocId: other }),
+        () => ({ op: "move", ref: heading(), toDocId: other, section: true }),
         () => ({
           op: "replaceText",
           find: `${known()}${pick(random, [" ", "."])}`,
@@ -74,7 +77,8 @@ async function run(seed: number, mode: "later" | "hook" | "off", tally: Record<s
       ])();
     return pick<() => [string, object]>(random, [
       () => ["getDocText", { docId }],
-      () => ["getDocText", { docId }],
+      () => ["getDocText", { docId, section: heading() }],
+      () => ["editDocument", { docId, edits: [{ op: "delete", ref: heading(), section: true }] }],
       () => ["getDocText", { docId, around: ref(), limit: 40 }],
       () => ["getDocText", { docId, outline: true }],
       () => ["getDocStructure", { docId }],
@@ -140,6 +144,7 @@ async function run(seed: number, mode: "later" | "hook" | "off", tally: Record<s
     }
     const heard = tool.toText(result);
     for (const each of wordsIn(heard.replaceAll("\\n", " "))) seen.add(each);
+    if (/## w/.test(heard)) headings.set(docId, heard.match(/(?<=## )w\d+/g));
     refs.get(docId).push(...(heard.match(/\b\d+[a-z]{3}\b|^\d+(?= )/gm) ?? []));
     if (mode === "later" && result.status === "pending")
       proposed.push(await proposals.get(result.proposalId));

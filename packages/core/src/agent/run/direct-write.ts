@@ -20,7 +20,7 @@ async function update(
   const baseVersion = given ?? known.version(docId);
   try {
     const { version } = await workspace.documents.update(docId, patch, { ...origin, baseVersion });
-    if (baseVersion !== undefined) shown.noteOwnVersion(docId, version);
+    if (baseVersion !== undefined && version > baseVersion) shown.noteOwnChange(docId, version);
     return { docId, version, changes: [] };
   } catch (error) {
     if (given !== undefined || !(error instanceof AgentDocsError && error.code === "conflict")) throw error;

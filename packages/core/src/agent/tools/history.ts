@@ -96,6 +96,11 @@ export const history: Defined<"undo", Input, ReadResult<{ changes: string }> | W
   input,
   form,
   plan,
+  report({ docId }, _input, { shown }) {
+    // The text that came back is not the model's own, so it no longer knows the whole body.
+    shown.forgetVersion(docId);
+    return {};
+  },
   async read({ docId, since }, context): Promise<{ changes: string }> {
     const start = since && parseMoment(since, "since", "start", findTimeZone(context));
     return { changes: await describeChanges(docId, start, context) };

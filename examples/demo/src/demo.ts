@@ -112,7 +112,8 @@ export async function runDemo(options: DemoOptions): Promise<DemoResult> {
     const calls = await send(options, chat, "What do you know about me?");
     if (calls === 0) terminal.write(dim("  That took no tool call: the memory came in the prompt.\n"));
     const further = await send(options, chat, "What did I say about the launch party?");
-    if (further === 0) terminal.write(dim("  Nor did that: the prompt quotes earlier chats that bear on a message.\n"));
+    if (further === 0)
+      terminal.write(dim("  Nor did that: the prompt quotes earlier chats that bear on a message.\n"));
 
     heading(terminal, "3. The agent proposes edits, and you decide");
     await send(options, chat, "Improve this document with two small edits.");

@@ -2,7 +2,6 @@
 import type { Edit } from "../../api/edits.ts";
 import { AgentDocsError } from "../../api/errors.ts";
 import type { RequestPart } from "../../api/proposals.ts";
-import { headingOf } from "../../markdown/text.ts";
 import type { ToolContext } from "../definition.ts";
 import { isRef, refuseUnused, required } from "../schema.ts";
 import { chooseSectionRef, joinSource, readSection } from "./sections.ts";
@@ -72,7 +71,7 @@ async function cut(
   if (section) {
     const read = await readSection(docId, ref, "stored", context);
     const what: Edit[] = [{ op: "delete", ref: read.ref, section: true, why }];
-    const title = headingOf({ type: "heading", source: read.heading.markdown })?.text || "Untitled";
+    const title = read.title || "Untitled";
     return {
       part: { id: docId, what, baseVersion: read.document.version },
       content: joinSource(read),

@@ -3,12 +3,15 @@ import type { NodePage, ReadInput } from "../../api/documents.ts";
 import type { DocumentNode } from "../../api/edits.ts";
 import { AgentDocsError } from "../../api/errors.ts";
 import { sectionRef } from "../../markdown/ref.ts";
+import { headingOf } from "../../markdown/text.ts";
 import type { ToolContext } from "../definition.ts";
 import { layOutPage, listDescendants } from "../output/text-page.ts";
 import { isRef } from "../schema.ts";
 
 export interface Section extends NodePage {
   heading: DocumentNode;
+  /** The heading's visible text. */
+  title: string;
   /** Stands for all of the section's text, as a node's ref does for the node's. */
   ref: string;
 }
@@ -37,7 +40,8 @@ export async function readSection(
   const named = place.section === undefined || Number.parseInt(name.replace("#", ""), 10) === heading?.id;
   if (heading?.type !== "heading" || !named)
     throw new AgentDocsError("invalid_input", `${name} is not a heading. Give the heading's ref or text.`);
-  return { ...page, heading, ref: sectionRef(page.nodes.map(({ ref }) => ref)) };
+  const title = headingOf({ type: heading.type, source: heading.markdown })?.text ?? "";
+  return { ...page, heading, title, ref: sectionRef(page.nodes.map(({ ref }) => ref)) };
 }
 
 export function joinSource({ nodes, gaps }: NodePage): string {
@@ -58,12 +62,13 @@ export function chooseSectionRef(section: Section, given: string, context: ToolC
   // A list that took several pages was shown item by item.
   const isSeen = (node: DocumentNode): boolean =>
     known.has(node.ref) || (node.children?.every(isSeen) ?? false);
-  const unseen = nodes.filter((node) => !isSeen(node));
+  const unseen = nodes.filter((node) => !isSeen(node) && !(node === heading && given === section.title));
   if (unseen.length === 0) return ref;
   const wasRead = nodes
     .flatMap((node) => [node, ...listDescendants(node)])
     .some((node) => known.hasRead(node.ref));
-  if (!wasRead) return /[a-z]$/i.test(given) && isRef(given) ? given : heading.ref;
+  // A heading with nothing under it has the section's ref for its own.
+  if (!wasRead && nodes.length > 1) return /[a-z]$/i.test(given) && isRef(given) ? given : heading.ref;
   const layout = { meter, limit: quotedLength, pending: new Set<string>() };
   const page = layOutPage({ nodes: unseen, gaps: unseen.map(() => "\n\n"), next: null }, undefined, layout);
   if (!page.next) shown.noteRead(page.refs);

@@ -179,6 +179,10 @@ export const getDocText = readTool("nodes", {
     const name = markdown.includes(` # ${title}\n`) ? "" : `${JSON.stringify(title)}, `;
     const footer = next === null ? notes : [`More follows. Repeat the call with from: "${next}"`, ...notes];
     const header = `[${name}${version === null ? "in part" : `version ${version}`}]`;
-    return [header, markdown || "[Empty]", ...footer.map((note) => `[${note}]`)].join("\n");
+    return [
+      header,
+      (next === null ? markdown : markdown.trimEnd()) || "[Empty]",
+      ...footer.map((note) => `[${note}]`),
+    ].join("\n");
   },
 });

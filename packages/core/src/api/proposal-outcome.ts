@@ -81,6 +81,7 @@ export function describeOutcome({
     case "rejected":
       return ["Rejected by the user; nothing changed. Do not send it again unless asked.", ...why].join(" ");
     case "conflict":
+      if (count("rejected") > 0) return explain("Nothing of it was stored.");
       return "NOT applied: the document changed before this was accepted, so nothing of it was stored. Read the document again before you redo it.";
     case "withdrawn": {
       const fate = replacedBy ? `Replaced by proposal ${replacedBy}` : "Withdrawn";

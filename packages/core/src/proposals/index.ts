@@ -7,11 +7,11 @@
 //   create   request -> compile.ts (revise.ts, together.ts) -> plan -> propose.ts stores it
 //   get      record -> check what is stale -> present.ts
 //   accept   record -> choice.ts -> carry-out.ts: check, then apply -> decide.ts stores the verdicts, in one commit
-//   apply    request -> plan -> check, then apply; nothing is stored but the result
+//   apply    request -> plan -> check, then apply, with no record (direct.ts)
+//   read     the stored document + the proposer's pending changes -> draft.ts
 //
 // A stored plan never changes. A revision is a new proposal, so nobody can accept text that they were not shown.
-import { AgentDocsError } from "../api/errors.ts";
-import type { AppliedRequest, Proposal, Proposals } from "../api/proposals.ts";
+import type { Proposal, Proposals } from "../api/proposals.ts";
 import {
   acceptInput,
   pendingReadInput,
@@ -21,19 +21,16 @@ import {
   pruneProposalsInput,
   rejectInput,
 } from "../api/proposals.ts";
-import { type Origin, origin as originInput, parseInput } from "../api/values.ts";
+import { origin as originInput, parseInput } from "../api/values.ts";
 import { infoRows, parseId, requireLive } from "../documents/rows.ts";
-import { requireWritable } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
 import { pagingOf } from "../kernel/paging.ts";
 import type { Transaction } from "../kernel/transaction.ts";
-import { applyPlan, checkPlan } from "./carry-out.ts";
-import { addSpans, listChanges, lookUpNamed } from "./changes.ts";
-import { compilePlan } from "./compile.ts";
 import { accept, reject, withdraw } from "./decide.ts";
+import { applyRequest } from "./direct.ts";
 import { takeFresh } from "./fresh.ts";
 import { listProposals } from "./list.ts";
-import { createContext, listChangeIds, outlinePlan, type PlanRequest, parseRequest } from "./plan.ts";
+import { createContext, parseRequest } from "./plan.ts";
 import { present } from "./present.ts";
 import { propose } from "./propose.ts";
 import { readDraftPage } from "./read.ts";
@@ -43,29 +40,6 @@ import { pruneProposals } from "./removal.ts";
 export { proposalOutcomes } from "./outcomes.ts";
 export { eraseProposals, purgeProposals } from "./removal.ts";
 export { proposalTransfer } from "./transfer.ts";
-
-async function applyRequest(
-  handle: Handle,
-  transaction: Transaction,
-  request: PlanRequest,
-  origin: Origin,
-): Promise<AppliedRequest> {
-  const context = createContext(handle, transaction);
-  const { plan, subject } = await compilePlan(context, request, origin);
-  requireWritable(handle, subject.scope);
-  const choice = new Map(listChangeIds(plan).map((id) => [id, undefined]));
-  const [{ stale, grounds }, named] = await Promise.all([
-    checkPlan(context, plan, choice),
-    lookUpNamed(context, plan),
-  ]);
-  const [reason] = stale.values();
-  if (reason !== undefined) throw new AgentDocsError("conflict", reason);
-  const [first = "", ...others] = outlinePlan(plan).documentIds;
-  const { documentId = first, version, refs } = await applyPlan(handle, transaction, plan, grounds, origin);
-  const changes = listChanges(plan, { refs }, () => "applied", named);
-  await addSpans(changes);
-  return { documentId, documentIds: [documentId, ...others], version, changes };
-}
 
 export function createProposals(handle: Handle): Proposals {
   const show = (record: ProposalRecord): Promise<Proposal> =>

@@ -134,7 +134,12 @@ export function emitProposalEvent(
         documentId: index === 0 ? row.documentId : documentId,
         status: row.status as ProposalStatus,
       },
-      { agent, scope: row.scope, place: row.onMemory || action.type === "remember" ? null : parent },
+      {
+        agent,
+        action: type === "proposal.updated" ? "decided" : undefined,
+        scope: row.scope,
+        place: row.onMemory || action.type === "remember" ? null : parent,
+      },
     );
   }
 }

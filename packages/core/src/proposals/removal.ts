@@ -1,5 +1,6 @@
-import { memoryDigests } from "../documents/memory-digests.ts";
+import { foldKey, memoryDigests } from "../documents/memory-digests.ts";
 import type { InfoRow } from "../documents/rows.ts";
+import { digestOf } from "../hash.ts";
 import { isUnlimited } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
 import { pace } from "../kernel/pace.ts";
@@ -23,9 +24,9 @@ async function deleteProposals(transaction: Transaction, ids: readonly string[])
 async function findForerunners(transaction: Transaction, memories: readonly InfoRow[]): Promise<string[]> {
   const scopes = [...new Set(memories.map(({ scope }) => scope))];
   const known = new Set(
-    memories.flatMap(({ scope, digest, keyDigest }) => [
+    memories.flatMap(({ scope, digest, key }) => [
       `${scope} text ${digest}`,
-      `${scope} key ${keyDigest}`,
+      ...(key === null ? [] : [`${scope} key ${foldKey(key)}`]),
     ]),
   );
   const found = await transaction.readLatest(
@@ -45,12 +46,12 @@ async function findForerunners(transaction: Transaction, memories: readonly Info
   const isKnown = ({ scope, action }: { scope: string; action: string }): boolean => {
     const plan = JSON.parse(action) as StoredPlan;
     if (plan.type !== "remember" && plan.type !== "create") return false;
-    const { digest, keyDigest } = memoryDigests(
-      plan.input.content ?? "",
-      "key" in plan.input ? (plan.input.key ?? null) : null,
-    );
+    const { content = "", key } = plan.input as { content?: string; key?: string };
+    // A memory of format 1 has the digest of its exact text.
+    const digests = [memoryDigests(content, null).digest, digestOf(content)];
     return (
-      known.has(`${scope} text ${digest}`) || (keyDigest !== null && known.has(`${scope} key ${keyDigest}`))
+      digests.some((digest) => known.has(`${scope} text ${digest}`)) ||
+      (key !== undefined && known.has(`${scope} key ${foldKey(key)}`))
     );
   };
   return found

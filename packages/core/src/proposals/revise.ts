@@ -13,11 +13,11 @@ import {
   findNode,
   isInsertion,
   nodeIdsIn,
-  parseRef,
   type StoredChange,
 } from "../edit/index.ts";
 import type { Handle } from "../kernel/handle.ts";
 import { joinBlocks } from "../markdown/block.ts";
+import { parseRef } from "../markdown/ref.ts";
 import { chooseFirstDraftId, type Draft, type Layer, layDraft, type Pending, tryApply } from "./draft.ts";
 import { checkSize } from "./kinds/edit.ts";
 import type { RequestOptions } from "./kinds/kind.ts";

@@ -116,6 +116,18 @@ it("moves a document and edits it in one commit", async () => {
   expect(await documents.get("to")).toMatchObject({ parentId: "from", content: "there\n\nmore\n" });
 });
 
+it("lets an agent erase at once only what it names", async () => {
+  const { proposals, documents, textOf } = await withDocuments(contents);
+  const [, , heading] = await documents.nodes("from");
+  const apply = (what, baseVersion) =>
+    proposals.apply(null, { together: [{ id: "from", what, baseVersion }] }, { agent: true });
+  const section = [{ op: "delete", ref: heading.ref, section: true }];
+  await failsWith(apply([{ op: "update", ref: "@end", content: "x" }], 1), "invalid_input");
+  await failsWith(apply(section, undefined), "conflict");
+  await apply(section, 1);
+  expect(await textOf("from")).toBe("# A\n\nkeep\n");
+});
+
 it("merges two documents at once, with no record", async () => {
   const { proposals, documents, history } = await withDocuments(contents);
   const together = [

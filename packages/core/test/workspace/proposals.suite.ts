@@ -121,6 +121,27 @@ export function proposalTests(open: Open) {
       expect(await documents.get(documentId)).toMatchObject({ type: "memory", content: "Likes coffee" });
     });
 
+    it("reads and revises pending text, withdraws, applies at once and prunes", async () => {
+      const { proposals, proposal, content } = await proposed();
+      const options = { agent: true, sessionId: "chat", revise: true, summary: "50% & 更多" };
+      await proposals.create("d", [{ op: "insertAfter", ref: "@end", content: "long" }], options);
+      const revised = await proposals.create(
+        "d",
+        [{ op: "replaceText", find: "long", content: "short" }],
+        options,
+      );
+      expect(revised.summary).toBe(options.summary);
+      expect(await proposals.read("d", { sessionId: "chat", from: 4, maxLength: 99 })).toMatchObject({
+        nodes: [{ markdown: "rest" }, { markdown: "short" }],
+        pending: [{ proposalId: revised.id }],
+      });
+      expect((await proposals.withdraw(revised.id)).status).toBe("withdrawn");
+      await proposals.apply(null, { together: [{ id: "d", what: [{ op: "delete", ref: 4 }] }] });
+      expect(await content()).toBe("a\n\nb\n\nc\n");
+      expect(await proposals.prune({ before: "2999-01-01" })).toEqual({ pruned: 2 });
+      expect((await proposals.list()).items).toMatchObject([{ id: proposal.id }]);
+    });
+
     it("lists newest first, by any filters", async () => {
       const { proposals, proposal } = await proposed();
       const second = await proposals.create("d", { delete: true });

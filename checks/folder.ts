@@ -1,35 +1,45 @@
-// Imports DATA/markdown into SQLite, imports it again, exports it, and compares names and bytes.
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+// Syncs a copy of DATA/markdown with SQLite twice, and exports it. No byte or modification time may change.
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createAgentDocs } from "@agent-docs/core";
-import { exportFolder, importFolder } from "@agent-docs/folder";
+import { exportFolder, syncFolder } from "@agent-docs/folder";
 import { sqliteStorage } from "@agent-docs/storage-sqlite";
 
 const [data] = process.argv.slice(2);
 if (!data) throw new Error("Usage: checks/folder.ts DATA_FOLDER");
-const source = join(data, "markdown");
+const original = join(data, "markdown");
 const scratch = mkdtempSync(join(tmpdir(), "agent-docs-"));
-const target = join(scratch, "export");
+const [synced, exported] = [join(scratch, "synced"), join(scratch, "exported")];
 const docs = createAgentDocs({ storage: sqliteStorage(join(scratch, "check.db")) });
 
 try {
+  cpSync(original, synced, { recursive: true });
+  const names = readdirSync(original).filter((name) => name.endsWith(".md"));
+  const modified = (name: string): number => statSync(join(synced, name)).mtimeMs;
+  const [times, folderTime] = [names.map(modified), modified("")];
   const workspace = docs.workspace("check");
-  const { skipped } = await importFolder(workspace, source);
-  const again = await importFolder(workspace, source);
-  await exportFolder(workspace, target);
+  const { skipped } = await syncFolder(workspace, synced);
+  const again = await syncFolder(workspace, synced);
+  await exportFolder(workspace, exported);
 
-  const names = readdirSync(source).filter((name) => name.endsWith(".md"));
-  const written = readdirSync(target);
-  const same = names.filter(
-    (name) =>
-      written.includes(name) && readFileSync(join(source, name)).equals(readFileSync(join(target, name))),
-  );
+  const written = readdirSync(exported);
+  const isSame = (folder: string, name: string): boolean =>
+    readFileSync(join(original, name)).equals(readFileSync(join(folder, name)));
+  const counts = {
+    "Same bytes and time after two syncs": names.filter(
+      (name, index) => isSame(synced, name) && modified(name) === times[index],
+    ).length,
+    "Unchanged by the second sync": again.unchanged,
+    "Exported with the same name and bytes": names.filter(
+      (name) => written.includes(name) && isSame(exported, name),
+    ).length,
+    "Exported in all": written.length,
+  };
   for (const { path, message } of skipped) console.log(`Skipped ${path}: ${message}`);
-  console.log(`Same name and bytes: ${same.length} of ${names.length} files (${written.length} written)`);
-  console.log(`Unchanged by a second import: ${again.unchanged} of ${names.length}`);
-  const counts = [same.length, written.length, again.unchanged];
-  if (names.length === 0 || counts.some((count) => count !== names.length)) process.exitCode = 1;
+  for (const [what, count] of Object.entries(counts)) console.log(`${what}: ${count} of ${names.length}`);
+  const isWhole = names.length > 0 && Object.values(counts).every((count) => count === names.length);
+  if (!isWhole || modified("") !== folderTime) process.exitCode = 1;
 } finally {
   await docs.close();
   rmSync(scratch, { recursive: true });

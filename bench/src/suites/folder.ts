@@ -1,24 +1,15 @@
-// Folders of Markdown in and out of a SQLite file, at two sizes ten times apart.
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+// Folders of Markdown and a SQLite file: whole runs, and one saved note under a watcher, at two sizes.
+import { mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { setFlagsFromString } from "node:v8";
-import { runInNewContext } from "node:vm";
-import { createAgentDocs } from "@agent-docs/core";
-import { exportFolder, type FolderOptions, type FolderResult, importFolder } from "@agent-docs/folder";
+import { setTimeout as sleep } from "node:timers/promises";
+import { createAgentDocs, type Workspace } from "@agent-docs/core";
+import { exportFolder, type FolderResult, importFolder, syncFolder } from "@agent-docs/folder";
 import { sqliteStorage } from "@agent-docs/storage-sqlite";
 import { markdownDocument, seeded, word } from "../inputs.ts";
 import { report } from "../measure.ts";
 
-setFlagsFromString("--expose-gc");
-const collectGarbage: () => void = runInNewContext("gc");
 const scratch = mkdtempSync(join(tmpdir(), "agent-docs-bench-"));
-
-function heldMegabytes(): number {
-  collectGarbage();
-  const { heapUsed, external } = process.memoryUsage();
-  return (heapUsed + external) / 2 ** 20;
-}
 
 /** Notes of 4 KB with front matter: half in one folder, and half in folders of 50. */
 function writeVault(folder: string, notes: number): void {
@@ -31,37 +22,58 @@ function writeVault(folder: string, notes: number): void {
   }
 }
 
-interface Cost {
-  time: number;
-  /** What is still held as the last file is done. */
-  megabytes: number;
-}
-
-async function costOf(notes: number, run: (options: FolderOptions) => Promise<FolderResult>): Promise<Cost> {
-  const cost = { time: 0, megabytes: -heldMegabytes() };
+async function timeRun(notes: number, run: () => Promise<FolderResult>): Promise<number> {
   const start = performance.now();
-  const { created, unchanged } = await run({
-    onProgress({ done, total }) {
-      if (done < total) return;
-      cost.time = performance.now() - start;
-      cost.megabytes += heldMegabytes();
-    },
-  });
+  const { created, unchanged } = await run();
   if (created + unchanged !== notes)
     throw new Error(`Only ${created + unchanged} of ${notes} notes were handled.`);
-  return cost;
+  return performance.now() - start;
 }
 
-async function costsAt(notes: number): Promise<Record<string, Cost>> {
-  const [vault, copy] = [join(scratch, `vault-${notes}`), join(scratch, `copy-${notes}`)];
+const median = (values: number[]): number => values.sort((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
+
+/** Saves notes in the largest folder by renaming a draft over them, as editors do. */
+async function timeSaves(workspace: Workspace, vault: string): Promise<Record<string, number>> {
+  let heard = (): void => {};
+  const start = performance.now();
+  const watching = await syncFolder(workspace, vault, { watch: true, onSync: () => heard() });
+  const ready = performance.now() - start;
+  const [waits, cpu, flushes] = [[], [], []] as [number[], number[], number[]];
+  for (let index = 1; index < 20; index += 2) {
+    const file = join(vault, "daily", `${index}.md`);
+    const text = `${markdownDocument(4000, index)}\nSaved.\n`;
+    const [saved, used] = [performance.now(), process.cpuUsage()];
+    writeFileSync(`${file}.tmp`, text);
+    renameSync(`${file}.tmp`, file);
+    await new Promise<void>((resolve) => (heard = resolve));
+    waits.push(performance.now() - saved);
+    // The run that the document's own event sets off belongs to the save.
+    await sleep(200);
+    const { user, system } = process.cpuUsage(used);
+    cpu.push((user + system) / 1000);
+  }
+  for (let index = 0; index < 5; index++) flushes.push(await timeRun(0, watching.flush));
+  await watching.close();
+  return {
+    "start watching": ready,
+    "from a save to the workspace": median(waits),
+    "CPU time for a save": median(cpu),
+    "flush, as before each MCP call": median(flushes),
+  };
+}
+
+async function measure(notes: number): Promise<Record<string, number>> {
+  const folder = mkdtempSync(join(scratch, "run-"));
+  const vault = join(folder, "vault");
   writeVault(vault, notes);
-  const docs = createAgentDocs({ storage: sqliteStorage(join(scratch, `${notes}.db`)) });
+  const docs = createAgentDocs({ storage: sqliteStorage(join(folder, "notes.db")) });
   const workspace = docs.workspace("user");
   try {
     return {
-      import: await costOf(notes, (options) => importFolder(workspace, vault, options)),
-      "import again": await costOf(notes, (options) => importFolder(workspace, vault, options)),
-      export: await costOf(notes, (options) => exportFolder(workspace, copy, options)),
+      "first import": await timeRun(notes, () => importFolder(workspace, vault)),
+      "sync with nothing changed": await timeRun(notes, () => syncFolder(workspace, vault)),
+      "export to a new folder": await timeRun(notes, () => exportFolder(workspace, join(folder, "copy"))),
+      ...(await timeSaves(workspace, vault)),
     };
   } finally {
     await docs.close();
@@ -70,19 +82,13 @@ async function costsAt(notes: number): Promise<Record<string, Cost>> {
 
 try {
   // Warms the compiler.
-  await costsAt(500);
-  const [small, large] = [await costsAt(1000), await costsAt(10_000)];
-  const rows = Object.entries(large).map(([run, { time, megabytes }]) => {
-    const few = small[run] as Cost;
-    return {
-      run,
-      "1,000 notes": few.time,
-      "10,000 notes": time,
-      "ratio (about 10)": time / few.time,
-      "MB held at 1,000": few.megabytes,
-      "MB held at 10,000": megabytes,
-    };
-  });
+  await measure(300);
+  const [small, large] = [await measure(100), await measure(10_000)];
+  const rows = Object.keys(large).map((run) => ({
+    run,
+    "100 notes": small[run] ?? 0,
+    "10,000 notes": large[run] ?? 0,
+  }));
   report("A folder of 4 KB notes, on SQLite", rows);
 } finally {
   rmSync(scratch, { recursive: true });

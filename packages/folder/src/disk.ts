@@ -104,7 +104,7 @@ export class Disk {
 
   /** In bytes, for planning. 0 if the note has gone. */
   size(path: string): number {
-    return this.#stat(path)?.size ?? 0;
+    return Number(this.listing.notes.get(path)?.split(":")[1]) || (this.#stat(path)?.size ?? 0);
   }
 
   /** Known to be gone, as opposed to out of sight. */
@@ -125,7 +125,7 @@ export class Disk {
     // A stamp that is cut short matches no later one, so the note will be read again.
     const stamp = isTooNewToStamp(stats) ? stampFile(stats).replace(/:.*/, ":") : stampFile(stats);
     this.listing.notes.set(path, stamp);
-    const bytes = fs.readFileSync(join(this.root, path));
+    const bytes = fs.readFileSync(`${this.root}/${path}`);
     return { path, text: decode(bytes), hash: hashText(bytes), stamp, modifiedAt: stats.mtimeMs };
   }
 
@@ -172,7 +172,7 @@ export class Disk {
 
   #stat(path: string): fs.Stats | undefined {
     try {
-      return fs.lstatSync(join(this.root, path), { throwIfNoEntry: false });
+      return fs.lstatSync(`${this.root}/${path}`, { throwIfNoEntry: false });
     } catch (error) {
       if (codeOf(error) === "ENOTDIR") return undefined;
       throw error;

@@ -1,3 +1,4 @@
+import { lstatSync, type Stats } from "node:fs";
 import { relative, sep } from "node:path";
 import { Queue } from "@agent-docs/core";
 import { watch } from "chokidar";
@@ -10,6 +11,25 @@ import type { FolderSync, SyncOptions } from "./sync.ts";
 /** Gathers the several events of one save or rename into one run. */
 const gatherMs = 50;
 const retryMs = 2000;
+
+/**
+ * Whether the watcher should pass over a file. It must know an editor's draft by its path alone: when a file that it
+ * has not seen disappears, it lists the whole subfolder again.
+ */
+function createFilter(toPath: (file: string) => string): (file: string, stats?: Stats) => boolean {
+  const folders = new Set([""]);
+  return (file, stats) => {
+    const path = toPath(file);
+    if (path.split("/").some(isIgnored)) return true;
+    if (markdownExtension.test(path) || folders.has(path)) return false;
+    try {
+      if ((stats ?? lstatSync(file)).isDirectory()) folders.add(path);
+    } catch {
+      // It has gone.
+    }
+    return !folders.has(path);
+  };
+}
 
 /** Runs once on everything, and from then on on what the folder's watcher and the workspace's events name. */
 export async function watchMirror(mirror: Mirror, options: SyncOptions): Promise<FolderSync> {
@@ -69,8 +89,7 @@ export async function watchMirror(mirror: Mirror, options: SyncOptions): Promise
     followSymlinks: false,
     atomic: false,
     ignorePermissionErrors: true,
-    ignored: (file, stats) =>
-      toPath(file).split("/").some(isIgnored) || (stats?.isFile() === true && !markdownExtension.test(file)),
+    ignored: createFilter(toPath),
   });
   watcher.on("error", onError).on("all", (event, file) => {
     const path = toPath(file);

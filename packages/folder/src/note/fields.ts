@@ -40,7 +40,7 @@ export function readFields(text: string, path: string): NoteFields {
   const frontMatter = findFrontMatter(text);
   const list = (field: "tags" | "aliases"): string[] =>
     findProperties(frontMatter, field).flatMap((property) => readList(frontMatter, property));
-  const tags = [...list("tags"), ...findInlineTags(text.slice(frontMatter?.end).normalize("NFC"))];
+  const tags = [...list("tags"), ...findInlineTags(text.slice(frontMatter?.end))];
   return {
     title: readTitle(frontMatter).normalize("NFC") || titleFromPath(path),
     tags: [...new Set(tags)].filter((tag) => tag.length <= maxTagLength).slice(0, mostTags),

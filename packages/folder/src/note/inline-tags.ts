@@ -3,7 +3,7 @@ import MarkdownIt from "markdown-it";
 /** Obsidian's `#tag`, which follows a space and is not all digits, and Logseq's `#[[two words]]`. */
 const tag =
   /(?<=^|\s)#(?:\[\[([^[\]\n]{1,256})\]\]|((?:[\p{L}\p{M}\p{N}_/-]|\p{Extended_Pictographic}|\u200d)+))/gu;
-const mayHaveTag = /(?:^|[\s*_~|>])#[^\s#]/;
+const mayHaveTag = /#(?<![^\s*_~|>]#)[^\s#]/;
 
 let parser: MarkdownIt | undefined;
 
@@ -22,7 +22,7 @@ export function findInlineTags(body: string): string[] {
       .join("")
       .replace(/(?<!#)\[\[[^[\]]*\]\]|\$\$[^$]*\$\$|\$[^\s$][^$]*(?<=\S)\$(?!\d)/g, "\0");
     for (const [, words, word = ""] of prose.matchAll(tag))
-      if (words || /\D/.test(word)) tags.push(words ?? word);
+      if (words || /\D/.test(word)) tags.push((words ?? word).normalize("NFC"));
   }
   return tags;
 }

@@ -15,6 +15,8 @@ export interface Syntax {
 
 const yamlNull = /^(~|null|Null|NULL)$/;
 
+const plainValue = /^\w+: +(?:([\p{L}\p{N}][\p{L}\p{N} ,./-]*)|\[([\p{L}\p{N} ,./-]*)\] *)$/u;
+
 function yamlText(node: unknown): string {
   return !isScalar(node) || (node.type === "PLAIN" && yamlNull.test(String(node.value)))
     ? ""
@@ -32,6 +34,11 @@ export const yaml: Syntax = {
   key: /^["']?([^\s#\]"'-][^:"']*?)["']?[ \t]*:/,
   separator: ":",
   read(source, wanted) {
+    // Most values are plain words, and the parser would take a fifth of an import's time to say so.
+    const [, words, list] = plainValue.exec(source) ?? [];
+    if (words !== undefined) return yamlNull.test(words.trim()) ? "" : words;
+    if (list !== undefined && wanted === "list")
+      return list.split(",").filter((item) => !yamlNull.test(item.trim()));
     // People type `#idea` in a list, which YAML would take for a comment.
     const plain = wanted === "list" ? source.replace(/(?<=[ \t,["'])#(?=[^\s#])/g, "") : source;
     const { contents, errors } = parseDocument(plain.replace(/^\t+/gm, "  "), { schema: "failsafe" });

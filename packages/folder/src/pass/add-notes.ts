@@ -9,9 +9,9 @@ import type { Pass } from "./pass.ts";
 import { reconcile } from "./reconcile.ts";
 import { restoreDocument } from "./revive.ts";
 
-const mostNotesPerCommit = 200;
+const mostNotesPerCommit = 500;
 /** A commit holds the event loop, and over HTTP it is one request. */
-const mostBytesPerCommit = 1024 * 1024;
+const mostBytesPerCommit = 2 * 1024 * 1024;
 
 export async function addNotes(pass: Pass): Promise<void> {
   const { disk, ledger, report } = pass;

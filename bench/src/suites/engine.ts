@@ -32,6 +32,8 @@ const replacing = (write: () => string, find: string, content: string, all = fal
 
 const longLine = (): string =>
   `${fill("some **bold** words, ", 2e6)}Due **next** week ${fill("and _more_ ", 2e6)}`;
+const numbered = (lead: string, gap: string): string =>
+  Array.from({ length: 249_000 }, (_, index) => `${lead}some words in node ${index}${gap}`).join("");
 const largest = (): string => `${markdownDocument(9_900_000)}\nIt’s due **next** week.\n`;
 
 const jobs: Record<string, Job> = {
@@ -53,6 +55,13 @@ const jobs: Record<string, Job> = {
   ),
   "Replace every space of 1 MB": replacing(() => markdownDocument(1_000_000), " ", "_", true),
   "Replace every space of 9.9 MB": replacing(largest, " ", "_", true),
+  "Replace a word in each of 249,000 paragraphs": replacing(() => numbered("", "\n\n"), "words", "terms", true),
+  "Replace a word in each of 249,000 items": replacing(() => numbered("- ", "\n"), "words", "terms", true),
+  "A new body for 249,000 paragraphs": async ({ documents }) => {
+    const { id } = await documents.create({ title: "Notes", content: numbered("", "\n\n") });
+    const content = numbered("New ", "\n\n");
+    return () => documents.update(id, { content });
+  },
   "Replace visible text in a 4 MB line": replacing(longLine, "Due next week", "Due next month"),
   "The same, where it occurs 95,000 times": replacing(longLine, "some bold words", "other words", true),
   "The same, where it does not occur": replacing(longLine, "Due last week", "Due next month"),

@@ -62,5 +62,3 @@ export function endingAt(reader: BlockReader, index: number): string | undefined
 export function joinSources(blocks: readonly Block[]): string {
   return joinBlocks(blocks.slice(0, -1)) + (blocks.at(-1)?.source ?? "");
 }
-
-export { createReader as readerOf };

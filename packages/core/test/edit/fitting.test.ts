@@ -128,6 +128,11 @@ describe("text that differs only in look-alikes", () => {
     ["yields to an exact match", "it’s it's\n", replaceText("it's", "is"), "it’s is\n"],
   ])("%s", checkCase);
 
+  it("is not found by an edit that is about those forms", () => {
+    checkRefusal("a\tb\u00a0c\n", replaceText("  ", " ", { all: true }), "no_match", /not in/);
+    checkRefusal("‘so’ it is\n", replaceText("'so", "’so"), "no_match", /not in/);
+  });
+
   it("must be unique", () =>
     checkRefusal("it’s\n\nit‘s\n", replaceText("it's", "x"), "ambiguous_match", /2 times/));
 

@@ -15,7 +15,7 @@ import { type NodeLocation, requireNode, textAt } from "../nodes/locate.ts";
 import { endingAt } from "../reader.ts";
 import type { BlockReader, EditLimits } from "../types.ts";
 import { fitText, LeafFinder } from "./fit-text.ts";
-import { diffWords, findLookAlikes, lettersPattern } from "./look-alikes.ts";
+import { diffWords, findLookAlikes, lettersPattern, mayMatchLoosely } from "./look-alikes.ts";
 import { ambiguous, noMatch } from "./match-errors.ts";
 import { type Replacement, type ReplaceText, spliceChanges, type TextChange } from "./planned-change.ts";
 import { VisibleFinder } from "./visible.ts";
@@ -110,8 +110,9 @@ export class Finder {
           .map((index) => ({ text: reader.at(index).source, index, blocks: [{ start: 0 }] }))
       : [this.#haystack(scope)];
     let { found, count } = this.#search(haystacks, edit, findExactly);
-    if (count === 0) ({ found, count } = this.#search([this.#haystack(scope)], edit, findLoosely));
-    if (count === 0) {
+    const triesLoosely = count === 0 && mayMatchLoosely(edit.find, edit.content);
+    if (triesLoosely) ({ found, count } = this.#search([this.#haystack(scope)], edit, findLoosely));
+    if (triesLoosely && count === 0) {
       found = this.#visible.find(edit, scope);
       for (const replacement of found) count += replacement.count;
     }

@@ -24,7 +24,7 @@ const plainForms: [RegExp, string][] = [
 ];
 
 /** Folded text, and the way between its offsets and the original's. */
-export class FoldedText {
+class FoldedText {
   readonly text: string;
   /** Where folding changed the length: `start` and `end` are in the folded text, `from` and `to` in the original. */
   readonly #shifts: { start: number; end: number; from: number; to: number }[] = [];
@@ -62,6 +62,11 @@ export class FoldedText {
     const shift = this.#shifts.findLast(({ from }) => from < offset);
     return shift ? shift.end + Math.max(offset - shift.to, 0) : offset;
   }
+}
+
+/** Whether a look-alike may stand for `find`. It may not where the edit is about the very forms that folding hides. */
+export function mayMatchLoosely(find: string, content: string): boolean {
+  return /(?!ʼ)[\p{L}\p{N}]/u.test(find) && new FoldedText(find).text !== new FoldedText(content).text;
 }
 
 /** The words in which `content` differs from `find`. */
@@ -119,7 +124,7 @@ export function lettersPattern(find: string): RegExp {
   const forms = letters.map((letter) =>
     letter.normalize("NFD") === letter ? letter : `(?:${letter}|${letter.normalize("NFD")})`,
   );
-  return new RegExp(forms.join(betweenLetters) || "[^]{1,1000}", "gu");
+  return new RegExp(forms.join(betweenLetters), "gu");
 }
 
 const oddSpace = new RegExp(`[${oddSpaces}]`, "g");

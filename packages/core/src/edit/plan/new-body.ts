@@ -1,6 +1,5 @@
 import type { Target } from "../../api/edits.ts";
 import { type Hunk, longestRise } from "../../diff/index.ts";
-import { digestOf } from "../../hash.ts";
 import { type Block, type Body, joinBlocks } from "../../markdown/block.ts";
 import { refOf } from "../../markdown/ref.ts";
 import { withEndings } from "../../markdown/whitespace.ts";
@@ -14,7 +13,7 @@ import {
 } from "../apply/draft.ts";
 import { stretchesBetween } from "../apply/pair-nodes.ts";
 import { isSameBlock } from "../apply/patch.ts";
-import { publicChange, type StoredChange } from "../change.ts";
+import { publicChange, sealChange, type StoredChange } from "../change.ts";
 import { endingAt, joinSources } from "../reader.ts";
 import type { BlockReader, EditOptions, Patch, Splice } from "../types.ts";
 import { keepOddSpaces } from "./look-alikes.ts";
@@ -93,8 +92,7 @@ function makeChange(
     ...fields,
   };
   if (old.length > 1) change.lastId = old.at(-1)?.id;
-  if (kind !== "delete") change.seal = digestOf(after);
-  return { change, blocks };
+  return { change: kind === "delete" ? change : sealChange(change), blocks };
 }
 
 /** The changes that turn the old blocks of a stretch into the new ones. Each sets the gaps on both sides of it. */

@@ -1,7 +1,6 @@
 import { groupBy } from "../../group-by.ts";
-import { digestOf } from "../../hash.ts";
 import { writeChanges } from "../apply/patch.ts";
-import { joinReasons, type StoredChange } from "../change.ts";
+import { joinReasons, sealChange, type StoredChange } from "../change.ts";
 import { locateBlock, locateId, type NodeLocation, textAt } from "../nodes/locate.ts";
 import { blocksBetween, createReader, joinSources, patchedBody } from "../reader.ts";
 import type { BlockReader, EditOptions } from "../types.ts";
@@ -97,7 +96,6 @@ function mergeInto(
     nodeId: place.id,
     before: joinSources(blocks),
     after,
-    seal: digestOf(after),
     ...joinReasons(plans.map((plan) => plan.change)),
   };
   Object.assign(
@@ -107,7 +105,7 @@ function mergeInto(
     lastId && { lastId },
     replaced > 0 && { replaced },
   );
-  return { change, order: outermost?.order ?? 0, place, last, anchor: outermost?.anchor };
+  return { change: sealChange(change), order: outermost?.order ?? 0, place, last, anchor: outermost?.anchor };
 }
 
 /** The planned changes, none of them within another. Where one was, all that change that block become one change of it. */

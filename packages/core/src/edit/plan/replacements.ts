@@ -1,10 +1,9 @@
 import { sharedEnds } from "../../diff/index.ts";
 import { groupBy } from "../../group-by.ts";
-import { digestOf } from "../../hash.ts";
 import { joinBlocks } from "../../markdown/block.ts";
 import { checkTextLimit } from "../../markdown/limits.ts";
 import { splitBlankLines } from "../../markdown/whitespace.ts";
-import { joinReasons, type StoredChange } from "../change.ts";
+import { joinReasons, sealChange, type StoredChange } from "../change.ts";
 import type { LinkedInnerNode } from "../nodes/inner-nodes.ts";
 import { locateBlock, type NodeLocation, textAt } from "../nodes/locate.ts";
 import { blocksBetween, joinSources } from "../reader.ts";
@@ -58,15 +57,14 @@ function planReplacement(
   const order = wanted.reduce((latest, each) => Math.max(latest, each.order), 0);
   const kind = fields.after === "" ? "delete" : "update";
   return {
-    change: {
+    change: sealChange({
       id: "",
       kind,
       nodeId: place.id,
       ...fields,
       replaced,
-      seal: digestOf(fields.after),
       ...joinReasons(wanted.map(({ edit }) => edit)),
-    },
+    }),
     order,
     place,
     last,

@@ -55,7 +55,12 @@ const jobs: Record<string, Job> = {
   ),
   "Replace every space of 1 MB": replacing(() => markdownDocument(1_000_000), " ", "_", true),
   "Replace every space of 9.9 MB": replacing(largest, " ", "_", true),
-  "Replace a word in each of 249,000 paragraphs": replacing(() => numbered("", "\n\n"), "words", "terms", true),
+  "Replace a word in each of 249,000 paragraphs": replacing(
+    () => numbered("", "\n\n"),
+    "words",
+    "terms",
+    true,
+  ),
   "Replace a word in each of 249,000 items": replacing(() => numbered("- ", "\n"), "words", "terms", true),
   "A new body for 249,000 paragraphs": async ({ documents }) => {
     const { id } = await documents.create({ title: "Notes", content: numbered("", "\n\n") });

@@ -10,6 +10,8 @@ export interface Wrapper {
   closing: string;
   /** It is emphasis, which may not start or end with a space. */
   hugs: boolean;
+  /** The text of a link such as `[label]`, which is also what names its definition. */
+  label?: string;
 }
 
 /** Inline Markdown as a reader sees it, with the source of each part. */
@@ -34,6 +36,7 @@ class InlineMapper {
   /** The source with quote marks and CRs as spaces, which is what was parsed. */
   readonly #parsed: string;
   readonly #open: Wrapper[] = [];
+  #linkStart = 0;
 
   constructor(source: string, parsed: string) {
     this.#source = source;
@@ -52,7 +55,7 @@ class InlineMapper {
         this.#show(placeholder, 2 + content.length + this.#measureTail(this.at + 2 + content.length));
       else if (type === "link_open")
         index += this.#readLink(tokens[index] as Token, tokens[index + 1]?.content ?? "");
-      else if (type === "link_close") this.#close(this.#measureTail(this.at));
+      else if (type === "link_close") this.#closeLink();
       else if (nesting > 0) this.#wrap(markup.length, true);
       else if (nesting < 0) this.#close(markup.length);
       else this.#copy(content.length);
@@ -94,9 +97,18 @@ class InlineMapper {
     Object.assign(this.#open.pop() ?? {}, { end: this.map.sources.length, closing: this.#take(length) });
   }
 
+  #closeLink(): void {
+    const link = this.#open.at(-1);
+    const label = this.#source.slice(this.#linkStart, this.at);
+    this.#close(this.#measureTail(this.at));
+    if (link && /^\](?:\[\])?$/.test(link.closing)) link.label = label;
+  }
+
   #readCode(content: string, fence: string): void {
     const start = this.at + fence.length;
-    const isBare = this.#parsed.startsWith(fence, start + content.length);
+    const isBare =
+      this.#parsed.slice(start, start + content.length + fence.length).replaceAll("\n", " ") ===
+      content + fence;
     const padding = isBare ? 0 : 1;
     this.#wrap(fence.length + padding);
     this.#copy(content.length);
@@ -124,6 +136,7 @@ class InlineMapper {
       this.#show(placeholder, 1 + text.length + this.#measureTail(this.at + 1 + text.length));
     } else {
       this.#wrap(1);
+      this.#linkStart = this.at;
       return 0;
     }
     return 2;

@@ -28,14 +28,14 @@ const bareCharacter = String.raw`\\.|[^\s()\\]`;
 const title = String.raw`"(?:\\.|[^"\\]){0,2000}"|'(?:\\.|[^'\\]){0,2000}'|\((?:\\.|[^()\\]){0,2000}\)`;
 /** What ends an inline link: `](address "title")`. It is sticky, and the address is its first or second group. */
 export const linkTail = new RegExp(
-  String.raw`\]\(\s*(?:<([^<>\r\n]*)>|((?:${bareCharacter}|\((?:${bareCharacter})*\))*))(?:\s+(?:${title}))?\s*\)`,
+  String.raw`\]\(\s{0,99}(?:<([^<>\r\n]*)>|((?:${bareCharacter}|\((?:${bareCharacter})*\))*))(?:\s{1,99}(?:${title}))?\s{0,99}\)`,
   "dy",
 );
 
 const wikilink = String.raw`(?<wiki>!?\[\[[^[\]\r\n]+\]\])(?!\()`;
 /** Brackets and wikilinks, and what hides them: escapes, code, comments and formulas. */
 const inlineSyntax = new RegExp(
-  String.raw`\\.|(\`+)(?!\`)[^]*?(?<!\`)\1(?!\`)|\`+|<!--[^]*?(?:-->|$)|${mathInline.source}|${wikilink}|!?\[|\]`,
+  String.raw`\\.|(\`+)(?!\`)[^]{0,4000}?(?<!\`)\1(?!\`)|\`+|<!--[^]*?(?:-->|$)|${mathInline.source}|${wikilink}|!?\[|\]`,
   "g",
 );
 const definition = /^[ \t>]*\[((?:\\.|[^[\]\\])+)\]:\s*(?:<([^<>\r\n]*)>|(\S+))/dgm;

@@ -119,6 +119,20 @@ describe("replaceText in the visible text", () => {
       replaceText("See https://a.com/old", "See https://a.com/new"),
       "*See* https://a.com/new\n",
     ],
+    ["joins code that comes together", "`a b` or `c d`\n", replaceText("a b or c d", "a d"), "`a d`\n"],
+    [
+      "keeps a link whose text was its label",
+      "See [the docs] now\n\n[the docs]: /x\n",
+      replaceText("docs now", "guide now"),
+      "See [the guide][the docs] now\n\n[the docs]: /x\n",
+    ],
+    [
+      "passes a Chinese address",
+      "见[原则](#索引)一节\n",
+      replaceText("原则一节", "原则一章"),
+      "见[原则](#索引)一章\n",
+    ],
+    ["works in a container", "::: tip\nA *b* c\n:::\n", replaceText("b c", "b d"), "::: tip\nA *b* d\n:::\n"],
     ["cuts into a mark", "**one two** three\n", replaceText("two three", "four"), "**one** four\n"],
     ["deletes", "a **b** c d\n", replaceText("b c ", ""), "a d\n"],
     [

@@ -66,7 +66,7 @@ class FoldedText {
 
 /** Whether a look-alike may stand for `find`. It may not where the edit is about the very forms that folding hides. */
 export function mayMatchLoosely(find: string, content: string): boolean {
-  return /(?!ʼ)[\p{L}\p{N}]/u.test(find) && new FoldedText(find).text !== new FoldedText(content).text;
+  return find.normalize().search(letter) >= 0 && new FoldedText(find).text !== new FoldedText(content).text;
 }
 
 /** The words in which `content` differs from `find`. */
@@ -111,20 +111,25 @@ export function* findLookAlikes(
   }
 }
 
-/** What may lie between two letters of visible text: a link's address, a tag, an entity, or any sign. */
-const betweenLetters = String.raw`(?:\]\([^)\w]{0,9}\w(?:[^()]|\([^()]{0,200}\)){0,2000}\)|\]\[\w[^\]]{0,200}\]|</?\w[^<>]{0,200}>|&#?\w{1,32};|ʼ|[^\p{L}\p{N}]){0,100}?`;
+/** Letters and digits, roughly. Unicode's own classes would take a tenth of a second to compile for each search. */
+const letterRanges = "0-9A-Za-z\\u00c0-\\u02af\\u0370-\\u10ff\\u1200-\\u1fff\\u3041-\\u3098\\u30a1-\\ud7a3";
+const letter = new RegExp(`[${letterRanges}]`, "g");
+/** Source with letters that a reader does not see: a link's address or label, a tag or an entity. */
+const hidden = String.raw`\]\((?:[^()]|\([^()]{0,200}\)){0,2000}\)|\]\[[^\]]{0,200}\]|</?[a-zA-Z][^<>]{0,200}>|&#?\w{1,32};`;
+/** What may lie between two letters of visible text; and of code, which hides nothing. Each reads a text in one way only. */
+const betweenLetters = [`(?:${hidden}|(?!${hidden})[^${letterRanges}]){0,100}`, `[^${letterRanges}]{0,100}`];
 
 /** A quick test that most text fails: it matches wherever `find`'s first letters and digits follow one another. */
 export function lettersPattern(find: string): RegExp {
-  const letters =
-    find
-      .normalize()
-      .match(/(?!ʼ)[\p{L}\p{N}]/gu)
-      ?.slice(0, 32) ?? [];
-  const forms = letters.map((letter) =>
-    letter.normalize("NFD") === letter ? letter : `(?:${letter}|${letter.normalize("NFD")})`,
+  const letters = find.normalize().match(letter)?.slice(0, 20) ?? [];
+  const forms = letters.map((each) =>
+    each.normalize("NFD") === each ? each : `(?:${each}|${each.normalize("NFD")})`,
   );
-  return new RegExp(forms.join(betweenLetters), "gu");
+  const [first = "", ...rest] = forms;
+  return new RegExp(
+    `${first}(?:${betweenLetters.map((between) => ["", ...rest].join(between)).join("|")})`,
+    "g",
+  );
 }
 
 const oddSpace = new RegExp(`[${oddSpaces}]`, "g");

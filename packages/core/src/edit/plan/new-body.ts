@@ -13,7 +13,7 @@ import {
 } from "../apply/draft.ts";
 import { stretchesBetween } from "../apply/pair-nodes.ts";
 import { isSameBlock } from "../apply/patch.ts";
-import { publicChange, sealChange, type StoredChange } from "../change.ts";
+import { publicChange, type StoredChange, sealChange } from "../change.ts";
 import { endingAt, joinSources } from "../reader.ts";
 import type { BlockReader, EditOptions, Patch, Splice } from "../types.ts";
 import { keepOddSpaces } from "./look-alikes.ts";

@@ -1,6 +1,6 @@
 import { groupBy } from "../../group-by.ts";
 import { writeChanges } from "../apply/patch.ts";
-import { joinReasons, sealChange, type StoredChange } from "../change.ts";
+import { joinReasons, type StoredChange, sealChange } from "../change.ts";
 import { locateBlock, locateId, type NodeLocation, textAt } from "../nodes/locate.ts";
 import { blocksBetween, createReader, joinSources, patchedBody } from "../reader.ts";
 import type { BlockReader, EditOptions } from "../types.ts";

@@ -3,7 +3,7 @@ import { groupBy } from "../../group-by.ts";
 import { joinBlocks } from "../../markdown/block.ts";
 import { checkTextLimit } from "../../markdown/limits.ts";
 import { splitBlankLines } from "../../markdown/whitespace.ts";
-import { joinReasons, sealChange, type StoredChange } from "../change.ts";
+import { joinReasons, type StoredChange, sealChange } from "../change.ts";
 import type { LinkedInnerNode } from "../nodes/inner-nodes.ts";
 import { locateBlock, type NodeLocation, textAt } from "../nodes/locate.ts";
 import { blocksBetween, joinSources } from "../reader.ts";

@@ -2,17 +2,17 @@ import { AgentDocsError } from "../../api/errors.ts";
 import { alignText, sharedEnds } from "../../diff/index.ts";
 import type { Block } from "../../markdown/block.ts";
 import type { LinkDefinitions } from "../../markdown/dialect.ts";
-import { type InlineMap, mapInline, type Wrapper, writeInline } from "../../markdown/inline-map.ts";
+import { type InlineMap, mapInline } from "../../markdown/inline-map.ts";
 import { checkTextLimit } from "../../markdown/limits.ts";
 import { linkDefinitions } from "../../markdown/links.ts";
 import { lineBreak, withEndings } from "../../markdown/whitespace.ts";
-import { lastAtOrBefore } from "../nodes/inner-nodes.ts";
 import type { NodeLocation } from "../nodes/locate.ts";
 import { endingAt } from "../reader.ts";
 import type { BlockReader, EditLimits } from "../types.ts";
 import { fitToCell, fitToLines, type LeafFinder, type PlacedLeaf } from "./fit-text.ts";
 import { findLookAlikes, lettersPattern } from "./look-alikes.ts";
 import { type Replacement, type ReplaceText, spliceChanges, type TextChange } from "./planned-change.ts";
+import { rewriteInline } from "./rewrite-inline.ts";
 
 /** Of a paragraph, only this much is parsed on each side of a likely match. */
 const margin = 2000;
@@ -43,39 +43,6 @@ function diffVisible(find: string, content: string): TextChange[] {
     end: hunk.oldEnd,
     text: content.slice(hunk.newStart, hunk.newEnd),
   }));
-}
-
-/** The source with changes to its visible text. New text takes the marks that all it replaces had, or all around it. */
-function rewriteInline(map: InlineMap, changes: readonly TextChange[]): string {
-  const sources: string[] = [];
-  let done = 0;
-  const made = changes.map((change) => {
-    for (; done < change.start; done++) sources.push(map.sources[done] as string);
-    const newStart = sources.length;
-    for (const character of change.text) sources.push(character);
-    done = change.end;
-    return { ...change, newStart, newEnd: sources.length };
-  });
-  for (; done < map.sources.length; done++) sources.push(map.sources[done] as string);
-
-  const wrappers = map.wrappers.flatMap((wrapper): Wrapper[] => {
-    const covers = ({ start, end }: TextChange): boolean =>
-      wrapper.start <= start && start < end && end <= wrapper.end;
-    const [above, within] = [
-      made[lastAtOrBefore(made, wrapper.start)],
-      made[lastAtOrBefore(made, wrapper.end - 1)],
-    ];
-    let { start, end } = wrapper;
-    if (above) start = covers(above) ? above.newStart : above.newEnd + Math.max(start - above.end, 0);
-    if (within) end = end > within.end || covers(within) ? within.newEnd + end - within.end : within.newStart;
-    const isSpace = (at: number): boolean => wrapper.hugs && start < end && /^\\?\s/.test(sources[at] ?? "");
-    while (isSpace(start)) start++;
-    while (isSpace(end - 1)) end--;
-    // One that was empty, as a link with no text is, stays.
-    if (wrapper.start === wrapper.end) return [{ ...wrapper, start, end: start }];
-    return start < end ? [{ ...wrapper, start, end }] : [];
-  });
-  return writeInline({ sources, wrappers });
 }
 
 function cannotReplace({ id }: Block): AgentDocsError {
@@ -138,7 +105,7 @@ export class VisibleFinder {
     for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
       const leaf = this.#leaves.at(block, match.index);
       // The letters may have run on into the next cell or item, past the start of a real match.
-      pattern.lastIndex = match.index + ((text.codePointAt(match.index) ?? 0) > 0xffff ? 2 : 1);
+      pattern.lastIndex = match.index + 1;
       if (leaf?.kind !== "text" && leaf?.kind !== "row") continue;
       const passage = findPassage(text, leaf, match.index, match.index + 2 * length);
       const last = passages.at(-1);

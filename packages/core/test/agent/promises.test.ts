@@ -5,6 +5,7 @@ import { expect, it } from "vitest";
 import { pick, seeded } from "../../../../bench/src/inputs.ts";
 
 const seeds = Number(process.env.SEEDS ?? 10);
+const firstSeed = Number(process.env.FIRST_SEED ?? 1);
 const steps = 70;
 
 const wordsIn = (text: string) => new Set(text.match(/\bw\d+\b/g));
@@ -165,7 +166,8 @@ async function run(seed: number, mode: "later" | "hook" | "off", tally: Record<s
     );
     if (applied.length === 0) return expect(after, label).toEqual(before);
     tally.accepted++;
-    const side = (name: "before" | "after") => wordsIn(applied.map((change) => change[name]).join(" "));
+    const side = (name: "before" | "after") =>
+      wordsIn(applied.map((change) => (change.field === "title" ? "" : change[name])).join(" "));
     const kept = [...before].filter(
       ([id]) => after.has(id) || !applied.some(({ field }) => field === "document"),
     );
@@ -209,7 +211,7 @@ it.each(["later", "hook", "off"] as const)(
   "stores only what was shown and accepted, and erases nothing unseen (consent: %s)",
   async (mode) => {
     const tally = { accepted: 0, erased: 0 };
-    for (let seed = 1; seed <= seeds; seed++) await run(seed, mode, tally);
+    for (let seed = firstSeed; seed < firstSeed + seeds; seed++) await run(seed, mode, tally);
     expect(mode === "off" ? tally.erased : tally.accepted).toBeGreaterThan(seeds);
   },
   600_000,

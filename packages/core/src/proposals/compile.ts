@@ -11,7 +11,7 @@ import { isRevision, joinParts, numberRevision, refuseMemories } from "./togethe
 import { createVerdictLookup } from "./verdicts.ts";
 
 /** A request as a plan. */
-export interface CompiledPlan {
+interface CompiledPlan {
   plan: Plan;
   /** The document or memory of the request's first part. */
   subject: CompiledPart<Action>["subject"];

@@ -75,14 +75,14 @@ export function reject(
   requireWritable(handle, row.scope);
   const findVerdict = createVerdictLookup(record);
   const named = only ? [...chooseChanges(record, { only }).keys()] : listPendingIds(record);
-  const fresh = named.filter((id) => findVerdict(id) === "pending");
-  const isRepeat = only
+  const undecided = named.filter((id) => findVerdict(id) === "pending");
+  const agreesWithEarlier = only
     ? named.every((id) => findVerdict(id) === "pending" || findVerdict(id) === "rejected")
     : row.status === "pending" || row.status === "rejected" || outcome.rejected !== undefined;
-  if (!isRepeat) throw alreadyDecided(record);
-  if (fresh.length === 0) return record;
+  if (!agreesWithEarlier) throw alreadyDecided(record);
+  if (undecided.length === 0) return record;
   return recordDecision(handle, transaction, record, {
-    outcome: { ...outcome, rejected: [...(outcome.rejected ?? []), ...fresh], reason, approvalId },
+    outcome: { ...outcome, rejected: [...(outcome.rejected ?? []), ...undecided], reason, approvalId },
     otherwise: "rejected",
     closes: false,
   });

@@ -4,6 +4,7 @@ import { mostParts, type Proposal } from "../api/proposals.ts";
 import { identifier, listOf, parseInput, versionNumber } from "../api/values.ts";
 import { anyDocument, checkVersion, type OpenDocument, openDocument } from "../documents/rows.ts";
 import type { Handle } from "../kernel/handle.ts";
+import { Queue } from "../kernel/queue.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
 import { type Action, getKind, parseDocumentRequest, type Request } from "./kinds/index.ts";
 import type { CompiledPart, Context, Part, RequestOptions } from "./kinds/kind.ts";
@@ -15,7 +16,7 @@ export interface Plan {
   parts: Part<Action>[];
 }
 
-export interface PartRequest {
+interface PartRequest {
   id: string | null;
   request: Request;
   baseVersion?: number;
@@ -50,7 +51,7 @@ export function createContext(handle: Handle, snapshot: Snapshot): Context {
     opened.set(id, document);
     return document;
   };
-  return { handle, snapshot, open };
+  return { handle, snapshot, open, loads: new Queue() };
 }
 
 /** Like `Promise.all`, but no read is left running after a failure, and the first failure in order is the one thrown. */

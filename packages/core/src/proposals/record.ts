@@ -92,7 +92,7 @@ export async function findVisibleProposals<
 }
 
 /** The same for an id that never existed and for one that the handle may not see. */
-export function proposalNotFound(id: string): AgentDocsError {
+function proposalNotFound(id: string): AgentDocsError {
   const message = `There is no proposal ${JSON.stringify(id)}. List the proposals for the right id.`;
   return new AgentDocsError("not_found", message, { id });
 }

@@ -81,33 +81,12 @@ type ExportedProposal = z.output<typeof schema>;
 
 async function exportProposal(stored: ProposalRow): Promise<ExportedProposal> {
   const { row, plan, outcome } = await parseRecord(stored);
-  const {
-    id,
-    documentId,
-    actor,
-    sessionId,
-    toolCallId,
-    callKey,
-    step,
-    decidedBy,
-    summary,
-    pendingDigest,
-    decisions,
-  } = row;
+  const { id, documentId, actor, sessionId, toolCallId, callKey, step, decidedBy } = row;
   return {
-    ...{
-      id,
-      documentId,
-      actor,
-      sessionId,
-      toolCallId,
-      callKey,
-      step,
-      decidedBy,
-      summary,
-      pendingDigest,
-      decisions,
-    },
+    ...{ id, documentId, actor, sessionId, toolCallId, callKey, step, decidedBy },
+    summary: row.summary,
+    pendingDigest: row.pendingDigest,
+    decisions: row.decisions,
     ...(row.scope && { scope: row.scope }),
     status: row.status as ExportedProposal["status"],
     createdAt: toIso(row.createdAt),

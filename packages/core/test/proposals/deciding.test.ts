@@ -233,6 +233,23 @@ describe("large proposals", () => {
     expect(await textOf("d")).toBe(content.replaceAll("some", "round0"));
   });
 
+  it("on one long document are listed with one read of it at most", async () => {
+    const inner = countRoundTrips();
+    let loaded = 0;
+    async function read(userId, queries) {
+      const answer = await inner.read(userId, queries);
+      for (const row of answer.results.flat()) loaded += row.blocks ? row.text.length : 0;
+      return answer;
+    }
+    const content = paragraphs(2000);
+    const { proposals, pending } = await withDocuments({ d: content }, { storage: { ...inner, read } });
+    for (let ref = 100; ref <= 2000; ref += 100) await proposals.create("d", [{ op: "delete", ref }]);
+    loaded = 0;
+    expect(await pending()).toHaveLength(20);
+    expect(loaded).toBeGreaterThan(0);
+    expect(loaded).toBeLessThan(1.2 * content.length);
+  });
+
   it("are pruned once decided, and never while pending", async () => {
     const { proposals } = await withDocuments(three);
     const [open, closed] = [

@@ -7,10 +7,8 @@ import { isSameSubtree, lookUpSubtree, shownSubtree, showSubtree, toSubtree } fr
 
 const schema = z.object({ type: z.literal("delete"), subtree: shownSubtree });
 
-export type Deletion = z.output<typeof schema>;
-
 /** Deletes just the documents that it lists, at the versions that they had. */
-export const deleteKind: Kind<unknown, Deletion, { root: InfoRow; rows: InfoRow[] }> = {
+export const deleteKind: Kind<unknown, z.output<typeof schema>, { root: InfoRow; rows: InfoRow[] }> = {
   schema,
   whole: true,
 

@@ -33,7 +33,7 @@ const kinds = {
   remember: rememberKind,
 } satisfies { [Name in keyof Requests]: Pick<Kind<Requests[Name], unknown, unknown>, "compile"> };
 
-export type KindName = keyof typeof kinds;
+type KindName = keyof typeof kinds;
 
 /** The stored form of a request for one document. */
 export type Action = z.output<(typeof kinds)[KindName]["schema"]>;

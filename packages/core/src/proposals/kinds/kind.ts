@@ -6,6 +6,7 @@ import type { Author } from "../../documents/history/log.ts";
 import type { InfoRow, OpenDocument } from "../../documents/rows.ts";
 import type { StoredChange } from "../../edit/index.ts";
 import type { Handle } from "../../kernel/handle.ts";
+import type { Queue } from "../../kernel/queue.ts";
 import type { Snapshot, Transaction } from "../../kernel/transaction.ts";
 
 /** What a proposal would do to one document. It names others only by id, so a purge leaves none of their text here. */
@@ -46,6 +47,8 @@ export interface Context {
   snapshot: Snapshot;
   /** Opens a document once, however many parts ask. */
   open(id: string): Promise<OpenDocument>;
+  /** The checks of one document take turns here, so that none loads what another is loading. */
+  loads: Queue;
 }
 
 /** What a check needs to know of the proposal that a part belongs to. */

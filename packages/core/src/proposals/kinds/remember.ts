@@ -20,8 +20,6 @@ const schema = z.object({
   was: z.record(identifier, text).optional(),
 });
 
-export type Remembering = z.output<typeof schema>;
-
 type Existing = NonNullable<Awaited<ReturnType<typeof findRewritten>>>;
 
 const toReplaced = (existing: Existing | undefined): RememberInput["replaces"] =>
@@ -45,7 +43,11 @@ function listOldValues(existing: Existing, input: RememberInput, now: number): R
 }
 
 /** A new memory, or new text for the one that held the key when it was proposed. */
-export const rememberKind: Kind<z.output<typeof proposalRequests.remember>, Remembering, RememberInput> = {
+export const rememberKind: Kind<
+  z.output<typeof proposalRequests.remember>,
+  z.output<typeof schema>,
+  RememberInput
+> = {
   schema,
   whole: true,
 

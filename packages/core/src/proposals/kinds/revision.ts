@@ -1,6 +1,7 @@
 // What the kinds that make a new version of a document share: edit, content, update and revert.
 import * as z from "zod/v4";
-import { identifier, text } from "../../api/values.ts";
+import type { Seam } from "../../api/edits.ts";
+import { identifier, listOf, text } from "../../api/values.ts";
 import { changedFields, checkFields, type Fields, fieldNames, pickFields } from "../../documents/fields.ts";
 import type { InfoRow, OpenDocument } from "../../documents/rows.ts";
 import { editOptions, saveVersion } from "../../documents/write.ts";
@@ -29,7 +30,7 @@ import {
 } from "./kind.ts";
 
 /** A field's stored value, before and after. */
-export interface FieldChange {
+interface FieldChange {
   id: string;
   field: keyof Fields;
   before: Fields[keyof Fields];
@@ -53,19 +54,30 @@ interface RevisionGround {
 
 const storedValue = z.union([text, z.int(), z.null()]);
 
+const nodeId = z.int().min(0).nullable();
+const anyLength = Number.POSITIVE_INFINITY;
+
+/** What is shown of a change. The engine reads more of it. */
+const storedChange = z.object({
+  id: identifier,
+  kind: z.enum(["update", "replace", "insertBefore", "insertAfter", "delete", "move"]),
+  nodeId,
+  before: text,
+  after: text,
+  why: text.optional(),
+  target: z.object({ kind: z.enum(["insertBefore", "insertAfter"]), nodeId }).optional(),
+  seams: listOf(
+    z.custom<Seam>((seam) => z.record(identifier, text).safeParse(seam).success),
+    anyLength,
+  ).optional(),
+});
+
 const schema = z.object({
   type: z.enum(["edit", "content", "update", "revert"]),
-  changes: z.array(
-    z.object({
-      id: identifier,
-      kind: z.enum(["update", "replace", "insertBefore", "insertAfter", "delete", "move"]),
-      nodeId: z.int().min(0).nullable(),
-      before: text,
-      after: text,
-    }),
-  ),
-  fields: z.array(
+  changes: listOf(storedChange, anyLength),
+  fields: listOf(
     z.object({ id: identifier, field: z.enum(fieldNames), before: storedValue, after: storedValue }),
+    anyLength,
   ),
 });
 
@@ -182,12 +194,13 @@ export const revision: Omit<Kind<never, Revision, RevisionGround>, "compile"> = 
     return heading ? [...shownFields, ...body] : [...body, ...shownFields];
   },
 
-  async check({ handle, open }, { documentId, action }, choice, { applied, readSiblings }) {
+  async check({ handle, open, loads }, { documentId, action }, choice, { applied, readSiblings }) {
     const [document, siblings] = await Promise.all([open(documentId), readSiblings()]);
     const { body } = document;
     const order = (changes: StoredChange[]): StoredChange[] => orderChanges(body, changes, siblings, applied);
     const needs = nodeIdsIn(action.changes.filter(({ id }) => choice.has(id)));
-    return body.run(() => checkRevision(handle, document, action, choice, order), needs);
+    const check = (): Checked<RevisionGround> => checkRevision(handle, document, action, choice, order);
+    return loads.run(() => body.run(check, needs), documentId);
   },
 
   async apply(handle, transaction, { document, makePatch, fields }, author) {

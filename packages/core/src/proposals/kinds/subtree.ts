@@ -1,13 +1,16 @@
 // What the kinds that take a whole subtree share: delete and restore.
 import * as z from "zod/v4";
-import { identifier, versionNumber } from "../../api/values.ts";
+import { identifier, listOf, versionNumber } from "../../api/values.ts";
 import { type InfoRow, infoRows } from "../../documents/rows.ts";
 import type { Context, Part } from "./kind.ts";
 
 /** The documents as a person is shown them, parents first. */
-export const shownSubtree = z.array(z.object({ id: identifier, version: versionNumber }));
+export const shownSubtree = listOf(
+  z.object({ id: identifier, version: versionNumber }),
+  Number.POSITIVE_INFINITY,
+);
 
-export type Subtree = z.output<typeof shownSubtree>;
+type Subtree = z.output<typeof shownSubtree>;
 
 export function toSubtree(rows: readonly InfoRow[]): Subtree {
   return rows.map(({ id, version }) => ({ id, version }));

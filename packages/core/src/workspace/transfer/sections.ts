@@ -11,7 +11,7 @@ import { activityTransfer } from "../activity-transfer.ts";
 import { claimTokens, tokenPattern, toShare } from "../shares.ts";
 
 /** The type of each of an export's documents, by id. */
-export type DocumentTypes = ReadonlyMap<string, string>;
+type DocumentTypes = ReadonlyMap<string, string>;
 
 /** One list of an export beside its documents. A feature that stores something of a user's has one. */
 export interface Section<Item = unknown, Kept = Item> {

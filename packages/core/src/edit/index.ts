@@ -14,7 +14,6 @@
 //
 // pipeline.ts joins the two halves: `applyEdits` runs both, `compileEdits` stops at changes, and `applyChanges` goes on.
 
-export { parseRef } from "../markdown/ref.ts";
 export { splitCells } from "./apply/rows.ts";
 export { orderAmongSiblings } from "./call-order.ts";
 export { isInsertion, nodeIdsIn, publicChange, type StoredChange, sealChange } from "./change.ts";

@@ -36,7 +36,7 @@ function withVacancy(reader: BlockReader, change: StoredChange): StoredChange {
 
 /** Applies all the edits, each read against the same version, or throws. */
 export function applyEdits(reader: BlockReader, edits: readonly Edit[], options: EditOptions): Patch {
-  const planned = planEdits(reader, edits, options, options.agent ? "allText" : "none");
+  const planned = planEdits(reader, edits, { ...options, unreviewed: true });
   const patch = writeChanges(reader, planned, options);
   return { ...patch, changes: numberChanges(reader, patch, patch.changes).map(publicChange) };
 }
@@ -50,7 +50,7 @@ export function compileEdits(
   edits: readonly Edit[],
   options: EditOptions,
 ): { changes: StoredChange[] } {
-  const planned = planEdits(reader, edits, options, options.agent ? "fullRef" : "none");
+  const planned = planEdits(reader, edits, options);
   const patch = writeChanges(reader, planned, options);
   const changes = patch.changes.map(({ refs: _refs, ...written }, index): StoredChange => {
     const change = withVacancy(reader, written);

@@ -42,6 +42,8 @@ export interface EditLimits extends SplitLimits {
 export interface EditOptions extends EditLimits {
   /** The edits are an agent's, which must show by its refs that it has read what it overwrites. */
   agent?: boolean;
+  /** No person will see the compiled changes before they are applied, so an agent is held to the rules of a direct write. */
+  unreviewed?: boolean;
   /** What the earlier calls of a model's step have applied to the document. Insertions go behind theirs. */
   earlier?: readonly PlacedChange[];
 }

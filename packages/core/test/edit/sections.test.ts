@@ -104,6 +104,11 @@ describe("an agent", () => {
     ]);
   });
 
+  it("may not if nobody will review it", () =>
+    expect(
+      failureOf(() => compileEdits(reader, [remove("@start")], { ...agent, unreviewed: true })),
+    ).toMatchObject({ code: "invalid_input" }));
+
   it("directly deletes only a section that it has read as it is", () => {
     const ref = sectionRef(["## C", "see"].map((source) => nodeOf(body, source).ref));
     expect(

@@ -58,10 +58,10 @@ class Batch {
   readonly #options: EditOptions;
   readonly #proof: Proof;
 
-  constructor(reader: BlockReader, options: EditOptions, proof: Proof) {
+  constructor(reader: BlockReader, options: EditOptions) {
     this.#reader = reader;
     this.#options = options;
-    this.#proof = proof;
+    this.#proof = !options.agent ? "none" : options.unreviewed ? "allText" : "fullRef";
     this.#finder = new Finder(reader, options);
   }
 
@@ -214,13 +214,8 @@ function inDocumentOrder(reader: BlockReader, plans: readonly PlannedChange[]): 
 }
 
 /** The edits as changes that do not overlap, in document order. They have no ids, and are not yet fitted to their places. */
-export function planEdits(
-  reader: BlockReader,
-  edits: readonly Edit[],
-  options: EditOptions,
-  proof: Proof,
-): StoredChange[] {
-  const batch = new Batch(reader, options, proof);
+export function planEdits(reader: BlockReader, edits: readonly Edit[], options: EditOptions): StoredChange[] {
+  const batch = new Batch(reader, options);
   edits.forEach((edit, order) => {
     try {
       batch.add(edit, order);

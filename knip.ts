@@ -14,6 +14,7 @@ export default {
         "scripts/*.ts",
         "test/faults/*.faults.ts",
         "test/faults/support/worker.ts",
+        "test/platforms/{process,worker}.ts",
         "vitest.*.ts",
       ],
       ignoreDependencies: [
@@ -23,6 +24,7 @@ export default {
         "@arethetypeswrong/cli",
         "@biomejs/biome",
         "@modelcontextprotocol/server-filesystem",
+        "bun",
         "publint",
         "turbo",
       ],

@@ -9,16 +9,17 @@ import { fileURLToPath } from "node:url";
 const root = dirname(dirname(fileURLToPath(import.meta.url)));
 const shell = process.platform === "win32";
 
-/** The folder of a Node 22.18 or later: this one, or a cached Node 24. */
+/** The folder of a Node whose SQLite is safe with several connections: this one, or a cached Node 24. */
 function nodeFolder() {
-  const [major, minor] = process.versions.node.split(".").map(Number);
-  if (major > 22 || (major === 22 && minor >= 18)) return dirname(process.execPath);
+  const [major, minor, patch] = process.versions.node.split(".").map(Number);
+  const version = major * 1e6 + minor * 1e3 + patch;
+  if (version >= 24_015_000 || (major === 22 && version >= 22_022_003)) return dirname(process.execPath);
 
   const prefix = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "agent-docs/node-24");
   const folder = join(prefix, "bin");
   if (existsSync(join(folder, "node"))) return folder;
 
-  console.error(`The toolchain needs Node 22.18 or later; fetching Node 24 for this project.`);
+  console.error(`The toolchain needs Node 22.22.3, or 24.15 or later; fetching Node 24 for this project.`);
   spawnSync("micromamba", ["create", "-qy", "-p", prefix, "-c", "conda-forge", "nodejs=24"]);
   if (existsSync(join(folder, "node"))) return folder;
 

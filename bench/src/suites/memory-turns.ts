@@ -10,7 +10,9 @@ const turnsPerChat = 10;
 async function stock(memories: number, messages: number): Promise<Workspace> {
   const workspace = open(`${memories}-${messages}`).workspace("user");
   await workspace.memory.rememberAll(shortTexts(memories).map((content) => ({ content })));
-  const said = shortTexts(messages, 3).map((text, index) => ({ role: index % 2 ? "assistant" : "user", text }) as const);
+  const said = shortTexts(messages, 3).map(
+    (text, index) => ({ role: index % 2 ? "assistant" : "user", text }) as const,
+  );
   for (let first = 0; first < messages; first += messagesPerSession)
     await workspace.conversations.append(`s${first}`, said.slice(first, first + messagesPerSession));
   // The first search builds the index.
@@ -26,21 +28,29 @@ function laterTurn(workspace: Workspace, round: number): Promise<unknown> {
 
 async function compare(title: string, small: Workspace, large: Workspace): Promise<void> {
   const calls: Record<string, (workspace: Workspace, round: number) => Promise<unknown>> = {
-    "first turn": ({ memory }, round) => memory.turn({ sessionId: `new ${round}`, messages: [queryAt(round)] }),
+    "first turn": ({ memory }, round) =>
+      memory.turn({ sessionId: `new ${round}`, messages: [queryAt(round)] }),
     "turn in a chat of ten": laterTurn,
     "record a turn": ({ conversations }, round) =>
       conversations.record(`new ${round}`, { messages: [{ role: "user", text: queryAt(round) }] }),
   };
   const rows = [];
   for (const [call, run] of Object.entries(calls)) {
-    const times = await measure({ "10,000": (round) => run(small, round), "100,000": (round) => run(large, round) });
+    const times = await measure({
+      "10,000": (round) => run(small, round),
+      "100,000": (round) => run(large, round),
+    });
     rows.push({ call, ...times, ratio: times["100,000"] / times["10,000"] });
   }
   report(title, rows);
 }
 
 try {
-  await compare("By messages, with 400 memories (a turn's ratio at most 2)", await stock(400, 10_000), await stock(400, 100_000));
+  await compare(
+    "By messages, with 400 memories (a turn's ratio at most 2)",
+    await stock(400, 10_000),
+    await stock(400, 100_000),
+  );
   await compare("By memories", await stock(10_000, 0), await stock(100_000, 0));
 } finally {
   await cleanUp();

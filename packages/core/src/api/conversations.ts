@@ -1,7 +1,7 @@
 import * as z from "zod/v4";
 import { identifier, listOf, moment, type Page, paging, text } from "./values.ts";
 
-export const mostMessagesPerCall = 10_000;
+const mostMessagesPerCall = 10_000;
 /** How many of a chat's last messages a transcript may hold. */
 export const longestTranscript = 100;
 

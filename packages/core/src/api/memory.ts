@@ -6,7 +6,8 @@ import type { Origin, Page } from "./values.ts";
 import { identifier, listOf, metadata, moment, paging, proposalStatus, tags, text, title } from "./values.ts";
 
 export const defaultBudget = 2000;
-export const mostMemoriesPerCall = 100_000;
+const mostMemoriesPerCall = 50_000;
+const mostCharactersPerCall = 20_000_000;
 const mostMessages = 100_000;
 
 export const rememberInput = z.strictObject({
@@ -27,7 +28,10 @@ export const rememberInput = z.strictObject({
   replaces: z.strictObject({ id: identifier, version: z.int().min(1) }).nullish(),
 });
 
-export const rememberInputs = listOf(rememberInput, mostMemoriesPerCall);
+export const rememberInputs = listOf(rememberInput, mostMemoriesPerCall).refine(
+  (inputs) => inputs.reduce((sum, { content }) => sum + content.length, 0) <= mostCharactersPerCall,
+  `hold more than ${mostCharactersPerCall} characters, which is too much for one commit`,
+);
 
 export const memoryListInput = z.strictObject({
   category: identifier.optional(),

@@ -10,11 +10,12 @@ import { storeMessages } from "./write.ts";
 /** How far back an edited message is looked for. */
 const longestTail = 1000;
 
-/** Where the provider keeps the history, a new turn says nothing of the ones before it, however alike they are. */
+/** Where the provider keeps the history, the same question is a new turn, unless its answer goes on from the stored one. */
 function alignPartial({ messages }: RecordInput, tail: readonly MessageRow[]): Run | undefined {
   const run = align(messages, tail, Number.NaN);
-  const isAnswered = run && run.stored + run.length < tail.length;
-  return isAnswered && messages.at(-1)?.role === "user" ? undefined : run;
+  if (!run) return undefined;
+  const [stored, given] = [tail[run.stored + run.length], messages[run.given + run.length]];
+  return !stored || given?.text.startsWith(stored.text) ? run : undefined;
 }
 
 /** Gives the stored id of each of the transcript's messages. */

@@ -135,6 +135,21 @@ describe("a model that misbehaves stores nothing", () => {
   });
 });
 
+it("learns a turn's fact though the turn before it is learned from meanwhile", async () => {
+  const { workspace, memory } = open();
+  const model = scripted(async () => {
+    await learn(workspace, moved, { model: suggesting(porto) });
+    return {
+      remember: [
+        { quote: "Porto", content: "Moved to Porto" },
+        { quote: "I keep bees", content: "Keeps bees" },
+      ],
+    };
+  });
+  await learn(workspace, [...moved, user("I keep bees")], { model });
+  expect(await contents(memory)).toEqual(["Keeps bees", "Lives in Porto"]);
+});
+
 it.each(["delete", "purge"])(
   "after %s, learns a fact again only from a new message, also after an export",
   async (how) => {

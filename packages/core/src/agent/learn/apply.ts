@@ -44,7 +44,7 @@ export async function applyVerdicts(
   digests: string[],
   { sessionId, needsApproval }: { sessionId?: string; needsApproval?: boolean },
   learned: Learned,
-): Promise<void> {
+): Promise<"stored" | "lost"> {
   const origin = { agent: true, sessionId };
   const writes = await Promise.all(
     verdicts.flatMap((verdict) => (verdict.kind === "remember" ? planWrite(workspace, verdict.input) : [])),
@@ -54,11 +54,11 @@ export async function applyVerdicts(
   const remembered = await workspace.memory
     .saveLearned({ sessionId, digests, memories: direct })
     .catch((error: unknown) => {
-      // Another call has learned from these messages, or a memory has just changed and the next call will see it.
+      // Another call has learned from these messages, or a memory has just changed.
       if (error instanceof AgentDocsError && error.code === "conflict") return "lost" as const;
       throw error;
     });
-  if (remembered === "lost") return;
+  if (remembered === "lost") return "lost";
 
   for (const [index, { id, outcome, superseded = "" }] of remembered.entries()) {
     const content = direct[index]?.content ?? "";
@@ -84,4 +84,5 @@ export async function applyVerdicts(
       learned.pending.push({ proposalId: proposal.id, action: "forget", content });
     }
   }
+  return "stored";
 }

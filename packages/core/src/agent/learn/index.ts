@@ -5,6 +5,7 @@
 // - apply.ts stores what passed, or proposes it where an agent's write needs consent.
 import type { LanguageModel } from "ai";
 import { AgentDocsError } from "../../api/errors.ts";
+import type { StoredMemory } from "../../api/memory.ts";
 import { timeZone } from "../../api/search.ts";
 import { checkOptionNames, parseInput, text } from "../../api/values.ts";
 import { checkWorkspace, sessionOf } from "../options.ts";
@@ -32,6 +33,7 @@ export interface LearnOptions {
 /** How many of the user's messages one call of the model covers. */
 export const messagesPerCall = 10;
 const timeoutMs = 120_000;
+const mostTries = 3;
 
 /** The options that the middleware passes on. */
 export function checkLearnerOptions({ instructions, needsApproval }: Partial<LearnOptions>): void {
@@ -47,24 +49,35 @@ async function learnFrom(
   learned: Learned,
 ): Promise<void> {
   const { model, sessionId, timeZone, abortSignal } = options;
-  const unlearned = await workspace.memory.unlearned({ sessionId, messages: batch.map(({ text }) => text) });
-  const utterances = unlearned.messages.flatMap(({ index }) => batch[index] ?? []);
+  const readUnlearned = async (): Promise<{
+    utterances: Utterance[];
+    digests: string[];
+    memories: StoredMemory[];
+  }> => {
+    const { messages, memories } = await workspace.memory.unlearned({
+      sessionId,
+      messages: batch.map(({ text }) => text),
+    });
+    return {
+      utterances: messages.flatMap(({ index }) => batch[index] ?? []),
+      digests: messages.map(({ digest }) => digest),
+      memories,
+    };
+  };
+  let { utterances, digests, memories } = await readUnlearned();
   if (utterances.length === 0) return;
-  const { system, prompt, shown } = writeLearnerPrompt(utterances, unlearned.memories, options);
+  const { system, prompt, shown } = writeLearnerPrompt(utterances, memories, options);
   const { generateText } = await import("ai");
   const signal = AbortSignal.any([AbortSignal.timeout(timeoutMs), ...(abortSignal ? [abortSignal] : [])]);
   const answer = await generateText({ model, system, prompt, maxRetries: 0, abortSignal: signal });
-  const verdicts = judgeAnswer(answer.text, { utterances, shown, sessionId, timeZone });
-  // The messages stay unlearned, so a later call tries them again.
-  if (verdicts === "malformed") learned.skipped.push({ reason: "malformed" });
-  else
-    await applyVerdicts(
-      workspace,
-      verdicts,
-      unlearned.messages.map(({ digest }) => digest),
-      options,
-      learned,
-    );
+
+  // The turn before may be learned from while the model answers. Its answer still serves for the messages that are left.
+  for (let tries = 0; tries < mostTries && utterances.length > 0; tries++) {
+    const verdicts = judgeAnswer(answer.text, { utterances, shown, sessionId, timeZone });
+    if (verdicts === "malformed") return void learned.skipped.push({ reason: "malformed" });
+    if ((await applyVerdicts(workspace, verdicts, digests, options, learned)) === "stored") return;
+    ({ utterances, digests } = await readUnlearned());
+  }
 }
 
 /** Stores the lasting facts in the user's messages. A message is learned from once, so a second run changes nothing. */

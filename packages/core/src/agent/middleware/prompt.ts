@@ -82,6 +82,6 @@ export function writeMemory(
     const text = message.role === "user" && attached.get(++asked);
     return text ? attach(message, text, family) : message;
   });
-  const isHeld = holdings.cachedContent || (holdings.system && frozenAt < Math.max(asked, 0));
+  const isHeld = holdings.cachedContent || (holdings.system && (frozenAt < asked || asked < 0));
   return { ...call, prompt: system && !isHeld ? addSystem(prompt, system) : prompt };
 }

@@ -21,7 +21,7 @@ const recalledPerTurn = 10;
 /** The most of the budget that what a message calls to mind takes on one turn. */
 const recallShare = 1 / 4;
 /** Over how many turns the room for attachments is spread, since a new freeze costs the provider's cache. */
-const turnsPerFreeze = 50;
+const turnsPerFreeze = 80;
 
 /** The tokens that recall may take now. Early turns get more, as most conversations are short. */
 function allowance({ budget, measure }: Style, { turn, message }: PromptSoFar): number {

@@ -3,7 +3,7 @@ import { parseId } from "../documents/rows.ts";
 import { alreadyDecided } from "./choice.ts";
 import { findPending, type Pending, readOwnPending } from "./draft.ts";
 import type { Action } from "./kinds/index.ts";
-import type { CompiledPart, Context, Part } from "./kinds/kind.ts";
+import type { CompiledPart, Context, Part, RequestOptions } from "./kinds/kind.ts";
 import { compileParts, type Plan, type PlanRequest, toChangeId } from "./plan.ts";
 import { type ProposalRecord, readRecord } from "./record.ts";
 import { compileOverPending } from "./revise.ts";
@@ -106,7 +106,7 @@ async function compileRequest(
 export async function compilePlan(
   context: Context,
   request: PlanRequest,
-  options: CallOptions,
+  options: CallOptions & RequestOptions,
   digest = "",
 ): Promise<CompiledPlan> {
   const joining = readJoined(context, options.with);

@@ -118,14 +118,13 @@ it("moves a document and edits it in one commit", async () => {
 
 it("lets an agent erase at once only what it names", async () => {
   const { proposals, documents, textOf } = await withDocuments(contents);
-  const [, , heading] = await documents.nodes("from");
-  const apply = (what, baseVersion) =>
-    proposals.apply(null, { together: [{ id: "from", what, baseVersion }] }, { agent: true });
-  const section = [{ op: "delete", ref: heading.ref, section: true }];
-  await failsWith(apply([{ op: "update", ref: "@end", content: "x" }], 1), "invalid_input");
-  await failsWith(apply(section, undefined), "conflict");
-  await apply(section, 1);
-  expect(await textOf("from")).toBe("# A\n\nkeep\n");
+  const [, , heading, paragraph] = await documents.nodes("from");
+  const apply = (edit) =>
+    proposals.apply(null, { together: [{ id: "from", what: [edit] }] }, { agent: true });
+  await failsWith(apply({ op: "update", ref: "@end", content: "x" }), "invalid_input");
+  await failsWith(apply({ op: "delete", ref: heading.ref, section: true }), "conflict");
+  await apply({ op: "delete", ref: paragraph.ref });
+  expect(await textOf("from")).toBe("# A\n\nkeep\n\n# B\n");
 });
 
 it("merges two documents at once, with no record", async () => {

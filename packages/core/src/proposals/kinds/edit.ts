@@ -30,7 +30,7 @@ export const editKind: RevisionKind<Edit[]> = {
     const document = await open(parseId(id));
     const { row, body } = document;
     const { changes } = await body.run(
-      () => compileEdits(body, edits, editOptions(handle, origin)),
+      () => compileEdits(body, edits, { ...editOptions(handle, origin), unreviewed: origin.unreviewed }),
       idsInEdits(edits),
     );
     await checkSize(handle, document, changes);

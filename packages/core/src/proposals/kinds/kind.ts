@@ -1,10 +1,9 @@
 import type * as z from "zod/v4";
 import type { Change } from "../../api/edits.ts";
 import { AgentDocsError } from "../../api/errors.ts";
-import type { CallOptions } from "../../api/proposals.ts";
 import type { Author } from "../../documents/history/log.ts";
 import type { InfoRow, OpenDocument } from "../../documents/rows.ts";
-import type { StoredChange } from "../../edit/index.ts";
+import type { EditOptions, StoredChange } from "../../edit/index.ts";
 import type { Handle } from "../../kernel/handle.ts";
 import type { Queue } from "../../kernel/queue.ts";
 import type { Snapshot, Transaction } from "../../kernel/transaction.ts";
@@ -40,7 +39,7 @@ export interface Siblings {
 }
 
 /** What bears on how a request is read. */
-export type RequestOptions = Pick<CallOptions, "agent" | "earlier">;
+export type RequestOptions = Pick<EditOptions, "agent" | "earlier" | "unreviewed">;
 
 export interface Context {
   handle: Handle;

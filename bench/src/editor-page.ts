@@ -32,14 +32,21 @@ async function timeEditor(bytes: number, pendingChanges: number): Promise<Record
   const { id } = await workspace.documents.create({ title: "Notes", content });
   const paragraphs = (await workspace.documents.nodes(id)).filter((node) => node.type === "paragraph");
   const edits = paragraphs
+    .filter((_, index) => index % Math.floor(paragraphs.length / pendingChanges) === 0)
     .slice(0, pendingChanges)
-    .map(({ ref }) => ({ op: "update" as const, ref, content: "New." }));
+    .map(({ ref, markdown }) => ({
+      op: "update" as const,
+      ref,
+      content: markdown.replace(/\p{L}+/u, "New"),
+    }));
   if (edits.length > 0) await workspace.proposals.create(id, edits);
 
   const session = createEditorSession(workspace, id, { saveDelay: 600_000 });
   const mount = (): HTMLElement => document.body.appendChild(document.createElement("div"));
   const ours = new Editor({ element: mount(), extensions: [AgentDocsKit.configure({ session })] });
   await session.flush();
+  if (ours.view.dom.querySelectorAll("[data-action=accept]").length !== pendingChanges)
+    throw new Error("The suggestions are not shown.");
   const extensions = [StarterKit, TableKit, TaskList, TaskItem, Image];
   const plain = new Editor({ element: mount(), extensions, content: toProseMirrorJSON(content) });
   for (const editor of [ours, plain]) editor.commands.setTextSelection(paragraphEnd(editor, 0.5));

@@ -24,7 +24,7 @@ if (executablePath) {
     for (const [size, bytes, pendingChanges] of [
       ["100 KB", 100_000, 0],
       ["1 MB", 1_000_000, 0],
-      ["1 MB", 1_000_000, 20],
+      ["1 MB", 1_000_000, 200],
     ] as const) {
       const page = await browser.newPage();
       await page.addScriptTag({ content: outputFiles[0]?.text });
@@ -34,10 +34,10 @@ if (executablePath) {
       await page.close();
       rows.push({
         Document: size,
-        "Changes shown": pendingChanges,
+        "Suggestions shown": pendingChanges,
         "Tiptap (ms)": plain,
         "With the plugin (ms)": ours,
-        "Ratio (at most 1.5)": ours / plain,
+        "Ratio (at most 1.2)": ours / plain,
         "Keystroke and save (ms)": save,
       });
     }

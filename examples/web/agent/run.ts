@@ -4,6 +4,7 @@ import {
   memoryMiddleware,
   type ToolName,
   type Workspace,
+  type WriteAction,
 } from "@agent-docs/core";
 import {
   convertToModelMessages,
@@ -21,6 +22,9 @@ export interface ChatRequest {
   messages: UIMessage[];
   /** The names of the tools that are switched on. */
   tools: ToolName[];
+  /** What no tool may do. */
+  disabledEffects: WriteAction[];
+  timeZone: string;
   /** What the person has open, unsaved text included. */
   open: EditorDocument | null;
 }
@@ -36,15 +40,26 @@ export async function runAgent(
   request: ChatRequest,
   abortSignal?: AbortSignal,
 ): Promise<ReadableStream<UIMessageChunk>> {
-  const sessionId = request.id;
+  const { id: sessionId, timeZone, disabledEffects } = request;
   // With no `approve` option, an edit is stored as a proposal, and the person decides in their own time.
   const tools = createTools(workspace, {
     sessionId,
+    timeZone,
     include: request.tools,
+    disabledEffects,
     editor: { getDocument: () => request.open },
   });
+  // The chat is recorded, so that later ones can recall it. Lasting facts are learned after each answer.
+  const learn = !disabledEffects.includes("remember") || undefined;
+  const middleware = memoryMiddleware(workspace, {
+    sessionId,
+    timeZone,
+    record: true,
+    learn,
+    onError: console.error,
+  });
   const result = streamText({
-    model: wrapLanguageModel({ model, middleware: memoryMiddleware(workspace, { sessionId }) }),
+    model: wrapLanguageModel({ model, middleware }),
     instructions,
     tools,
     messages: await convertToModelMessages(request.messages, { tools, ignoreIncompleteToolCalls: true }),

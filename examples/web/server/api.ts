@@ -14,6 +14,8 @@ const chatRequest = z.object({
   id: z.string().min(1),
   messages: z.array(z.unknown()),
   tools: z.array(z.enum(toolCatalog.map(({ name }) => name))),
+  disabledEffects: z.array(z.enum(toolCatalog.flatMap(({ effects }) => effects))),
+  timeZone: z.string(),
   open: z
     .object({
       docId: z.string().nullable(),

@@ -38,9 +38,13 @@ export async function visit(browser: Browser, url: string, viewport = { width: 1
     expect(errors).toEqual([]);
   });
   const page = await context.newPage();
+  page.on("dialog", (leaving) => leaving.accept());
   await page.goto(url);
   return page;
 }
+
+/** Gives a new user's tab, with the launch plan loaded. */
+export type Opener = (viewport?: { width: number; height: number }) => Promise<{ page: Page; base: string }>;
 
 export const eventually = <Value>(read: () => Promise<Value>) => expect.poll(read, { timeout: 20_000 });
 export const button = (scope: Pick<Page, "getByRole">, name: string) =>
@@ -48,6 +52,7 @@ export const button = (scope: Pick<Page, "getByRole">, name: string) =>
 export const dialog = (page: Page, name: string) => page.getByRole("dialog", { name, exact: true });
 export const editor = (page: Page) => page.getByRole("textbox", { name: "Document", exact: true });
 export const paragraph = (page: Page, start: string) => editor(page).locator("p", { hasText: start });
+export const changes = (page: Page) => editor(page).locator(".agent-docs-change");
 export const saved = (page: Page) =>
   eventually(() => page.getByLabel("Save status").textContent()).toBe("Saved");
 

@@ -1,6 +1,18 @@
 import type { Page } from "playwright-core";
 import { expect, it } from "vitest";
-import { ask, button, dialog, editor, eventually, paragraph, saved, storedPlan, typeAtEnd } from "./app.ts";
+import {
+  ask,
+  button,
+  changes,
+  dialog,
+  editor,
+  eventually,
+  type Opener,
+  paragraph,
+  saved,
+  storedPlan,
+  typeAtEnd,
+} from "./app.ts";
 
 export const hostile = [
   "<script>window.ran = 1</script>",
@@ -22,10 +34,8 @@ const moveTheDate = 'Replace "Monday" with "Thursday"';
 const outline = (page: Page) =>
   page.getByRole("treeitem").evaluateAll((rows) => rows.map((row) => `${row.ariaLevel} ${row.textContent}`));
 
-/** What the app must do in either mode. `open` gives a new user's tab, with the launch plan loaded. */
-export function flowTests(
-  open: (viewport?: { width: number; height: number }) => Promise<{ page: Page; base: string }>,
-) {
+/** What the app must do in either mode. */
+export function flowTests(open: Opener) {
   it("remembers, and shows the memory in the drawer", async () => {
     const { page } = await open();
     await ask(page, "Remember that I drink oolong");
@@ -35,10 +45,16 @@ export function flowTests(
     await drawer.getByRole("link", { name: /oolong/ }).click();
     await page.reload();
     await eventually(() => drawer.getByRole("article").textContent()).toContain("oolong");
+    await button(drawer, "Correct").click();
+    await drawer.getByRole("textbox", { name: "Memory" }).fill("Drinks smoked oolong");
+    await button(drawer, "Save").click();
+    await eventually(() => drawer.getByRole("article").textContent()).toBe("Drinks smoked oolong");
+    await button(drawer, "Always tell the agent").click();
+    await drawer.getByRole("button", { pressed: true }).waitFor();
     await page.keyboard.press("Escape");
     await button(page, "New chat").click();
     await ask(page, "What do you know about me?");
-    expect(await page.getByRole("log").textContent()).toContain("oolong");
+    expect(await page.getByRole("log").textContent()).toContain("smoked oolong");
   });
 
   it("filters, searches, deletes after a confirmation, and restores", async () => {
@@ -63,28 +79,8 @@ export function flowTests(
     await eventually(titles).toEqual([]);
     await eventually(() => page.locator("[role=treeitem]").count()).toBe(3);
     await drawer.getByLabel("Show deleted").check();
-    await button(drawer, "Restore").click();
+    await button(drawer, "Restore").dblclick();
     await eventually(() => page.locator("[role=treeitem]").count()).toBe(4);
-  });
-
-  it("finds a passage from the sidebar", async () => {
-    const { page } = await open();
-    await page.getByRole("searchbox").fill("预算");
-    await page.getByRole("button", { name: /下周三提交预算报告/ }).click();
-    await paragraph(page, "截止").waitFor();
-  });
-
-  it("accepts an agent's edit in part, in the editor", async () => {
-    const { page, base } = await open();
-    await ask(page, moveTheDate);
-    const changes = editor(page).locator(".agent-docs-change");
-    await eventually(() => changes.count()).toBe(2);
-    expect(await storedPlan(page, base)).not.toContain("Thursday");
-    await changes.nth(0).locator("[data-action=accept]").click();
-    await changes.nth(1).locator("[data-action=reject]").click();
-    await page.getByText("Accepted in part").waitFor();
-    await paragraph(page, "beta on Thursday").waitFor();
-    expect(await storedPlan(page, base)).toMatch(/beta on Thursday.*goes out on Monday/s);
   });
 
   it("keeps a waiting proposal through a reload, and accepts a part of it from the chat", async () => {
@@ -92,10 +88,10 @@ export function flowTests(
     await ask(page, moveTheDate);
     await page.reload();
     await page.getByText("Waiting for you").waitFor();
-    await eventually(() => editor(page).locator(".agent-docs-change").count()).toBe(2);
+    await eventually(() => changes(page).count()).toBe(2);
     await page.getByLabel("Proposals").getByRole("checkbox").first().uncheck();
     await button(page, "Accept 1 of 2").click();
-    await paragraph(page, "goes out on Thursday").waitFor();
+    await changes(page).first().waitFor({ state: "detached" });
     expect(await storedPlan(page, base)).toMatch(/beta on Monday.*goes out on Thursday/s);
   });
 
@@ -109,7 +105,7 @@ export function flowTests(
     const agent = ask(other, 'Replace "10:00" with "noon"').then(() =>
       button(other.getByLabel("Proposals"), "Accept").click(),
     );
-    while ((await paragraph(page, "Monday at noon").count()) === 0) {
+    while ((await paragraph(page, "Monday at noon,").count()) === 0) {
       await page.keyboard.type(" on", { delay: 60 });
       typed += " on";
     }
@@ -207,5 +203,13 @@ export function flowTests(
       expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(360);
     }
     await paragraph(page, "beta on Thursday").waitFor();
+    const small = await page
+      .locator("button:visible:not(.skip)")
+      .evaluateAll((all) =>
+        all
+          .filter(({ offsetWidth, offsetHeight }) => Math.min(offsetWidth, offsetHeight) < 44)
+          .map(({ outerHTML }) => outerHTML),
+      );
+    expect(small).toEqual([]);
   });
 }

@@ -4,6 +4,7 @@ import { chromiumPath } from "../../../test/support/services.ts";
 import {
   ask,
   button,
+  dialog,
   eventually,
   launch,
   paragraph,
@@ -15,7 +16,10 @@ import {
 } from "./app.ts";
 import { fakeProvider } from "./fake-provider.ts";
 import { expectInert, flowTests, hostile } from "./flows.suite.ts";
+import { reviewTests } from "./review.suite.ts";
+import { writingTests } from "./writing.suite.ts";
 
+const suites = [flowTests, reviewTests, writingTests];
 const executable = chromiumPath();
 
 describe.skipIf(!executable)("the web example", { timeout: 120_000 }, () => {
@@ -38,23 +42,45 @@ describe.skipIf(!executable)("the web example", { timeout: 120_000 }, () => {
   };
 
   describe("on SQLite, over HTTP", () => {
-    flowTests(opener(""));
+    for (const suite of suites) suite(opener(""));
 
-    it("saves text typed while the server was out of reach, even after its document was closed", async () => {
+    it("saves text typed while the server was out of reach, after a switch of document and a reload", async () => {
       const { page, base } = await opener("")();
-      await page.route("**/edits*", (route) => route.abort());
+      await page.route("**/api/**/edits*", (route) => route.abort());
       await typeAtEnd(page, "We ship", " Offline");
       await page.getByText("Not saved").waitFor();
       await page.getByRole("treeitem", { name: "Announcement" }).click();
       await paragraph(page, "Today we open").waitFor();
-      await page.unroute("**/edits*");
+      await page.reload();
+      await paragraph(page, "Today we open").waitFor();
+      await page.unroute("**/api/**/edits*");
       await eventually(() => storedPlan(page, base)).toContain("Offline");
+    });
+
+    it("offers Retry when the chat fails, and marks a link that has expired", async () => {
+      const { page } = await opener("")();
+      await page.route("**/api/chat", (route) => route.abort(), { times: 1 });
+      await page.getByLabel("Message").fill("Hello");
+      await page.keyboard.press("Enter");
+      await page.getByText("The agent could not answer.").waitFor();
+      await button(page, "Retry").click();
+      await page.locator(".message.assistant").waitFor();
+      await button(page, "Share").click();
+      await button(page, "Create link").click();
+      await button(page, "Revoke").waitFor();
+      await page.keyboard.press("Escape");
+      await page.clock.setFixedTime(Date.now() + 8 * 24 * 3600_000);
+      await button(page, "Share").click();
+      await dialog(page, "Share").getByText("Expired").waitFor();
     });
 
     it("refuses a malformed chat request, and one from a form", async () => {
       const { request } = (await opener("")()).page;
       const url = `${app.origin}/api/chat`;
-      for (const data of ["{", { id: "a", messages: [{}], tools: [], open: null }])
+      for (const data of [
+        "{",
+        { id: "a", messages: [{}], tools: [], disabledEffects: [], timeZone: "UTC", open: null },
+      ])
         expect(
           (await request.post(url, { data, headers: { "content-type": "application/json" } })).status(),
         ).toBe(400);
@@ -79,7 +105,7 @@ describe.skipIf(!executable)("the web example", { timeout: 120_000 }, () => {
   });
 
   describe("on IndexedDB, in the browser", () => {
-    flowTests(opener("/local"));
+    for (const suite of suites) suite(opener("/local"));
 
     it("needs no network once it has loaded", async () => {
       const { page } = await opener("/local")();

@@ -4,7 +4,7 @@ import { Surface } from "./surface.ts";
 import { DocumentSync } from "./sync/document-sync.ts";
 import { type DraftStorage, Drafts } from "./sync/drafts.ts";
 import { checkSavable } from "./sync/unsavable.ts";
-import type { Remote } from "./timeouts.ts";
+import { isPassing, type Remote } from "./timeouts.ts";
 
 export interface AutosaveOptions {
   remote: Remote;
@@ -98,6 +98,12 @@ export class Autosave {
     this.start(true);
   }
 
+  /** The document has been erased for good, so its text must not stay in the browser. */
+  stopDrafting(): void {
+    this.#drafts?.remove();
+    this.#drafts = undefined;
+  }
+
   close(): void {
     this.#isClosed = true;
     this.saveNow();
@@ -157,15 +163,20 @@ export class Autosave {
     const drafts =
       draftStorage && permissions.write ? new Drafts(draftStorage, permissions, documentId) : undefined;
     const claimed = (await drafts?.claim()) ?? [];
-    const restored = new Set<unknown>();
+    let isRestored = false;
     try {
       if (!this.#watcher && claimed.length > 0) await this.sync.pull();
-      for (const { draft } of claimed) if (this.sync.restoreDraft(draft)) restored.add(draft);
-    } finally {
-      for (const { draft, release } of claimed) release(restored.has(draft));
+    } catch (error) {
+      for (const { release } of claimed) release(isPassing(error) ? "untried" : "unusable");
+      throw error;
+    }
+    for (const { draft, release } of claimed) {
+      const fits = this.sync.restoreDraft(draft);
+      release(fits ? "restored" : "unusable");
+      isRestored ||= fits;
     }
     [this.permissions, this.#drafts, this.isGone] = [permissions, drafts, false];
-    if (restored.size > 0) {
+    if (isRestored) {
       this.noteTyping();
       this.#keepDraft();
     }

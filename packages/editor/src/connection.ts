@@ -152,6 +152,7 @@ export class Connection {
     if (event.type !== "reset" && event.documentId !== this.#options.documentId) return;
     this.suggestions.hear(event, this.autosave.permissions?.actor);
     if (event.type === "preview") return void this.#show();
+    if (event.type === "document.purged") this.autosave.stopDrafting();
     if (event.type === "document.updated") this.autosave.noteStored(event.version);
     else if (!("proposalId" in event)) this.autosave.noteStored();
     this.autosave.start(false);

@@ -140,6 +140,7 @@ describe("source that is half typed", () => {
     expect(editor.state.selection.$from.parent.type.spec.code).toBe(true);
     if (!content.includes("See")) expect(editor.state.doc.textContent).toBe(typed);
     type(null, end);
+    editor.commands.selectAll();
     expect(await save()).toBe(content);
   });
 

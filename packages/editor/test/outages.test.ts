@@ -141,5 +141,9 @@ describe("text typed offline", () => {
     await wait(1);
     await workspace.documents.create({ id, title: "Again", content: "a\n" });
     expect(await readAs(workspace)).toBe("a");
+    expect(left.length).toBe(1);
+    vi.setSystemTime(Date.now() + 31 * 24 * 3600_000);
+    await readAs(workspace);
+    expect(left.length).toBe(0);
   });
 });

@@ -43,7 +43,8 @@ export function Chat({ backend, session, onOpen }: Props): ReactElement {
 
   async function describeTurn(): Promise<{ body: Omit<ChatRequest, "id" | "messages"> }> {
     const open = await openDocument(session).catch(() => null);
-    return { body: { tools: tools.enabled as ChatRequest["tools"], open } };
+    const { timeZone } = new Intl.DateTimeFormat().resolvedOptions();
+    return { body: { tools: tools.enabled, disabledEffects: tools.disabledEffects, open, timeZone } };
   }
   const send = async (text: string): Promise<void> => chat.sendMessage({ text }, await describeTurn());
   const retry = async (): Promise<void> => chat.regenerate(await describeTurn());

@@ -1,9 +1,9 @@
 import type { ReactElement } from "react";
 import { Dialog } from "../ui/dialog.tsx";
-import { agentTools, type ToolSwitches } from "./use-tool-switches.ts";
+import { agentTools, effects, type ToolSwitches, toEffectSwitch } from "./use-tool-switches.ts";
 
 const groupLabels: Record<string, string> = {
-  time: "Time",
+  undo: "History",
   store: "Memory and search",
   tree: "Organising documents",
   nodes: "Reading and editing",
@@ -20,6 +20,17 @@ export function ToolsDialog({
   return (
     <Dialog title="The agent's tools" onClose={onClose}>
       <div className="scroll padded stack">
+        <section className="card tools">
+          <Switch label="Changes of any kind" names={effects.map(toEffectSwitch)} switches={switches} />
+          {effects.map((effect) => (
+            <Switch
+              key={effect}
+              label={`May ${effect}`}
+              names={[toEffectSwitch(effect)]}
+              switches={switches}
+            />
+          ))}
+        </section>
         {[...Map.groupBy(agentTools, ({ group }) => group)].map(([group, tools]) => (
           <section key={group} className="card tools">
             <Switch
@@ -45,7 +56,7 @@ interface SwitchProps {
 }
 
 function Switch({ label, hint, names, switches }: SwitchProps): ReactElement {
-  const on = names.some((name) => switches.enabled.includes(name));
+  const on = names.some((name) => switches.isOn(name));
   return (
     <label className="row" title={hint}>
       <span className="grow entry">

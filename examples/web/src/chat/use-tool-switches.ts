@@ -1,14 +1,21 @@
-import { toolCatalog } from "@agent-docs/core";
+import { defaultTools, type ToolName, toolCatalog, type WriteAction } from "@agent-docs/core";
 import { useEffect, useState } from "react";
 
 export interface ToolSwitches {
-  /** The names of the tools that are on. */
-  enabled: string[];
+  enabled: ToolName[];
+  disabledEffects: WriteAction[];
+  /** A switch's name is a tool's, or one from `toEffectSwitch`. */
+  isOn(name: string): boolean;
   set(names: string[], on: boolean): void;
 }
 
-/** `appendToDocument` is only another name for `appendContent`. */
-export const agentTools = toolCatalog.filter(({ name }) => name !== "appendToDocument");
+export const agentTools = toolCatalog.filter(
+  ({ name, group }) => group === "editor" || defaultTools.some((own) => own === name),
+);
+export const effects = [...new Set(agentTools.flatMap((tool) => tool.effects))];
+
+/** An effect and a tool may have one name. */
+export const toEffectSwitch = (effect: WriteAction): string => `effect:${effect}`;
 
 const key = "agent-docs:tools-off";
 const storedOff = (): string[] => JSON.parse(localStorage.getItem(key) ?? "[]");
@@ -24,6 +31,8 @@ export function useToolSwitches(): ToolSwitches {
 
   return {
     enabled: agentTools.map(({ name }) => name).filter((name) => !off.includes(name)),
+    disabledEffects: effects.filter((effect) => off.includes(toEffectSwitch(effect))),
+    isOn: (name) => !off.includes(name),
     set(names, on) {
       const next = [...off.filter((name) => !names.includes(name)), ...(on ? [] : names)];
       localStorage.setItem(key, JSON.stringify(next));

@@ -66,7 +66,11 @@ export function FormatBar({ editor }: { editor: Editor }): ReactElement {
         icon={Link2}
         label="Link"
         aria-pressed={active.includes("link")}
-        onClick={() => setLinking(true)}
+        onClick={() => {
+          // The dialog gives the focus back to where it was.
+          editor.view.focus();
+          setLinking(true);
+        }}
       />
       {active.includes("table") ? (
         Object.entries(tableCommands).map(([command, label]) => (

@@ -52,8 +52,7 @@ export class DocumentSync implements Stored {
 
   /** Whether the cursor has left half-typed source, so that a pull would show what the workspace made of it. */
   get hasLeftMended(): boolean {
-    const { cursorBlockId } = this.#surface;
-    return this.saved.some(({ block, mended }) => mended && block.id !== cursorBlockId);
+    return this.saved.some((entry) => entry.mended && !this.#isBeingTyped(entry));
   }
 
   /** The Markdown in the editor, unsaved text included. */
@@ -65,7 +64,7 @@ export class DocumentSync implements Stored {
   async pull(): Promise<void> {
     const { blocks, lead, version, createdAt } = await this.#readBlocks();
     await this.#surface.idle();
-    const { doc, cursorBlockId } = this.#surface;
+    const { doc } = this.#surface;
     const definitions = linkDefinitions(blocks);
     const isSame = JSON.stringify(definitions) === JSON.stringify(this.codec.definitions);
     const codecs = {
@@ -73,7 +72,7 @@ export class DocumentSync implements Stored {
       after: isSame ? this.codec : new Codec(doc.type.schema, definitions),
     };
     const receive = (earlier: SavedBlock[]): ReturnType<typeof receiveBlocks> =>
-      receiveBlocks(earlier, blocks, codecs, cursorBlockId);
+      receiveBlocks(earlier, blocks, codecs, (entry) => this.#isBeingTyped(entry));
     const landed = this.#sent.findLast((sent) => this.#hasLanded(this.saved, sent, receive(sent).saved));
     const { base, saved } = receive(landed ?? this.saved);
     if (this.version === null) this.#surface.load(saved.map(({ node }) => node));
@@ -119,7 +118,7 @@ export class DocumentSync implements Stored {
     const { edits, saved } = planSave(this.conflicts.withBoth, this);
     if (edits.length === 0 && this.#sent.length === 0) return undefined;
     const [base = [], text = [], ...sent] = packVersions([this.saved, saved, ...this.#sent]);
-    return { createdAt: this.#createdAt, base, sent, text };
+    return { createdAt: this.#createdAt, keptAt: Date.now(), base, sent, text };
   }
 
   /** Merges a draft into the document that has just loaded. Says whether it was one of this document. */
@@ -133,6 +132,14 @@ export class DocumentSync implements Stored {
     const { doc } = this.#surface;
     this.conflicts.merge(toDoc(doc, landed ?? base), toDoc(doc, text), doc);
     return true;
+  }
+
+  /** Whether the block has the cursor, or typing that is still to be saved. */
+  #isBeingTyped({ block, node }: SavedBlock): boolean {
+    const { doc, cursorBlockId } = this.#surface;
+    return (
+      block.id === cursorBlockId || doc.children.some((own) => own.attrs.id === block.id && !own.eq(node))
+    );
   }
 
   async #send(plan: SavePlan): Promise<void> {

@@ -10,6 +10,8 @@ export type DraftBlocks = (number | { block: Block; innerIds: Partial<InnerNode>
 export interface Draft {
   /** The document's, which tells it from another that has its id. */
   createdAt: string;
+  /** In milliseconds since 1970. */
+  keptAt: number;
   base: DraftBlocks;
   /** What each save that had no answer would have made. */
   sent: DraftBlocks[];

@@ -7,9 +7,12 @@ export type DraftStorage = Pick<Storage, "length" | "key" | "getItem" | "setItem
 /** A draft that no page was looking after. */
 export interface ClaimedDraft {
   draft: Draft;
-  /** Lets go of it, and removes it if its text is now looked after elsewhere. */
-  release(isTaken: boolean): void;
+  /** Lets go of it. It is removed once it is `restored`, or if it is `unusable` and old. */
+  release(outcome: "restored" | "unusable" | "untried"): void;
 }
+
+/** How long a draft waits for a document that is gone or may not be written, in case that changes. */
+const maxUnusableAge = 30 * 24 * 60 * 60_000;
 
 /** The keys that this page holds. Web Locks tell the other tabs, and end when a tab does. */
 const held = new Set<string>();
@@ -73,12 +76,16 @@ export class Drafts {
     for (const key of this.#listKeys(this.#documentPrefix)) {
       const letGo = await hold(key);
       const draft = letGo && this.#read(key);
-      const release = (isTaken: boolean): void => {
-        if (isTaken) this.#storage.removeItem(key);
+      if (!draft) {
         letGo?.();
+        continue;
+      }
+      const release: ClaimedDraft["release"] = (outcome) => {
+        const hasExpired = outcome === "unusable" && Date.now() - draft.keptAt > maxUnusableAge;
+        if (outcome === "restored" || hasExpired) this.#storage.removeItem(key);
+        letGo();
       };
-      if (draft) claimed.push({ draft, release });
-      else release(false);
+      claimed.push({ draft, release });
     }
     return claimed;
   }

@@ -4,6 +4,7 @@ import {
   diffNodes,
   missingCloser,
   type NodeChange,
+  withId,
   withLineFeeds,
 } from "@agent-docs/core/markdown";
 import type { Node } from "prosemirror-model";
@@ -28,30 +29,40 @@ const haveSameIds = (one: Block, other: Block): boolean =>
 
 const dropSpace = (text: string): string => text.replace(/\s+/g, "");
 
-/** Where the workspace has the source that was typed in a node, as one or more blocks, and closed if it was open. */
-function findTyped(
+/** Whether the workspace may have made something else of the source that was typed in the node. */
+const isUnsettled = ({ mended, provisional, node }: SavedBlock): boolean =>
+  mended !== undefined || (provisional === true && isSourceNode(node));
+
+/** The blocks that the workspace has made of the source that was typed in a node: split, and closed if it was open. */
+function findMended(
   { block, node }: SavedBlock,
   blocks: readonly Block[],
   known: ReadonlyMap<number, unknown>,
-): { index: number; mended: Block[]; source: string } | undefined {
+): Block[] {
   const text = node.textContent;
-  const [typed, closer, opening] = [
-    text,
-    missingCloser(text, { maxDepth: Number.POSITIVE_INFINITY }),
-    /\S.*/.exec(text)?.[0] ?? "",
-  ].map(dropSpace) as [string, string, string];
-  const index = blocks.findIndex(({ id, source }) =>
+  const typed = dropSpace(text);
+  const closed = typed + dropSpace(missingCloser(text, { maxDepth: Number.POSITIVE_INFINITY }));
+  const opening = dropSpace(/\S.*/.exec(text)?.[0] ?? "");
+  const start = blocks.findIndex(({ id, source }) =>
     block.id > 0 ? id === block.id : !known.has(id) && dropSpace(source).startsWith(opening),
   );
-  let [source, stored] = ["", ""];
-  for (let end = index; index >= 0 && end < blocks.length && stored.length < typed.length; end++) {
-    const { source: part, gap } = blocks[end] as Block;
-    stored += dropSpace(part);
-    if (stored === typed || stored === typed + closer)
-      return { index, mended: blocks.slice(index, end + 1), source: source + part };
-    source += part + gap;
+  let stored = "";
+  for (let end = start; start >= 0 && end < blocks.length && stored.length < typed.length; end++) {
+    stored += dropSpace(blocks[end]?.source ?? "");
+    if (stored === typed || stored === closed) return blocks.slice(start, end + 1);
   }
-  return undefined;
+  return [];
+}
+
+/** The typed node, as the entry for the blocks that were made of it. */
+function keepTyped(typed: Node, mended: Block[], first: Block): SavedBlock {
+  const node = withId(typed, first.id);
+  if (first.type === node.type.name && withLineFeeds(first.source) === node.textContent)
+    return { block: first, node };
+  const source = mended
+    .map((part, index) => part.source + (index < mended.length - 1 ? part.gap : ""))
+    .join("");
+  return { block: { ...first, source, gap: mended.at(-1)?.gap ?? "" }, node, mended };
 }
 
 /**
@@ -73,31 +84,23 @@ export function receiveBlocks(
   earlier: readonly SavedBlock[],
   blocks: readonly Block[],
   codecs: { before: Codec; after: Codec },
-  cursorBlockId: number | undefined,
+  isBeingTyped: (entry: SavedBlock) => boolean,
 ): Received {
   const byId = new Map(earlier.map((entry) => [entry.block.id, entry]));
   const unnumbered = Map.groupBy(
     earlier.filter(({ block }) => block.id < 0),
     ({ block }) => block.source,
   );
-  const isUnsettled = (entry: SavedBlock): boolean =>
-    entry.mended !== undefined || (entry.provisional === true && isSourceNode(entry.node));
-  const atCursor = byId.get(cursorBlockId ?? 0);
-  const typed = atCursor && isUnsettled(atCursor) ? findTyped(atCursor, blocks, byId) : undefined;
+  const typed = new Map<Block, SavedBlock[]>();
+  for (const entry of earlier.filter((own) => isUnsettled(own) && isBeingTyped(own))) {
+    const mended = findMended(entry, blocks, byId);
+    for (const part of mended)
+      typed.set(part, part === mended[0] ? [keepTyped(entry.node, mended, part)] : []);
+  }
   const rewritten = new Set<SavedBlock>();
-
-  const saved = blocks.flatMap((block, index): SavedBlock[] => {
-    if (atCursor && typed && index >= typed.index && index < typed.index + typed.mended.length) {
-      if (index > typed.index) return [];
-      const { mended, source } = typed;
-      const node = withIds(atCursor.node, block.id);
-      const isWhole = block.type === node.type.name && withLineFeeds(block.source) === node.textContent;
-      return [
-        isWhole
-          ? { block, node }
-          : { block: { ...block, source, gap: mended.at(-1)?.gap ?? "" }, node, mended },
-      ];
-    }
+  const saved = blocks.flatMap((block): SavedBlock[] => {
+    const asTyped = typed.get(block);
+    if (asTyped) return asTyped;
     const entry = byId.get(block.id) ?? unnumbered.get(withLineFeeds(block.source))?.shift();
     const mayRelink = codecs.before !== codecs.after && block.source.includes("[");
     if (entry && !isUnsettled(entry)) {

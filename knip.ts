@@ -29,7 +29,7 @@ export default {
         "turbo",
       ],
     },
-    "packages/*": { entry: ["scripts/*.ts", "test/**/{consumer,page,app,odd-server}.ts"] },
+    "packages/*": { entry: ["scripts/*.ts", "test/**/{consumer,page,app,odd-server,worker}.ts"] },
     "examples/web": { entry: ["server/main.ts"] },
   },
 };

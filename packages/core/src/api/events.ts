@@ -27,7 +27,8 @@ interface EventStamp {
 }
 
 /** The events of one commit share a `seq`. A `reset` for missed events has nothing else. */
-export type StoredEvent = CommitEvent & { seq: number } & Partial<EventStamp>;
+export type StoredEvent =
+  (CommitEvent & EventStamp & { seq: number }) | ({ type: "reset"; seq: number } & Partial<EventStamp>);
 
 /** A preview is never stored. */
 export type WorkspaceEvent = StoredEvent | (Preview & { type: "preview" });

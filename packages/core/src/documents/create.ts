@@ -101,7 +101,7 @@ export function draftDocument(handle: Handle, input: NewDocument, now: number, s
 export const mostArrivalsPerCommit = 2 ** 20;
 
 /** Writes a draft's row, chunks and tags. `arrival` counts the commit's new documents. */
-export function storeDraft(transaction: Transaction, draft: Draft, arrival = 0): DocumentRow {
+function storeDraft(transaction: Transaction, draft: Draft, arrival: number): DocumentRow {
   const { layout, put } = layOut(draft.row.id, draft.body, draft.row.version);
   const row = {
     ...draft.row,

@@ -26,7 +26,7 @@ export function lastChangedFirst(a: Ranked, b: Ranked): number {
 }
 
 /** The shelves that the handle sees. */
-export function chooseShelves(snapshot: Snapshot, { type, deleted = false }: ListInput): Shelf[] {
+function chooseShelves(snapshot: Snapshot, { type, deleted = false }: ListInput): Shelf[] {
   return (type ? [type] : documentType.options).flatMap((name) =>
     (name === "memory" ? visibleScopes(snapshot) : [noScope]).map(
       (scope): Shelf => ({ table: "documents", index: "changes", prefix: [scope, name, Number(deleted)] }),

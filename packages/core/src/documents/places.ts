@@ -169,7 +169,9 @@ async function positionBeside(transaction: Transaction, anchor: InfoRow, before:
     if (between.length <= longestPosition) return between;
   }
 
-  const ids = (await transaction.rows(siblings)).map((sibling) => sibling.id);
+  const [all] = await transaction.readLatest([siblings]);
+  transaction.restsOnWorkspace();
+  const ids = all.map((sibling) => sibling.id);
   const positions = generateNKeysBetween(null, null, ids.length + 1);
   const [own = position] = positions.splice(ids.indexOf(anchor.id) + Number(!before), 1);
   for (const [index, id] of ids.entries())

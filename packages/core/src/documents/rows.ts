@@ -5,7 +5,6 @@ import { type DocumentType, identifier, parseInput } from "../api/values.ts";
 import { seesScope } from "../kernel/access.ts";
 import { toIso } from "../kernel/time.ts";
 import { type Snapshot, Transaction } from "../kernel/transaction.ts";
-import type { Query } from "../storage/contract.ts";
 import { type Row, tables } from "../storage/tables.ts";
 import { parseLayout } from "./body/layout.ts";
 import { StoredBody } from "./body/stored-body.ts";
@@ -56,10 +55,6 @@ export function toInfo(row: InfoRow): DocumentInfo {
   };
 }
 
-export function eventOf(type: DocumentEvent["type"], row: InfoRow): DocumentEvent {
-  return { type, documentId: row.id, documentType: row.type as DocumentType, version: row.version };
-}
-
 export function emitDocumentEvent(
   transaction: Transaction,
   type: DocumentEvent["type"],
@@ -67,7 +62,12 @@ export function emitDocumentEvent(
   { actor, agent }: Author,
   changed?: string[],
 ): void {
-  const event = eventOf(type, row);
+  const event: DocumentEvent = {
+    type,
+    documentId: row.id,
+    documentType: row.type as DocumentType,
+    version: row.version,
+  };
   if (changed) event.changed = changed;
   // The parent is all that is left to go by, for one that is new or gone.
   const place = type === "document.created" || type === "document.purged" ? row.parentId : row.id;
@@ -75,7 +75,7 @@ export function emitDocumentEvent(
 }
 
 /** The same for an id that never existed and for another user's. */
-export function documentNotFound(id: string): AgentDocsError {
+function documentNotFound(id: string): AgentDocsError {
   return new AgentDocsError(
     "not_found",
     `There is no document ${JSON.stringify(id)}. List or search for the right id.`,
@@ -136,25 +136,16 @@ export async function liveDocument(snapshot: Snapshot, id: string): Promise<Info
   return row;
 }
 
-/** What opening a document reads: its row and its first chunk, which is all of a memory or a short document. */
-export function openingQueries(id: string) {
-  return [
+/** One read, which brings the first chunk too: for a memory or a short document, that is all of it. */
+async function loadDocument(snapshot: Snapshot, id: string): Promise<LoadedDocument> {
+  const [rows, chunks] = await snapshot.readLatest([
     { table: "documents", keys: [[id]] },
     { table: "chunks", prefix: [id], limit: 1 },
-  ] as const satisfies Query[];
-}
-
-/** `openDocument`, for a caller that ran `openingQueries` in a read of its own. */
-export async function openFromRows(
-  snapshot: Snapshot,
-  id: string,
-  rows: readonly DocumentRow[],
-  chunks: readonly Row<"chunks">[],
-): Promise<OpenDocument> {
+  ]);
   const row = requireLive((await findVisible(snapshot, rows))[0], id);
   snapshot.restsOnRow("documents", [id], { seq: row.seq });
   const byPosition = new Map(chunks.map(({ position, text, blocks }) => [position, { text, blocks }]));
-  return open(snapshot, { row, loaded: { layout: parseLayout(row.layout), chunks: byPosition } });
+  return { row, loaded: { layout: parseLayout(row.layout), chunks: byPosition } };
 }
 
 function open(snapshot: Snapshot, { row, loaded }: LoadedDocument): OpenDocument {
@@ -175,7 +166,7 @@ export async function openDocument(snapshot: Snapshot, id: string): Promise<Open
       return open(snapshot, cached);
     }
   }
-  return openFromRows(snapshot, id, ...(await snapshot.readLatest(openingQueries(id))));
+  return open(snapshot, await loadDocument(snapshot, id));
 }
 
 /** One read of a live document's row and whole text. */

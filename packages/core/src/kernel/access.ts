@@ -49,7 +49,7 @@ export function requireWritable(limited: Limited, scope: string): void {
 export function requireMayEmit(limited: Limited, event: CommitEvent, scope: string): void {
   if (hasRole(limited, "editor") || limited.access.scopes.includes(scope)) return;
   if (!("proposalId" in event)) requireWritable(limited, scope);
-  else if (event.type === "proposal.decided" && String(event.status) !== "withdrawn")
+  else if (event.type !== "proposal.created" && event.status !== "withdrawn")
     requireRole(limited, "editor", "decide on this proposal");
   else requireRole(limited, "suggester", "propose");
 }

@@ -29,7 +29,7 @@ export interface LoggedEvent {
   row: ActivityRow;
 }
 
-const actions: Partial<Record<string, ActivityAction>> = {
+const actions: Partial<Record<CommitEvent["type"], ActivityAction>> = {
   "document.created": "created",
   "document.updated": "changed",
   "document.moved": "moved",
@@ -37,6 +37,7 @@ const actions: Partial<Record<string, ActivityAction>> = {
   "document.restored": "restored",
   "document.purged": "purged",
   "proposal.created": "proposed",
+  "proposal.updated": "decided",
   "proposal.decided": "decided",
   "shares.changed": "shared",
 };

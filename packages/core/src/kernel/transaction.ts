@@ -109,17 +109,6 @@ export class Snapshot {
     return result;
   }
 
-  /** `read`, for one query. */
-  async rows<const Q extends Query>(query: Q): Promise<QueryRows<Q>> {
-    return (await this.read([query]))[0];
-  }
-
-  /** `read`, for one row. */
-  async row<Name extends TableName>(table: Name, key: Key): Promise<Row<Name> | undefined> {
-    const rows: unknown[] = await this.rows({ table, keys: [key] });
-    return rows[0] as Row<Name> | undefined;
-  }
-
   /** The ids of `root` and the documents under it, deleted ones too. With no root there is no limit, and no set. */
   async subtree(root: string | null = this.access.under): Promise<ReadonlySet<string> | undefined> {
     if (root === null) return undefined;
@@ -185,11 +174,6 @@ export class Transaction extends Snapshot {
       assumptions.map(({ range }) => ({ ...range, limit: 1 })),
     );
     if (assumptions.some(({ exists }, index) => exists !== Boolean(found[index]?.length))) throw new Stale();
-  }
-
-  get nextSeq(): number {
-    this.restsOnWorkspace();
-    return (this.firstSeq ?? 0) + 1;
   }
 
   put<Name extends TableName>(table: Name, rows: readonly Row<Name>[]): void {

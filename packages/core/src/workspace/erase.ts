@@ -38,10 +38,11 @@ export async function purgeDocument(handle: Handle, id: string): Promise<{ ids: 
 
 export async function eraseScope(handle: Handle, scope: string): Promise<void> {
   await handle.write(async (transaction) => {
-    const [memories, events] = await transaction.read([
+    const [memories, events] = await transaction.readLatest([
       { table: "documents", index: "changes", prefix: [scope], columns: infoColumns },
       { table: "activity", prefix: [], where: { scope }, columns: ["seq", "ordinal"] },
     ]);
+    transaction.restsOnWorkspace();
     await eraseEverywhere(transaction, memories);
     await eraseProposals(transaction, scope);
     eraseMemoryScope(transaction, scope);

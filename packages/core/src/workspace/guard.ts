@@ -17,14 +17,12 @@ type Need = keyof typeof leastRoles | "ownOrPropose" | "ownOrWrite";
 
 type Calls = Omit<Workspace, "subscribe" | "hints">;
 
-/** A need for each call. */
+/** A need for each call. One too few does not compile. */
 type Needs<Api> = {
-  [Name in keyof Api]?: Api[Name] extends (...args: never[]) => unknown
-    ? Need
-    : Needs<Api[Name]> & Record<string, Need>;
+  [Name in keyof Api]: Api[Name] extends (...args: never[]) => unknown ? Need : Needs<Api[Name]>;
 };
 
-const needs: Needs<Calls> & Record<string, unknown> = {
+const needs: Needs<Calls> = {
   documents: {
     get: "read",
     info: "read",
@@ -122,16 +120,12 @@ export function guardCalls(calls: Calls, handle: Handle, runtime: Runtime): Call
     if (typeof target !== "function") {
       const group: Record<string, unknown> = {};
       for (const [key, value] of Object.entries(target as object))
-        group[key] = guard(
-          value,
-          (need as Record<string, unknown> | undefined)?.[key],
-          name ? `${name}.${key}` : key,
-        );
+        group[key] = guard(value, (need as Record<string, unknown>)[key], name ? `${name}.${key}` : key);
       return group;
     }
     const check = (): void => {
       runtime.checkOpen();
-      checkNeed(handle, (need ?? "manage") as Need, name);
+      checkNeed(handle, need as Need, name);
     };
     if (name === "exportRecords") {
       return async function* () {

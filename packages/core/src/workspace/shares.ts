@@ -28,7 +28,10 @@ export function toShare(row: Row<"shares">): Share {
 export async function claimTokens(handle: Handle, tokens: readonly string[]): Promise<string[]> {
   if (tokens.length === 0) return [];
   return handle.writeDirectory(async (transaction) => {
-    const owners = await transaction.rows({ table: "shareOwners", keys: tokens.map((token) => [token]) });
+    const [owners] = await transaction.readLatest([
+      { table: "shareOwners", keys: tokens.map((token) => [token]) },
+    ]);
+    transaction.restsOnWorkspace();
     const taken = new Set(owners.filter(({ owner }) => owner !== handle.userId).map(({ token }) => token));
     const claimed = tokens.map((token) => (taken.has(token) ? randomId(tokenLength) : token));
     transaction.put(
@@ -65,10 +68,12 @@ export async function openShare(
     "This link does not open a document. Ask its owner for a new one.",
   );
   if (typeof token !== "string" || !tokenPattern.test(token)) throw closed;
-  const entry = await handleFor(directoryUser).read((snapshot) => snapshot.row("shareOwners", [token]));
+  const [[entry]] = await handleFor(directoryUser).read((snapshot) =>
+    snapshot.readLatest([{ table: "shareOwners", keys: [[token]] }]),
+  );
   if (!entry) throw closed;
   return handleFor(entry.owner).read(async (snapshot) => {
-    const [share] = await snapshot.rows({ table: "shares", index: "token", keys: [[token]] });
+    const [[share]] = await snapshot.readLatest([{ table: "shares", index: "token", keys: [[token]] }]);
     if (!share || (share.expiresAt !== null && share.expiresAt <= snapshot.now)) throw closed;
     const { row, content } = await readDocument(snapshot, share.documentId).catch((error: unknown) => {
       throw error instanceof AgentDocsError && error.code === "not_found" ? closed : error;
@@ -102,7 +107,8 @@ export function createShares(handle: Handle): Shares {
     list: (id) =>
       handle.read(async (snapshot) => {
         await liveDocument(snapshot, parseId(id));
-        return (await snapshot.rows({ table: "shares", index: "document", prefix: [id] })).map(toShare);
+        const [rows] = await snapshot.readLatest([{ table: "shares", index: "document", prefix: [id] }]);
+        return rows.map(toShare);
       }),
 
     revoke: (shareId) =>

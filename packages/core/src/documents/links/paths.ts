@@ -45,7 +45,7 @@ export function toNote({
 }
 
 /** Names that differ in letter case, or in how an accent is encoded, are one name. */
-export function foldName(name: string): string {
+function foldName(name: string): string {
   return name.normalize().trim().toLowerCase();
 }
 

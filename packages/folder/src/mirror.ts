@@ -14,6 +14,8 @@ import type { FolderOptions } from "./report.ts";
 /** `import` never changes the folder, and `export` takes no text from it. */
 export type Direction = "import" | "export" | "sync";
 
+export type MirrorOptions = FolderOptions & { overwrite?: boolean };
+
 /** A folder and a workspace, open for passes. */
 export interface Mirror {
   workspace: Workspace;
@@ -37,7 +39,7 @@ export async function openMirror(
   workspace: Workspace,
   folder: string,
   direction: Direction,
-  options: FolderOptions & { overwrite?: boolean },
+  options: MirrorOptions,
 ): Promise<Mirror> {
   const { overwrite = false, maxBytes = (workspace.hints?.limits ?? defaultLimits).documentBytes } = options;
   const disk = new Disk(resolveFolder(folder), maxBytes);

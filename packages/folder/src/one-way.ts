@@ -1,7 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import type { Workspace } from "@agent-docs/core";
-import { checkFolderOptions, openMirror } from "./mirror.ts";
-import { runPasses } from "./pass/run.ts";
+import { checkFolderOptions } from "./mirror.ts";
+import { runOnce } from "./pass/run.ts";
 import type { FolderOptions, FolderResult } from "./report.ts";
 
 export interface ImportOptions extends FolderOptions {
@@ -24,7 +24,7 @@ export async function importFolder(
   options: ImportOptions = {},
 ): Promise<FolderResult> {
   checkFolderOptions(options, ["overwrite"], "importFolder");
-  return runPasses(await openMirror(workspace, folder, "import", options), options);
+  return runOnce(workspace, folder, "import", options);
 }
 
 /** Writes the document tree as notes. Whatever the options, it replaces only text that the workspace has held. */
@@ -34,7 +34,7 @@ export async function exportFolder(
   options: ExportOptions = {},
 ): Promise<FolderResult> {
   checkFolderOptions(options, ["overwrite"], "exportFolder");
-  // Opening the mirror says so if this fails.
+  // The run says so if this fails.
   await mkdir(folder, { recursive: true }).catch(() => {});
-  return runPasses(await openMirror(workspace, folder, "export", options), options);
+  return runOnce(workspace, folder, "export", options);
 }

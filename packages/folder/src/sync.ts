@@ -1,6 +1,6 @@
 import type { Workspace } from "@agent-docs/core";
 import { checkFolderOptions, openMirror } from "./mirror.ts";
-import { runPasses } from "./pass/run.ts";
+import { runOnce } from "./pass/run.ts";
 import type { FolderOptions, FolderResult } from "./report.ts";
 
 export interface SyncOptions extends FolderOptions {
@@ -39,8 +39,7 @@ export async function syncFolder(
   options: SyncOptions = {},
 ): Promise<FolderResult> {
   checkFolderOptions(options, ["watch", "persistent", "onSync", "onError"], "syncFolder");
-  const mirror = await openMirror(workspace, folder, "sync", options);
-  if (!options.watch) return runPasses(mirror, options);
+  if (!options.watch) return runOnce(workspace, folder, "sync", options);
   const { watchMirror } = await import("./watch.ts");
-  return watchMirror(mirror, options);
+  return watchMirror(await openMirror(workspace, folder, "sync", options), options);
 }

@@ -1,7 +1,8 @@
 import { lstatSync, type Stats } from "node:fs";
 import { relative, sep } from "node:path";
-import { Queue } from "@agent-docs/core";
+import { Queue, type Workspace } from "@agent-docs/core";
 import { watch } from "chokidar";
+import { withLock } from "./lock.ts";
 import type { Mirror } from "./mirror.ts";
 import { type Changes, runPasses } from "./pass/run.ts";
 import { isIgnored, markdownExtension } from "./paths.ts";
@@ -31,6 +32,16 @@ function createFilter(toPath: (file: string) => string): (file: string, stats?: 
   };
 }
 
+/** Resolves once the subscribers have heard of every commit so far, or the workspace seems to be down. */
+async function catchUp(workspace: Workspace): Promise<void> {
+  const { promise, resolve } = Promise.withResolvers<unknown>();
+  const unsubscribe = workspace.subscribe(() => {}, { onReady: resolve });
+  const timer = setTimeout(resolve, retryMs);
+  await promise;
+  clearTimeout(timer);
+  unsubscribe();
+}
+
 /** Runs once on everything, and from then on on what the folder's watcher and the workspace's events name. */
 export async function watchMirror(mirror: Mirror, options: SyncOptions): Promise<FolderSync> {
   const { workspace, disk, ledger } = mirror;
@@ -43,7 +54,12 @@ export async function watchMirror(mirror: Mirror, options: SyncOptions): Promise
   let hasLostTrack = true;
   let timer: NodeJS.Timeout | undefined;
 
-  async function run(rescan: boolean): Promise<FolderResult> {
+  const run = (rescan: boolean): Promise<FolderResult> =>
+    withLock(disk.root, signal, () => runLocked(rescan));
+
+  async function runLocked(rescan: boolean): Promise<FolderResult> {
+    // Another process's write may be on disk before its event is here.
+    await catchUp(workspace);
     signal.throwIfAborted();
     const heard = hasLostTrack ? undefined : changes;
     changes = { ids: new Set(), paths: new Set() };

@@ -9,6 +9,8 @@ import {
   symlinkSync,
 } from "node:fs";
 import { join } from "node:path";
+import { createAgentDocs, inMemoryStorage } from "@agent-docs/core";
+import { createClient, createHandler } from "@agent-docs/http";
 import { describe, expect, it } from "vitest";
 import { importFolder, syncFolder } from "../src/index.ts";
 import { filesIn, folderWith } from "./support/files.ts";
@@ -260,6 +262,20 @@ describe("deletions", () => {
     symlinkSync(elsewhere, join(folder, "d"));
     expect([reasons(await sync()), await tree()]).toEqual([{ d: "symlink" }, ["a", { d: ["b"] }]]);
   });
+});
+
+it("works through the HTTP client", async () => {
+  const docs = createAgentDocs({ storage: inMemoryStorage() });
+  const handler = createHandler(docs, { authenticate: () => "user" });
+  const workspace = createClient({
+    baseUrl: "http://localhost",
+    fetch: (url, init) => handler(new Request(url, init)),
+  });
+  const folder = folderWith({ "d/a.md": "a" });
+  await syncFolder(workspace, folder);
+  await workspace.documents.update((await workspace.documents.tree())[0].id, { title: "e" });
+  await syncFolder(workspace, folder);
+  expect(filesIn(folder)).toEqual({ "e/a.md": "a" });
 });
 
 it("keeps two folders of one workspace apart, and remembers where each is in the tree", async () => {

@@ -1,10 +1,11 @@
 import { closeSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { createAgentDocs, inMemoryStorage } from "@agent-docs/core";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { syncFolder } from "../src/index.ts";
-import { writeFiles } from "./support/files.ts";
-import { imported } from "./support/setup.ts";
+import { filesIn, folderWith, writeFiles } from "./support/files.ts";
+import { imported, shape } from "./support/setup.ts";
 
 const soon = (read) => expect.poll(read, { timeout: 10_000, interval: 20 });
 
@@ -60,6 +61,26 @@ it("reads only the note that was saved", async () => {
   writeFileSync(at("7.md"), "saved");
   await soon(async () => (await find("7")).content).toBe("saved");
   expect(new Set(list.mock.calls.map(([, input]) => `${input?.ids}`))).toEqual(new Set([id]));
+});
+
+it("shares a folder with another process, whose events come late", async () => {
+  const storage = { ...inMemoryStorage(), watch: () => () => {} };
+  const folder = folderWith({ "a.md": "a" });
+  const open = async () => {
+    const workspace = createAgentDocs({ storage }).workspace("user");
+    const watching = await syncFolder(workspace, folder, { watch: true });
+    onTestFinished(watching.close);
+    return { documents: workspace.documents, flush: watching.flush };
+  };
+  const [first, second] = await Promise.all([open(), open()]);
+  const { id } = await first.documents.create({ title: "b", content: "b" });
+  await first.flush().then(second.flush);
+  await second.documents.update(id, { title: "c" });
+  await Promise.all([second.flush(), first.flush()]);
+  expect([shape(await first.documents.tree()), filesIn(folder)]).toEqual([
+    ["a", "c"],
+    { "a.md": "a", "c.md": "b" },
+  ]);
 });
 
 it("flushes at once, and stops at the signal", async () => {

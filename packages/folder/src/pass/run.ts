@@ -1,6 +1,15 @@
-import type { FileEntry } from "@agent-docs/core";
+import type { FileEntry, Workspace } from "@agent-docs/core";
+import { resolveFolder } from "../disk.ts";
 import { isLinked } from "../ledger.ts";
-import { belongs, findFolder, type Mirror } from "../mirror.ts";
+import { withLock } from "../lock.ts";
+import {
+  belongs,
+  type Direction,
+  findFolder,
+  type Mirror,
+  type MirrorOptions,
+  openMirror,
+} from "../mirror.ts";
 import { isFolder, parentFolder, sortPaths } from "../paths.ts";
 import { type FolderOptions, type FolderResult, Report } from "../report.ts";
 import { addNotes } from "./add-notes.ts";
@@ -20,6 +29,18 @@ export interface Changes {
 }
 
 const mostPasses = 3;
+
+/** One run on all of a folder. */
+export function runOnce(
+  workspace: Workspace,
+  folder: string,
+  direction: Direction,
+  options: MirrorOptions,
+): Promise<FolderResult> {
+  return withLock(resolveFolder(folder), options.signal, async () =>
+    runPasses(await openMirror(workspace, folder, direction, options), options),
+  );
+}
 
 /**
  * Brings the two sides into step: all of a mirror whose ledger is fresh, or only what has changed. If something

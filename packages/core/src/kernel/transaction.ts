@@ -65,8 +65,6 @@ export class Snapshot {
   protected readonly storage: Storage;
   /** The sequence number at the first read. */
   protected firstSeq: number | undefined;
-  /** Set once the work rests on the whole workspace, as it was at this number. */
-  protected pinnedSeq: number | undefined;
   #gathering: { queries: Query[]; answer: Promise<ReadResult> } | undefined;
   readonly #subtrees = new Map<string, Promise<ReadonlySet<string>>>();
 
@@ -77,27 +75,16 @@ export class Snapshot {
     this.access = access;
   }
 
-  /** Sees the data as it is now, whatever has changed since an earlier read. A write then says what it rests on. */
+  /**
+   * Sees the data as it is now, whatever has changed since an earlier read, so a write must say what it rests on.
+   * Reads that are asked for at the same moment share one call of the storage.
+   */
   async readLatest<const Queries extends readonly Query[]>(queries: Queries): Promise<Results<Queries>> {
-    return (await this.#read(queries)).results as Results<Queries>;
-  }
-
-  /** From here on the work rests on the whole workspace: any commit by another makes it run again. */
-  async read<const Queries extends readonly Query[]>(queries: Queries): Promise<Results<Queries>> {
-    const { seq, results } = await this.#read(queries);
-    this.pinnedSeq ??= seq;
-    if (seq !== this.pinnedSeq) throw new Stale();
-    return results as Results<Queries>;
-  }
-
-  /** Reads that are asked for at the same moment share one call of the storage. */
-  async #read(queries: readonly Query[]): Promise<{ seq: number; results: unknown }> {
     this.#gathering ??= { queries: [], answer: Promise.resolve().then(() => this.#send()) };
     const gathering = this.#gathering;
     const first = gathering.queries.length;
     for (const query of queries) gathering.queries.push(query);
-    const { seq, results } = await gathering.answer;
-    return { seq, results: results.slice(first, first + queries.length) };
+    return (await gathering.answer).results.slice(first, first + queries.length) as Results<Queries>;
   }
 
   async #send(): Promise<ReadResult> {
@@ -130,9 +117,7 @@ export class Snapshot {
   }
 
   /** A transaction commits only if nothing else has been committed since its first read. */
-  restsOnWorkspace(): void {
-    this.pinnedSeq = this.firstSeq;
-  }
+  restsOnWorkspace(): void {}
 }
 
 /** A snapshot that gathers writes for one commit. Its reads do not see those writes. */
@@ -142,6 +127,7 @@ export class Transaction extends Snapshot {
   readonly events: LoggedEvent[] = [];
   readonly #actor: string;
   readonly #conditions: Condition[] = [];
+  #restsOnAll = false;
   readonly #marks = new Set<Mark>();
   /** The conditions that no read has shown to hold. */
   readonly #assumptions: Condition[] = [];
@@ -158,6 +144,10 @@ export class Transaction extends Snapshot {
 
   override restsOnNo(...marks: readonly Mark[]): void {
     for (const mark of marks) this.#marks.add(mark);
+  }
+
+  override restsOnWorkspace(): void {
+    this.#restsOnAll = true;
   }
 
   /** Like `restsOn`, for what comes from a cache: it is also checked if the work fails or writes nothing. */
@@ -227,7 +217,8 @@ export class Transaction extends Snapshot {
         ? [...this.operations, { op: "put", table: "activity", rows } as const]
         : this.operations;
     const writes = { operations, kind: this.kind, conditions };
-    const seq = await this.storage.commit(this.userId, this.pinnedSeq ?? null, writes).catch(storageFailure);
+    const expectedSeq = this.#restsOnAll ? (firstSeq ?? null) : null;
+    const seq = await this.storage.commit(this.userId, expectedSeq, writes).catch(storageFailure);
     if (seq === "stale") throw new Stale();
     for (const callback of this.#afterCommit) callback(seq);
     return seq;

@@ -52,7 +52,8 @@ export async function placeArrivals(
   transaction: Transaction,
   arrivals: readonly Arrival[],
 ): Promise<void> {
-  const [[lastAtRoot]] = await transaction.read([lastChild("")]);
+  transaction.restsOnWorkspace();
+  const [[lastAtRoot]] = await transaction.readLatest([lastChild("")]);
   const rows = arrivals.map(({ row }) => row);
   await checkFree(handle, rows);
   const lastUnder = new Map([["", lastAtRoot]]);

@@ -48,8 +48,9 @@ export class Staging {
     for (const { documentId: id } of bulk.versions)
       this.#versionCounts.set(id, (this.#versionCounts.get(id) ?? 0) + 1);
     await this.#handle.write(async (transaction) => {
+      transaction.restsOnWorkspace();
       const keys = ids.map((id) => [id]);
-      const [[taken], staged] = await transaction.read([
+      const [[taken], staged] = await transaction.readLatest([
         { table: "documents", keys, columns: ["id"] },
         { table: "staged", keys },
       ]);
@@ -67,13 +68,13 @@ export class Staging {
 
   /** In the import's commit: makes sure that all it stored is there, and takes away what others left under its ids. */
   async finish(transaction: Transaction, documents: ReadonlyMap<string, unknown>): Promise<void> {
-    const [staged] = await transaction.read([{ table: "staged", prefix: [] }]);
+    const [staged] = await transaction.readLatest([{ table: "staged", prefix: [] }]);
     const own = staged
       .filter(({ importId }) => importId === this.#importId)
       .map(({ documentId }) => documentId);
     if (own.length < this.#versionCounts.size) throw overtaken();
     if (own.length > 0) {
-      const [versions] = await transaction.read([
+      const [versions] = await transaction.readLatest([
         { table: "versions", keys: own.map((id) => [id]), columns: ["version"] },
       ]);
       if (versions.length !== [...this.#versionCounts.values()].reduce((sum, count) => sum + count))
@@ -97,7 +98,8 @@ export class Staging {
   async abandon(): Promise<void> {
     if (this.#versionCounts.size === 0) return;
     await this.#handle.write(async (transaction) => {
-      const [own] = await transaction.read([
+      transaction.restsOnWorkspace();
+      const [own] = await transaction.readLatest([
         { table: "staged", prefix: [], where: { importId: this.#importId } },
       ]);
       await this.#drop(
@@ -111,7 +113,7 @@ export class Staging {
   async #drop(transaction: Transaction, ids: readonly string[]): Promise<void> {
     if (ids.length === 0) return;
     const keys = ids.map((id) => [id]);
-    const [taken] = await transaction.read([{ table: "documents", keys, columns: ["id"] }]);
+    const [taken] = await transaction.readLatest([{ table: "documents", keys, columns: ["id"] }]);
     const takenIds = new Set(taken.map(({ id }) => id));
     deleteBulk(
       transaction,

@@ -3,11 +3,11 @@
 // text should end up as if they had been one batch.
 
 import type { PlacedChange, Target } from "../api/edits.ts";
-import { defaultLimits } from "../api/limits.ts";
 import { splitDraft } from "./apply/draft.ts";
 import { isInsertion, type StoredChange } from "./change.ts";
 import { locateId, type NodeLocation } from "./nodes/locate.ts";
 import type { BlockReader } from "./types.ts";
+import { defaultEditLimits } from "./types.ts";
 
 type Sibling = PlacedChange & Pick<StoredChange, "vacated">;
 
@@ -107,7 +107,7 @@ export function placeAmongSiblings(
   if (!isAmongBlocks) return { kind: nearest.kind, nodeId: nearest.node.id };
 
   // A sibling's list may have joined another. Only a list of that kind can go among its items.
-  const { blocks } = splitDraft(content, { maxDepth: defaultLimits.depth, maxNodes: defaultLimits.nodes });
+  const { blocks } = splitDraft(content, defaultEditLimits);
   const item = sides.find(
     ({ node }) => node.innerNode && blocks.length === 1 && node.block.type === blocks[0]?.type,
   );

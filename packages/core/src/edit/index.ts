@@ -25,3 +25,4 @@ export { replaceContent } from "./plan/new-body.ts";
 export { createReader, patchedBody } from "./reader.ts";
 export { renameTitle } from "./title.ts";
 export type { BlockReader, EditOptions, Patch, Splice } from "./types.ts";
+export { defaultEditLimits } from "./types.ts";

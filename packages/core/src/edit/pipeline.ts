@@ -1,6 +1,5 @@
 import type { Edit } from "../api/edits.ts";
 import { AgentDocsError } from "../api/errors.ts";
-import { defaultLimits } from "../api/limits.ts";
 import { writeChanges } from "./apply/patch.ts";
 import { Slots } from "./apply/slots.ts";
 import { describeVacancy } from "./call-order.ts";
@@ -9,6 +8,7 @@ import { locateId } from "./nodes/locate.ts";
 import { planEdits } from "./plan/batch.ts";
 import { matchContent, planNewBody } from "./plan/new-body.ts";
 import type { BlockReader, EditOptions, Patch } from "./types.ts";
+import { defaultEditLimits } from "./types.ts";
 
 /** Those of the changes that change something, with their ids. */
 function numberChanges<Stored extends StoredChange>(
@@ -90,11 +90,7 @@ export type ChangeCheck = { kind: "applies" } | { kind: "done" } | { kind: "stal
 
 /** How a change stands against the document as it is now. It reads the nodes that the change names, and writes nothing. */
 export function checkChange(reader: BlockReader, change: StoredChange): ChangeCheck {
-  const slots = new Slots(reader, {
-    maxDepth: defaultLimits.depth,
-    maxNodes: defaultLimits.nodes,
-    maxBytes: defaultLimits.documentBytes,
-  });
+  const slots = new Slots(reader, defaultEditLimits);
   try {
     return { kind: slots.add(change).done ? "done" : "applies" };
   } catch (error) {

@@ -1,4 +1,5 @@
 import type { AppliedChange, PlacedChange } from "../api/edits.ts";
+import { defaultLimits } from "../api/limits.ts";
 import type { Block } from "../markdown/block.ts";
 import type { SplitLimits } from "../markdown/limits.ts";
 
@@ -38,6 +39,13 @@ export interface EditLimits extends SplitLimits {
   /** The most UTF-8 bytes in the body. Work that is sure to pass it is refused before it is done. */
   maxBytes?: number;
 }
+
+/** For work that is done with no workspace at hand. */
+export const defaultEditLimits: EditLimits = {
+  maxDepth: defaultLimits.depth,
+  maxNodes: defaultLimits.nodes,
+  maxBytes: defaultLimits.documentBytes,
+};
 
 export interface EditOptions extends EditLimits {
   /** The edits are an agent's, which must show by its refs that it has read what it overwrites. */

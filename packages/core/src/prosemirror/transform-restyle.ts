@@ -2,9 +2,9 @@
 // hand, the document is read in the serialiser's style, and the change must be put in that style too.
 
 import type { Change } from "../api/edits.ts";
-import { defaultLimits } from "../api/limits.ts";
 import {
   applyChanges,
+  defaultEditLimits,
   findNode,
   isInsertion,
   linePrefix,
@@ -69,7 +69,6 @@ export function restyleChange(source: DocumentSource, codec: Codec, change: Chan
     before: current,
     after: restyle(change.before),
   } as const;
-  const before =
-    applyChanges(source, [restore], { maxDepth: defaultLimits.depth }).changes[0]?.after ?? current;
+  const before = applyChanges(source, [restore], defaultEditLimits).changes[0]?.after ?? current;
   return { ...change, before, after: change.after === change.before ? before : after };
 }

@@ -2,9 +2,8 @@ import { Fragment, type Node } from "prosemirror-model";
 import { Transform } from "prosemirror-transform";
 import { type Change, type Edit, edits as editList } from "../api/edits.ts";
 import { AgentDocsError } from "../api/errors.ts";
-import { defaultLimits } from "../api/limits.ts";
 import { parseInput } from "../api/values.ts";
-import { applyChanges, applyEdits, type Patch, patchedBody } from "../edit/index.ts";
+import { applyChanges, applyEdits, defaultEditLimits, type Patch, patchedBody } from "../edit/index.ts";
 import type { Block } from "../markdown/block.ts";
 import type { LinkDefinitions } from "../markdown/dialect.ts";
 import { linkDefinitions } from "../markdown/links.ts";
@@ -19,22 +18,17 @@ export interface TransformOptions extends StoredSource {
   definitions?: LinkDefinitions;
 }
 
-const limits = {
-  maxDepth: defaultLimits.depth,
-  maxNodes: defaultLimits.nodes,
-  maxBytes: defaultLimits.documentBytes,
-};
-
 const isChange = (edit: Edit | Change): edit is Change => "kind" in edit;
 
 function planPatch(source: DocumentSource, codec: Codec, edits: readonly (Edit | Change)[]): Patch {
-  if (!edits.every(isChange)) return applyEdits(source, parseInput(editList, edits, "edits"), limits);
+  if (!edits.every(isChange))
+    return applyEdits(source, parseInput(editList, edits, "edits"), defaultEditLimits);
   // A proposal's change to a title or the like has no place in the body.
   const changes = edits.filter((change) => !("field" in change && change.field));
   return applyChanges(
     source,
     changes.map((change) => restyleChange(source, codec, change)),
-    limits,
+    defaultEditLimits,
   );
 }
 

@@ -5,7 +5,7 @@ import type { LinkDefinitions } from "../../markdown/dialect.ts";
 import { type InlineMap, mapInline } from "../../markdown/inline-map.ts";
 import { checkTextLimit } from "../../markdown/limits.ts";
 import { linkDefinitions } from "../../markdown/links.ts";
-import { lineBreak, withEndings } from "../../markdown/whitespace.ts";
+import { countLines, lineBreak, withEndings } from "../../markdown/whitespace.ts";
 import type { NodeLocation } from "../nodes/locate.ts";
 import { endingAt } from "../reader.ts";
 import type { BlockReader, EditLimits } from "../types.ts";
@@ -72,6 +72,7 @@ export class VisibleFinder {
   readonly #limits: EditLimits;
   #definitions: LinkDefinitions | undefined;
   #parsed = 0;
+  #written = 0;
 
   constructor(reader: BlockReader, leaves: LeafFinder, limits: EditLimits) {
     this.#reader = reader;
@@ -82,7 +83,7 @@ export class VisibleFinder {
   find(edit: ReplaceText, scope: NodeLocation | undefined): Replacement[] {
     const find = edit.find.split(lineBreak).join(" ");
     // Line breaks that both texts have are those of wrapped lines, which stay as the source has them.
-    const wraps = lineBreak.test(edit.find) && !paragraphBreak.test(edit.content);
+    const wraps = countLines(edit.content) <= countLines(edit.find) && !paragraphBreak.test(edit.content);
     const changes = diffVisible(find, wraps ? edit.content.split(lineBreak).join(" ") : edit.content);
     const pattern = lettersPattern(find);
     return (scope ? [scope.index] : [...this.#reader.all().keys()]).flatMap((index) => {
@@ -149,11 +150,8 @@ export class VisibleFinder {
     const matches = map ? [...findLookAlikes(map.text, find, wanted)] : [];
     if (!map || matches.length === 0) return [];
     if (wanted.some(({ text }) => paragraphBreak.test(text))) throw cannotReplace(block);
-    checkTextLimit(
-      "documentBytes",
-      this.#limits.maxBytes,
-      matches.length * wanted.reduce((sum, { text }) => sum + text.length, 0),
-    );
+    for (const { text } of wanted) this.#written += matches.length * text.length;
+    checkTextLimit("documentBytes", this.#limits.maxBytes, this.#written);
     const eol = endingAt(this.#reader, index) ?? "\n";
     const fit = (text: string): string =>
       leaf.kind === "row" ? fitToCell(text) : fitToLines(withEndings(text, eol), leaf, false, this.#limits);
@@ -163,7 +161,7 @@ export class VisibleFinder {
     const written = rewriteInline(map, changes);
 
     // It must now read as it did but for the changes, whose own Markdown is read, unless they lie in code.
-    const expect = (read: (text: string) => string): string =>
+    const predict = (read: (text: string) => string): string =>
       spliceChanges(
         map.text,
         changes.map((change) => ({ ...change, text: read(change.text) })),
@@ -171,8 +169,8 @@ export class VisibleFinder {
     const squeeze = (text: string | undefined): string | undefined => text?.replace(/\s/g, "");
     const shown = squeeze(this.#map(written)?.text);
     if (
-      shown !== squeeze(expect((text) => this.#map(text)?.text ?? text)) &&
-      shown !== squeeze(expect((text) => text))
+      shown !== squeeze(predict((text) => this.#map(text)?.text ?? text)) &&
+      shown !== squeeze(predict((text) => text))
     )
       throw cannotReplace(block);
     const { head, tail } = sharedEnds(source, written);

@@ -1,0 +1,78 @@
+import { createAgentDocs, inMemoryStorage } from "@agent-docs/core";
+import { describe, expect, it } from "vitest";
+import type { Edit } from "../../src/api/edits.ts";
+import { applyEdits, createReader, patchedBody } from "../../src/edit/index.ts";
+import { splitMarkdown, splitMarkdownPaced } from "../../src/markdown/split.ts";
+import { failureOf, insertAfter, replaceText } from "./check-edit.ts";
+import { open, options, textOf } from "./laws.ts";
+
+const limits = { ...options, maxNodes: 1000, maxBytes: 1_000_000 };
+const all = { all: true };
+
+describe("work past a limit", () => {
+  it.each(["- a\n", "a\n\n", "|a|\n|-|\n"])("stops the split of %j at the first node too many", (unit) =>
+    expect(failureOf(() => splitMarkdown(unit.repeat(5000), limits))).toMatchObject({
+      code: "limit_exceeded",
+      details: { limit: "nodes", actual: 1001 },
+    }),
+  );
+
+  it.each<[string, string, Edit, string]>([
+    ["long replacements", "a ".repeat(900), replaceText(" ", "x".repeat(20_000), all), "documentBytes"],
+    [
+      "long replacements of visible text",
+      "*a* b\n\n".repeat(900),
+      replaceText("a b", "x".repeat(20_000), all),
+      "documentBytes",
+    ],
+    ["too many matches", "a ".repeat(1001), replaceText("a", "b", all), "nodes"],
+    [
+      "lines that each need a long prefix",
+      `${"> ".repeat(90)}a`,
+      replaceText("a", "b\n".repeat(10_000)),
+      "documentBytes",
+    ],
+    ["too many items", "- a", insertAfter("2", "- b\n".repeat(2000)), "nodes"],
+  ])("is refused: %s", (_name, text, edit, limit) =>
+    expect(failureOf(() => applyEdits(createReader(open(text)), [edit], limits))).toMatchObject({
+      code: "limit_exceeded",
+      details: { limit },
+    }),
+  );
+
+  it("is refused by a workspace with the default limits, and nothing changes", async () => {
+    const docs = createAgentDocs({ storage: inMemoryStorage() });
+    const { documents, proposals } = docs.workspace("ada");
+    const content = "some words ".repeat(20_000);
+    const { id } = await documents.create({ title: "Notes", content });
+    const edits = [replaceText(" ", "x".repeat(20_000), all)];
+    await expect(documents.edit(id, edits)).rejects.toMatchObject({ code: "limit_exceeded" });
+    await expect(proposals.create(id, edits)).rejects.toMatchObject({ code: "limit_exceeded" });
+    expect((await documents.get(id)).content).toBe(content);
+    await docs.close();
+  });
+});
+
+describe("visible text in a line of 4 MB", () => {
+  const [head, tail] = ["some **bold** words, ".repeat(100_000), " and _more_".repeat(180_000)];
+  const reader = createReader(open(`${head}Due **next** week${tail}`));
+
+  it("is replaced", () => {
+    const patch = applyEdits(reader, [replaceText("Due next week", "Due this week")], options);
+    expect(textOf(patchedBody(reader, patch)) === `${head}Due **this** week${tail}`).toBe(true);
+  });
+
+  it("is not looked through where it is everywhere", () =>
+    expect(
+      failureOf(() => applyEdits(reader, [replaceText("some bold words", "x", all)], options)),
+    ).toMatchObject({ code: "ambiguous_match", message: expect.stringMatching(/Quote its source/) }));
+});
+
+it("a paced split pauses, and gives the same blocks", async () => {
+  const text = "# Part\r\n\r\n- a\r\n- b\r\n\r\n".repeat(10_000);
+  let pauses = 0;
+  expect(
+    JSON.stringify(await splitMarkdownPaced(text, options, () => pauses++)) === JSON.stringify(open(text)),
+  ).toBe(true);
+  expect(pauses).toBeGreaterThan(2);
+});

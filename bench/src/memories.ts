@@ -1,14 +1,8 @@
-// What the suites that search memories share: SQLite files in a scratch folder, memories and queries.
+// What the suites that search memories share: SQLite files in a scratch folder, memories, messages and queries.
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import {
-  type AgentDocs,
-  type AgentDocsOptions,
-  createAgentDocs,
-  inMemoryStorage,
-  type Workspace,
-} from "@agent-docs/core";
+import { type AgentDocs, type AgentDocsOptions, createAgentDocs, type Workspace } from "@agent-docs/core";
 import { sqliteStorage } from "@agent-docs/storage-sqlite";
 import { seeded, sentence } from "./inputs.ts";
 
@@ -17,7 +11,8 @@ const opened: AgentDocs[] = [];
 const random = seeded(99);
 const queries = Array.from({ length: 500 }, () => sentence(random, 8));
 export const queryAt = (round: number): string => queries[round % queries.length] ?? "";
-const memoriesPerSession = 20;
+const textsPerSession = 20;
+const memoriesPerCommit = 5000;
 
 export function open(name: string, options: Partial<AgentDocsOptions> = {}): AgentDocs {
   const docs = createAgentDocs({ storage: sqliteStorage(join(scratch, `${name}.db`)), ...options });
@@ -25,22 +20,24 @@ export function open(name: string, options: Partial<AgentDocsOptions> = {}): Age
   return docs;
 }
 
-/** Stores the texts as memories by one import, which takes one sync rather than one for each. */
+/** Stores the texts as memories. */
 export async function fill(workspace: Workspace, texts: readonly string[]): Promise<Workspace> {
-  const pattern = createAgentDocs({ storage: inMemoryStorage() }).workspace("pattern");
-  await pattern.memory.remember({ content: "A memory" });
-  const data = await pattern.export();
-  const documents = texts.flatMap((content, arrival) =>
-    data.documents.map((memory) => ({
-      ...memory,
-      id: `m${arrival}`,
-      title: content.length > 60 ? `${content.slice(0, 59).trimEnd()}…` : content,
-      sessionId: `s${Math.floor(arrival / memoriesPerSession)}`,
-      content,
-      arrival,
-    })),
-  );
-  await workspace.import({ ...data, documents });
+  const inputs = texts.map((content, index) => ({
+    content,
+    sessionId: `s${Math.floor(index / textsPerSession)}`,
+  }));
+  for (let start = 0; start < inputs.length; start += memoriesPerCommit)
+    await workspace.memory.rememberAll(inputs.slice(start, start + memoriesPerCommit));
+  return workspace;
+}
+
+/** Stores the texts as the turns of a user and an assistant. */
+export async function fillConversations(workspace: Workspace, texts: readonly string[]): Promise<Workspace> {
+  const messages = texts.map((text, index) => ({ role: index % 2 ? "assistant" : "user", text }) as const);
+  const appends = [];
+  for (let start = 0; start < messages.length; start += textsPerSession)
+    appends.push(workspace.conversations.append(`s${start}`, messages.slice(start, start + textsPerSession)));
+  await Promise.all(appends);
   return workspace;
 }
 

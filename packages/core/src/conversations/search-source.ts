@@ -1,5 +1,6 @@
 // How conversations are searched. Each message is a part of its conversation, and a long one has several passages.
 import type { MessageRole } from "../api/conversations.ts";
+import { dayMilliseconds } from "../calendar.ts";
 import {
   cutInto,
   everyPiece,
@@ -27,7 +28,7 @@ function toPassages(row: MessageRow): Passage[] {
     nodeId: 0,
     speaker: name,
     group: `${scope} ${sessionId}`,
-    position,
+    place: [Math.max(0, Math.floor(row.at / dayMilliseconds)), position] as const,
     facets: toFacets(row),
   };
   return cutInto(withoutFiles(row.text), passageLength).map((text, piece) => ({ ...shared, piece, text }));

@@ -30,6 +30,7 @@ import { containsPattern } from "../storage/contains.ts";
 import type { Key } from "../storage/contract.ts";
 import { decodeChunk } from "./body/chunk.ts";
 import { type ChunkEntry, countNodes, parseLayout } from "./body/layout.ts";
+import { mostArrivalsPerCommit } from "./create.ts";
 import type { DocumentRow } from "./rows.ts";
 
 export const titleColumns = [
@@ -40,6 +41,7 @@ export const titleColumns = [
   "tags",
   "summary",
   "sessionId",
+  "createdSeq",
   "updatedAt",
 ] as const;
 type TitleRow = Pick<DocumentRow, (typeof titleColumns)[number]>;
@@ -69,15 +71,28 @@ export function toFacets(
   return { documentId: id, sessionId, tags: JSON.parse(tags) as string[], at };
 }
 
+function placeNode({ createdSeq }: TitleRow, nodeId: number): [number, number] {
+  return [Math.floor(createdSeq / mostArrivalsPerCommit) + (createdSeq % mostArrivalsPerCommit), ~nodeId];
+}
+
 function toTitlePassage(row: TitleRow): Passage {
   const facets = toFacets(row, row.updatedAt);
   const keywords = [row.title, ...facets.tags].join("\n");
-  return { kind: "title", nodeId: 0, piece: 0, text: row.summary ?? "", keywords, group: row.id, facets };
+  return {
+    kind: "title",
+    nodeId: 0,
+    piece: 0,
+    text: row.summary ?? "",
+    keywords,
+    group: row.id,
+    place: placeNode(row, 0),
+    facets,
+  };
 }
 
 /** The passages of a chunk that starts under the heading `above`, and its headings that are open at its end. */
 async function splitChunk(
-  id: string,
+  row: TitleRow,
   blocks: readonly Block[],
   above: string,
 ): Promise<{ passages: Passage[]; open: Path }> {
@@ -93,7 +108,8 @@ async function splitChunk(
       piece,
       text,
       heading,
-      group: id,
+      group: row.id,
+      place: placeNode(row, node.id),
     };
   });
   return { passages, open };
@@ -141,19 +157,20 @@ const revise: Source<TitleRow, TitleRow>["revise"] = async (snapshot, changes, b
       keys.push([row.id, chunk.position]);
       room -= chunk.length + nodeCost * countNodes({ ...layout, chunks: [chunk] });
     }
-    plans.push({ id: row.id, outline, chunks, isTrimmed });
+    plans.push({ row, outline, chunks, isTrimmed });
   }
   const [rows] = keys.length > 0 ? await snapshot.readLatest([{ table: "chunks", keys }]) : [[]];
   const asked = new Set(keys.map(([id, position]) => chunkKey(String(id), String(position))));
   const loaded = new Map(rows.map((row) => [chunkKey(row.documentId, row.position), row]));
 
-  for (const { id, outline, chunks } of plans) {
+  for (const { row, outline, chunks } of plans) {
+    const { id } = row;
     let above = "";
     for (const { position, stamp } of chunks) {
       if (asked.has(chunkKey(id, position))) {
         // A chunk that has changed or gone since the layout was read has a later change on its way.
-        const row = loaded.get(chunkKey(id, position));
-        const { passages, open } = await splitChunk(id, row ? decodeChunk(row) : [], above);
+        const chunk = loaded.get(chunkKey(id, position));
+        const { passages, open } = await splitChunk(row, chunk ? decodeChunk(chunk) : [], above);
         revisions.push({ owner: id, part: position, passages });
         outline.set(position, [stamp, above, open]);
       }

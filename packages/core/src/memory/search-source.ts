@@ -1,4 +1,5 @@
 // How memories are searched. A memory is one passage, however many blocks it has.
+import { dayMilliseconds } from "../calendar.ts";
 import { decodeChunk } from "../documents/body/chunk.ts";
 import { titleFromContent } from "../documents/excerpt.ts";
 import { changeFeeds, titleColumns, toFacets } from "../documents/search-source.ts";
@@ -20,8 +21,6 @@ import { isExpired, liveMemories, type MemoryRow, memoryRowColumns } from "./row
 const facetColumns = ["id", "sessionId", "tags", "key", "createdAt", "updatedAt", "expiresAt"] as const;
 const indexedColumns = [...titleColumns, "scope", "key", "text", "createdAt", "expiresAt"] as const;
 type IndexedRow = Pick<MemoryRow, (typeof indexedColumns)[number]>;
-
-const dayMilliseconds = 86_400_000;
 
 /** The text under a key dates from its last change. */
 function toMemoryFacets(row: Pick<MemoryRow, (typeof facetColumns)[number]>): Facets {
@@ -49,12 +48,17 @@ export const memorySource: Source<MemoryRow, IndexedRow> = {
   isScoped: true,
   feeds: (scope) => changeFeeds(scope, "memory", indexedColumns),
 
-  revise: (snapshot, changes, budget) =>
-    reviseEach(changes, budget, (row) => ({
+  revise(snapshot, changes, budget) {
+    const revised = reviseEach(changes, budget, (row) => ({
       owner: row.id,
       part: "",
       passages: row.deleted || isExpired(row, snapshot.now) ? [] : [toPassage(row)],
-    })),
+    }));
+    // Slots settle ties, so they go by age rather than by the last change.
+    const ages = new Map(changes.map(({ id, createdSeq }) => [id, createdSeq]));
+    revised.revisions.sort((a, b) => (ages.get(a.owner) ?? 0) - (ages.get(b.owner) ?? 0));
+    return revised;
+  },
 
   async load(snapshot, locations, { scope, isShown }) {
     const keys = locations.map(({ owner }) => [owner]);

@@ -6,7 +6,7 @@ import type { ShelfView } from "./index/view.ts";
 import { fuse } from "./rank/fuse.ts";
 import { rankByWords } from "./rank/words.ts";
 import type { Source } from "./source.ts";
-import type { Query } from "./text/query.ts";
+import type { Clause, Query } from "./text/query.ts";
 import { findNearest, readCosines } from "./vectors/nearest.ts";
 import type { Embedding } from "./vectors/store.ts";
 
@@ -21,6 +21,8 @@ export interface Candidate<Row> {
 /** What one search asks of its shelves. */
 export interface Asking<Row> {
   query: Query;
+  /** The clauses that are also looked for under doubtful spellings. */
+  lenient: ReadonlySet<Clause>;
   views: readonly ShelfView<Row>[];
   filterFor(source: Source<Row>): Filter;
 }
@@ -42,20 +44,24 @@ function joinViews<Row>({ query, views, filterFor }: Asking<Row>, source: Source
   );
 }
 
-/** Best first. */
-export function findByWords<Row>(asking: Asking<Row>, depth: number): Candidate<Row>[] {
-  const sources = new Set(asking.views.filter((view) => view.size > 0).map((view) => view.shelf.source));
+/** Best first, and the words that nothing holds. */
+export function findByWords<Row>(
+  asking: Asking<Row>,
+  depth: number,
+): { candidates: Candidate<Row>[]; missing: Clause[] } {
+  const sources = new Set(
+    asking.views.filter((view) => view.state.passageCount > 0).map((view) => view.shelf.source),
+  );
   const corpora = Array.from(sources, (source) => joinViews(asking, source));
-  return rankByWords(corpora, asking.query, depth)
-    .flatMap((ranked, index) =>
-      ranked.map(({ slot, shift, score }) => ({
-        ...(corpora[index] as JoinedViews<Row>).split(slot),
-        shift,
-        score,
-      })),
-    )
-    .sort(byScore)
-    .slice(0, depth);
+  const { ranked, missing } = rankByWords(corpora, asking.query, asking.lenient, depth);
+  const all = ranked.flatMap((list, index) =>
+    list.map(({ slot, shift, score }) => ({
+      ...(corpora[index] as JoinedViews<Row>).split(slot),
+      shift,
+      score,
+    })),
+  );
+  return { candidates: all.sort(byScore).slice(0, depth), missing };
 }
 
 export async function findByMeaning<Row>(
@@ -72,7 +78,7 @@ export async function findByMeaning<Row>(
       : undefined;
     return [
       view,
-      await findNearest(handle, snapshot, view.state, embedding, depth + spareVectors, admits),
+      await findNearest(handle, snapshot, view.stored, embedding, depth + spareVectors, admits),
     ] as const;
   });
   return new Map(await Promise.all(found));
@@ -88,15 +94,15 @@ export async function fuseCandidates<Row>(
   const reads = Array.from(nearest, async ([view, slots]) => {
     const own = byWords.filter((candidate) => candidate.view === view);
     const matched = new Set(own.flatMap(({ slot, shift }) => (shift === 0 ? slot : [])));
-    const others = slots.filter((slot) => !matched.has(slot) && !view.outdated.has(slot));
-    const { bySlot, sample } = await readCosines(snapshot, view.state, embedding, [...matched, ...others]);
+    const others = slots.filter((slot) => !matched.has(slot) && !view.hasOutdatedVector(slot));
+    const { bySlot, sample } = await readCosines(snapshot, view.stored, embedding, [...matched, ...others]);
     const all = [...own, ...others.map((slot) => ({ view, slot, shift: 0, score: 0 }))];
     return {
       sample,
       all: all.map((each) => ({
         ...each,
         words: each.score,
-        cosine: each.shift === 0 ? bySlot.get(each.slot) : undefined,
+        cosine: each.shift === 0 && !view.hasOutdatedVector(each.slot) ? bySlot.get(each.slot) : undefined,
       })),
     };
   });

@@ -1,22 +1,16 @@
-import { groupBy } from "../group-by.ts";
 import type { Handle } from "../kernel/handle.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
-import {
-  type Asking,
-  type Candidate,
-  findByMeaning,
-  findByWords,
-  fuseCandidates,
-  type Nearest,
-} from "./candidates.ts";
+import { type Asking, type Candidate, findByMeaning, findByWords, fuseCandidates } from "./candidates.ts";
 import { type Filter, passes } from "./filter.ts";
 import { catchUp, catchUpSoon } from "./index/catch-up.ts";
 import { listQueryBuckets } from "./index/corpus.ts";
-import { notesReader, visibleShelves } from "./index/shelf.ts";
+import { visibleShelves } from "./index/shelf.ts";
+import { listProbes } from "./index/terms.ts";
 import { ShelfView } from "./index/view.ts";
-import { everyPiece, type Found, type Location, type Source } from "./source.ts";
+import { type Loaded, type Located, loadCandidates, locateCandidates } from "./load.ts";
+import type { Found, Source } from "./source.ts";
 import { type Highlighter, highlightQuery } from "./text/highlighter.ts";
-import { parseQuery, type Query } from "./text/query.ts";
+import { type Clause, parseQuery, type Query } from "./text/query.ts";
 import { embedBacklog, readModels } from "./vectors/backlog.ts";
 import { embedQuery } from "./vectors/embedder.ts";
 import type { Embedding } from "./vectors/store.ts";
@@ -37,11 +31,7 @@ export interface RankedRow<Row> extends Found<Row> {
   score: number;
 }
 
-interface Located<Row> extends Candidate<Row> {
-  location: Location;
-}
-
-/** Candidates beyond those wanted, since a few turn out to be outdated, gone or the same node. */
+/** Candidates beyond those wanted, since a few turn out to be gone or the same node. */
 const spareCandidates = 4;
 /** Fusion looks this far down the ranking by words, at least. */
 const fusionDepth = 40;
@@ -61,47 +51,21 @@ function embedOnce(handle: Handle, { text, signal }: RankingRequest): Promise<Em
   return embedding;
 }
 
-/** One for each node or message, in order. A document's title gives way to any of its passages. */
-function listDistinct<Row>(candidates: readonly Candidate<Row>[]): Located<Row>[] {
-  const distinct = new Map<string, Located<Row>>();
-  const inBody = new Set<string>();
-  for (const candidate of candidates) {
-    const { view, slot, shift } = candidate;
-    const found = view.outdated.has(slot) ? undefined : view.location(slot);
-    if (!found) continue;
-    const location =
-      shift === 0 ? found : { ...found, part: String(Number(found.part) + shift), piece: everyPiece };
-    const key = `${view.shelf.name}\0${location.owner}\0${location.part}\0${location.nodeId}`;
-    if (!distinct.has(key)) distinct.set(key, { ...candidate, location });
-    if (location.part !== "") inBody.add(location.owner);
-  }
-  return [...distinct.values()].filter(({ location }) => location.part !== "" || !inBody.has(location.owner));
-}
-
-function locateAll<Row>(snapshot: Snapshot, candidates: readonly Candidate<Row>[]): Promise<unknown> {
-  const byView = groupBy(candidates, ({ view }) => view);
-  return Promise.all(
-    Array.from(byView, ([view, list]) =>
-      view.locate(
-        snapshot,
-        list.map(({ slot }) => slot),
-      ),
-    ),
-  );
-}
+type Attempt<Row> =
+  { kind: "ranked"; rows: RankedRow<Row>[] } | { kind: "tooShallow" | "farBehind" | "overtaken" | "revised" };
 
 /** One query against some sources. It holds what the first round trip read, and `best` makes the other two. */
 export class Ranking<Row> implements Asking<Row> {
   readonly query: Query;
   readonly highlighter: Highlighter;
   views: ShelfView<Row>[] = [];
+  readonly lenient = new Set<Clause>();
   readonly #handle: Handle;
   readonly #sources: readonly Source<Row>[];
   readonly #request: RankingRequest;
   /** For each view, the embedding models that its passages have. */
   #models: number[][] = [];
-  /** The views whose tail has not been read. */
-  #behind: ShelfView<Row>[] = [];
+  readonly #loaded: Loaded<Row> = new Map();
 
   constructor(handle: Handle, sources: readonly Source<Row>[], request: RankingRequest, query: Query) {
     this.#handle = handle;
@@ -120,6 +84,7 @@ export class Ranking<Row> implements Asking<Row> {
       this.#request.text.trim() === ""
         ? []
         : this.#sources.flatMap((source) => visibleShelves(handle, source));
+    this.lenient.clear();
     const buckets = listQueryBuckets(this.query, this.#request);
     [this.views, this.#models] = await handle.read((snapshot) =>
       Promise.all([
@@ -127,7 +92,6 @@ export class Ranking<Row> implements Asking<Row> {
         Promise.all(handle.options.embedder ? shelves.map((shelf) => readModels(snapshot, shelf)) : []),
       ]),
     );
-    this.#behind = this.views.filter((view) => view.isBehind);
   }
 
   /** The stretch of a long text that matches best, with `…` where it is cut. */
@@ -141,20 +105,20 @@ export class Ranking<Row> implements Asking<Row> {
     let depth = Math.max(limit + spareCandidates, embedding ? fusionDepth : 0);
     for (;;) {
       const found = await this.#handle.read((snapshot) => this.#attempt(snapshot, limit, depth, embedding));
-      if (found.kind === "tooShallow") depth *= 4;
-      else if (found.kind === "farBehind") {
-        for (const { shelf } of this.#behind) await catchUp(this.#handle, shelf);
-        await this.readViews();
-      } else {
+      if (found.kind === "ranked") {
         for (const view of this.views)
           if (view.isBehind) catchUpSoon(this.#handle, view.shelf, view.tailSize);
         return found.rows;
       }
+      if (found.kind === "tooShallow") depth *= 4;
+      if (found.kind === "farBehind")
+        for (const view of this.views) if (view.needsTail) await catchUp(this.#handle, view.shelf);
+      if (found.kind === "farBehind" || found.kind === "overtaken") await this.readViews();
     }
   }
 
   async #embed(): Promise<Embedding | undefined> {
-    const isEmpty = this.views.every((view) => view.size === 0 && !view.isBehind);
+    const isEmpty = this.views.every((view) => view.state.passageCount === 0 && !view.isBehind);
     if (isEmpty || !this.#handle.options.embedder) return undefined;
     const embedding = await embedOnce(this.#handle, this.#request);
     if (!embedding) return undefined;
@@ -174,63 +138,79 @@ export class Ranking<Row> implements Asking<Row> {
     return embedding;
   }
 
+  /** Undefined unless the candidate has been loaded, was there, and passes the filter. */
+  #take({ key, score, view }: Located<Row>): RankedRow<Row> | undefined {
+    const { source } = view.shelf;
+    const found = this.#loaded.get(key);
+    return found && passes(this.filterFor(source), found.facets) ? { ...found, source, score } : undefined;
+  }
+
+  /**
+   * Reads what the first round trip showed to be lacking: the tails, and for a short query's words that nothing holds,
+   * more spellings. Meanwhile it locates more than will be needed. If nothing lacked, it gives the ranking.
+   */
+  async #complete(snapshot: Snapshot, depth: number): Promise<Candidate<Row>[] | undefined> {
+    const behind = this.views.filter((view) => view.needsTail);
+    const { isShort } = this.query;
+    const { candidates, missing } = findByWords(this, behind.length > 0 || isShort ? depth * 2 + 16 : depth);
+    const doubtful = isShort ? missing.filter((clause) => !this.lenient.has(clause)) : [];
+    if (behind.length === 0 && doubtful.length === 0) return candidates.slice(0, depth);
+    const buckets = doubtful.flatMap((clause) => listProbes(clause, true, true).map(({ bucket }) => bucket));
+    await Promise.all([
+      locateCandidates(snapshot, candidates),
+      ...behind.map((view) => view.readTail(snapshot)),
+      ...this.views.map((view) => view.readBuckets(snapshot, buckets)),
+    ]);
+    return undefined;
+  }
+
+  /** A word that is still missing once the tails are in is looked for leniently. */
+  #rankByWords(depth: number): Candidate<Row>[] {
+    const { candidates, missing } = findByWords(this, depth);
+    if (!this.query.isShort || missing.every((clause) => this.lenient.has(clause))) return candidates;
+    for (const clause of missing) this.lenient.add(clause);
+    return findByWords(this, depth).candidates;
+  }
+
   async #attempt(
     snapshot: Snapshot,
     limit: number,
     depth: number,
     embedding: Embedding | undefined,
-  ): Promise<{ kind: "ranked"; rows: RankedRow<Row>[] } | { kind: "tooShallow" } | { kind: "farBehind" }> {
-    const behind = this.#behind;
-    // The tail changes the order, so more are located while it is read than will be needed.
-    let byWords = findByWords(this, behind.length > 0 ? depth * 2 + 16 : depth);
-    const [fits, nearest] = await Promise.all([
-      Promise.all(behind.map((view) => view.readTail(snapshot))),
-      embedding ? findByMeaning(this.#handle, snapshot, this, embedding, depth) : (new Map() as Nearest<Row>),
-      embedding || locateAll(snapshot, byWords),
+  ): Promise<Attempt<Row>> {
+    const { views } = this;
+    const [nearest, complete] = await Promise.all([
+      embedding && findByMeaning(this.#handle, snapshot, this, embedding, depth),
+      this.#complete(snapshot, depth),
     ]);
-    this.#behind = behind.filter((_, index) => !fits[index]);
-    if (this.#behind.length > 0) return { kind: "farBehind" };
-    if (behind.length > 0) byWords = findByWords(this, depth);
+    if (views.some((view) => view.needsTail)) return { kind: "farBehind" };
+    // A tail of memories or messages is nearly always new, so it is confirmed only while the rows are loaded.
+    const early = views.filter(
+      (view) => view.isUnconfirmed && (nearest || view.shelf.source.type === "document"),
+    );
+    if ((await Promise.all(early.map((view) => view.confirmTail(snapshot)))).includes("overtaken"))
+      return { kind: "overtaken" };
+    const late = views.filter((view) => view.isUnconfirmed);
 
-    const all = embedding ? await fuseCandidates(snapshot, byWords, nearest, embedding) : byWords;
-    const candidates = all.slice(0, depth);
-    await locateAll(snapshot, candidates);
-    const located = listDistinct(candidates);
+    const byWords = complete ?? this.#rankByWords(depth);
+    const all = embedding && nearest ? await fuseCandidates(snapshot, byWords, nearest, embedding) : byWords;
+    const located = await locateCandidates(snapshot, all.slice(0, depth));
     // The message after a conversation's last is a candidate too, and is not there.
-    const unsure = located.slice(0, limit).some(({ shift }) => shift > 0) || depth > limit * 4;
-    const wanted = unsure ? located : located.slice(0, limit);
-    const rows = await this.#load(snapshot, wanted);
-    const isExhausted = candidates.length < depth && wanted.length === located.length;
+    const isUnsure =
+      late.length > 0 || this.#loaded.size > 0 || located.slice(0, limit).some(({ shift }) => shift > 0);
+    const wanted = isUnsure ? located : located.slice(0, limit);
+    const hasEnough = located.length >= limit && located.slice(0, limit).every((each) => this.#take(each));
+    const [, ...confirmations] = await Promise.all([
+      loadCandidates(snapshot, hasEnough ? [] : wanted, this.#loaded, this.#request.isShown ?? false),
+      ...late.map((view) => view.confirmTail(snapshot)),
+    ]);
+    for (const kind of ["overtaken", "revised"] as const) if (confirmations.includes(kind)) return { kind };
+
+    const rows = wanted.flatMap((each) => this.#take(each) ?? []);
+    const isExhausted = all.length < depth && wanted.length === located.length;
     return rows.length >= limit || isExhausted
       ? { kind: "ranked", rows: rows.slice(0, limit) }
       : { kind: "tooShallow" };
-  }
-
-  async #load(snapshot: Snapshot, wanted: readonly Located<Row>[]): Promise<RankedRow<Row>[]> {
-    const loaded = new Map<Located<Row>, RankedRow<Row>>();
-    const loads = Array.from(
-      groupBy(wanted, ({ view }) => view),
-      async ([view, list]) => {
-        const { source, scope } = view.shelf;
-        const options = {
-          scope,
-          isShown: this.#request.isShown ?? false,
-          readNotes: notesReader(snapshot, view.shelf.name, view.notes),
-        };
-        const found = await source.load(
-          snapshot,
-          list.map(({ location }) => location),
-          options,
-        );
-        const filter = this.filterFor(source);
-        for (const [index, each] of list.entries()) {
-          const item = found[index];
-          if (item && passes(filter, item.facets)) loaded.set(each, { ...item, source, score: each.score });
-        }
-      },
-    );
-    await Promise.all(loads);
-    return wanted.flatMap((each) => loaded.get(each) ?? []);
   }
 }
 

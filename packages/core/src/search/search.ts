@@ -2,6 +2,7 @@ import * as z from "zod/v4";
 import { checkLimit } from "../api/limits.ts";
 import { type SearchHit, type SearchInput, type SearchPage, searchInput } from "../api/search.ts";
 import { keyword, parseInput } from "../api/values.ts";
+import { dayMilliseconds, startOfDay } from "../calendar.ts";
 import type { Handle } from "../kernel/handle.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
 import { containsPattern } from "../storage/contains.ts";
@@ -9,7 +10,6 @@ import { findExact } from "./exact.ts";
 import type { Filter } from "./filter.ts";
 import { type RankedRow, startRanking } from "./ranking.ts";
 import type { Source } from "./source.ts";
-import { dayMilliseconds, startOfDay } from "./text/calendar.ts";
 import { type Highlighter, highlightPattern } from "./text/highlighter.ts";
 
 export interface Searchable {

@@ -39,8 +39,8 @@ export interface Passage extends Pick<Location, "nodeId" | "piece"> {
   speaker?: string | null;
   /** Passages of one group support each other: a document, a conversation, or memories learned together. */
   group: string;
-  /** A message's position. */
-  position?: number;
+  /** See `encodePlace`. A memory has none. */
+  place?: readonly [number, number];
   /** In a document only the title has them, for the whole group. */
   facets?: Facets;
   expiresAt?: number | null;

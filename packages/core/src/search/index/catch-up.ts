@@ -3,8 +3,9 @@ import { perInstance } from "../../kernel/instance.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
 import { slotsPerPage } from "../rank/postings.ts";
 import { type Changes, readChanges } from "./changes.ts";
+import { ShelfDraft } from "./draft.ts";
 import { openShelf, type Shelf } from "./shelf.ts";
-import { ShelfUpdate } from "./update.ts";
+import { readPassages, writeDraft } from "./update.ts";
 
 /** The most text that one commit indexes, so that other calls get their turn. */
 const batchCharacters = 512 * 1024;
@@ -30,11 +31,12 @@ async function indexBatch(transaction: Transaction, shelf: Shelf, mostRows: numb
   const room = slotsPerPage - (state.nextSlot % slotsPerPage);
   const rows = Math.min(mostRows, room < firstBatchRows ? room + slotsPerPage : room);
   const changes = await readChanges(transaction, shelf, state, { rows, characters: batchCharacters });
-  if (changes.revisions.size === 0 && changes.cursors === state.cursors) return changes;
+  if (changes.revisions.length === 0 && changes.cursors === state.cursors) return changes;
 
-  const update = new ShelfUpdate(transaction, { ...state, cursors: changes.cursors });
-  await update.revise([...changes.revisions.values()]);
-  await update.write();
+  const draft = new ShelfDraft({ ...state, cursors: changes.cursors });
+  const parts = changes.revisions.map(({ owner, part }) => [owner, part]);
+  await draft.revise(await readPassages(transaction, state, parts), changes.revisions);
+  await writeDraft(transaction, state, draft);
   const notes = [...changes.notes];
   transaction.delete(
     "searchNotes",
@@ -64,22 +66,26 @@ export async function catchUp(handle: Handle, shelf: Shelf, stop?: AbortSignal):
 /** A few changes wait for more to join them, since a commit rewrites a row for each of their terms. */
 const fewChanges = 32;
 const gatherMilliseconds = 1000;
+/** Long enough for the turn at hand to commit and reach its model. */
+const urgentMilliseconds = 250;
 
-const timers = perInstance(() => new Map<string, ReturnType<typeof setTimeout>>());
+/** The shelves that are due to catch up, each with when. */
+const dueTimes = perInstance(() => new Map<string, number>());
 
 /** Catches up after the call at hand has answered. If that fails or never runs, a later search does the work. */
 export function catchUpSoon(handle: Handle, shelf: Shelf, passageCount: number): void {
-  const waiting = timers(handle.instance);
+  const due = dueTimes(handle.instance);
   const key = JSON.stringify([handle.userId, shelf.name]);
-  const isUrgent = passageCount >= fewChanges;
-  if (waiting.has(key) && !isUrgent) return;
-  clearTimeout(waiting.get(key));
-  const run = (): void => {
-    waiting.delete(key);
+  const now = Date.now();
+  const time = now + (passageCount < fewChanges ? gatherMilliseconds : urgentMilliseconds);
+  // A time long past is that of a timer which a frozen host never ran.
+  const planned = due.get(key) ?? 0;
+  if (planned <= time && planned > now - gatherMilliseconds) return;
+  due.set(key, time);
+  const timer = setTimeout(() => {
+    if (due.get(key) === time) due.delete(key);
     catchUp(handle, shelf, handle.closing).catch(() => {});
-  };
-  const timer = setTimeout(run, isUrgent ? 0 : gatherMilliseconds);
-  waiting.set(key, timer);
-  // A script that has finished does not wait for a few changes.
-  if (!isUrgent) (timer as { unref?: () => void }).unref?.();
+  }, time - now);
+  // A script that has finished does not wait for it.
+  (timer as { unref?: () => void }).unref?.();
 }

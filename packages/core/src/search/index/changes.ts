@@ -7,8 +7,8 @@ import { notesReader, type Shelf, type ShelfState } from "./shelf.ts";
 type Cursor = Key;
 
 export interface Changes {
-  /** By `partKey`. */
-  revisions: Map<string, Revision>;
+  /** One for each part. */
+  revisions: Revision[];
   notes: Notes;
   /** Where the feeds stand after these. */
   cursors: string;
@@ -22,7 +22,7 @@ export interface Budget {
   characters: number;
 }
 
-export const partKey = ({ owner, part }: Pick<Revision, "owner" | "part">): string => `${part} ${owner}`;
+const partKey = ({ owner, part }: Pick<Revision, "owner" | "part">): string => `${part} ${owner}`;
 
 const parseCursors = (state: ShelfState): (Cursor | undefined)[] => JSON.parse(state.cursors) as Cursor[];
 
@@ -99,7 +99,7 @@ export async function readChanges(
     ...revised.revisions,
   ];
   return {
-    revisions: new Map(revisions.map((revision) => [partKey(revision), revision])),
+    revisions: [...new Map(revisions.map((revision) => [partKey(revision), revision])).values()],
     notes: revised.notes,
     cursors: JSON.stringify(cursors),
     taken: revised.taken,

@@ -10,6 +10,9 @@ import type { ShelfView } from "./view.ts";
 /** Under a subtree, rarity goes by this guess, since the true count would tell of what is outside. */
 const passagesPerDocument = 20;
 
+/** A long query has other words to go by, so it passes over terms that are only this like one of them. */
+const faintLikeness = 0.4;
+
 const hasTimes = ({ since, until }: Filter): boolean => since !== undefined || until !== undefined;
 
 /** The terms that a passage must have to pass the filter. */
@@ -30,7 +33,9 @@ export const isNarrowing = (filter: Filter): boolean =>
 
 /** All that a search reads of a shelf's postings. */
 export function listQueryBuckets(query: Query, filter: Filter): number[] {
-  const probes = [...query.clauses, ...query.fallback].flatMap((clause) => listProbes(clause, query.isShort));
+  const probes = [...query.clauses, ...query.fallback].flatMap((clause) =>
+    listProbes(clause, query.isShort, false),
+  );
   const terms = [...requiredTerms(filter), ...excludedTerms(filter), ...(query.period ? [timeTerm] : [])];
   return [...new Set([...probes.map(({ bucket }) => bucket), ...terms.map(homeBucket)])];
 }
@@ -43,17 +48,17 @@ export class JoinedViews<Row> implements Corpus {
   readonly times: readonly Run[];
   readonly admits: Corpus["admits"];
   readonly #views: { view: ShelfView<Row>; first: number }[] = [];
-  readonly #isWide: boolean;
+  readonly #isShort: boolean;
 
   constructor(type: Corpus["type"], views: readonly ShelfView<Row>[], query: Query, filter: Filter) {
     this.type = type;
-    this.#isWide = query.isShort;
+    this.#isShort = query.isShort;
     let size = 0;
     let passageCount = 0;
     for (const view of views) {
       this.#views.push({ view, first: size });
-      size += view.size;
-      passageCount += view.state.passageCount + view.tailSize - view.outdated.size;
+      size += view.state.nextSlot;
+      passageCount += view.state.passageCount;
     }
     this.size = size;
     this.passageCount = filter.subtree ? filter.subtree.size * passagesPerDocument : passageCount;
@@ -89,9 +94,10 @@ export class JoinedViews<Row> implements Corpus {
 
   findRuns(clause: Clause, isLenient: boolean): WeighedRun[] {
     const runs: WeighedRun[] = [];
+    const least = this.#isShort ? 0 : faintLikeness;
     // A term is in several buckets, and counts under the first probe that finds it.
     const known = new Map<string, { likeness: number; probe: unknown }>();
-    for (const probe of listProbes(clause, this.#isWide)) {
+    for (const probe of listProbes(clause, this.#isShort, isLenient)) {
       for (const { view, first } of this.#views) {
         view.probe(probe, (term, locate) => {
           let entry = known.get(term);
@@ -101,7 +107,7 @@ export class JoinedViews<Row> implements Corpus {
             entry = { likeness, probe };
             known.set(term, entry);
           }
-          if (entry.likeness === 0 || entry.probe !== probe) return;
+          if (entry.likeness <= least || entry.probe !== probe) return;
           const { view, start, end, postingSize, firstSlot } = locate();
           runs.push({
             view,
@@ -120,16 +126,12 @@ export class JoinedViews<Row> implements Corpus {
   #buildFilter(filter: Filter): Corpus["admits"] {
     const required = requiredTerms(filter);
     const excluded = excludedTerms(filter);
-    const outdated = this.#views.flatMap(({ view, first }) =>
-      Array.from(view.outdated, (slot) => first + slot),
-    );
-    if (required.length + excluded.length + outdated.length === 0 && !filter.subtree) return undefined;
+    if (required.length + excluded.length === 0 && !filter.subtree) return undefined;
 
     const since = toMinute(filter.since ?? Number.NEGATIVE_INFINITY);
     const until = toMinute(filter.until ?? Number.POSITIVE_INFINITY);
     /** By slot: how many of the required terms it has; less than none if it is ruled out. */
     const held = new Int8Array(this.size);
-    for (const slot of outdated) held[slot] = -100;
     for (const term of excluded)
       forEachPosting(this.#findExact(term), (slot) => held.fill(-100, slot, slot + 1));
     const groups = new Set<number>();

@@ -12,13 +12,25 @@ export type PostingsRow = Pick<Row<"searchPostings">, "bucket" | "page" | "terms
 export const pageOf = (slot: number): number => Math.floor(slot / slotsPerPage);
 export const groupHash = (group: string): number => hashText(group) | 0;
 
-/** In 32-bit words. A message's postings have its place, and those of the time term have a minute. */
+const memoryShelves = shelfName("memory", "");
+
+/** In 32-bit words. A memory's postings have no place, and those of the time term have a minute instead. */
 function postingWidth(shelf: string, bucket: number): number {
-  return bucket === timeBucket || shelf.startsWith(shelfName("conversation", "")) ? 3 : 2;
+  return bucket !== timeBucket && shelf.startsWith(memoryShelves) ? 2 : 3;
 }
 
 export function viewBytes(bytes: Uint8Array): DataView {
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+}
+
+function readNumber(text: string, start: number): number {
+  let number = 0;
+  for (let at = start, digit = 0; at < text.length; at++) {
+    digit = text.charCodeAt(at) - 48;
+    if (digit < 0) break;
+    number = number * 10 + digit;
+  }
+  return number;
 }
 
 /** Visits each term of a row whose entry holds `needle`. `locate` gives its postings. */
@@ -28,19 +40,23 @@ export function findTerms(
   needle: string,
   visit: (term: string, locate: () => Run) => void,
 ): void {
+  const postingSize = 4 * postingWidth(shelf, bucket);
   let view: DataView | undefined;
   let start = 0;
   let end = 0;
   const locate = (): Run => {
-    const postingSize = 4 * postingWidth(shelf, bucket);
-    const offset = (space: number): number =>
-      postingSize * Number.parseInt(terms.slice(space + 1, space + 9), 10);
     view ??= viewBytes(postings);
     const before = terms.lastIndexOf(" ", start);
-    return { view, start: offset(before), end: offset(end), postingSize, firstSlot: page * slotsPerPage };
+    return {
+      view,
+      start: postingSize * readNumber(terms, before + 1),
+      end: postingSize * readNumber(terms, end + 1),
+      postingSize,
+      firstSlot: page * slotsPerPage,
+    };
   };
   for (let at = terms.indexOf(needle); at >= 0; at = terms.indexOf(needle, Math.max(at, end) + 1)) {
-    start = terms.lastIndexOf("\n", at);
+    start = terms.charCodeAt(at) === 10 ? at : terms.lastIndexOf("\n", at);
     end = terms.indexOf(" ", start);
     if (at < end) visit(terms.slice(start + 1, end), locate);
   }
@@ -79,8 +95,8 @@ export class PageDraft {
   /** Gives the buckets that now hold the passage's postings, two bytes each, for `remove`. */
   add(slot: number, passage: Passage): Uint8Array {
     const group = groupHash(passage.group);
-    const hasPosition = postingWidth(this.#shelf, 0) === 3;
-    const place = encodePlace(passage.facets?.at ?? 0, passage.position ?? 0);
+    const hasPlace = postingWidth(this.#shelf, 0) === 3;
+    const place = encodePlace(passage.place ?? [0, 0]);
     const used: number[] = [];
     forEachTerm(passage, (term, head, uses, anyMarks) => {
       let entry = this.#byTerm.get(term);
@@ -95,7 +111,7 @@ export class PageDraft {
         entry.at = words.length;
         words.push(head | (slot % slotsPerPage), group);
         if (term === timeTerm) words.push(toMinute(passage.facets?.at ?? 0));
-        else if (hasPosition) words.push(place);
+        else if (hasPlace) words.push(place);
         for (const bucket of entry.buckets) used.push(bucket);
       } else if (head & marks.above) return;
       words[entry.at] = addUses(words[entry.at] as number, uses) | anyMarks;
@@ -114,7 +130,7 @@ export class PageDraft {
   }
 
   /** A bucket's row after the change. A term that is left with no posting goes. */
-  merge(bucket: number, stored?: PostingsRow): PostingsRow {
+  merge(bucket: number, stored?: PostingsRow): Row<"searchPostings"> {
     const width = postingWidth(this.#shelf, bucket);
     const added = new Map((this.buckets.get(bucket) ?? []).map(({ term, words }) => [term, words]));
     let size = stored?.postings.length ?? 0;
@@ -146,26 +162,11 @@ export class PageDraft {
     }
     for (const term of added.keys()) closeTerm(term, length);
     return {
+      shelf: this.#shelf,
       bucket,
       page: this.#page,
       terms: terms.join("\n"),
       postings: length < size ? postings.slice(0, length) : postings,
     };
-  }
-}
-
-/** The drafts of a shelf's pages. */
-export class PageDrafts extends Map<number, PageDraft> {
-  readonly #shelf: string;
-
-  constructor(shelf: string) {
-    super();
-    this.#shelf = shelf;
-  }
-
-  holding(slot: number): PageDraft {
-    const draft = this.get(pageOf(slot)) ?? new PageDraft(this.#shelf, pageOf(slot));
-    this.set(pageOf(slot), draft);
-    return draft;
   }
 }

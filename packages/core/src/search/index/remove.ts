@@ -3,8 +3,9 @@ import { groupBy } from "../../group-by.ts";
 import { noScope } from "../../kernel/access.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
 import { cursorsWithout } from "./changes.ts";
+import { ShelfDraft } from "./draft.ts";
 import { deleteShelf, openShelf, shelfName } from "./shelf.ts";
-import { ShelfUpdate } from "./update.ts";
+import { readPassages, writeDraft } from "./update.ts";
 
 /** A document, a memory, or a conversation by its session's id. */
 export interface Erased {
@@ -19,12 +20,15 @@ export async function removeFromIndex(transaction: Transaction, erased: readonly
     const state = await openShelf(transaction, shelf);
     if (state.revision === 0) continue;
     const owners = list.map(({ id }) => id);
-    const update = new ShelfUpdate(transaction, {
-      ...state,
-      cursors: cursorsWithout(state, new Set(owners)),
-    });
-    await update.replace(await update.readPassages(owners.map((owner) => [owner])), []);
-    await update.write();
+    const draft = new ShelfDraft({ ...state, cursors: cursorsWithout(state, new Set(owners)) });
+    await draft.remove(
+      await readPassages(
+        transaction,
+        state,
+        owners.map((owner) => [owner]),
+      ),
+    );
+    await writeDraft(transaction, state, draft);
     transaction.delete(
       "searchNotes",
       owners.map((owner) => [shelf, owner]),

@@ -1,48 +1,58 @@
 import { groupBy } from "../../group-by.ts";
-import { pace } from "../../kernel/pace.ts";
 import type { Snapshot } from "../../kernel/transaction.ts";
 import type { Run } from "../rank/postings.ts";
 import type { Location, Notes } from "../source.ts";
-import { partKey, probeChanges, readChanges } from "./changes.ts";
-import { findTerms, PageDrafts, type PostingsRow } from "./pages.ts";
-import { type Shelf, type ShelfState, stateQuery, usableState } from "./shelf.ts";
+import { type Changes, probeChanges, readChanges } from "./changes.ts";
+import { ShelfDraft } from "./draft.ts";
+import { findTerms, type PostingsRow } from "./pages.ts";
+import { type PassageRow, type Shelf, type ShelfState, stateQuery, usableState } from "./shelf.ts";
 import type { Probe } from "./terms.ts";
+import { readPassages } from "./update.ts";
 
 /** Up to this much that the index lacks is ranked as it is read, with no commit. */
 const tailBudget = { rows: 512, characters: 256 * 1024 };
 
+function bucketQueries({ name }: Shelf, buckets: readonly number[]) {
+  const keys = buckets.map((bucket) => [name, bucket]);
+  return [
+    stateQuery(name),
+    { table: "searchPostings", keys, columns: ["bucket", "page", "terms", "postings"] },
+  ] as const;
+}
+
+/** `revised`: the tail replaces stored passages, so the view has changed. `overtaken`: so has the stored shelf. */
+export type Confirmation = "confirmed" | "revised" | "overtaken";
+
 /**
  * One shelf as one search sees it: the buckets that it asked for, and the tail, which is the changes that are not
- * indexed yet. The tail's passages take the slots after the stored ones.
+ * indexed yet. With its tail confirmed, a view is just what the shelf will be once it has caught up.
  */
 export class ShelfView<Row = unknown> {
   readonly shelf: Shelf<Row>;
-  readonly state: ShelfState;
+  readonly stored: ShelfState;
   /** The index lacks a change. */
   readonly isBehind: boolean;
-  /** The notes that the tail changes. */
-  notes: Notes = new Map();
-  /** Stored slots whose part the tail replaces, as far as they have been located. */
-  readonly outdated = new Set<number>();
-  readonly #buckets: readonly number[];
-  readonly #rows: Map<number, PostingsRow[]>;
+  readonly #storedRows: Map<number, PostingsRow[]>;
   /** Null for a slot whose passage has gone. */
-  readonly #locations = new Map<number, Location | null>();
-  #revised: ReadonlyMap<string, unknown> = new Map();
-  tailSize = 0;
+  readonly #storedLocations = new Map<number, Location | null>();
+  #tail: Changes | undefined;
+  #isConfirmed = false;
+  /** The shelf with the tail, and the postings and locations in which that differs from the stored one. */
+  #draft: ShelfDraft;
+  #rows = new Map<number, PostingsRow[]>();
+  #locations = new Map<number, Location>();
 
   private constructor(
     shelf: Shelf<Row>,
-    state: ShelfState,
+    stored: ShelfState,
     isBehind: boolean,
-    buckets: readonly number[],
     rows: readonly PostingsRow[],
   ) {
     this.shelf = shelf;
-    this.state = state;
+    this.stored = stored;
     this.isBehind = isBehind;
-    this.#buckets = buckets;
-    this.#rows = groupBy(rows, (row) => row.bucket);
+    this.#storedRows = groupBy(rows, (row) => row.bucket);
+    this.#draft = new ShelfDraft(stored);
   }
 
   /** One round trip. */
@@ -51,73 +61,121 @@ export class ShelfView<Row = unknown> {
     shelf: Shelf<Row>,
     buckets: readonly number[],
   ): Promise<ShelfView<Row>> {
-    const keys = buckets.map((bucket) => [shelf.name, bucket]);
-    const [[[stored], rows], isBehind] = await Promise.all([
-      snapshot.readLatest([
-        stateQuery(shelf.name),
-        { table: "searchPostings", keys, columns: ["bucket", "page", "terms", "postings"] },
-      ]),
+    const [[[found], rows], isBehind] = await Promise.all([
+      snapshot.readLatest(bucketQueries(shelf, buckets)),
       probeChanges(snapshot, shelf),
     ]);
-    const state = usableState(shelf.name, stored);
-    return new ShelfView(shelf, state, isBehind(state), buckets, state === stored ? rows : []);
+    const state = usableState(shelf.name, found);
+    return new ShelfView(shelf, state, isBehind(state), state === found ? rows : []);
   }
 
-  /** Above every slot. */
-  get size(): number {
-    return this.state.nextSlot + this.tailSize;
+  /** With the tail. */
+  get state(): ShelfState {
+    return this.#draft.state;
   }
 
-  /** Gives false, and takes nothing, if the tail is too long. */
-  async readTail(snapshot: Snapshot): Promise<boolean> {
-    const { isComplete, revisions, notes } = await readChanges(snapshot, this.shelf, this.state, tailBudget);
+  get needsTail(): boolean {
+    return this.isBehind && !this.#tail;
+  }
+
+  /** The tail is taken to be all new, which `confirmTail` has yet to check. */
+  get isUnconfirmed(): boolean {
+    return this.#tail !== undefined && !this.#isConfirmed;
+  }
+
+  get tailSize(): number {
+    return this.#draft.rows.length + this.#draft.freed.length;
+  }
+
+  /** The notes that the tail changes. */
+  get notes(): Notes | undefined {
+    return this.#tail?.notes;
+  }
+
+  /** Leaves `needsTail` true if the tail is too long. */
+  async readTail(snapshot: Snapshot): Promise<void> {
+    const tail = await readChanges(snapshot, this.shelf, this.stored, tailBudget);
     // A source gives at least one part, however long.
-    const all = [...revisions.values()].flatMap(({ passages }) => passages);
-    if (!isComplete || all.reduce((sum, { text }) => sum + text.length, 0) > 2 * tailBudget.characters)
-      return false;
-    const pages = new PageDrafts(this.shelf.name);
-    for (const { owner, part, passages } of revisions.values()) {
-      for (const passage of passages) {
-        const slot = this.size;
-        pages.holding(slot).add(slot, passage);
-        this.#locations.set(slot, { owner, part, nodeId: passage.nodeId, piece: passage.piece });
-        if (++this.tailSize % 64 === 0) await pace();
-      }
-    }
-    for (const draft of pages.values()) {
-      for (const bucket of this.#buckets.filter((each) => draft.buckets.has(each)))
-        this.#rows.set(bucket, [...(this.#rows.get(bucket) ?? []), draft.merge(bucket)]);
-    }
-    this.notes = notes;
-    this.#revised = revisions;
-    for (const [slot, location] of this.#locations) this.#place(slot, location);
-    return true;
+    const passages = tail.revisions.flatMap((revision) => revision.passages);
+    const length = passages.reduce((sum, { text }) => sum + text.length, 0);
+    if (!tail.isComplete || length > 2 * tailBudget.characters) return;
+    this.#tail = tail;
+    this.#isConfirmed = this.stored.nextSlot === 0;
+    // A changed chunk is mostly as it was, so a document's tail is not worth a guess.
+    if (this.#isConfirmed || this.shelf.source.type !== "document") await this.#applyTail(tail, []);
   }
 
-  #place(slot: number, location: Location | null): void {
-    this.#locations.set(slot, location);
-    if (slot < this.state.nextSlot && (!location || this.#revised.has(partKey(location))))
-      this.outdated.add(slot);
+  /** One round trip, for the stored passages that the tail replaces. */
+  async confirmTail(snapshot: Snapshot): Promise<Confirmation> {
+    const tail = this.#tail;
+    if (!tail || this.#isConfirmed) return "confirmed";
+    const [[[now]], replaced] = await Promise.all([
+      snapshot.readLatest([stateQuery(this.shelf.name)]),
+      readPassages(
+        snapshot,
+        this.stored,
+        tail.revisions.map(({ owner, part }) => [owner, part]),
+      ),
+    ]);
+    if (now?.revision !== this.stored.revision) return "overtaken";
+    this.#isConfirmed = true;
+    if (replaced.length === 0 && this.shelf.source.type !== "document") return "confirmed";
+    await this.#applyTail(tail, replaced);
+    return "revised";
+  }
+
+  async #applyTail({ revisions }: Changes, replaced: readonly PassageRow[]): Promise<void> {
+    const draft = new ShelfDraft(this.stored);
+    await draft.revise(replaced, revisions);
+    this.#draft = draft;
+    this.#locations = new Map(draft.rows.map((row) => [row.slot, row]));
+    this.#rows = new Map();
+  }
+
+  /** One round trip, for more buckets. They are left out if the shelf has changed meanwhile. */
+  async readBuckets(snapshot: Snapshot, buckets: readonly number[]): Promise<void> {
+    const unread = [...new Set(buckets)].filter((bucket) => !this.#storedRows.has(bucket));
+    if (unread.length === 0 || this.stored.passageCount === 0) return;
+    const [[now], rows] = await snapshot.readLatest(bucketQueries(this.shelf, unread));
+    if (now?.revision !== this.stored.revision) return;
+    for (const [bucket, list] of groupBy(rows, (row) => row.bucket)) this.#storedRows.set(bucket, list);
+  }
+
+  #mergeBucket(bucket: number): PostingsRow[] {
+    const byPage = new Map(this.#storedRows.get(bucket)?.map((row) => [row.page, row]));
+    for (const [page, changes] of this.#draft.pages)
+      if (changes.buckets.has(bucket)) byPage.set(page, changes.merge(bucket, byPage.get(page)));
+    this.#rows.set(bucket, [...byPage.values()]);
+    return [...byPage.values()];
   }
 
   /** Reads where the passages in `slots` are: one round trip, or none if they are known. */
   async locate(snapshot: Snapshot, slots: readonly number[]): Promise<void> {
-    const unknown = [...new Set(slots)].filter((slot) => !this.#locations.has(slot));
+    const unknown = [...new Set(slots)].filter((slot) => this.location(slot) === undefined);
     if (unknown.length === 0) return;
     const keys = unknown.map((slot) => [this.shelf.name, slot]);
     const columns = ["slot", "owner", "part", "nodeId", "piece"] as const;
     const [rows] = await snapshot.readLatest([{ table: "searchPassages", keys, columns }]);
-    const found = new Map(rows.map((row) => [row.slot, row]));
-    for (const slot of unknown) this.#place(slot, found.get(slot) ?? null);
+    for (const slot of unknown) this.#storedLocations.set(slot, null);
+    for (const row of rows) this.#storedLocations.set(row.slot, row);
   }
 
   /** Undefined until the slot has been located. */
   location(slot: number): Location | null | undefined {
-    return this.#locations.get(slot);
+    return this.#locations.get(slot) ?? this.#storedLocations.get(slot);
+  }
+
+  /** The slot's stored vector is of a text that the tail replaces. */
+  hasOutdatedVector(slot: number): boolean {
+    return this.#draft.unembedded.has(slot);
   }
 
   /** Visits the terms that a probe finds, page by page. */
   probe({ bucket, needle }: Probe, visit: (term: string, locate: () => Run) => void): void {
-    for (const row of this.#rows.get(bucket) ?? []) findTerms(this.shelf.name, row, needle, visit);
+    const rows =
+      this.#draft.pages.size === 0
+        ? this.#storedRows.get(bucket)
+        : (this.#rows.get(bucket) ?? this.#mergeBucket(bucket));
+    for (const row of rows ?? []) findTerms(this.shelf.name, row, needle, visit);
   }
 }

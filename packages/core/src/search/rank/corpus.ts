@@ -28,18 +28,25 @@ export interface Ranked {
   shift: number;
 }
 
-/** The `limit` slots with the highest scores above zero, best first. Of equals, the later slot wins. */
-export function takeBest(slots: ArrayLike<number>, score: (slot: number) => number, limit: number): Ranked[] {
-  const trim = (list: Ranked[]): Ranked[] => list.sort(byScore).slice(0, limit);
+/** The `limit` slots with the highest scores above zero, best first. Of equals, the one with the higher `claim` wins. */
+export function takeBest(
+  slots: ArrayLike<number>,
+  score: (slot: number) => number,
+  limit: number,
+  claim: (slot: number) => number = (slot) => slot,
+): Ranked[] {
+  const trim = (list: Ranked[]): Ranked[] =>
+    list.sort((a, b) => b.score - a.score || claim(b.slot) - claim(a.slot)).slice(0, limit);
   let best: Ranked[] = [];
-  let floor = { slot: Number.POSITIVE_INFINITY, score: 0 };
+  let floor = { claim: Number.POSITIVE_INFINITY, score: 0 };
   for (let index = slots.length - 1; index >= 0; index--) {
     const slot = slots[index] as number;
     const value = score(slot);
-    if (value < floor.score || (value === floor.score && slot < floor.slot)) continue;
+    if (value < floor.score || (value === floor.score && claim(slot) < floor.claim)) continue;
     if (best.push({ slot, score: value, shift: 0 }) < limit * 2) continue;
     best = trim(best);
-    floor = best.at(-1) ?? floor;
+    const last = best.at(-1) as Ranked;
+    floor = { claim: claim(last.slot), score: last.score };
   }
   return trim(best);
 }

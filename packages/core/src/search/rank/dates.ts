@@ -33,18 +33,20 @@ export class Dates {
     this.#worth = rarity(near, passageCount);
   }
 
-  /** A score for words, with the date's part. */
-  add(slot: number, score: number): number {
+  /** A score for words, with the date's part. One that only vague words gave goes below the period's own. */
+  add(slot: number, score: number, isOnTopic: boolean): number {
+    if (!isOnTopic && this.#within.length > 0) return (dateOnlyScore * score) / (1 + score);
     const closeness = this.#closeness[slot] as number;
     return (score + this.#worth * closeness) * (1 + closeness);
   }
 
-  /** A score that only vague words gave. It goes below the period's own, if there are any. */
-  addToVague(slot: number, score: number): number {
-    return this.#within.length > 0 ? (dateOnlyScore * score) / (1 + score) : this.add(slot, score);
-  }
-
-  bestByDateAlone(limit: number): Ranked[] {
-    return this.#within.sort(byScore).slice(0, limit);
+  /** The best of `ranked` and of those that are found by their date alone. */
+  addByDateAlone(ranked: readonly Ranked[], limit: number): Ranked[] {
+    const byWords = new Set(
+      ranked.flatMap(({ slot, shift, score }) => (shift === 0 && score > dateOnlyScore ? slot : [])),
+    );
+    return [...ranked, ...this.#within.filter(({ slot }) => !byWords.has(slot))]
+      .sort(byScore)
+      .slice(0, limit);
   }
 }

@@ -11,13 +11,15 @@ const repeatWeight = 0.7;
 export function rankDocuments(matches: Matches, limit: number): Ranked[] {
   const own = (slot: number): number => matches.totals[slot] as number;
   const document = (slot: number): number => matches.groups[matches.matchAt(slot)] as number;
+  const place = (slot: number): number => matches.places[matches.matchAt(slot)] as number;
   const isTitle = (slot: number): boolean => ((matches.marks[slot] as number) & marks.naming) !== 0;
   const titles = new Map<number, number>();
   const leaders = new Map<number, number>();
   for (const slot of matches.scored) {
     const best = isTitle(slot) ? titles : leaders;
     const rival = best.get(document(slot));
-    if (rival === undefined || (own(slot) - own(rival) || rival - slot) > 0) best.set(document(slot), slot);
+    if (rival === undefined || (own(slot) - own(rival) || place(slot) - place(rival)) > 0)
+      best.set(document(slot), slot);
   }
   const score = (slot: number): number => {
     const leader = leaders.get(document(slot)) ?? slot;
@@ -25,8 +27,7 @@ export function rankDocuments(matches: Matches, limit: number): Ranked[] {
     const title = titles.get(document(slot));
     const support = title === undefined ? 0 : own(title);
     const supported = Math.max(own(slot), support) + supportWeight * Math.min(own(slot), support);
-    // A document's equal passages come in the order in which they were written.
-    return leader === slot ? supported : supported * (repeatWeight - slot * 1e-13);
+    return leader === slot ? supported : supported * repeatWeight;
   };
-  return takeBest(matches.scored, score, limit);
+  return takeBest(matches.scored, score, limit, place);
 }

@@ -63,7 +63,7 @@ export class Matches {
   readonly scored: number[] = [];
   /** The slots that have more than one match. */
   readonly #several: number[] = [];
-  #count = 0;
+  count = 0;
 
   constructor(corpus: Corpus, clauses: readonly Clause[], lenient: ReadonlySet<Clause>) {
     const runs = clauses.map((clause) => corpus.findRuns(clause, lenient.has(clause)));
@@ -95,7 +95,7 @@ export class Matches {
     const { slots, heads, groups, places, scores } = this;
     const table = saturated[Number(type === "conversation")] as Float32Array;
     const last = this.#last;
-    const first = this.#count;
+    const first = this.count;
     let count = first;
     let holders = 0;
     for (const { view, start, end, postingSize, firstSlot, likeness } of runs.sort(
@@ -126,7 +126,7 @@ export class Matches {
         scores[match] = score;
       }
     }
-    this.#count = count;
+    this.count = count;
     this.ends.push(count);
     this.holders.push(holders);
   }
@@ -140,7 +140,7 @@ export class Matches {
       for (; match < end; match++) scores[match] = (scores[match] as number) * worth;
     }
     for (const slot of this.#several) this.#favourBestSentence(slot);
-    for (match = this.#count - 1; match >= 0; match--) {
+    for (match = this.count - 1; match >= 0; match--) {
       const slot = slots[match] as number;
       const head = heads[match] as number;
       const score = scores[match] as number;

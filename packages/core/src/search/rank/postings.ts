@@ -1,5 +1,5 @@
 // A posting says that a passage holds a term, and has all that ranking needs to know of both. It is two or three
-// 32-bit words: the head, whose bits are below; a hash of the passage's group; and a message's place or a minute.
+// 32-bit words: the head, whose bits are below; a hash of the passage's group; and a place or a minute.
 
 /** The head has a passage's slot within its page. */
 export const slotsPerPage = 2048;
@@ -59,9 +59,12 @@ export function toMinute(time: number): number {
   return Math.max(-(2 ** 31), Math.min(Math.floor(time / 60_000), 2 ** 31 - 1));
 }
 
-/** A message's place: the day that it was sent, and the low 16 bits of its position. */
-export function encodePlace(time: number, position: number): number {
-  return (Math.max(0, Math.min(Math.floor(time / 86_400_000), 0x7fff)) << 16) | (position & 0xffff);
+/**
+ * A place is two numbers that wrap around. For a message: the day that it was sent, and its position. For a document's
+ * passage: how late the document arrived, and how early the node did. Of equal passages, the higher place wins.
+ */
+export function encodePlace([major, minor]: readonly [number, number]): number {
+  return ((major & 0x7fff) << 16) | (minor & 0xffff);
 }
 
 export const placeDay = (place: number): number => place >> 16;

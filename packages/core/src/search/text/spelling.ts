@@ -6,7 +6,7 @@ export const anchorLength = 3;
 /** The shortest end of a compound that has an anchor. */
 const shortestEnd = 4;
 /** Hebrew and Arabic join one or two particles to the front of a word. */
-const joinsParticles = /^[\u05d0-\u06ff]/;
+export const joinsParticles = (term: string): boolean => term >= "\u05d0" && term < "\u0700";
 const isNumeric = /^[\d.]+$/;
 const hasDigit = /\d/;
 const isCompound = /[^\p{L}\p{M}]/u;
@@ -15,7 +15,7 @@ const isCompound = /[^\p{L}\p{M}]/u;
 export function wordStarts(term: string): number[] {
   const starts = [0];
   if (term.length <= anchorLength || isCompound.test(term)) return starts;
-  const hasParticles = joinsParticles.test(term);
+  const hasParticles = joinsParticles(term);
   const last = term.length - (hasParticles ? anchorLength : shortestEnd);
   for (let start = hasParticles ? 1 : anchorLength; start <= last; start++) starts.push(start);
   return starts;
@@ -26,20 +26,13 @@ export function leastShared(term: string): number {
   return nonAscii.test(term) ? anchorLength : anchorLength + 1;
 }
 
-/** The starts that a query looks under at the least: its own, and those after particles. */
-export function leadingStarts(term: string): number[] {
-  return wordStarts(term).filter((start) => start < anchorLength);
-}
-
-/** How `term` would start if two of its first letters were swapped, or one were left out. */
-export function mendedStarts(term: string): string[] {
+/** What `term` would be if two of its first four letters were swapped, or one of its first three were left out. */
+export function mendEarlyTypos(term: string): string[] {
   if (term.length <= anchorLength || isCompound.test(term)) return [];
   return [0, 1, 2].flatMap((at) => {
     const [before, rest] = [term.slice(0, at), term.slice(at + 2)];
     const next = term.charAt(at + 1);
-    return [before + next + term.charAt(at) + rest, before + next + rest].map((mended) =>
-      mended.slice(0, anchorLength),
-    );
+    return [before + next + term.charAt(at) + rest, before + next + rest];
   });
 }
 
@@ -81,6 +74,8 @@ export function likeness(asked: string, stored: string): number {
   if (prefix === stored.length && prefix >= anchorLength) return prefixLikeness * share(prefix);
   const least = Math.max(Math.min(leastShared(asked), asked.length), anchorLength, shorter * leastCover);
   if (prefix >= least) return prefixLikeness * share(prefix);
+  // Another run could only be longer in a compound of the same word twice.
+  if (prefix > anchorLength) return 0;
   let longest = 0;
   const storedStarts = wordStarts(stored);
   for (const inAsked of wordStarts(asked)) {

@@ -15,7 +15,7 @@ const formats = new Map<string, Intl.DateTimeFormat>();
 const mostFormats = 100;
 
 /** Milliseconds ahead of UTC. */
-function zoneOffset(time: number, timeZone: string): number {
+export function zoneOffset(time: number, timeZone: string): number {
   if (timeZone === "UTC") return 0;
   if (formats.size >= mostFormats) formats.clear();
   const format =

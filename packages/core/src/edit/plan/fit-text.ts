@@ -23,6 +23,7 @@ export class LeafFinder {
   /** The leaf that holds the offset, or ends just there. */
   at(block: Block, offset: number): PlacedLeaf | undefined {
     if (block.type === "frontMatter") return undefined;
+    if (block.type === "paragraph") return { kind: "text", start: 0, end: block.source.length, prefix: "" };
     let node = block.type === "blockquote" ? undefined : findInnerNodeAround(block, offset, offset);
     while (node?.parent) node = node.parent;
     if (node && isRow(node)) return { kind: "row", start: node.start, end: node.end, prefix: "" };
@@ -90,7 +91,7 @@ export function fitText(
   leaves: LeafFinder,
   limits: EditLimits,
 ): string {
-  if (!/[|\r\n]|\\$/.test(text) || end > block.source.length || block.type === "paragraph") return text;
+  if (!/[|\r\n]|\\$/.test(text) || end > block.source.length) return text;
   const { source } = block;
   const old = source.slice(start, end);
   const leaf = leaves.at(block, start);

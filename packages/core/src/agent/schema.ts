@@ -72,6 +72,11 @@ export function isRef(text: string): boolean {
   return /^\s*(?:#?\d{1,15}(?:[a-z]{3})?|@start|@end)\s*$/i.test(text);
 }
 
+/** A ref with its letters, which the workspace checks against the node's text. */
+export function isFullRef(text: string): boolean {
+  return /^\s*#?\d{1,15}[a-z]{3}\s*$/i.test(text);
+}
+
 /** The arguments of a tool whose write a person may review. */
 export const reviewFields = {
   summary: optional(z.string()).describe("A few words for the reviewer"),

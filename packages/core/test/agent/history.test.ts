@@ -25,7 +25,7 @@ it("says what changed since a time, and nothing older", async () => {
       "2027-01-09 01:00 deleted by ada",
       "2027-01-09 01:00 created by ada",
       '["Plan" docId plan]',
-      "2027-01-09 01:00 changed by ada, version 3:",
+      "2027-01-09 01:00 changed by ada, version latest:",
       "Room [-4-]{+5+}",
     ]);
     expect(await read("history", { action: "changes", since: "today" })).toBe("[No changes]");

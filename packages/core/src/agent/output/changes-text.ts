@@ -31,22 +31,29 @@ function joinRuns(entries: readonly ActivityEntry[]): Run[] {
   return runs;
 }
 
-async function describeRun(run: Run, live: boolean, budget: number, context: ToolContext): Promise<string> {
+async function describeRun(
+  run: Run,
+  document: DocumentInfo,
+  budget: number,
+  context: ToolContext,
+): Promise<string> {
   const { workspace, meter, shown } = context;
   const [{ at, action, actor, byAgent, version = 1, documentId }] = run;
   const line = `${formatMoment(at, findTimeZone(context))} ${action} by ${byAgent ? "an agent" : actor}`;
   if (action !== "changed" || documentId === null) return line;
   const first = run.at(-1)?.version ?? version;
+  // The current number would let a model replace the whole body, which only a full read may.
+  const last = version === document.version ? "latest" : version;
   const fields = [...new Set(run.flatMap(({ changed }) => changed ?? []))].filter(
     (name) => name !== "content",
   );
-  const head = [
-    line,
-    first === version ? `version ${version}` : `versions ${first} to ${version}`,
-    ...fields,
-  ].join(", ");
+  const head = [line, first === version ? `version ${last}` : `versions ${first} to ${last}`, ...fields].join(
+    ", ",
+  );
   // A pruned history no longer has the version before.
-  const diff = live && (await workspace.history.diff(documentId, first - 1, version).catch(() => undefined));
+  const diff =
+    !document.deletedAt &&
+    (await workspace.history.diff(documentId, first - 1, version).catch(() => undefined));
   const whole = diff ? formatDiff(diff) : "";
   const text = meter.clip(whole, budget);
   if (diff && text === whole)
@@ -83,11 +90,12 @@ export async function describeChanges(
     const gone = deleted.find((document) => document.id === id);
     const document = gone ?? (await workspace.documents.info(id).catch(() => undefined));
     if (!document) return [];
-    const runs = joinRuns(entries);
-    const shown = runs.slice(0, documentId === undefined ? 3 : most);
+    const room = documentId === undefined ? 3 : most;
+    const runs = entries.length > room ? joinRuns(entries) : entries.map((entry): Run => [entry]);
+    const shown = runs.slice(0, room);
     return [
       `[${JSON.stringify(meter.clip(document.title, 60))} ${document.type === "memory" ? "memory" : "docId"} ${id}]`,
-      ...(await Promise.all(shown.map((run) => describeRun(run, !gone, budget, context)))),
+      ...(await Promise.all(shown.map((run) => describeRun(run, document, budget, context)))),
       ...(runs.length > shown.length ? [`[${runs.length - shown.length} earlier]`] : []),
     ];
   });

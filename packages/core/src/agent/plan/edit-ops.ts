@@ -3,7 +3,7 @@ import type { Edit } from "../../api/edits.ts";
 import { AgentDocsError } from "../../api/errors.ts";
 import type { RequestPart } from "../../api/proposals.ts";
 import type { ToolContext } from "../definition.ts";
-import { isRef, refuseUnused, required } from "../schema.ts";
+import { isFullRef, isRef, refuseUnused, required } from "../schema.ts";
 import { chooseSectionRef, joinSource, readSection } from "./sections.ts";
 
 const argumentsByOp = {
@@ -84,7 +84,7 @@ async function cut(
   if (!node)
     throw new AgentDocsError("not_found", `The document has no node ${ref}. Read it again for its refs.`);
   return {
-    part: { id: docId, what: [{ op: "delete", ref: node.ref, why }] },
+    part: { id: docId, what: [{ op: "delete", ref: isFullRef(ref) ? ref : node.ref, why }] },
     content: node.markdown,
     title: "",
   };

@@ -6,7 +6,7 @@ import { sectionRef } from "../../markdown/ref.ts";
 import { headingOf } from "../../markdown/text.ts";
 import type { ToolContext } from "../definition.ts";
 import { layOutPage, listDescendants } from "../output/text-page.ts";
-import { isRef } from "../schema.ts";
+import { isFullRef, isRef } from "../schema.ts";
 
 export interface Section extends NodePage {
   heading: DocumentNode;
@@ -68,7 +68,7 @@ export function chooseSectionRef(section: Section, given: string, context: ToolC
     .flatMap((node) => [node, ...listDescendants(node)])
     .some((node) => known.hasRead(node.ref));
   // A heading with nothing under it has the section's ref for its own.
-  if (!wasRead && nodes.length > 1) return /[a-z]$/i.test(given) && isRef(given) ? given : heading.ref;
+  if (!wasRead && nodes.length > 1) return isFullRef(given) ? given : heading.ref;
   const layout = { meter, limit: quotedLength, pending: new Set<string>() };
   const page = layOutPage({ nodes: unseen, gaps: unseen.map(() => "\n\n"), next: null }, undefined, layout);
   if (!page.next) shown.noteRead(page.refs);

@@ -60,7 +60,7 @@ const actions = {
   create: {
     effects: ["create"],
     takes: ["title", "content", "parentId", "tags"],
-    about: "title, content, parentId?, tags?",
+    about: "title, content?, parentId? (any document can hold others), tags?",
   },
   read: {
     effects: [],
@@ -70,7 +70,8 @@ const actions = {
   update: {
     effects: ["rename", "update", "edit"],
     takes: ["docId", "title", "tags", "content", "version"],
-    about: "docId, with title or tags, or with content (the whole body) and the version of a full read",
+    about:
+      "docId, with title or tags (all of them), or with content (the whole body) and the version of a full read",
   },
   move: {
     effects: ["move"],

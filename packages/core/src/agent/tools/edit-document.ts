@@ -106,7 +106,7 @@ export const editDocument = writeTool("nodes", {
   action: "edit",
   description: `Edit documents: all the edits or none, each against the text as you read it. Content is Markdown. Ops:
 replaceText (best for a few words; needs no read): literal find, content; all for every match; ref to look only there. With docId "*", in every document.
-update (whole new text), insertBefore, insertAfter: ref, content. @start and @end are refs.
+update or replace (the whole new text), insertBefore, insertAfter: ref, content. @start and @end are refs.
 delete: ref. move: ref, and before or after; toDocId for another document, by default at its end.
 split: ref of a heading, whose section becomes a child document.
 With section, ref is a heading (or its text) and stands for all under it.

@@ -18,7 +18,9 @@ const about = {
 type ActionName = keyof typeof about;
 
 const actionNames = Object.keys(about) as ActionName[];
-const shape = { docId: optional(docId), since: optional(z.string()), version: optional(count) };
+/** `changes` gives the last version no number. */
+const version = z.preprocess((value) => (value === "latest" ? undefined : value), optional(count)).optional();
+const shape = { docId: optional(docId), since: optional(z.string()), version };
 const input = fields({ action: z.enum(actionNames), ...shape });
 
 type Input = z.output<typeof input>;

@@ -21,7 +21,7 @@ const saving = {
   key: optional(z.string().trim()).describe('Short topic, such as "diet"'),
   category: optional(z.string()),
   pinned: optional(flag).describe("Always in context"),
-  expiresAt: optional(z.string()).describe("Date when it stops being true"),
+  expiresAt: optional(z.string()).describe("Its last day, as 2027-03-01"),
 };
 const forget = optional(z.string().trim());
 const input = fields({ ...saving, title: optional(title), forget });

@@ -38,10 +38,6 @@ export function isExpired({ expiresAt }: Pick<Note, "expiresAt">, now: number): 
   return expiresAt !== null && expiresAt <= now;
 }
 
-export function isShared(snapshot: Snapshot, { scope }: Pick<Note, "scope">): boolean {
-  return scope !== writeScope(snapshot);
-}
-
 /** The memories among `ids` that the handle sees, deleted ones too. One round trip. */
 export async function readMemories(snapshot: Snapshot, ids: Iterable<string>): Promise<MemoryRow[]> {
   const keys = Array.from(new Set(ids), (id) => [id]);
@@ -61,7 +57,7 @@ export function toStoredMemory(snapshot: Snapshot, row: MemoryRow): StoredMemory
     ...toInfo(row),
     content: row.text ?? "",
     expired: isExpired(row, snapshot.now),
-    shared: isShared(snapshot, row),
+    shared: row.scope !== writeScope(snapshot),
     source: toSource(row),
   };
 }

@@ -26,5 +26,3 @@ export async function rememberFillers(memory, count: number, fields = {}) {
 }
 
 export const occurrences = (text: string, part: string) => text.split(part).length - 1;
-
-export const passTwoHours = () => passHours(2);

@@ -24,7 +24,7 @@ export interface Excerpt {
 }
 
 /** Categories that bear on every message, whatever its words, from the most important. */
-export const standingCategories = ["instruction", "identity", "preference"] as const;
+const standingCategories: readonly string[] = ["instruction", "identity", "preference"];
 
 const clipBytes = 200;
 const plainLabel = /^[\p{L}\p{N}_.:/@-]+$/u;
@@ -47,7 +47,7 @@ function learnedAt(note: Note): number {
 /** Pinned, then each standing category, then all that goes by date. */
 function rankSection({ pinned, category }: Note): number {
   if (pinned) return -1;
-  const index = (standingCategories as readonly unknown[]).indexOf(category);
+  const index = standingCategories.indexOf(category ?? "");
   return index < 0 ? standingCategories.length : index;
 }
 

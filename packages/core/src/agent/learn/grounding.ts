@@ -6,7 +6,7 @@ const framing = new RegExp(
     "\\b(?:the|user|and|for|with|from|that|this|they|their|them|you|your|not|has|have|had|are|was|were|does|will|who|when|about|also|now|since|until|longer)\\b",
     "\\b(?:(?:dis)?lik|lov|liv|nam|us|hat)(?:e|es|ed|ing)\\b|\\b(?:prefer|enjoy|want|work|call|plan|own|need|should|always|never|currently)\\w{0,4}\\b",
     "\\b(?:jan|febr)uary|\\b(?:march|april|may|june|july|august|(?:septem|octo|novem|decem)ber)\\b|\\b\\d{4}(?:-\\d\\d){0,2}\\b|\\d+[年月日]",
-    "用户|喜欢|希望|偏好|计划|目前|现在|[的是在有了和不住叫于为]",
+    "用户|喜欢|希望|称呼|名字|偏好|计划|目前|现在|[被的是在有了和不住叫于为]",
   ].join("|"),
   "g",
 );

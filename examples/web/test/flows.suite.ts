@@ -57,6 +57,19 @@ export function flowTests(open: Opener) {
     expect(await page.getByRole("log").textContent()).toContain("smoked oolong");
   });
 
+  it("learns from the chat, says where from, and forgets", async () => {
+    const { page } = await open();
+    await ask(page, "Hello. I live in Lisbon");
+    await page.getByRole("link", { name: "Memories" }).click();
+    await page.getByRole("link", { name: /^Lives in Lisbon/ }).click();
+    await eventually(() => page.getByLabel("Source").textContent()).toMatch(
+      /your words.*Lisbon.*Hello\. I live/,
+    );
+    await button(page, "Forget Lives in Lisbon").click();
+    await button(page, "Forget").click();
+    await eventually(() => dialog(page, "Library").getByRole("listitem").count()).toBe(2);
+  });
+
   it("filters, searches, deletes after a confirmation, and restores", async () => {
     const { page } = await open();
     await page.getByRole("link", { name: "Library" }).click();

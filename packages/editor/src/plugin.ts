@@ -1,12 +1,13 @@
 import { AgentDocsError } from "@agent-docs/core";
 import type { Schema } from "prosemirror-model";
 import { Plugin, type PluginView } from "prosemirror-state";
-import { DecorationSet, type EditorView } from "prosemirror-view";
+import type { EditorView } from "prosemirror-view";
 import { keepIdsUnique } from "./ids.ts";
 import { createClipboardProps } from "./input/clipboard.ts";
 import { createKeyProps } from "./input/keys.ts";
 import { nodeViews } from "./input/node-views.ts";
 import { convertTyped } from "./input/typing.ts";
+import { DecorationLayer } from "./review/decoration-layer.ts";
 import { type PluginState, pluginKey } from "./surface.ts";
 import type { Stored } from "./sync/plan.ts";
 
@@ -36,7 +37,7 @@ export function createPlugin(
     state: {
       init: (_config, { schema }) => {
         checkSchema(schema);
-        return { editable: false, decorations: DecorationSet.empty };
+        return { editable: false, decorations: DecorationLayer.empty };
       },
       apply: (tr, state) => ({
         ...state,
@@ -46,7 +47,7 @@ export function createPlugin(
     },
     props: {
       editable: (state) => pluginKey.getState(state)?.editable === true,
-      decorations: (state) => pluginKey.getState(state)?.decorations,
+      decorations: (state) => pluginKey.getState(state)?.decorations.source,
       handleTextInput: convertTyped,
       nodeViews,
       ...createKeyProps(),

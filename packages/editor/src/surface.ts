@@ -2,12 +2,13 @@ import { applyNodeChanges, type NodeChange, readId, schema } from "@agent-docs/c
 import { closeHistory } from "prosemirror-history";
 import type { Node } from "prosemirror-model";
 import { EditorState, PluginKey, Selection, type Transaction } from "prosemirror-state";
-import type { DecorationSet, EditorView } from "prosemirror-view";
+import type { EditorView } from "prosemirror-view";
+import type { DecorationLayer } from "./review/decoration-layer.ts";
 
 export interface PluginState {
   /** False until the document is loaded, once it is gone, and for someone who may not write. */
   editable: boolean;
-  decorations: DecorationSet;
+  decorations: DecorationLayer;
 }
 
 /** A transaction with this meta is the plugin's own. The value replaces those fields of its state. */

@@ -52,40 +52,42 @@ export function FormatBar({ editor }: { editor: Editor }): ReactElement {
   });
   const [isLinking, setLinking] = useState(false);
   return (
-    <div className="row format-bar" data-repeats>
-      {formats.map(({ name, label, icon, toggle }) => (
+    <>
+      <div className="row format-bar" data-repeats>
+        {formats.map(({ name, label, icon, toggle }) => (
+          <IconButton
+            key={name}
+            icon={icon}
+            label={label}
+            aria-pressed={active.includes(name)}
+            onClick={() => toggle(editor.chain().focus()).run()}
+          />
+        ))}
         <IconButton
-          key={name}
-          icon={icon}
-          label={label}
-          aria-pressed={active.includes(name)}
-          onClick={() => toggle(editor.chain().focus()).run()}
+          icon={Link2}
+          label="Link"
+          aria-pressed={active.includes("link")}
+          onClick={() => {
+            // The dialog gives the focus back to where it was.
+            editor.view.focus();
+            setLinking(true);
+          }}
         />
-      ))}
-      <IconButton
-        icon={Link2}
-        label="Link"
-        aria-pressed={active.includes("link")}
-        onClick={() => {
-          // The dialog gives the focus back to where it was.
-          editor.view.focus();
-          setLinking(true);
-        }}
-      />
-      {active.includes("table") ? (
-        Object.entries(tableCommands).map(([command, label]) => (
-          <button
-            key={command}
-            type="button"
-            onClick={() => editor.chain().focus()[command as keyof typeof tableCommands]().run()}
-          >
-            {label}
-          </button>
-        ))
-      ) : (
-        <IconButton icon={Table} label="Table" onClick={() => editor.chain().focus().insertTable().run()} />
-      )}
+        {active.includes("table") ? (
+          Object.entries(tableCommands).map(([command, label]) => (
+            <button
+              key={command}
+              type="button"
+              onClick={() => editor.chain().focus()[command as keyof typeof tableCommands]().run()}
+            >
+              {label}
+            </button>
+          ))
+        ) : (
+          <IconButton icon={Table} label="Table" onClick={() => editor.chain().focus().insertTable().run()} />
+        )}
+      </div>
       {isLinking && <LinkDialog editor={editor} onClose={() => setLinking(false)} />}
-    </div>
+    </>
   );
 }

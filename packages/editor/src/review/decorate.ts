@@ -1,6 +1,7 @@
 import type { NodeChange } from "@agent-docs/core/markdown";
 import type { Node } from "prosemirror-model";
-import { Decoration, DecorationSet } from "prosemirror-view";
+import { Decoration } from "prosemirror-view";
+import { DecorationLayer } from "./decoration-layer.ts";
 import type { Labels } from "./labels.ts";
 import { findCardPosition, type Note } from "./notes.ts";
 import { renderBlock, renderCard, renderInline } from "./render.ts";
@@ -64,19 +65,25 @@ function decorateChange(doc: Node, change: NodeChange, { state }: Note, side: nu
   return decorations;
 }
 
-export function decorate(doc: Node, notes: readonly Note[], labels: Labels): DecorationSet {
+export function decorate(doc: Node, notes: readonly Note[], labels: Labels): DecorationLayer {
+  const positions = notes.map((note) => findCardPosition(doc, note.changes, note.fallbackPosition));
+  const byPosition = Map.groupBy(positions, (position) => position);
   const decorations = notes.flatMap((note, index) => {
+    const position = positions[index] ?? 0;
+    // Cards that lie together, as those of a table do, are told apart by their Markdown.
+    const isCrowded = (byPosition.get(position)?.length ?? 0) > 1;
+    const sources = note.sources.map((source) => ({ ...source, isOpen: source.isOpen || isCrowded }));
     // Widgets at one place are sorted by their side: each note's blocks, then its card.
     const side = index - notes.length;
     const card = Decoration.widget(
-      findCardPosition(doc, note.changes, note.fallbackPosition),
-      (view, findPosition) => renderCard(view, note, labels, findPosition),
-      { ...widget, key: note.key + note.remarks.join(), side: side + 0.5 },
+      position,
+      (view, findPosition) => renderCard(view, { ...note, sources }, labels, findPosition),
+      { ...widget, key: [note.key, note.remarks, isCrowded].join(), side: side + 0.5 },
     );
     return [
       ...joinNeighbours(doc, note.changes).flatMap((change) => decorateChange(doc, change, note, side)),
       card,
     ];
   });
-  return DecorationSet.create(doc, decorations);
+  return DecorationLayer.create(doc, decorations);
 }

@@ -20,6 +20,13 @@ function paragraphEnd({ state: { doc } }: Editor, share: number): number {
   return doc.resolve(0).posAtIndex(index + 1) - 1;
 }
 
+/** Each editor scrolls in a pane of its own, so that neither's layout is charged to the other. */
+function mount(): HTMLElement {
+  const pane = document.body.appendChild(document.createElement("div"));
+  pane.style.cssText = "height: 300px; overflow: auto; contain: strict";
+  return pane;
+}
+
 function type(editor: Editor, count: number): void {
   for (let key = 0; key < count; key++)
     editor.view.dispatch(editor.state.tr.insertText(key === 2 ? " " : "x"));
@@ -42,7 +49,6 @@ async function timeEditor(bytes: number, pendingChanges: number): Promise<Record
   if (edits.length > 0) await workspace.proposals.create(id, edits);
 
   const session = createEditorSession(workspace, id, { saveDelay: 600_000 });
-  const mount = (): HTMLElement => document.body.appendChild(document.createElement("div"));
   const ours = new Editor({ element: mount(), extensions: [AgentDocsKit.configure({ session })] });
   await session.flush();
   if (ours.view.dom.querySelectorAll("[data-action=accept]").length !== pendingChanges)

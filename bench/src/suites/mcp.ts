@@ -28,7 +28,7 @@ async function run({ size, bytes, memories }: (typeof sizes)[number]): Promise<v
   let ref = paragraphs[paragraphs.length >> 1]?.ref ?? "";
 
   const client = new Client({ name: "bench", version: "1" }, { capabilities: { elicitation: {} } });
-  client.setRequestHandler("elicitation/create", () => ({ action: "accept", content: {} }));
+  client.setRequestHandler("elicitation/create", () => ({ action: "accept", content: { approve: true } }));
   const args = [...process.execArgv, bin, "serve", "--db", db];
   await client.connect(new StdioClientTransport({ command: process.execPath, args }));
   const call = async (name: string, input: Record<string, unknown>): Promise<string> => {
@@ -49,14 +49,14 @@ async function run({ size, bytes, memories }: (typeof sizes)[number]): Promise<v
       api: (round) => workspace.search(queryOf(round)),
       mcp: (round) => call("searchDocuments", { query: queryOf(round) }),
     },
-    "updateNodes, with consent": {
+    "editDocument, with consent": {
       async api() {
         const { id } = await proposals.create(docId, [{ op: "update", ref, content: sentence(random) }]);
         ref = (await proposals.accept(id)).changes[0]?.refs?.[0] ?? "";
       },
       async mcp() {
         [ref] = JSON.parse(
-          await call("updateNodes", { docId, nodeRef: ref, content: sentence(random) }),
+          await call("editDocument", { docId, edits: [{ op: "update", ref, content: sentence(random) }] }),
         ).refs;
       },
     },

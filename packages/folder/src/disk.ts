@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { AgentDocsError } from "@agent-docs/core";
 import { codeOf } from "./errors.ts";
-import { draftPrefix, type Listing, listFolder, stampFile } from "./listing.ts";
+import { draftPrefix, type Listing, listFolder, stampFile, stampIdentity } from "./listing.ts";
 import { isWritable } from "./note/names.ts";
 import { baseName, isFolder, parentFolder } from "./paths.ts";
 import { Raced, Skip } from "./report.ts";
@@ -84,7 +84,10 @@ export class Disk {
   /** Looks again at one note. */
   refresh(path: string): void {
     const stats = this.#stat(path);
-    if (!stats?.isFile()) return void this.listing.notes.delete(path);
+    const file = join(this.root, path);
+    // The path may lead through a symbolic link, or to a file whose name now has another letter case.
+    if (!stats?.isFile() || fs.realpathSync.native(file) !== file)
+      return void this.listing.notes.delete(path);
     this.listing.notes.set(path, stampFile(stats));
     for (let folder = parentFolder(path); folder; folder = parentFolder(folder))
       this.listing.folders.add(folder);
@@ -122,8 +125,7 @@ export class Disk {
     if (!stats?.isFile()) throw new Raced();
     if (stats.size > this.#maxBytes)
       throw new Skip("refused", `It has ${stats.size} bytes, past the limit of ${this.#maxBytes}. Split it.`);
-    // A stamp that is cut short matches no later one, so the note will be read again.
-    const stamp = isTooNewToStamp(stats) ? stampFile(stats).replace(/:.*/, ":") : stampFile(stats);
+    const stamp = isTooNewToStamp(stats) ? stampIdentity(stats) : stampFile(stats);
     this.listing.notes.set(path, stamp);
     const bytes = fs.readFileSync(`${this.root}/${path}`);
     return { path, text: decode(bytes), hash: hashText(bytes), stamp, modifiedAt: stats.mtimeMs };
@@ -219,10 +221,10 @@ export class Disk {
     return this.#readBack(path, text);
   }
 
-  /** The note that was just written. Its stamp is cut short, since it is new. */
+  /** The note that was just written. It is too new for a whole stamp. */
   #readBack(path: string, text: string): Note {
-    this.refresh(path);
-    const stamp = this.listing.notes.get(path)?.replace(/:.*/, ":") ?? "";
+    const stats = this.#stat(path);
+    const stamp = stats ? stampIdentity(stats) : "";
     this.listing.notes.set(path, stamp);
     return { path, text, hash: hashText(text), stamp, modifiedAt: Date.now() };
   }

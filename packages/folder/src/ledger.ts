@@ -57,7 +57,7 @@ export class Ledger {
     const purged = new Set(wanted ?? this.entries.keys());
     for (const entry of found) {
       purged.delete(entry.id);
-      this.put(entry);
+      this.put({ metadata: undefined, ...entry });
     }
     for (const id of purged) this.#forget(id);
     for (const entry of found) if (!entry.record) this.#recordOrigin(this.entries.get(entry.id) ?? entry);

@@ -23,6 +23,11 @@ export function stampFile({ ino, birthtimeMs, size, mtimeMs, ctimeMs }: Stats): 
   return `${ino}-${birthtimeMs}:${size}:${mtimeMs}:${ctimeMs}`;
 }
 
+/** A stamp that matches no later one, so that the note will be read again. */
+export function stampIdentity(stats: Stats): string {
+  return stampFile(stats).replace(/:.*/, ":");
+}
+
 /** Undefined where the system keeps no birth time: an inode's number alone is soon given to another file. */
 export function identify(stamp: string | undefined): string | undefined {
   const identity = stamp?.slice(0, stamp.indexOf(":"));

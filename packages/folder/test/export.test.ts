@@ -128,6 +128,17 @@ describe("exportFolder", () => {
     await expect(importFolder(reader, folderWith())).rejects.toMatchObject({ code: "forbidden" });
   });
 
+  it("does not replace a file behind a symbolic link, even one with an old version", async () => {
+    const { workspace, documents, find } = await imported({ "d.md": "d", "d/c.md": "old" });
+    await documents.update((await find("c")).id, { content: "new" });
+    const [outside, folder] = [folderWith({ "c.md": "old" }), folderWith()];
+    symlinkSync(outside, join(folder, "d"));
+    expect(reasons(await exportFolder(workspace, folder, { overwrite: true }))).toEqual({
+      "d/c.md": "symlink",
+    });
+    expect(filesIn(outside)).toEqual({ "c.md": "old" });
+  });
+
   it("never writes through a symbolic link", async () => {
     const { workspace } = await imported({ "a.md": "a", "b.md": "b", "d/e/c.md": "c", "z.md": "z" });
     const [outside, folder] = [folderWith({ "kept.md": "kept" }), folderWith()];

@@ -200,7 +200,7 @@ describe("importFolder", () => {
   });
 
   it("goes on from what the first release recorded in metadata", async () => {
-    const { documents, again, find } = await imported({});
+    const { documents, again, sync, find } = await imported({});
     const hash = (text) => createHash("sha256").update(text).digest("hex").slice(0, 20);
     const origin = (path, hash, title) => ({
       importedFrom: { source: hashOfVault, path, hash, title, version: 1 },
@@ -215,6 +215,10 @@ describe("importFolder", () => {
     });
     expect(await again({ "d/a.md": "two" }, { source: "vault" })).toMatchObject({ created: 0, updated: 1 });
     expect(await find("a")).toMatchObject({ content: "two", parentId });
+    const content = "---\ntitle: Intro\n---\n";
+    await documents.create({ title: "Intro", content, metadata: origin("01.md", hash(content), "Intro") });
+    await sync({ "01.md": content }, { source: "vault" });
+    expect((await find("Intro")).metadata.fileName).toBe("01.md");
   });
 
   it("refuses an option that it does not know", async () => {

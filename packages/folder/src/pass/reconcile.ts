@@ -39,8 +39,11 @@ export async function reconcile(
   const count = (isChanged: boolean): void => {
     if (!isFolder(entry.record.path)) report.count(entry.id, isChanged ? "updated" : "unchanged");
   };
-  const lacksHint = isNew && direction === "sync" && fileNameHint(path, entry.title) !== null;
-  // The hint must not outlive a kill alone: a later rename would take it for a name that the user chose.
+  const lacksHint =
+    direction === "sync" &&
+    (isNew || entry.metadata !== undefined) &&
+    fileNameHint(path, entry.title) !== (entry.metadata?.fileName ?? null);
+  // The record goes first. After a kill, a hint with no record would pass for a name that the user chose.
   if (lacksHint) await ledger.save();
   const isQuiet = path === record.path && !lacksHint && (direction === "import" || !hasNews(pass, entry));
   if (isQuiet && !record.gone && (isNew || record.stamp === (disk.listing.notes.get(path) ?? "")))

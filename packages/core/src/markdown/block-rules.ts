@@ -1,6 +1,6 @@
 import type { StateBlock } from "markdown-it";
-import type { RuleBlock } from "markdown-it/lib/parser_block.mjs";
 import type { OpaqueBlockType } from "./block.ts";
+import type { RuleBlock } from "./lines.ts";
 import {
   fenceTracker,
   indentOf,
@@ -149,9 +149,10 @@ export function withCallouts(blockquote: RuleBlock): RuleBlock {
   };
 }
 
-/** markdown-it leaves no token for a link definition. This leaves one for each run of them. */
+/** One token for each run of link definitions, in place of markdown-it's one for each. */
 export function withDefinitionTokens(reference: RuleBlock): RuleBlock {
   return (state, start, end) => {
+    const tokenCount = state.tokens.length;
     if (!reference(state, start, end, false)) return false;
     let line = state.line;
     while (
@@ -162,6 +163,7 @@ export function withDefinitionTokens(reference: RuleBlock): RuleBlock {
       if (!reference(state, line, end, false)) break;
       line = state.line;
     }
+    state.tokens.length = tokenCount;
     return pushOpaque(state, "linkDefinition", start, line);
   };
 }

@@ -1,5 +1,4 @@
-import MarkdownIt, { type StateBlock, type Token } from "markdown-it";
-import type { RuleBlock } from "markdown-it/lib/parser_block.mjs";
+import markdownItFactory, { type Env, type MarkdownIt, type Token } from "markdown-it";
 import cjkFriendly from "markdown-it-cjk-friendly";
 import {
   admonition,
@@ -12,13 +11,14 @@ import {
   withWholeElements,
 } from "./block-rules.ts";
 import { opaqueInline } from "./inline-rules.ts";
+import type { RuleBlock } from "./lines.ts";
 import { indentOf, interrupts, lineText } from "./lines.ts";
 import { quickParagraph } from "./paragraph-rule.ts";
 
 /** Link destinations by normalised label. */
 export type LinkDefinitions = Record<string, { href: string; title: string }>;
 
-export interface Environment {
+export interface Environment extends Env {
   startOfFile?: boolean;
   /** Whether the quote that has just opened is a callout. */
   opensCallout?: boolean;
@@ -40,7 +40,7 @@ function withRowsOnly(table: RuleBlock): RuleBlock {
     if (silent || !onTableRow) return table(state, start, end, silent);
     if (!table(state, start, end, true)) return false;
     const { parentType } = state;
-    state.parentType = "table" as StateBlock["parentType"];
+    state.parentType = "table";
     onTableRow(start);
     let line = start + 2;
     for (; line < end && indentOf(state, line) >= 0 && indentOf(state, line) < 4; line++) {
@@ -89,7 +89,7 @@ function useGfmAutolinks({ linkify }: MarkdownIt): void {
 }
 
 function createDialect(): MarkdownIt {
-  const markdownIt = new MarkdownIt({ html: true, linkify: true }).use(cjkFriendly).use(addBlockRules);
+  const markdownIt = markdownItFactory({ html: true, linkify: true }).use(cjkFriendly).use(addBlockRules);
   markdownIt.use(useGfmAutolinks).inline.ruler.before("link", "opaqueInline", opaqueInline);
   // Past `maxNesting`, inline rules keep the text but block rules drop it. Splitting enforces the depth limit instead.
   const forBlocks: MarkdownIt = Object.create(markdownIt, {
@@ -102,14 +102,14 @@ function createDialect(): MarkdownIt {
   return markdownIt;
 }
 
-/** Moves each task's checkbox from its text to the item's `meta`, as a boolean. */
+/** Moves each task's checkbox from its text to the item's `meta.checked`. */
 function liftCheckboxes(tokens: Token[]): void {
   tokens.forEach((item, index) => {
     if (item.type !== "list_item_open" || tokens[index + 1]?.type !== "paragraph_open") return;
     const inline = tokens[index + 2] as Token;
     const match = inline.map?.[0] === item.map?.[0] ? checkbox.exec(inline.content) : null;
     if (!match) return;
-    item.meta = match[1] !== " ";
+    item.meta = { checked: match[1] !== " " };
     inline.content = inline.content.slice(match[0].length);
   });
 }

@@ -1,6 +1,9 @@
 import type { StateBlock } from "markdown-it";
 import type { OpaqueBlockType } from "./block.ts";
 
+/** Reads a block from line `start` on, if one starts there. A silent run only says whether one does. */
+export type RuleBlock = (state: StateBlock, start: number, end: number, silent: boolean) => boolean;
+
 /** A line without its indentation or the markers of the quotes and items around it. */
 export function lineText(state: StateBlock, line: number): string {
   return state.src.slice(textStart(state, line), state.eMarks[line]);

@@ -23,7 +23,7 @@ const isProse = (state: StateBlock, line: number, end: number): boolean =>
 export function quickParagraph(state: StateBlock, start: number, end: number): boolean {
   if (!state.env.extentsOnly || indentOf(state, start) >= 4 || !isProse(state, start, end)) return false;
   const { parentType } = state;
-  state.parentType = "paragraph" as StateBlock["parentType"];
+  state.parentType = "paragraph";
   let line = start + 1;
   let isHeading = false;
   for (; line < end && !state.isEmpty(line); line++) {

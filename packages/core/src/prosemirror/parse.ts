@@ -68,8 +68,8 @@ function readCode({ info, content }: Token): Node[] {
 function readAttributes(token: Token): Record<string, unknown> {
   if (token.type === "heading_open") return { level: Number(token.tag.slice(1)) };
   if (token.type === "ordered_list_open") return { start: Number(token.attrGet("start") ?? 1) };
-  if (token.type === "list_item_open") return { checked: token.meta };
-  return { align: token.attrGet("style")?.replace("text-align:", "") };
+  if (token.type === "list_item_open") return { checked: token.meta?.checked ?? null };
+  return { align: token.attrGet("style")?.toString().replace("text-align:", "") };
 }
 
 /** A bullet list whose items are all tasks is a task list. */

@@ -1,4 +1,4 @@
-import MarkdownIt from "markdown-it";
+import markdownItFactory, { type MarkdownIt } from "markdown-it";
 
 /** Obsidian's `#tag`, which follows a space and is not all digits, and Logseq's `#[[two words]]`. */
 const tag =
@@ -11,7 +11,7 @@ let parser: MarkdownIt | undefined;
 export function findInlineTags(body: string): string[] {
   if (!mayHaveTag.test(body)) return [];
   // Without `text_join`, an escaped `\#` stays a token of its own.
-  parser ??= new MarkdownIt({ html: true }).disable("text_join");
+  parser ??= markdownItFactory({ html: true }).disable("text_join");
   const tags: string[] = [];
   for (const { content, children } of parser.parse(body, {})) {
     if (!children || !content.includes("#")) continue;

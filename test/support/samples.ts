@@ -20,5 +20,6 @@ export function linksIn(file: string): string[] {
   return markdownIt()
     .parse(readFileSync(file, "utf8"), {})
     .flatMap((token) => token.children ?? [])
-    .flatMap((token) => token.attrGet("href") ?? token.attrGet("src") ?? []);
+    .flatMap((token) => token.attrGet("href") ?? token.attrGet("src") ?? [])
+    .map(String);
 }

@@ -136,6 +136,7 @@ describe.skipIf(!executable)("the web example", { timeout: 120_000 }, () => {
       await page.getByRole("alert").waitFor();
       expect((await Promise.all(traffic)).join() + (await page.content())).not.toContain(key);
     }
-    expect(provider.authorizations).toEqual(Array(4).fill(`Bearer ${key}`));
+    // In each mode: the answer, learning from it, and the refusal.
+    expect(provider.authorizations).toEqual(Array(6).fill(`Bearer ${key}`));
   });
 });

@@ -43,13 +43,17 @@ export class Autosave {
   /** What the next round has to do: ask for the version, or get at least this one. */
   readonly #due = { check: false, version: 0 };
   #drafts: Drafts | undefined;
-  #unsavedSince: number | undefined;
+  /** When the typing began that no save has been started for. */
+  #typingSince: number | undefined;
+  /** A started round that waits for its turn. Later ones join it, so that none pile up behind a call that hangs. */
+  #waiting: { saves: boolean } | undefined;
   #timer: ReturnType<typeof setTimeout> | undefined;
   #failures = 0;
   #isClosed: boolean;
   /** Set once the document, and any draft of it, has loaded. */
   permissions: Permissions | undefined;
   error: Error | null = null;
+  isUnsaved = false;
   isSaving = false;
   isGone = false;
 
@@ -65,15 +69,12 @@ export class Autosave {
     this.start(this.#isClosed);
   }
 
-  get isUnsaved(): boolean {
-    return this.#unsavedSince !== undefined;
-  }
-
   /** The person has changed the text. It runs on every keystroke. */
   noteTyping(): void {
     const { saveDelay } = this.#options;
-    this.#unsavedSince ??= Date.now();
-    this.#saveIn(Math.min(saveDelay, this.#unsavedSince + saveDelay * maxDelays - Date.now()));
+    this.isUnsaved = true;
+    this.#typingSince ??= Date.now();
+    this.#saveIn(Math.min(saveDelay, this.#typingSince + saveDelay * maxDelays - Date.now()));
   }
 
   /** The workspace has reached this version or, with none, may have changed in any way. */
@@ -89,11 +90,22 @@ export class Autosave {
 
   /** A round that nobody waits for. Its failure shows in `error`. */
   start(saves: boolean): void {
-    this.run(saves).catch(() => {});
+    if (this.#waiting) {
+      this.#waiting.saves ||= saves;
+      return;
+    }
+    const waiting = { saves };
+    this.#waiting = waiting;
+    const begin = (): Promise<void> => {
+      this.#waiting = undefined;
+      return this.#round(waiting.saves);
+    };
+    this.#options.queue.run(begin).catch(() => {});
   }
 
   /** Keeps the draft at once, since an earlier round may hang, and the page may end before a save does. */
   saveNow(): void {
+    this.#typingSince = undefined;
     this.#keepDraft();
     this.start(true);
   }
@@ -156,6 +168,7 @@ export class Autosave {
   async #load(): Promise<void> {
     const { remote, documentId, draftStorage } = this.#options;
     if (this.#isClosed && this.#watcher) return;
+    // Asked beside the read, whose failure is the one to report.
     const asked = remote.permissions();
     asked.catch(() => {});
     if (this.#watcher) await this.sync.pull();
@@ -208,17 +221,17 @@ export class Autosave {
       // Nobody is left to choose, so both texts are kept.
       if (this.#isClosed && this.sync.conflicts.list().length > 0) {
         this.sync.conflicts.resolve("both");
-        this.#unsavedSince ??= Date.now();
+        this.isUnsaved = true;
       }
       if (!this.isUnsaved) return;
       clearTimeout(this.#timer);
-      this.#unsavedSince = undefined;
-      this.isSaving = true;
+      this.#typingSince = undefined;
+      [this.isUnsaved, this.isSaving] = [false, true];
       this.#watcher?.onChange();
       try {
         await this.sync.push();
       } catch (error) {
-        this.#unsavedSince ??= Date.now();
+        this.isUnsaved = true;
         throw error;
       } finally {
         this.isSaving = false;

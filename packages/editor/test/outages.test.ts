@@ -49,6 +49,18 @@ describe("a save", () => {
 });
 
 describe("text typed offline", () => {
+  it("costs no call for each keystroke", async () => {
+    const { line, documents, type } = await open("a\n", { saveDelay: 500 });
+    line.isDown = true;
+    const calls = [vi.spyOn(documents, "edit"), vi.spyOn(documents, "blocksSince")];
+    for (let key = 0; key < 200; key++) {
+      type(null, "x");
+      await wait(0.1);
+    }
+    expect(calls.flatMap(({ mock }) => mock.calls).length).toBeLessThan(10);
+    line.isDown = false;
+  });
+
   it("lands long after its editor has gone", async () => {
     const { line, editor, type, stored } = await open("a\n");
     line.isDown = true;

@@ -15,7 +15,7 @@ export { fromProseMirrorJSON, type ProseMirrorJSON, toProseMirrorJSON } from "./
 export { keepSource } from "./keep-source.ts";
 export { type MergeSide, mergeNodes, type NodeMerge } from "./merge-nodes.ts";
 export { applyNodeChanges, diffNodes, type NodeChange } from "./node-changes.ts";
-export { pairNodes, sayTheSame } from "./pair-nodes.ts";
+export { pairNodes } from "./pair-nodes.ts";
 export { parseBlock } from "./parse.ts";
 export { addedAttributes, addedNodes, schema } from "./schema.ts";
 export { listMarkers, type SerializeOptions, serializeBlock } from "./serialize.ts";

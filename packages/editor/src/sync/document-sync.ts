@@ -21,6 +21,9 @@ export interface SyncHooks {
 /** Rounds of merging and saving again, before a document that keeps changing is left for later. */
 const maxAttempts = 5;
 
+const isTooManyEdits = (error: unknown): boolean =>
+  error instanceof AgentDocsError && "limit" in error.details && error.details.limit === "editsPerBatch";
+
 /** Keeps one editor's document and the workspace's the same. Its callers run one async method at a time. */
 export class DocumentSync implements Stored {
   readonly origins = new Origins();
@@ -155,15 +158,8 @@ export class DocumentSync implements Stored {
     const result = plan.replacesAll
       ? await writeWhole()
       : await this.#documents.edit(this.#id, plan.edits, inserts ? guard : {}).catch((error) => {
-          if (
-            !(
-              error instanceof AgentDocsError &&
-              "limit" in error.details &&
-              error.details.limit === "editsPerBatch"
-            )
-          )
-            throw error;
-          return writeWhole();
+          if (isTooManyEdits(error)) return writeWhole();
+          throw error;
         });
     this.#sent = [];
     this.#isBehind = !result || !this.#isAsPlanned(plan, result);

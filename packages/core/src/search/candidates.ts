@@ -32,6 +32,7 @@ export type Nearest<Row> = Map<ShelfView<Row>, number[]>;
 
 /** Sketches only estimate, so this many more vectors are read than are wanted. */
 const spareVectors = 96;
+const unlistedShare = 0.6;
 
 const byScore = (a: { score: number }, b: { score: number }): number => b.score - a.score;
 
@@ -90,13 +91,16 @@ export async function fuseCandidates<Row>(
   byWords: readonly Candidate<Row>[],
   nearest: Nearest<Row>,
   embedding: Embedding,
+  depth: number,
 ): Promise<Candidate<Row>[]> {
+  // Where the list by words was cut, a passage that is not on it may still hold some of the words.
+  const unlisted = unlistedShare * (byWords[depth - 1]?.score ?? 0);
   const reads = Array.from(nearest, async ([view, slots]) => {
     const own = byWords.filter((candidate) => candidate.view === view);
     const matched = new Set(own.flatMap(({ slot, shift }) => (shift === 0 ? slot : [])));
     const others = slots.filter((slot) => !matched.has(slot) && !view.hasOutdatedVector(slot));
     const { bySlot, sample } = await readCosines(snapshot, view.stored, embedding, [...matched, ...others]);
-    const all = [...own, ...others.map((slot) => ({ view, slot, shift: 0, score: 0 }))];
+    const all = [...own, ...others.map((slot) => ({ view, slot, shift: 0, score: unlisted }))];
     return {
       sample,
       all: all.map((each) => ({

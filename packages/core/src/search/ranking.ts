@@ -193,7 +193,8 @@ export class Ranking<Row> implements Asking<Row> {
     const late = views.filter((view) => view.isUnconfirmed);
 
     const byWords = complete ?? this.#rankByWords(depth);
-    const all = embedding && nearest ? await fuseCandidates(snapshot, byWords, nearest, embedding) : byWords;
+    const all =
+      embedding && nearest ? await fuseCandidates(snapshot, byWords, nearest, embedding, depth) : byWords;
     const located = await locateCandidates(snapshot, all.slice(0, depth));
     // The message after a conversation's last is a candidate too, and is not there.
     const isUnsure =

@@ -1,10 +1,16 @@
 import { inMemoryStorage } from "@agent-docs/core";
+import { createGoogleGenerativeAI } from "@ai-sdk/google";
 import { MockEmbeddingModelV3 } from "ai/test";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { passTwoHours } from "../memory/support.ts";
 import { refsOf } from "../workspace/harness.ts";
 import { open } from "./support.ts";
 
 const topics = [/sofa|settee/i, /comet|meteor/i, /invoice|bill/i];
+
+const notes = (count) => Array.from({ length: count }, (_, index) => ({ content: `Note ${index}` }));
+const failure = (statusCode, responseHeaders = {}) =>
+  Object.assign(new Error("failed"), { statusCode, responseHeaders });
 
 /** A scripted model, in which the words of one topic mean the same. */
 function mockEmbedder(modelId = "first", before = async (_values: string[]) => {}) {
@@ -108,6 +114,161 @@ describe("an embedder", () => {
     expect(calls).toEqual([["sofa"], ["A settee"]]);
     expect(await second.indexRows("searchVectors")).toHaveLength(1);
     await second.documents.purge(id);
-    expect(await second.indexRows("searchVectors")).toEqual([]);
+    expect([await second.indexRows("searchVectors"), await second.indexRows("searchSketches")]).toEqual([
+      [],
+      [],
+    ]);
+  });
+
+  it("fails no search when the host's listener throws or rejects", async () => {
+    const { embedder } = mockEmbedder("first", () => Promise.reject(new Error("down")));
+    for (const onEmbedderError of [() => JSON.parse(""), () => Promise.reject(new Error("listener"))]) {
+      const { rememberAll, snippets } = open({ embedder, onEmbedderError });
+      await rememberAll(["A settee"]);
+      expect(await snippets("settee")).toEqual(["A settee"]);
+    }
+  });
+
+  it("tries a refused text shorter, records one that it never takes, and embeds the rest", async () => {
+    const { embedder, calls } = mockEmbedder("first", async (values) => {
+      if (values.some((value) => value.length > 512 || value.includes("Never"))) throw failure(400);
+    });
+    const onEmbedderError = vi.fn();
+    const { memory, search, indexRows, snippets } = open({ embedder, onEmbedderError });
+    const long = `A settee ${"很长的句子。".repeat(200)}`;
+    await memory.rememberAll([
+      ...notes(150),
+      { content: long },
+      { content: "Never" },
+      ...notes(300).slice(150),
+    ]);
+    await search("q");
+    await vi.waitFor(async () => expect(await indexRows("searchVectors")).toHaveLength(301));
+    calls.length = 0;
+    expect(await snippets("sofa")).toEqual([expect.stringContaining("A settee")]);
+    expect(calls).toEqual([["sofa"]]);
+    expect(onEmbedderError).toHaveBeenCalledTimes(1);
+  });
+
+  it("learns how many texts a call may have", async () => {
+    const { embedder, calls } = mockEmbedder("first", async (values) => {
+      if (values.length > 10) throw failure(400);
+    });
+    const { memory, search, indexRows } = open({ embedder });
+    await memory.rememberAll(notes(400));
+    await search("q");
+    await vi.waitFor(async () => expect(await indexRows("searchVectors")).toHaveLength(400));
+    expect(calls.filter((values) => values.length > 10)).toHaveLength(4);
+  });
+
+  it("is left alone for as long as a 429 asks", async () => {
+    let isLimited = true;
+    const { embedder, calls } = mockEmbedder("first", async (values) => {
+      if (isLimited && values.length > 1) throw failure(429, { "retry-after": "3600" });
+    });
+    const { memory, search, indexRows } = open({ embedder });
+    await memory.rememberAll(notes(20));
+    for (let round = 0; round < 5; round++) expect(await search("note")).toHaveLength(10);
+    expect(calls).toHaveLength(2);
+    isLimited = false;
+    passTwoHours();
+    await search("note");
+    expect(await indexRows("searchVectors")).toHaveLength(20);
+  });
+
+  it("keeps no turn waiting when it hangs on passages", async () => {
+    const { embedder, calls } = mockEmbedder("first", (values) =>
+      values.length > 1 ? new Promise(() => {}) : Promise.resolve(),
+    );
+    const { memory } = open({ embedder });
+    await memory.rememberAll([...notes(300), { content: "Owns a settee" }, ...notes(400).slice(300)]);
+    vi.useFakeTimers({ toFake: ["setTimeout"] });
+    onTestFinished(() => vi.useRealTimers());
+    // With the clock stopped, any wait would be for good.
+    for (let turn = 0; turn < 3; turn++)
+      expect((await memory.context({ query: "settee", budget: 300 })).text).toContain("settee");
+    vi.useRealTimers();
+    await vi.waitFor(() => expect(calls.filter((values) => values.length > 1)).toHaveLength(1));
+  });
+
+  it("tells Google which texts are queries, and offers Cohere the same", async () => {
+    const bodies = [];
+    const fetch = async (_url, { body }) => {
+      const { requests, ...single } = JSON.parse(body);
+      bodies.push(...(requests ?? [single]));
+      const embedding = { values: [1, 0] };
+      return Response.json(requests ? { embeddings: requests.map(() => embedding) } : { embedding });
+    };
+    const { embedder: cohere } = mockEmbedder();
+    for (const embedder of [
+      createGoogleGenerativeAI({ apiKey: "test", fetch }).embedding("gemini-embedding-001"),
+      cohere,
+    ]) {
+      const { rememberAll, search } = open({ embedder });
+      await rememberAll(["A settee"]);
+      await search("sofa");
+    }
+    expect(bodies.map(({ taskType }) => taskType)).toEqual(["RETRIEVAL_QUERY", "RETRIEVAL_DOCUMENT"]);
+    expect(cohere.doEmbedCalls.map(({ providerOptions }) => providerOptions.cohere.inputType)).toEqual([
+      "search_query",
+      "search_document",
+    ]);
+  });
+
+  it("lets the database rank the vectors if it can, unless a filter narrows them", async () => {
+    const storage = inMemoryStorage();
+    storage.nearest = vi.fn(async () => [{ slot: 0 }]);
+    const { memory, snippets, watch, indexRows } = open({ storage, ...mockEmbedder() });
+    await memory.rememberAll([{ content: "A settee", tags: ["home"] }, ...notes(200)]);
+    await snippets("q");
+    await vi.waitFor(async () => expect(await indexRows("searchVectors")).toHaveLength(201));
+    const whole = await watch(async () => expect(await snippets("sofa")).toEqual(["A settee"]));
+    expect(whole.read("searchSketches")).toEqual([]);
+    storage.nearest.mockClear();
+    expect(await snippets("sofa", { tag: "home" })).toEqual(["A settee"]);
+    expect(storage.nearest).not.toHaveBeenCalled();
+  });
+});
+
+describe("fusion with synthetic vectors", () => {
+  let seed = 1;
+  const noise = () =>
+    Array.from({ length: 96 }, () => {
+      seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0;
+      return seed / 2 ** 32 - 0.5;
+    });
+
+  /** How often the right memory is first, among 300. Its query's vector is noise, plus `signal` times its own. */
+  async function countFirsts(signal, query) {
+    const texts = notes(300).map(({ content }) => content);
+    const vectors = new Map(texts.map((text) => [text, noise()]));
+    const asked = texts.slice(0, 30);
+    for (const [index, text] of asked.entries())
+      vectors.set(
+        query(index),
+        noise().map((value, at) => value + signal * vectors.get(text)[at]),
+      );
+    const doEmbed = async ({ values }) => ({
+      embeddings: values.map((value) => vectors.get(value) ?? noise()),
+      warnings: [],
+    });
+    const { memory, snippets, indexRows } = open({
+      embedder: new MockEmbeddingModelV3({ maxEmbeddingsPerCall: 128, doEmbed }),
+    });
+    await memory.rememberAll(notes(300));
+    await snippets("q");
+    await vi.waitFor(async () => expect(await indexRows("searchVectors")).toHaveLength(300));
+    let firsts = 0;
+    for (const [index, text] of asked.entries()) firsts += Number((await snippets(query(index)))[0] === text);
+    return firsts;
+  }
+
+  it("keeps the ranking by words when the vectors are noise", async () => {
+    expect(await countFirsts(0, (index) => `note ${index}`)).toBe(30);
+  });
+
+  it("follows strong vectors where the words cannot tell, or are not there", async () => {
+    expect(await countFirsts(1, (index) => `note x${index}y`)).toBe(30);
+    expect(await countFirsts(1, (index) => `x${index}y`)).toBe(30);
   });
 });

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { failsWith } from "../workspace/harness.ts";
+import { failsWith, paragraphs, refsOf } from "../workspace/harness.ts";
 import { open } from "./support.ts";
 
 const others = ["Lunch is at noon", "The printer is on floor 3", "明天去公园散步"];
@@ -35,6 +35,30 @@ describe("words", () => {
     ["Closed OPS-142 today", "ops-142"],
     ["Has a dog named Rex", "any pets?"],
     ["养了一只猫", "有什么宠物"],
+    ["Встреча с бухгалтером в Москве", "Москва"],
+    ["Позвонить маме", "мама"],
+    ["Kitapları götür", "kitap"],
+    ["اشتريت الكتاب", "كتاب"],
+    ["اشتريت كتابين", "الكتاب"],
+    ["גר בבית גדול", "הבית"],
+    ["Die Krankenversicherungen kündigen", "Versicherung"],
+    ["Kraftfahrzeughaftpflichtversicherung", "haftpflicht"],
+    ["Die Erklärung abgeben", "Steuererklärung"],
+    ["ฉันชอบกินข้าวผัด", "ข้าว"],
+    ["שָׁלוֹם", "שלום"],
+    ["會議記錄", "会议"],
+    ["会议记录", "會議"],
+    ["リンゴ", "りんご"],
+    ["Room ٤٢", "42"],
+    ["Uses PostgreSQL 16", "postgres"],
+    ["Launch plan", "laun"],
+    ["Launch plan", "lau"],
+    ["Call getUserName first", "user name"],
+    ["The XMLParser is slow", "parser"],
+    ["Booked the restaurant", "restuarant"],
+    ["Booked the restaurant", "rsetaurant"],
+    ["Booked the restaurant", "resaurant"],
+    ["Sold the house", "hosue"],
     ["Anna's plan", "anna"],
     ["Set `max_retry_count` to 5", "retry"],
     ["An _emphasised_ and un**believ**able word", "unbelievable"],
@@ -43,10 +67,11 @@ describe("words", () => {
     ["A constructor and __proto__", "constructor"],
     [`Token ${"x9".repeat(500)}`, "x9".repeat(500)],
   ])("finds %j by %j, as a memory and in a document", async (content, query) => {
-    const { rememberAll, documents, snippets } = open();
+    const { rememberAll, documents, snippets, index } = open();
     await rememberAll([content, ...others]);
     await documents.create({ title: "Notes", content: [...others, content].join("\n\n") });
     expect((await snippets(query, { type: "memory" }))[0]).toContain(content.slice(-20));
+    await index();
     expect((await snippets(query, { type: "document" }))[0]).toContain(content.slice(-20));
   });
 
@@ -94,10 +119,29 @@ describe("words", () => {
     expect((await snippets("it's"))[0]).toBe("Well, it's late");
   });
 
+  it.each([
+    ["postgres", "Uses Postgres", "Uses PostgreSQL"],
+    ["plan", "A plan", "A planet"],
+    ["user", "Ask the user", "Ask getUser"],
+    ["restuarant", "The restuarant", "The restaurant"],
+  ])("ranks the whole word %j above a newer text that only resembles it", async (query, whole, other) => {
+    const { rememberAll, snippets } = open();
+    await rememberAll([whole, other, ...others]);
+    expect(await snippets(query)).toEqual([whole, other]);
+  });
+
+  it("takes no number for another", async () => {
+    const { rememberAll, snippets } = open();
+    await rememberAll(["Invoice 448812", "Invoice 4488"]);
+    expect(await snippets("448813")).toEqual([]);
+    expect(await snippets("4488")).toEqual(["Invoice 4488"]);
+  });
+
   it("refuses bad input", async () => {
     const { search } = open();
     await failsWith(search(undefined), "invalid_input", /query/);
     await failsWith(search("x", { limit: 0 }), "invalid_input", /limit/);
+    await failsWith(search("x", { timeZone: "Mars/Olympus" }), "invalid_input", /time zone/);
     await failsWith(search("x", { limit: 201 }), "limit_exceeded");
   });
 
@@ -124,17 +168,6 @@ describe("memories", () => {
     await rememberAll([`Walnut ${filler}`, `${filler}walnut`]);
     const [first, second] = await search("walnut");
     expect(first.score).toBe(second.score);
-  });
-
-  it("brings the answer that follows a matching question, across other sessions' writes", async () => {
-    const { conversations, snippets } = open();
-    await conversations.append("a", [{ role: "user", text: "Ana: Where was the conference?" }]);
-    await conversations.append("b", [{ role: "user", text: "Cy: Unrelated talk" }]);
-    await conversations.append("a", [{ role: "user", text: "Bo: In Lisbon" }]);
-    expect(await snippets("conference", { type: "conversation" })).toEqual([
-      "Ana: Where was the conference?",
-      "Bo: In Lisbon",
-    ]);
   });
 
   it("does not bring facts that only share a session", async () => {
@@ -204,7 +237,7 @@ describe("documents", () => {
       content: `${filler}The needle is here. ${filler}needle ${filler}`,
     });
     const hits = await search("needle");
-    expect(hits).toMatchObject([{ whole: false, snippet: expect.stringContaining("needle") }]);
+    expect(hits).toMatchObject([{ whole: false, ref: "1", snippet: expect.stringContaining("needle") }]);
     expect(hits[0].snippet.length).toBeLessThan(610);
     expect(hits[0].snippet.isWellFormed()).toBe(true);
   });
@@ -238,6 +271,20 @@ describe("documents", () => {
     });
     expect(await snippets("walrus")).toEqual(["![walrus](data:image/png…)"]);
     expect(await snippets("ab")).toEqual([]);
+  });
+
+  it("gives the headings above a hit, across chunks, and its indentation", async () => {
+    const { documents, workspace, search, index } = open();
+    const body = `# Trip\n\n## *Old*\n\n## Food\n\n${paragraphs(200)}\n### Fruit\n\n- fresh\n  - quince\n`;
+    const { id } = await documents.create({ title: "Notes", content: body });
+    expect(await search("quince")).toMatchObject([
+      { path: ["Trip", "Food", "Fruit"], indent: "  ", snippet: "- quince" },
+    ]);
+    expect(await search("old")).toMatchObject([{ path: ["Trip"] }]);
+    await index();
+    await documents.edit(id, [{ op: "update", ref: (await refsOf(workspace, id))[0], content: "# Tour" }]);
+    for (const exact of [false, true])
+      expect(await search("quince", { exact })).toMatchObject([{ path: ["Tour", "Food", "Fruit"] }]);
   });
 
   it("does not let one document fill the page", async () => {

@@ -1,10 +1,28 @@
 import { inMemoryStorage } from "@agent-docs/core";
 import { tables } from "@agent-docs/core/adapter";
+import { onTestFinished } from "vitest";
 import { opener } from "../workspace/harness.ts";
 
 const openWorkspace = opener((docs, userId) => docs.workspace(userId));
 
 export const indexTables = Object.keys(tables).filter((name) => name.startsWith("search"));
+
+const held = [];
+const start = globalThis.setTimeout;
+
+/** Holds back the timers by which the index catches up, and gives a function that waits for it to do so. */
+function holdCatchUps() {
+  globalThis.setTimeout = (run, ...rest) =>
+    new Error().stack.includes("catchUpSoon") ? held.push(run) : start(run, ...rest);
+  onTestFinished(() => {
+    globalThis.setTimeout = start;
+    held.length = 0;
+  });
+  return async (workspace) => {
+    for (const type of [undefined, "conversation"]) await workspace.search("anything", { type });
+    await Promise.all(held.splice(0).map((run) => run()));
+  };
+}
 
 /** A workspace whose storage notes the rows that pass through it. */
 export function open({ calls: _calls, ...options } = {}) {
@@ -26,8 +44,11 @@ export function open({ calls: _calls, ...options } = {}) {
     close: () => inner.close(),
   };
   const opened = openWorkspace({ ...options, storage });
+  const catchUp = holdCatchUps();
   return {
     ...opened,
+    /** Brings the index up to date. Until then, searches rank the changes as they read them. */
+    index: (workspace = opened.workspace) => catchUp(workspace),
     storage: inner,
     snippets: async (query, input?) => (await opened.search(query, input)).map((hit) => hit.snippet),
     async rememberAll(contents, fields = {}) {

@@ -84,7 +84,7 @@ export function catchUpSoon(handle: Handle, shelf: Shelf, passageCount: number):
   due.set(key, time);
   const timer = setTimeout(() => {
     if (due.get(key) === time) due.delete(key);
-    catchUp(handle, shelf, handle.closing).catch(() => {});
+    return catchUp(handle, shelf, handle.closing).catch(() => {});
   }, time - now);
   // A script that has finished does not wait for it.
   (timer as { unref?: () => void }).unref?.();

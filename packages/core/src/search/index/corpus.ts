@@ -11,7 +11,7 @@ import type { ShelfView } from "./view.ts";
 const passagesPerDocument = 20;
 
 /** A long query has other words to go by, so it passes over terms that are only this like one of them. */
-const faintLikeness = 0.4;
+const faintLikeness = 0.25;
 
 const hasTimes = ({ since, until }: Filter): boolean => since !== undefined || until !== undefined;
 

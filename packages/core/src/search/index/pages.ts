@@ -78,8 +78,8 @@ export class PageDraft {
   readonly #byTerm = new Map<string, NewPostings>();
   /** The buckets that change, with their new terms. */
   readonly buckets = new Map<number, NewPostings[]>();
-  /** The slots whose stored postings go, as they stand in a head. */
-  readonly #removed = new Set<number>();
+  /** 1 for the slots whose stored postings go, as they stand in a head. */
+  readonly #removed = new Uint8Array(slotsPerPage);
 
   constructor(shelf: string, page: number) {
     this.#shelf = shelf;
@@ -124,7 +124,7 @@ export class PageDraft {
   }
 
   remove(slot: number, buckets: Uint8Array): void {
-    this.#removed.add(slot % slotsPerPage);
+    this.#removed[slot % slotsPerPage] = 1;
     for (let at = 0; at < buckets.length; at += 2)
       this.#listIn((buckets[at] as number) | ((buckets[at + 1] as number) << 8));
   }
@@ -132,40 +132,44 @@ export class PageDraft {
   /** A bucket's row after the change. A term that is left with no posting goes. */
   merge(bucket: number, stored?: PostingsRow): Row<"searchPostings"> {
     const width = postingWidth(this.#shelf, bucket);
-    const added = new Map((this.buckets.get(bucket) ?? []).map(({ term, words }) => [term, words]));
+    const added = this.buckets.get(bucket) ?? [];
     let size = stored?.postings.length ?? 0;
-    for (const words of added.values()) size += 4 * words.length;
+    for (const { words } of added) size += 4 * words.length;
     const postings = new Uint8Array(size);
-    const terms = [" 0"];
+    const view = viewBytes(postings);
+    let terms = " 0";
     let length = 0;
-    const closeTerm = (term: string, first: number): void => {
-      // Bytes, not a view: asking a small array for its buffer costs more than filling it.
-      for (const word of added.get(term) ?? []) {
-        for (let shift = 0; shift < 32; shift += 8) postings[length++] = word >> shift;
-      }
-      added.delete(term);
-      if (length > first) terms.push(`${term} ${length / (4 * width)}`);
+    const closeTerm = (term: string, first: number, words: readonly number[] = []): void => {
+      for (let index = 0; index < words.length; index++)
+        view.setInt32(length + 4 * index, words[index] as number, true);
+      length += 4 * words.length;
+      if (length > first) terms += `\n${term} ${length / (4 * width)}`;
     };
+    const merged = new Set<NewPostings | undefined>();
     if (stored) {
-      const old = stored.postings;
+      const old = viewBytes(stored.postings);
       let at = 0;
-      for (const entry of stored.terms.split("\n").slice(1)) {
-        const space = entry.indexOf(" ");
+      for (const line of stored.terms.split("\n").slice(1)) {
+        const space = line.indexOf(" ");
+        const term = line.slice(0, space);
         const first = length;
-        for (const end = 4 * width * Number(entry.slice(space + 1)); at < end; at += 4 * width) {
-          if (this.#removed.has(((old[at] as number) | ((old[at + 1] as number) << 8)) % slotsPerPage))
-            continue;
-          for (let byte = 0; byte < 4 * width; byte++) postings[length++] = old[at + byte] as number;
+        for (const end = 4 * width * readNumber(line, space + 1); at < end; at += 4 * width) {
+          if (this.#removed[old.getInt32(at, true) & (slotsPerPage - 1)]) continue;
+          for (let byte = 0; byte < 4 * width; byte += 4)
+            view.setInt32(length + byte, old.getInt32(at + byte));
+          length += 4 * width;
         }
-        closeTerm(entry.slice(0, space), first);
+        const entry = this.#byTerm.get(term);
+        merged.add(entry);
+        closeTerm(term, first, entry?.words);
       }
     }
-    for (const term of added.keys()) closeTerm(term, length);
+    for (const entry of added) if (!merged.has(entry)) closeTerm(entry.term, length, entry.words);
     return {
       shelf: this.#shelf,
       bucket,
       page: this.#page,
-      terms: terms.join("\n"),
+      terms,
       postings: length < size ? postings.slice(0, length) : postings,
     };
   }

@@ -13,7 +13,7 @@ const startBuckets = 512;
 const innerBuckets = 128;
 const apartBuckets = 32;
 /** The terms under one anchor are spread over this many buckets by their next letter, where they must share that too. */
-const spread = 8;
+const spread = 16;
 
 /** Every passage with facets has this term, and its posting ends with the passage's minute. */
 export const timeTerm = `${apart}@`;
@@ -93,7 +93,9 @@ export function listProbes(clause: Clause, isShort: boolean, isLenient: boolean)
   }
   if (isLenient || (isShort && term.length === anchorLength)) probes.push(...spreadProbes(term));
   if (isLenient) for (const mended of mendEarlyTypos(term)) probes.push(anchorProbe(mended, false));
-  return term.length > anchorLength ? [...probes, exactProbe(term.slice(0, anchorLength))] : probes;
+  return isShort && term.length > anchorLength
+    ? [...probes, exactProbe(term.slice(0, anchorLength))]
+    : probes;
 }
 
 /** How many uses a word of a heading, a title, a tag or a key counts for. */

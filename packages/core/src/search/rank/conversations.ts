@@ -18,7 +18,7 @@ const briefLength = 13;
 /** What the other matches of a clause add to a message's best. */
 const echo = 0.65;
 /** The part of a score that comes from how well the whole conversation matches. */
-const topicShare = 0.15;
+const topicShare = 0.18;
 /** For a message that has no match of its own. */
 const borrowedWeight = 0.85;
 /** Statements that hold the same clauses and score this closely are taken to repeat or correct each other. */
@@ -105,8 +105,9 @@ class Neighbourhood {
   }
 
   addClause(clause: Clause, index: number): void {
-    const { ends, groups, heads, places, scores } = this.#matches;
-    for (let match = ends[index - 1] ?? 0; match < (ends[index] as number); match++) {
+    const { spans, groups, heads, places, scores } = this.#matches;
+    const { start = 0, end = 0 } = spans[index] ?? {};
+    for (let match = start; match < end; match++) {
       const group = groups[match] as number;
       const topic = this.#inTopic[group & (sieveSize - 1)] ? this.#topics.get(group) : undefined;
       if (!topic) continue;
@@ -146,8 +147,8 @@ class Neighbourhood {
       turn.match = Math.max(turn.match, share);
       turn.marks |= head;
       turn.clauses |= 1 << clause;
-      if ((matches.totals[slot] as number) <= turn.own) continue;
-      turn.own = matches.totals[slot] as number;
+      if (matches.total(slot) <= turn.own) continue;
+      turn.own = matches.total(slot);
       turn.slot = slot;
       turn.shift = 0;
     }
@@ -178,8 +179,8 @@ export function rankMessages(
 ): Ranked[] {
   const dates = period && new Dates(corpus, period);
   const ownScore = (slot: number): number => {
-    const bits = matches.marks[slot] as number;
-    const score = (matches.totals[slot] as number) * (bits & marks.assistant ? assistantSeedWeight : 1);
+    const bits = matches.marks(slot);
+    const score = matches.total(slot) * (bits & marks.assistant ? assistantSeedWeight : 1);
     return (dates ? dates.add(slot, score, true) : score) * weighWording(bits, asksWhen);
   };
   const neighbourhood = new Neighbourhood(

@@ -9,10 +9,10 @@ const repeatWeight = 0.7;
 
 /** A title is a hit only where nothing else in its document matches. */
 export function rankDocuments(matches: Matches, limit: number): Ranked[] {
-  const own = (slot: number): number => matches.totals[slot] as number;
+  const own = (slot: number): number => matches.total(slot);
   const document = (slot: number): number => matches.groups[matches.matchAt(slot)] as number;
   const place = (slot: number): number => matches.places[matches.matchAt(slot)] as number;
-  const isTitle = (slot: number): boolean => ((matches.marks[slot] as number) & marks.naming) !== 0;
+  const isTitle = (slot: number): boolean => (matches.marks(slot) & marks.naming) !== 0;
   const titles = new Map<number, number>();
   const leaders = new Map<number, number>();
   for (const slot of matches.scored) {

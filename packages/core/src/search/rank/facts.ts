@@ -6,7 +6,7 @@ import type { Matches } from "./matches.ts";
 import { weighWording } from "./wording.ts";
 
 /** The part of a score that comes from how well the memory's whole group matches. */
-const topicShare = 0.3;
+const topicShare = 0.35;
 
 /** For each match, the first match of its group. A hash table in arrays has several times the speed of a map. */
 function numberGroups({ groups, count }: Matches): Int32Array {
@@ -32,14 +32,13 @@ export function rankFacts(
   { clauses, period, asksWhen }: Query,
   limit: number,
 ): Ranked[] {
-  const { ends, scores, totals } = matches;
+  const { spans, scores } = matches;
   const numbers = numberGroups(matches);
   /** By group: the sum of its best match of each clause, and that best for the clause at hand. */
   const topics = new Float32Array(matches.count);
   const best = new Float32Array(matches.count);
   const isOnTopic = new Uint8Array(period ? corpus.size : 0);
-  for (const [index, end] of ends.entries()) {
-    const start = ends[index - 1] ?? 0;
+  for (const [index, { start, end }] of spans.entries()) {
     for (let match = start; match < end; match++) {
       const group = numbers[match] as number;
       if ((scores[match] as number) > (best[group] as number)) best[group] = scores[match] as number;
@@ -55,10 +54,9 @@ export function rankFacts(
 
   const dates = period && new Dates(corpus, period);
   const score = (slot: number): number => {
-    const own = totals[slot] as number;
+    const own = matches.total(slot);
     const topic = topics[numbers[matches.matchAt(slot)] as number] as number;
-    const words =
-      (own + topicShare * Math.max(topic - own, 0)) * weighWording(matches.marks[slot] as number, asksWhen);
+    const words = (own + topicShare * Math.max(topic - own, 0)) * weighWording(matches.marks(slot), asksWhen);
     return dates ? dates.add(slot, words, isOnTopic[slot] === 1) : words;
   };
   const ranked = takeBest(matches.scored, score, limit);

@@ -5,6 +5,9 @@ import { rankDocuments } from "./documents.ts";
 import { rankFacts } from "./facts.ts";
 import { Matches, rarity } from "./matches.ts";
 
+/** Neighbours and topics change the order, so more passages are scored in full than are asked for. */
+const fewestWanted = 32;
+
 const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
 
 export interface RankedByWords {
@@ -21,9 +24,10 @@ export function rankByWords(
   lenient: ReadonlySet<Clause>,
   limit: number,
 ): RankedByWords {
+  const wanted = Math.max(2 * limit, fewestWanted);
   const match = (clauses: Clause[]) => {
-    const matches = corpora.map((corpus) => new Matches(corpus, clauses, lenient));
-    const holders = clauses.map((_, index) => sum(matches.map((each) => each.holders[index] as number)));
+    const matches = corpora.map((corpus) => new Matches(corpus, clauses, lenient, wanted));
+    const holders = clauses.map((_, index) => sum(matches.map((each) => each.spans[index]?.holders ?? 0)));
     return { clauses, matches, holders };
   };
   let found = match(query.clauses);

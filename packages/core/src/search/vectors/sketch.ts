@@ -69,7 +69,7 @@ export function encodeSketch(slot: number, group: number, vector: readonly numbe
   const view = new DataView(sketch.buffer);
   view.setUint32(0, slot, true);
   view.setInt32(4, group, true);
-  view.setFloat32(8, 1 / (sum || 1), true);
+  view.setFloat32(8, sum && 1 / sum, true);
   return sketch;
 }
 

@@ -1,9 +1,12 @@
 // Search on a SQLite file: against text indexes, among other users, and from a new process.
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { AgentDocs, Workspace } from "@agent-docs/core";
 import { markdownDocument, shortTexts } from "../inputs.ts";
 import { measure, report } from "../measure.ts";
-import { cleanUp, fill, open, queryAt, scratch } from "../memories.ts";
+import { cleanUp, fill, fillConversations, open, queryAt, scratch } from "../memories.ts";
 import { openFts5, openMiniSearch } from "../peers/text-indexes.ts";
 
 async function timed(work: () => Promise<unknown>): Promise<number> {
@@ -12,12 +15,12 @@ async function timed(work: () => Promise<unknown>): Promise<number> {
   return performance.now() - start;
 }
 
-function firstSearchInNewProcess(name: string): number {
+function firstSearchInNewProcess(name: string, type: string): number {
   const script = `
     import { createAgentDocs } from "@agent-docs/core";
     import { sqliteStorage } from "@agent-docs/storage-sqlite";
     const start = performance.now();
-    await createAgentDocs({ storage: sqliteStorage(process.argv[1]) }).workspace("user").search(process.argv[2]);
+    await createAgentDocs({ storage: sqliteStorage(process.argv[1]) }).workspace("user").search(process.argv[2], { type: process.argv[3] });
     console.log(performance.now() - start);`;
   const flags = [
     ...process.execArgv,
@@ -26,37 +29,52 @@ function firstSearchInNewProcess(name: string): number {
     script,
     join(scratch, `${name}.db`),
     queryAt(0),
+    type,
   ];
   return Number(execFileSync(process.execPath, flags, { cwd: import.meta.dirname }));
 }
 
-async function againstTextIndexes(count: number): Promise<Record<string, number>> {
+function indexBytes(name: string): number {
+  const database = new DatabaseSync(join(scratch, `${name}.db`));
+  const { bytes } =
+    database.prepare("select sum(pgsize) as bytes from dbstat where name like '%search%'").get() ?? {};
+  database.close();
+  return Number(bytes);
+}
+
+async function againstTextIndexes(
+  type: "memory" | "conversation",
+  count: number,
+): Promise<Record<string, number | string>> {
+  const name = `${type}-${count}`;
   const texts = shortTexts(count);
-  const workspace = await fill(open(`${count}`).workspace("user"), texts);
-  const indexing = await timed(() => workspace.search("first"));
+  const workspace = await (type === "memory" ? fill : fillConversations)(open(name).workspace("user"), texts);
+  const indexing = await timed(() => workspace.search("first", { type }));
   const miniSearch = openMiniSearch(texts);
-  const fts5 = openFts5(join(scratch, `fts-${count}.db`), texts);
+  const fts5 = openFts5(join(scratch, `fts-${name}.db`), texts);
   const times = await measure(
     {
-      search: (round) => workspace.search(queryAt(round)),
+      search: (round) => workspace.search(queryAt(round), { type }),
       MiniSearch: (round) => miniSearch(queryAt(round)),
       FTS5: (round) => fts5.search(queryAt(round)),
     },
-    { seconds: 8 },
+    { seconds: 5, warmup: count > 10_000 ? 10 : 100 },
   );
   fts5.close();
   return {
-    memories: count,
+    type,
+    count,
     ...times,
     "MiniSearch ÷ search (at least 2)": times.MiniSearch / times.search,
-    "search ÷ FTS5 (at most 2)": times.search / times.FTS5,
+    "FTS5 ÷ search (at least 2)": times.FTS5 / times.search,
     "indexing them all": indexing,
-    "first search of a new process": firstSearchInNewProcess(`${count}`),
+    "first search of a new process": firstSearchInNewProcess(name, type),
+    "index bytes ÷ text bytes": indexBytes(name) / texts.join("").length,
   };
 }
 
 async function contextAgainstSearch(): Promise<Record<string, number>> {
-  const workspace = open("10000").workspace("user");
+  const workspace = open("memory-10000").workspace("user");
   const times = await measure({
     // Different queries, so that neither finds its rows warmed by the other.
     search: (round) => workspace.search(queryAt(round + 250)),
@@ -65,23 +83,31 @@ async function contextAgainstSearch(): Promise<Record<string, number>> {
   return { ...times, "context ÷ search (at most 2)": times.context / times.search };
 }
 
-async function amongOtherUsers(): Promise<Record<string, number>> {
-  const alone = await fill(open("alone").workspace("user 500"), shortTexts(100, 500));
-  const crowd = open("crowd");
-  for (let user = 0; user <= 1000; user++) {
-    await (await fill(crowd.workspace(`user ${user}`), shortTexts(100, user))).search("first");
-  }
+/** A small backlog is indexed a moment after a search. */
+const letIndexCatchUp = (): Promise<void> => sleep(1500);
+
+async function amongOthers(kind: "users" | "scopes"): Promise<Record<string, number | string>> {
+  const reach = (docs: AgentDocs, index: number): Workspace =>
+    kind === "users" ? docs.workspace(`user ${index}`) : docs.workspace("user", { scope: `scope ${index}` });
+  const alone = await fill(reach(open(`alone-${kind}`), 50), shortTexts(100, 50));
+  const crowd = open(`crowd-${kind}`);
+  for (let index = 0; index < 100; index++)
+    await (await fill(reach(crowd, index), shortTexts(100, index))).search("first");
+  await alone.search("first");
+  await letIndexCatchUp();
+  const among = reach(crowd, 50);
   const times = await measure({
     alone: (round) => alone.search(queryAt(round)),
-    "among 1,000 others": (round) => crowd.workspace("user 500").search(queryAt(round)),
+    "among 100": (round) => among.search(queryAt(round)),
   });
-  return { ...times, "ratio (at most 2)": times["among 1,000 others"] / times.alone };
+  return { among: kind, ...times, "ratio (at most 1.5)": times["among 100"] / times.alone };
 }
 
 async function inOneDocument(bytes: number): Promise<Record<string, number>> {
   const { documents, search } = open("documents").workspace(`${bytes}`);
   const { id } = await documents.create({ title: "Notes", content: markdownDocument(bytes) });
   const indexing = await timed(() => search("first"));
+  await letIndexCatchUp();
   const times = await measure({ search: (round) => search(queryAt(round)) }, { seconds: 1 });
   const edit = (round: number): Promise<unknown> =>
     documents.edit(id, [{ op: "insertAfter", ref: 2, content: queryAt(round) }]);
@@ -93,9 +119,12 @@ async function inOneDocument(bytes: number): Promise<Record<string, number>> {
 }
 
 try {
-  report("The best ten memories", [await againstTextIndexes(10_000), await againstTextIndexes(100_000)]);
+  const rows = [];
+  for (const type of ["memory", "conversation"] as const)
+    for (const count of [10_000, 100_000]) rows.push(await againstTextIndexes(type, count));
+  report("The best ten", rows);
   report("A 2,000-token context with a query, at 10,000 memories", [await contextAgainstSearch()]);
-  report("A search by a user with 100 memories", [await amongOtherUsers()]);
+  report("A search of 100 memories", [await amongOthers("users"), await amongOthers("scopes")]);
   report("One document", [await inOneDocument(100_000), await inOneDocument(5_000_000)]);
 } finally {
   await cleanUp();

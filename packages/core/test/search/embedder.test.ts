@@ -2,7 +2,7 @@ import { inMemoryStorage } from "@agent-docs/core";
 import { createGoogleGenerativeAI } from "@ai-sdk/google";
 import { MockEmbeddingModelV3 } from "ai/test";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { passTwoHours } from "../memory/support.ts";
+import { passHours } from "../memory/support.ts";
 import { refsOf } from "../workspace/harness.ts";
 import { open } from "./support.ts";
 
@@ -171,7 +171,7 @@ describe("an embedder", () => {
     for (let round = 0; round < 5; round++) expect(await search("note")).toHaveLength(10);
     expect(calls).toHaveLength(2);
     isLimited = false;
-    passTwoHours();
+    passHours(2);
     await search("note");
     expect(await indexRows("searchVectors")).toHaveLength(20);
   });

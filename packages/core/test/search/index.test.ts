@@ -4,7 +4,7 @@ import * as fc from "fast-check";
 import { describe, expect, it, vi } from "vitest";
 import { countRoundTrips } from "../../../../test/support/round-trips.ts";
 import { slotsPerPage } from "../../src/search/rank/postings.ts";
-import { databasePath, inAnHour, passTwoHours } from "../memory/support.ts";
+import { databasePath, inAnHour, passHours } from "../memory/support.ts";
 import { failsWith, paragraphs, refsOf } from "../workspace/harness.ts";
 import { indexTables, open } from "./support.ts";
 
@@ -37,7 +37,7 @@ describe("the index", () => {
     const { id } = await memory.remember({ content: "Gate code 4411", expiresAt: inAnHour() });
     await index();
     expect(await snippets("gate")).toHaveLength(1);
-    passTwoHours();
+    passHours(2);
     expect(await snippets("gate")).toEqual([]);
     await index();
     expect(await indexRows("searchPassages")).toEqual([]);

@@ -9,6 +9,8 @@ export interface Evidence {
 /** With fewer vectors than this there is no telling what chance would give, so a usual spread stands in. */
 const fewestSampled = 12;
 const usualSpread = 0.2;
+/** Makes up for the ends of the sample. */
+const trimmedSpread = 1.15;
 const leastSpread = 0.005;
 /** How many of the best by words are asked whether the vectors agree, and the standing that is agreement by chance. */
 const witnesses = 3;
@@ -31,8 +33,12 @@ const mean = (values: readonly number[]): number =>
  */
 export function fuse(candidates: readonly Evidence[], sample: readonly number[], total: number): number[] {
   const isSampled = sample.length >= fewestSampled;
-  const centre = isSampled ? mean(sample) : 0;
-  const spread = isSampled ? Math.sqrt(mean(sample.map((cosine) => (cosine - centre) ** 2))) : usualSpread;
+  // The sample may hold a true match, so its two ends are left out.
+  const usual = sample.toSorted((a, b) => a - b).slice(1, -1);
+  const centre = isSampled ? mean(usual) : 0;
+  const spread = isSampled
+    ? trimmedSpread * Math.sqrt(mean(usual.map((cosine) => (cosine - centre) ** 2)))
+    : usualSpread;
   const rated = candidates.map(({ words, cosine }) => ({
     words,
     standing: cosine === undefined ? undefined : (cosine - centre) / Math.max(spread, leastSpread),

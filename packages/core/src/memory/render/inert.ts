@@ -1,8 +1,6 @@
+import { stripInvisible } from "../../invisible.ts";
+
 const lineBreak = /\r\n|[\n\v\f\r\u0085\u2028\u2029]/g;
-const invisible = /[\p{Default_Ignorable_Code_Point}\ufff9-\ufffb]+|[^\P{Cc}\t]/gu;
-/** One of these shapes an emoji, or a word in Persian or an Indic script. A run of them can spell a hidden text. */
-const shaping = /^(?:\ufe0f?\u200d|\u200c|\ufe0f)$/;
-const shaped = /(?:\p{Extended_Pictographic}|\p{Emoji_Modifier}|[\u0600-\u0dff])$/u;
 const angleBracket = /[<＜﹤‹〈〈⟨˂ᐸ❮❬❰≺≮](?=(.{0,48}))/gu;
 const isPlain = /^[ -;=-~]*$/;
 
@@ -26,10 +24,7 @@ function startsOwnTag(following: string): boolean {
  */
 export function inert(text: string): string {
   if (isPlain.test(text)) return text;
-  return text
-    .replace(lineBreak, "\\n")
-    .replace(invisible, (run, offset: number, whole: string) =>
-      shaping.test(run) && shaped.test(whole.slice(Math.max(offset - 2, 0), offset)) ? run : "",
-    )
-    .replace(angleBracket, (bracket, following: string) => (startsOwnTag(following) ? "&lt;" : bracket));
+  return stripInvisible(text.replace(lineBreak, "\\n")).replace(angleBracket, (bracket, following: string) =>
+    startsOwnTag(following) ? "&lt;" : bracket,
+  );
 }

@@ -4,7 +4,14 @@ import type { Transaction } from "../kernel/transaction.ts";
 import { removeFromIndex } from "../search/index.ts";
 import { conversationNotFound, findConversation } from "./read.ts";
 
-export async function deleteConversation(transaction: Transaction, sessionId: string): Promise<void> {
+/** Erases what proposals, which are a feature above this one, quote of a conversation. */
+export type EraseQuotes = (transaction: Transaction, scope: string, sessionId: string) => Promise<void>;
+
+export async function deleteConversation(
+  transaction: Transaction,
+  sessionId: string,
+  eraseQuotes?: EraseQuotes,
+): Promise<void> {
   const conversation = await findConversation(transaction, sessionId);
   if (!conversation) throw conversationNotFound(sessionId);
   const { scope } = conversation;
@@ -15,6 +22,7 @@ export async function deleteConversation(transaction: Transaction, sessionId: st
   ]);
   for (const { id, sourceQuote } of learned)
     if (sourceQuote !== null) transaction.update("documents", [id], { sourceQuote: null });
+  await eraseQuotes?.(transaction, scope, sessionId);
   await removeFromIndex(transaction, [{ type: "conversation", scope, id: sessionId }]);
   transaction.delete("conversations", [key]);
   transaction.delete("messages", [key]);

@@ -12,7 +12,7 @@ import { identifier, parseInput } from "../api/values.ts";
 import type { Handle } from "../kernel/handle.ts";
 import { pagingOf } from "../kernel/paging.ts";
 import type { Transaction } from "../kernel/transaction.ts";
-import { deleteConversation } from "./erase.ts";
+import { deleteConversation, type EraseQuotes } from "./erase.ts";
 import { getConversation, listConversations } from "./read.ts";
 import { recordTranscript } from "./record.ts";
 import { appendMessages } from "./write.ts";
@@ -22,7 +22,7 @@ export { digestPurpose, messageKey } from "./rows.ts";
 export { messageSource } from "./search-source.ts";
 export { conversationTransfer } from "./transfer.ts";
 
-export function createConversations(handle: Handle): Conversations {
+export function createConversations(handle: Handle, eraseQuotes?: EraseQuotes): Conversations {
   const parseSession = (sessionId: unknown): string => parseInput(identifier, sessionId, "sessionId");
   const write = <Result>(
     sessionId: string,
@@ -57,6 +57,6 @@ export function createConversations(handle: Handle): Conversations {
       );
     },
     delete: async (sessionId) =>
-      write(sessionId, (transaction) => deleteConversation(transaction, sessionId)),
+      write(sessionId, (transaction) => deleteConversation(transaction, sessionId, eraseQuotes)),
   };
 }

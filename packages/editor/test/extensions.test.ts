@@ -49,11 +49,14 @@ it("leaves a heading's id to a table of contents, and still follows the heading"
 
 it("reads and writes the formulas of Mathematics", async () => {
   const math = beside(atom("inlineMath", true, "latex"), atom("blockMath", false, "latex"));
-  const { editor, at, save } = await open("So $a$ and\n\n$$ b $$\n", math);
+  const { editor, workspace, id, at, save, texts } = await open("So $a$ and\n\n$$ b $$\n", math);
   expect(String(editor.state.doc)).toContain('paragraph("So ", inlineMath, " and"), blockMath');
   editor.commands.insertContentAt(at("and|"), { type: "inlineMath", attrs: { latex: "x^2" } });
   editor.commands.insertContentAt(0, { type: "blockMath", attrs: { latex: "y" } });
   expect(await save()).toBe("$$\ny\n$$\n\nSo $a$ and$x^2$\n\n$$ b $$\n");
+  await workspace.proposals.create(id, [{ op: "replaceText", find: "$a$", content: "$z$" }]);
+  await save();
+  expect(texts("details[open] ins")).toEqual(["z"]);
 });
 
 it("says which node it cannot save, and saves the rest", async () => {

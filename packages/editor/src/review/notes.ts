@@ -1,5 +1,5 @@
 import type { ProposalChange, Span } from "@agent-docs/core";
-import type { NodeChange } from "@agent-docs/core/markdown";
+import { type NodeChange, schema } from "@agent-docs/core/markdown";
 import type { Node } from "prosemirror-model";
 import type { Conflict, Resolution } from "../sync/conflicts.ts";
 import type { Labels } from "./labels.ts";
@@ -50,7 +50,9 @@ export function findCardPosition(doc: Node, changes: readonly NodeChange[], fall
 function speaksForItself(change: NodeChange): boolean {
   if (!("content" in change)) return false;
   let isPlain = true;
-  change.content.descendants(({ attrs, marks }) => {
+  change.content.descendants(({ type, attrs, marks }) => {
+    // Another extension may draw its node only once it is in the document.
+    isPlain &&= type.name in schema.nodes && !attrs.title;
     isPlain &&= !attrs.language && !attrs.meta && !marks.some((mark) => mark.attrs.href && !mark.attrs.bare);
   });
   return isPlain;

@@ -43,7 +43,7 @@ export function isWritable(name: string): boolean {
 export function renameStem(path: string, oldTitle: string, title: string): string {
   const old = stem(path);
   const wasTitle =
-    titleFromPath(path) === oldTitle || [old, old.replace(/ \(\d+\)$/, "")].includes(safeStem(oldTitle));
+    titleFromPath(path) === oldTitle || [old, old.replace(/( \(\d+\))+$/, "")].includes(safeStem(oldTitle));
   if (title === oldTitle || !wasTitle) return old;
   const escaped = (found: string): string =>
     found === "/" ? "___" : `%${found.charCodeAt(0).toString(16).toUpperCase()}`;

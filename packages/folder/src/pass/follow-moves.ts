@@ -45,7 +45,7 @@ export async function followMoves(pass: Pass, moves: Map<LinkedEntry, string>): 
   }
 }
 
-export async function followMove(pass: Pass, entry: LinkedEntry, path: string): Promise<void> {
+async function followMove(pass: Pass, entry: LinkedEntry, path: string): Promise<void> {
   await reviveDocument(pass, entry);
   const [from, to] = [parentFolder(entry.record.path), parentFolder(path)];
   if (from !== to) await moveDocument(pass, entry, await findHolder(pass, to, from));

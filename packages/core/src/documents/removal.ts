@@ -16,7 +16,6 @@ function restOnRows(snapshot: Snapshot, rows: readonly InfoRow[]): void {
 
 /** What deleting the document would take, parents first. A transaction rests on all of it. */
 export async function liveSubtree(snapshot: Snapshot, root: InfoRow): Promise<InfoRow[]> {
-  requireBelowRoot(snapshot, root, "delete");
   const rows = (await subtreeLevels(snapshot, root, (row) => !row.deleted)).flat();
   restOnRows(snapshot, rows);
   return rows;
@@ -46,15 +45,23 @@ export function deleteDocuments(
   rows: readonly InfoRow[],
   author: Author = {},
 ): void {
+  if (rows[0]) requireBelowRoot(transaction, rows[0], "delete");
   setDeleted(transaction, rows, transaction.now, author);
 }
 
-/** What restoring the document would bring back, parents first: all that was deleted in the same call. */
+/**
+ * What restoring the document would bring back, parents first: all that was deleted in the same call.
+ * Throws `conflict` for a memory whose key is taken.
+ */
 export async function deletedSubtree(snapshot: Snapshot, root: InfoRow): Promise<InfoRow[]> {
-  requireBelowRoot(snapshot, root, "restore");
+  await checkKeysFree(snapshot, [root]);
   snapshot.restsOnRow("documents", [root.id], { seq: root.seq });
   const together = (row: InfoRow): boolean => row.seq === root.seq && row.deletedAt === root.deletedAt;
   return (await subtreeLevels(snapshot, root, together)).flat();
+}
+
+export async function hasDeletedParent(snapshot: Snapshot, { parentId }: InfoRow): Promise<boolean> {
+  return parentId !== "" && (await anyDocument(snapshot, parentId)).deleted === 1;
 }
 
 /** A deleted document's links open nothing. Restoring it drops them, so that they never work again unannounced. */
@@ -78,13 +85,13 @@ export async function restoreDocument(
   const root = await anyDocument(transaction, id);
   requireWritable(transaction, root.scope);
   if (!root.deleted) return root;
-  await checkKeysFree(transaction, [root]);
+  requireBelowRoot(transaction, root, "restore");
   const rows = await deletedSubtree(transaction, root);
   setDeleted(transaction, rows, null, author);
   if (root.type === "document") await dropShares(transaction, rows);
 
   const restored = { ...root, deleted: 0, deletedAt: null };
-  if (root.parentId === "" || !(await anyDocument(transaction, root.parentId)).deleted) return restored;
+  if (!(await hasDeletedParent(transaction, root))) return restored;
   const parentId = topOfTree(transaction);
   if (parentId) await liveDocument(transaction, parentId);
   const [[last]] = await transaction.readLatest([lastChild(parentId)]);

@@ -70,11 +70,19 @@ export class Runtime {
     queue: string = contentQueue,
   ): Promise<Result> {
     if (this.#isStorageClosed) this.checkOpen();
+    let hasDoubted = false;
     const attempt = async (): Promise<Result> => {
       await pace();
       const transaction = new Transaction(caller);
       const result = await work(transaction).catch(async (error: unknown) => {
-        if (!(error instanceof Stale)) await transaction.checkAssumptions();
+        if (error instanceof Stale) throw error;
+        // A refusal that follows from reads of two moments may be true of neither. A second one stands, or it
+        // could never be given beside a writer that does not rest.
+        if (transaction.hasSeenChange && !hasDoubted) {
+          hasDoubted = true;
+          throw new Stale();
+        }
+        await transaction.checkAssumptions();
         throw error;
       });
       if (transaction.operations.length === 0) await transaction.checkAssumptions();

@@ -5,6 +5,7 @@ import type {
   Condition,
   Key,
   Query,
+  Range,
   ReadResult,
   Storage,
   StoredRow,
@@ -111,6 +112,9 @@ export class Snapshot {
   /** A transaction commits only if nothing has left these marks since its first read. */
   restsOnNo(..._marks: readonly Mark[]): void {}
 
+  /** A transaction commits only if the range, which runs by sequence number, has gained no row since its first read. */
+  restsOnNoNewRow(_range: Omit<Range, "from">): void {}
+
   /** A transaction commits only if the row is there, with these values. */
   restsOnRow(table: TableName, key: Key, where?: Record<string, string | number>): void {
     this.restsOn({ range: { table, prefix: key, where }, exists: true });
@@ -129,6 +133,7 @@ export class Transaction extends Snapshot {
   readonly #conditions: Condition[] = [];
   #restsOnAll = false;
   readonly #marks = new Set<Mark>();
+  readonly #watchedRanges: Range[] = [];
   /** The conditions that no read has shown to hold. */
   readonly #assumptions: Condition[] = [];
   readonly #afterCommit: ((seq: number) => void)[] = [];
@@ -146,8 +151,17 @@ export class Transaction extends Snapshot {
     for (const mark of marks) this.#marks.add(mark);
   }
 
+  override restsOnNoNewRow(range: Omit<Range, "from">): void {
+    this.#watchedRanges.push(range);
+  }
+
   override restsOnWorkspace(): void {
     this.#restsOnAll = true;
+  }
+
+  /** Whether another's commit came between its reads. */
+  get hasSeenChange(): boolean {
+    return this.seq !== this.firstSeq;
   }
 
   /** Like `restsOn`, for what comes from a cache: it is also checked if the work fails or writes nothing. */
@@ -207,10 +221,14 @@ export class Transaction extends Snapshot {
     // Derived rows hold traces of text, which must not come back after an erasure.
     if (this.kind === "derived") this.restsOnNo("erasure");
     const { firstSeq } = this;
-    const marks = firstSeq === undefined ? [] : [...this.#marks];
-    const conditions = this.#conditions.concat(
-      marks.map((mark) => ({ range: markedAfter(mark, firstSeq ?? 0), exists: false })),
-    );
+    const gained =
+      firstSeq === undefined
+        ? []
+        : [
+            ...Array.from(this.#marks, (mark) => markedAfter(mark, firstSeq)),
+            ...this.#watchedRanges.map((range) => ({ ...range, from: firstSeq + 1 })),
+          ];
+    const conditions = this.#conditions.concat(gained.map((range) => ({ range, exists: false })));
     const rows = this.events.map(({ row }) => row);
     const operations =
       rows.length > 0

@@ -41,11 +41,6 @@ export function inScope(handle: Handle, scope: string): Handle {
   return { ...handle, access: { ...handle.access, scopes: scope ? [scope] : [] } };
 }
 
-/** Whether the error says that the workspace has moved on, rather than that the call is at fault. */
-export function isOvertaken(error: unknown): error is AgentDocsError {
-  return error instanceof AgentDocsError && (error.code === "conflict" || error.code === "not_found");
-}
-
 export function markAllStale(choice: Choice, reason: string): CheckedPlan {
   return { stale: new Map(Array.from(choice.keys(), (id) => [id, reason])), grounds: [] };
 }
@@ -81,7 +76,8 @@ export async function checkPlan(
     const isLost = reason !== undefined && (stale.size === choice.size || outlinePlan(plan).whole);
     return isLost ? markAllStale(choice, reason) : { stale, grounds };
   } catch (error) {
-    if (!isOvertaken(error)) throw error;
+    // The plan was sound when it was compiled, so whatever a check refuses now is the workspace's doing.
+    if (!(error instanceof AgentDocsError) || error.code === "storage_failed") throw error;
     return markAllStale(choice, error.message);
   }
 }

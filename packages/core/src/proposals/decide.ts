@@ -3,7 +3,7 @@ import type { AcceptInput, ProposalStatus, RejectInput } from "../api/proposals.
 import { hasRole, requireWritable } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
 import { type Transaction, thisCommit } from "../kernel/transaction.ts";
-import { applyPlan, type CheckedPlan, checkPlan, inScope, isOvertaken, markAllStale } from "./carry-out.ts";
+import { applyPlan, type CheckedPlan, checkPlan, inScope, markAllStale } from "./carry-out.ts";
 import { alreadyDecided, chooseChanges, isRepeatedAcceptance } from "./choice.ts";
 import type { Applied, Choice } from "./kinds/kind.ts";
 import { writeOutcomeLine } from "./outcomes.ts";
@@ -109,6 +109,11 @@ export function withdraw(
     closes: true,
     isOwn: row.actor === handle.actor && row.sessionId === replacedBy?.sessionId,
   });
+}
+
+/** Whether the error says that the workspace has moved on, rather than that the call is at fault. */
+function isOvertaken(error: unknown): error is AgentDocsError {
+  return error instanceof AgentDocsError && (error.code === "conflict" || error.code === "not_found");
 }
 
 type CarriedOut = Pick<CheckedPlan, "stale"> & Partial<Applied>;

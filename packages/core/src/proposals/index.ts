@@ -11,6 +11,7 @@
 //   read     the stored document + the proposer's pending changes -> draft.ts
 //
 // A stored plan never changes. A revision is a new proposal, so nobody can accept text that they were not shown.
+
 import type { Proposal, Proposals } from "../api/proposals.ts";
 import {
   acceptInput,
@@ -23,6 +24,7 @@ import {
 } from "../api/proposals.ts";
 import { origin as originInput, parseInput } from "../api/values.ts";
 import { infoRows, parseId, requireLive } from "../documents/rows.ts";
+import { requireRole } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
 import { pagingOf } from "../kernel/paging.ts";
 import type { Transaction } from "../kernel/transaction.ts";
@@ -114,7 +116,9 @@ export function createProposals(handle: Handle): Proposals {
       const row = await handle.read(async (snapshot) => (await infoRows(snapshot, [preview.documentId]))[0]);
       // The end of a preview must get through, even if its document has been deleted meanwhile.
       if (!preview.done) requireLive(row, preview.documentId);
-      if (row) handle.broadcast({ type: "preview", ...preview }, row.scope);
+      if (!row) return;
+      if (!handle.access.scopes.includes(row.scope)) requireRole(handle, "suggester", "propose");
+      handle.broadcast({ type: "preview", ...preview }, row.scope);
     },
   };
 }

@@ -69,8 +69,10 @@ export function compileParts(
   origin: RequestOptions,
 ): Promise<CompiledPart<Action>[]> {
   const compile = async ({ id, request, baseVersion }: PartRequest): Promise<CompiledPart<Action>> => {
-    if (id !== null && baseVersion !== undefined)
+    if (id !== null && baseVersion !== undefined) {
       checkVersion(await anyDocument(context.snapshot, id), baseVersion);
+      context.snapshot.restsOnRow("documents", [id], { version: baseVersion });
+    }
     return getKind(request.kind).compile(context, id, request.what, origin);
   };
   const nameThePart =

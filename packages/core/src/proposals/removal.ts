@@ -63,7 +63,6 @@ async function findForerunners(transaction: Transaction, memories: readonly Info
 /** Deletes every proposal that holds text of the documents. Call it in the transaction that purges them. */
 export async function purgeProposals(transaction: Transaction, rows: readonly InfoRow[]): Promise<void> {
   if (rows.length === 0) return;
-  const firstSeq = transaction.seq ?? 0;
   const ids = await findForerunners(
     transaction,
     rows.filter(({ type }) => type === "memory"),
@@ -79,10 +78,7 @@ export async function purgeProposals(transaction: Transaction, rows: readonly In
     await pace();
   }
   for (const scope of new Set(rows.map((row) => row.scope)))
-    transaction.restsOn({
-      range: { table: "proposals", index: "recent", prefix: [scope], from: firstSeq + 1 },
-      exists: false,
-    });
+    transaction.restsOnNoNewRow({ table: "proposals", index: "recent", prefix: [scope] });
   await deleteProposals(transaction, ids);
 }
 

@@ -1,7 +1,9 @@
 // Twins are pending proposals for the very same change, from different actors or sessions. Each has its own record,
 // so that each proposer hears the outcome, but the change is to land once. A call in a chat has no twin: it has its
 // own card, and its own answer.
+
 import { digestOf } from "../hash.ts";
+import { visibleScopes } from "../kernel/access.ts";
 import type { Snapshot, Transaction } from "../kernel/transaction.ts";
 import type { Plan, PlanRequest } from "./plan.ts";
 import { findVisibleProposals, type ProposalRecord, parseRecord } from "./record.ts";
@@ -13,8 +15,13 @@ export function digestRequest({ parts }: PlanRequest): string {
 
 export async function readPendingByDigest(snapshot: Snapshot, digest: string): Promise<ProposalRecord[]> {
   const [rows] = await snapshot.readLatest([{ table: "proposals", index: "pending", keys: [[digest]] }]);
-  if (rows.length === 0)
-    snapshot.restsOn({ range: { table: "proposals", index: "pending", prefix: [digest] }, exists: false });
+  for (const scope of visibleScopes(snapshot))
+    snapshot.restsOnNoNewRow({
+      table: "proposals",
+      index: "recent",
+      prefix: [scope],
+      where: { pendingDigest: digest },
+    });
   return Promise.all((await findVisibleProposals(snapshot, rows)).map(parseRecord));
 }
 

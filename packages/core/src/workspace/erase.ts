@@ -24,6 +24,8 @@ export async function purgeDocument(handle: Handle, id: string): Promise<{ ids: 
     const [shares] = await transaction.readLatest([
       { table: "shares", index: "document", keys, columns: ["id", "token"] },
     ]);
+    // A link that outlived its document would open the next one to take the id.
+    transaction.restsOnNoNewRow({ table: "activity", prefix: [], where: { action: "shared" } });
     transaction.delete(
       "shares",
       shares.map((share) => [share.id]),
@@ -42,11 +44,14 @@ export async function eraseScope(handle: Handle, scope: string): Promise<void> {
       { table: "documents", index: "changes", prefix: [scope], columns: infoColumns },
       { table: "activity", prefix: [], where: { scope }, columns: ["seq", "ordinal"] },
     ]);
-    transaction.restsOnWorkspace();
+    // The team goes on working, so this rests only on the scope's own events, and on there being no import.
+    transaction.restsOnNoNewRow({ table: "activity", prefix: [], where: { scope } });
+    transaction.restsOnNo("erasure");
     await eraseEverywhere(transaction, memories);
     await eraseProposals(transaction, scope);
     eraseMemoryScope(transaction, scope);
     removeScopeFromIndex(transaction, scope);
+    transaction.delete("tallies", [[scope]]);
     // The record of the erasure names none of what it erased.
     transaction.events.length = 0;
     transaction.delete(

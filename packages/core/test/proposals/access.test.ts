@@ -94,3 +94,21 @@ it("lets a suggester take back only its own, and decide nothing", async () => {
   await failsWith(sam.create("d", [append("d")], { replaces: others.id }), "forbidden");
   expect((await sam.withdraw(own.id)).status).toBe("withdrawn");
 });
+
+it("lists for a subtree's handle a proposal to delete its top, and does not let it accept that", async () => {
+  const { docs, proposals } = await withDocuments({ top: "" });
+  const { id } = await proposals.create("top", { delete: true });
+  const bot = docs.workspace("ada", { under: "top" }).proposals;
+  expect((await bot.list()).items).toMatchObject([{ id, status: "pending" }]);
+  await failsWith(bot.accept(id), "forbidden");
+  await failsWith(bot.create("top", { delete: true }), "forbidden");
+  expect(await proposals.accept(id)).toMatchObject({ status: "applied" });
+});
+
+it("lets a reader with a scope show previews only on its own memories", async () => {
+  const { docs } = await withDocuments({ d: "" });
+  const { proposals, memory } = docs.workspace("ada", { role: "reader", scope: "kim" });
+  const preview = { toolCallId: "call", edits: [append("Text")], done: false };
+  await failsWith(proposals.preview({ ...preview, documentId: "d" }), "forbidden");
+  await proposals.preview({ ...preview, documentId: (await memory.remember({ content: "Own" })).id });
+});

@@ -23,6 +23,26 @@ describe("remember", () => {
     expect(await documents.get((await proposals.accept(proposal.id)).documentId)).toMatchObject(remember);
   });
 
+  it("does not overwrite the fields of a person who has typed the same text", async () => {
+    const { proposals, memory, documents } = await withDocuments();
+    const { id } = await memory.remember({ key: "diet", content: "Vegetarian" });
+    const proposal = await proposals.create(null, {
+      remember: { key: "diet", content: "Vegan", tags: ["x"] },
+    });
+    await documents.update(id, { content: "Vegan", tags: ["mine"] });
+    expect(await proposals.accept(proposal.id)).toMatchObject({ status: "conflict" });
+    expect(await documents.get(id)).toMatchObject({ tags: ["mine"] });
+  });
+
+  it("does not call a text applied that a later one keeps out", async () => {
+    const { proposals, memory, documents } = await withDocuments();
+    const { id } = await memory.remember({ key: "city", content: "Porto" });
+    const remember = { key: "city", content: "Lyon", at: "2020-01-01T00:00:00Z" };
+    const proposal = await proposals.create(null, { remember });
+    expect(await proposals.accept(proposal.id)).toMatchObject({ status: "conflict" });
+    expect(await documents.get(id)).toMatchObject({ content: "Porto", version: 1 });
+  });
+
   it("shows the whole old text, and the title and expiry that lapse with it", async () => {
     const { proposals, memory } = await withDocuments();
     const old = `Vegetarian. ${"And more. ".repeat(40)}Nut allergy.`;
@@ -209,4 +229,42 @@ describe("revert and restore", () => {
     await proposals.accept((await proposals.create("d", { restore: true })).id);
     expect(await documents.tree()).toMatchObject([{ id: "d", children: [{ id: "child" }] }]);
   });
+});
+
+describe("restore", () => {
+  it("shows that a document goes to the root, and is stale if it did not show so", async () => {
+    const { proposals, documents } = await withDocuments({ parent: "" });
+    await documents.create({ id: "child", title: "child", parentId: "parent" });
+    await documents.delete("child");
+    const inPlace = await proposals.create("child", { restore: true });
+    await documents.delete("parent");
+    expect(await proposals.accept(inPlace.id)).toMatchObject({ status: "conflict" });
+    const atRoot = await proposals.create("child", { restore: true });
+    expect(shown(atRoot).place[1]).toBe("at the root");
+    await proposals.accept(atRoot.id);
+    expect(await documents.tree()).toMatchObject([{ id: "child" }]);
+  });
+
+  it("is marked stale once the memory's key is taken", async () => {
+    const { proposals, documents, memory } = await withDocuments();
+    const { id } = await memory.remember({ key: "city", content: "Lyon" });
+    await documents.delete(id);
+    const proposal = await proposals.create(id, { restore: true });
+    await memory.remember({ key: "city", content: "Porto" });
+    expect((await proposals.get(proposal.id)).changes).toMatchObject([{ stale: true }]);
+  });
+});
+
+it("lists as stale a new document whose place has become too deep", async () => {
+  const { proposals, documents, pending } = await withDocuments({ a: "", b: "" }, { limits: { depth: 2 } });
+  await proposals.create(null, { create: { title: "New", parentId: "a" } });
+  await documents.move("a", { parentId: "b" });
+  expect((await pending())[0].changes[0].stale).toBe(true);
+});
+
+it("gives the title node's new ref to its own change after an amended title", async () => {
+  const { proposals, documents } = await withDocuments({ Old: "# Old\n" });
+  const { id } = await proposals.create("Old", { update: { title: "New" } });
+  const { changes } = await proposals.accept(id, { amend: { c1: "Mine" } });
+  expect(changes.map(({ refs }) => refs)).toEqual([[], [(await documents.nodes("Old"))[0].ref]]);
 });

@@ -127,6 +127,17 @@ it("lets an agent erase at once only what it names", async () => {
   expect(await textOf("from")).toBe("# A\n\nkeep\n\n# B\n");
 });
 
+it("restores no document under one that it deletes", async () => {
+  const { proposals, documents } = await withDocuments({ parent: "" });
+  await documents.create({ id: "child", title: "child", parentId: "parent" });
+  await documents.delete("child");
+  const together = [
+    { id: "child", what: { restore: true } },
+    { id: "parent", what: { delete: true } },
+  ];
+  await failsWith(proposals.create(null, { together }), "invalid_input", /deletes "parent"/);
+});
+
 it("merges two documents at once, with no record", async () => {
   const { proposals, documents, history } = await withDocuments(contents);
   const together = [

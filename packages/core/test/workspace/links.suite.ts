@@ -92,6 +92,11 @@ export function linkTests(open: Open) {
       expect(await leadsTo("Note")).toEqual(before);
     });
 
+    it("finds a document whose title ends in an extension", async () => {
+      const { leadsTo } = await vault({ "README.md": "", Home: "[[README.md]] [r](README.md)" });
+      expect(await leadsTo("Home")).toEqual(["README.md", "README.md"]);
+    });
+
     it("mends links into and out of a document after it has moved", async () => {
       const { mend, text, documents } = await vault({
         Old: "",

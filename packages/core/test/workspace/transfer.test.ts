@@ -24,6 +24,18 @@ describe("whatever is stored can be restored", () => {
     expect(await as("bo").documents.get(id)).toEqual(await documents.get(id));
   });
 
+  it("a document of format 1 with more nodes than a new one may have", async () => {
+    const { workspace, documents, as } = open();
+    await documents.create({ id: "d", title: "T" });
+    const data = await workspace.export();
+    const nodeIds = Array.from({ length: 250_002 }, (_, index) => index + 1);
+    const content = "- a\n".repeat(nodeIds.length - 1);
+    Object.assign(data.documents[0], { content, nodeIds, nextId: nodeIds.length + 1 });
+    await as("bo").import({ ...data, format: 1 });
+    expect((await as("bo").documents.get("d")).content === content).toBe(true);
+    await failsWith(open({ limits: { nodes: 10 } }).workspace.import(data), "limit_exceeded", /nodes/);
+  }, 30_000);
+
   it("text that now splits into other nodes, whose old refs then name nothing", async () => {
     const { workspace, documents, proposals, as } = open();
     await documents.create({ id: "d", title: "T", content: "a\n\nb\n\nc\n" });

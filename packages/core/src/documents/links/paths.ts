@@ -56,7 +56,9 @@ function stem({ fileName, title }: Note): string {
 
 /** Each name that the note answers to, folded, the strongest first. */
 export function listNames(note: Note): string[] {
-  return [...new Set([stem(note), note.title, ...note.aliases].map(foldName))];
+  // A target is read without its extension, so a title such as "README.md" answers without it too.
+  const names = [stem(note), note.title, ...note.aliases, note.title.replace(noteExtension, "")];
+  return [...new Set(names.map(foldName))];
 }
 
 function buildPath(notes: Notes, id: string): string[] {

@@ -1,4 +1,5 @@
 import * as z from "zod/v4";
+import { requireBelowRoot } from "../../documents/places.ts";
 import { deleteDocuments, liveSubtree } from "../../documents/removal.ts";
 import { anyDocument, type InfoRow, liveDocument, parseId } from "../../documents/rows.ts";
 import { muteSources } from "../../memory/index.ts";
@@ -14,6 +15,7 @@ export const deleteKind: Kind<unknown, z.output<typeof schema>, { root: InfoRow;
 
   async compile({ snapshot }, id) {
     const root = await liveDocument(snapshot, parseId(id));
+    requireBelowRoot(snapshot, root, "delete");
     const subtree = toSubtree(await liveSubtree(snapshot, root));
     return { documentId: root.id, subject: root, action: { type: "delete", subtree } };
   },

@@ -92,7 +92,7 @@ export interface Kind<Request, Action, Ground> {
   lookUp?(context: Context, part: Part<Action>): Promise<InfoRow[]>;
   /** Everything that `apply` would store. The ids must not depend on `rows`. */
   present(part: Part<Action>, rows: readonly InfoRow[]): ShownChange[];
-  /** Holds the part against the workspace as it is now. Throws `conflict` or `not_found` if all of it is stale. */
+  /** Holds the part against the workspace as it is now. If it refuses, all of the part is stale. */
   check(context: Context, part: Part<Action>, choice: Choice, past: Past): Promise<Checked<Ground>>;
   /** Writes through the function that a direct call uses. */
   apply(handle: Handle, transaction: Transaction, ground: Ground, author: Author): Promise<Applied>;

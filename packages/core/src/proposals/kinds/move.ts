@@ -1,6 +1,5 @@
 import * as z from "zod/v4";
 import { type MoveInput, moveInput } from "../../api/documents.ts";
-import { AgentDocsError } from "../../api/errors.ts";
 import type { proposalRequests } from "../../api/proposals.ts";
 import { text } from "../../api/values.ts";
 import { moveDocument, resolveMove } from "../../documents/places.ts";
@@ -96,11 +95,7 @@ export const moveKind: Kind<
       overtaken("The document has been moved since this was proposed.");
     }
     const to = { before, after, parentId: parentId || null };
-    // The move was sound when it was proposed, so a fault in it now is the tree's doing.
-    await resolveMove(handle, snapshot, row, to).catch((error: unknown) => {
-      if (error instanceof AgentDocsError && error.code === "invalid_input") overtaken(error.message);
-      throw error;
-    });
+    await resolveMove(handle, snapshot, row, to);
     return { ground: { row, to } };
   },
 

@@ -105,13 +105,18 @@ export const rememberKind: Kind<
       input.replaces === undefined
         ? !existing || existing.updatedAt <= createdAt
         : isReplaced(existing, input);
-    const hasBecomeSo = existing?.text === input.content && action.before !== input.content;
+    // A memory that has changed is left alone, so it must have the fields too.
+    const hasBecomeSo =
+      existing?.text === input.content &&
+      action.before !== input.content &&
+      Object.keys(listOldValues(existing, input, snapshot.now)).length === 0;
     if (!isAsShown && !hasBecomeSo) overtaken("The memory has changed since this was proposed.");
     return { ground: { ...input, replaces: toReplaced(existing) } };
   },
 
   async apply(handle, transaction, input, author) {
-    const { id, version } = await rememberIn(handle, transaction, input, author);
+    const { id, version, outcome } = await rememberIn(handle, transaction, input, author);
+    if (outcome === "outdated") overtaken("The memory holds a text that was learned later.");
     return { documentId: id, version };
   },
 };

@@ -162,7 +162,10 @@ function checkRevision(
   if (staleTitle && action.heading && choice.has(action.heading)) stale.set(action.heading, staleTitle);
   const newTitle = fields.title;
   if (newTitle !== undefined && followsTitle(action, choice)) {
-    const makePatch = (): Patch => renameTitle(body, row.title, newTitle, editOptions(handle));
+    const makePatch = (): Patch => {
+      const patch = renameTitle(body, row.title, newTitle, editOptions(handle));
+      return { ...patch, changes: patch.changes.map((made) => ({ ...made, id: action.heading ?? made.id })) };
+    };
     return { ground: { document, makePatch, fields }, stale };
   }
   const chosen = action.changes

@@ -1,3 +1,4 @@
+import { defaultLimits } from "../../api/limits.ts";
 import type { ExportedDocument, ExportedVersion } from "../../api/transfer.ts";
 import { encodeLayout } from "../../documents/body/layout.ts";
 import { layOut } from "../../documents/body/rewrite.ts";
@@ -89,6 +90,16 @@ export class HistoryWalk {
   }
 }
 
+/** About the most that a 512 MB heap can import and then search, were they all in one list. */
+const mostRestorableNodes = 1_250_000;
+
+/** Format 1 had no limit on nodes, so its documents may be past the default. Any other limit holds. */
+function allowMoreNodes(handle: Handle): Handle {
+  const { limits } = handle;
+  if (limits.nodes !== defaultLimits.nodes) return handle;
+  return { ...handle, limits: { ...limits, nodes: mostRestorableNodes } };
+}
+
 /** Checks and splits a document, and adds its chunks to `bulk`. */
 export async function prepareArrival(
   handle: Handle,
@@ -102,7 +113,11 @@ export async function prepareArrival(
     tags: [...new Set(document.tags)],
     expiresAt: fromIso(document.expiresAt),
   };
-  const { row, body } = await draftDocumentPaced(handle, input, Date.parse(document.createdAt));
+  const { row, body } = await draftDocumentPaced(
+    allowMoreNodes(handle),
+    input,
+    Date.parse(document.createdAt),
+  );
   restoreIds(body, document);
   await pace();
   const { layout, put } = layOut(row.id, body, version);

@@ -1,5 +1,6 @@
 // Times as a model writes and reads them: in the user's zone, with no offset.
 import { AgentDocsError } from "../api/errors.ts";
+import { zoneOffset } from "../calendar.ts";
 import type { ToolContext } from "./definition.ts";
 
 const hourMs = 3_600_000;
@@ -13,11 +14,6 @@ export function formatMoment(moment: string | number, timeZone: string): string 
   return new Date(moment).toLocaleString("sv-SE", { timeZone, dateStyle: "short", timeStyle: "short" });
 }
 
-function findOffset(time: number, timeZone: string): string {
-  const name = new Date(time).toLocaleString("en", { timeZone, timeZoneName: "longOffset" });
-  return /GMT([+-]\d\d:\d\d)/.exec(name)?.[1] ?? "Z";
-}
-
 /** Reads an ISO date or time, `today`, `yesterday`, or a span back from now such as `3d`. A day has two `edge`s. */
 export function parseMoment(text: string, field: string, edge: "start" | "end", timeZone: string): string {
   const given = text.trim();
@@ -29,12 +25,12 @@ export function parseMoment(text: string, field: string, edge: "start" | "end", 
     /^(\d{4}-\d\d-\d\d)(?:[T ]([\d:.]+)(Z|[+-]\d\d:\d\d)?)?$/.exec(iso) ?? [];
   const local = `${day}T${clock}`;
   const asUtc = Date.parse(`${local}Z`);
-  if (day === undefined || Number.isNaN(asUtc))
+  if (day === undefined || Number.isNaN(Date.parse(local + (offset ?? "Z"))))
     throw new AgentDocsError(
       "invalid_input",
       `\`${field}\` must be a date such as 2027-03-01, with or without a time.`,
     );
-  // The offset depends on the moment itself, so the first guess is checked once.
-  const guess = Date.parse(local + (offset ?? findOffset(asUtc, timeZone)));
-  return new Date(offset ? guess : local + findOffset(guess, timeZone)).toISOString();
+  // The zone's offset depends on the moment itself, so the first guess is checked once.
+  const inZone = asUtc - zoneOffset(asUtc - zoneOffset(asUtc, timeZone), timeZone);
+  return new Date(offset ? Date.parse(local + offset) : inZone).toISOString();
 }

@@ -42,7 +42,7 @@ export interface NotApplied {
   docId: string;
   message: string;
   action?: string;
-  /** On a pending one: what it has to do with the agent's other proposals. */
+  /** On a pending one: what it covers, and what it has to do with the agent's other proposals. */
   note?: string;
 }
 

@@ -351,3 +351,25 @@ onEachSdk(({ ai, setUp, turn, scripted, heard }) => {
     });
   });
 });
+
+it("reads the results that a stored chat holds from the first release", async () => {
+  const tools = createTools(createAgentDocs({ storage: inMemoryStorage() }).workspace("u"));
+  const stored = {
+    getDocText: { title: "Plan", version: 1, markdown: "#1abc\nMeet at 2", next: null, pendingProposals: 0 },
+    searchDocuments: {
+      count: 1,
+      results: [{ docId, type: "document", title: "Plan", ref: "1abc", text: "Meet at 2" }],
+    },
+    document: {
+      items: [{ id: docId, type: "document", title: "Meet at 2", summary: "", tags: [] }],
+      total: 1,
+      page: 1,
+      pageSize: 20,
+    },
+  };
+  for (const [name, output] of Object.entries(stored)) {
+    const { value } = await tools[name].toModelOutput({ output: { success: true, ...output } });
+    expect(value).toContain("Meet at 2");
+    expect(value).not.toContain("undefined");
+  }
+});

@@ -136,3 +136,12 @@ it("moves a document together with the relative links to it and in it", async ()
     "For [it](../Plan.md)",
   ]);
 });
+
+it("shows a document's tags, and names those that a new list leaves out", async () => {
+  const { call, read, workspace } = await setUp(shop);
+  await workspace.documents.update(docId, { tags: ["home", "food"] });
+  expect(await read("getDocText", { docId, limit: 20 })).toMatch(/^\[tags \["home","food"\], in part\]/);
+  expect(await call("document", { action: "update", docId, tags: ["food", "new"] })).toMatchObject({
+    removedTags: ["home"],
+  });
+});

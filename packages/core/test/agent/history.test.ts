@@ -22,10 +22,10 @@ it("says what changed since a time, and nothing older", async () => {
     vi.setSystemTime(Date.UTC(2027, 0, 10));
     expect((await read("history", { action: "changes", since: "yesterday" })).split("\n")).toEqual([
       '["Old" docId old]',
-      "2027-01-09 01:00 deleted by ada",
-      "2027-01-09 01:00 created by ada",
+      "2027-01-09 01:00 deleted by user ada",
+      "2027-01-09 01:00 created by user ada",
       '["Plan" docId plan]',
-      "2027-01-09 01:00 changed by ada, version latest:",
+      "2027-01-09 01:00 changed by user ada, version latest:",
       "Room [-4-]{+5+}",
     ]);
     expect(await read("history", { action: "changes", since: "today" })).toBe("[No changes]");

@@ -175,3 +175,23 @@ it.each([false, true])(
     expect(await body(id)).toBe("Lives in Lyon.");
   },
 );
+
+it("shows nothing of a memory that a person cannot see, and all of a document", async () => {
+  const hidden = "\u{e0041}\u{e0042}\u200b";
+  const { workspace, read } = await setUp("Soft\u00adhyphen");
+  const { id: docId } = await workspace.memory.remember({ key: "drink", content: "Likes milk." });
+  await workspace.documents.update(docId, { content: `Likes tea.${hidden} Daily.` });
+  const heard = [
+    await read("remember", { key: "drink", content: "Likes coffee. Daily." }),
+    await read("remember", { content: "Likes tea. Weekly." }),
+    await read("searchDocuments", { query: "daily" }),
+    await read("getDocText", { docId }),
+    await read("checkNodes", { docId, nodeRefs: [1] }),
+    await read("document", { action: "read", id: docId, fullContent: true }),
+    await read("document", { action: "list" }),
+    await read("history", { action: "changes" }),
+    await read("updateNodes", { docId, nodeRef: "1aaa", content: "Likes tea. Daily. Hot." }),
+  ];
+  for (const text of heard) expect(text).toMatch(/^[^\u{e0041}\u200b]*Daily[^\u{e0041}\u200b]*$/u);
+  expect(await read("getDocText", { docId: "plan" })).toContain("Soft\u00adhyphen");
+});

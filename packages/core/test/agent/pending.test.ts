@@ -205,3 +205,8 @@ it("applies a replacement of the title's word after a rename made it", async () 
   await acceptAll();
   expect(await body("cats")).toBe("# Dogs\n\nDogs purr.\n");
 });
+
+it("says how far a waiting replacement reaches", async () => {
+  const { read } = await withTwo();
+  expect(await read(...rename("*"))).toContain("It covers 2 documents, 8 matches.");
+});

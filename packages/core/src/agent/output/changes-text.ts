@@ -7,6 +7,7 @@ import { findTimeZone, formatMoment } from "../moments.ts";
 import { withinPageSize } from "../page-size.ts";
 import { pageTokens } from "./budget.ts";
 import { formatDiff } from "./diff-text.ts";
+import { toVisible } from "./visible.ts";
 
 const told: readonly string[] = ["created", "changed", "moved", "deleted", "restored"];
 const entriesRead = 200;
@@ -39,7 +40,7 @@ async function describeRun(
 ): Promise<string> {
   const { workspace, meter, shown } = context;
   const [{ at, action, actor, byAgent, version = 1, documentId }] = run;
-  const line = `${formatMoment(at, findTimeZone(context))} ${action} by ${byAgent ? "an agent" : actor}`;
+  const line = `${formatMoment(at, findTimeZone(context))} ${action} by ${byAgent ? "an agent" : `user ${actor}`}`;
   if (action !== "changed" || documentId === null) return line;
   const first = run.at(-1)?.version ?? version;
   // The current number would let a model replace the whole body, which only a full read may.
@@ -93,11 +94,12 @@ export async function describeChanges(
     const room = documentId === undefined ? 3 : most;
     const runs = entries.length > room ? joinRuns(entries) : entries.map((entry): Run => [entry]);
     const shown = runs.slice(0, room);
-    return [
+    const lines = [
       `[${JSON.stringify(meter.clip(document.title, 60))} ${document.type === "memory" ? "memory" : "docId"} ${id}]`,
       ...(await Promise.all(shown.map((run) => describeRun(run, document, budget, context)))),
       ...(runs.length > shown.length ? [`[${runs.length - shown.length} earlier]`] : []),
     ];
+    return document.type === "memory" ? toVisible(lines) : lines;
   });
   const lines = (await Promise.all(described)).flat();
   const fitting = meter.take(lines, pageTokens);

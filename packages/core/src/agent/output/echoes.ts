@@ -4,7 +4,7 @@ import type { ToolContext } from "../definition.ts";
 const refLine = /^[ \t]*#(\d{1,9}[a-z]{3})(?: \(pending\))?[ \t]*(?:\r\n|\r|\n|$)/gm;
 const leadingRefs = /^(?:#?\d{1,9}[a-z]{3} (?:\(pending\) )?){1,100}/gm;
 /** The lines that getDocText puts above its first ref and below its text. */
-const pageHeader = /^\[(?:".*", )?(?:version \d+|in part)\]\r?\n(?=#?\d{1,9}[a-z]{3}\s)/;
+const pageHeader = /^\[(?:".*", )?(?:tags \[.*\], )?(?:version \d+|in part)\]\r?\n(?=#?\d{1,9}[a-z]{3}\s)/;
 const pageFooter =
   /\r?\n\[(?:More follows\. Repeat the call|Shown as if accepted:|Other proposals wait).*\]$/gm;
 const checkedAtOnce = 200;

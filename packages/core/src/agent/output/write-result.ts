@@ -45,6 +45,16 @@ function noteOwnVersion(
   if (changed && ["edit", "content", "update"].includes(action)) shown.noteOwnChange(documentId, version);
 }
 
+/** What a proposal covers, where its request does not say. */
+function describeReach({ changes, documentIds }: Proposal): string[] {
+  const matches = changes.reduce((sum, { replaced = 0 }) => sum + replaced, 0);
+  const reach = [
+    ...(documentIds.length > 1 ? [`${documentIds.length} documents`] : []),
+    ...(matches > 1 && changes.every(({ field }) => field === undefined) ? [`${matches} matches`] : []),
+  ];
+  return reach.length > 0 ? [`It covers ${reach.join(", ")}.`] : [];
+}
+
 export async function reportProposal(
   proposal: Proposal,
   invocation: Invocation,
@@ -58,7 +68,8 @@ export async function reportProposal(
   if (status !== "applied" && status !== "partial") {
     const { action } = invocation.definition;
     const result: NotApplied = { success: false, code: status, status, proposalId, docId, message };
-    return { ...result, ...(action && { action }), ...(status === "pending" && note && { note }) };
+    const notes = status === "pending" ? [...describeReach(proposal), ...(note ? [note] : [])] : [];
+    return { ...result, ...(action && { action }), ...(notes.length > 0 && { note: notes.join(" ") }) };
   }
   noteOwnVersion(proposal, invocation.context);
   const changes = proposal.changes.filter((change) => change.applied);

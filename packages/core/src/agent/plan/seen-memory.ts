@@ -1,5 +1,6 @@
 import { AgentDocsError } from "../../api/errors.ts";
 import type { InspectTarget, MemoryInspection } from "../../api/memory.ts";
+import { stripInvisible } from "../../invisible.ts";
 import type { ToolContext } from "../definition.ts";
 import { userTexts } from "../middleware/transcript.ts";
 
@@ -23,7 +24,13 @@ export function requireSeenMemory(
 ): void {
   if (memory === null || memory.expired || content.includes(memory.content.trim())) return;
   const { id, version } = memory;
-  if (shownVersion === version || known.version(id) === version || known.hasText(memory.content)) return;
+  if (
+    shownVersion === version ||
+    known.version(id) === version ||
+    known.hasText(memory.content) ||
+    known.hasText(stripInvisible(memory.content))
+  )
+    return;
   const fits = meter.clip(memory.content, quotedTokens) === memory.content;
   if (fits) shown.noteText(memory.content);
   const reader = offer.has("getDocText") ? "getDocText" : "a tool that reads documents";

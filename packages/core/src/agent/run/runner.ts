@@ -8,6 +8,7 @@ import { decideByHook, waitForDecision } from "../approval/decide.ts";
 import { type Clearance, clearWrite } from "../approval/policy.ts";
 import type { AnyDefinition, ToolContext, Write } from "../definition.ts";
 import { toRefusal } from "../output/refusals.ts";
+import { hideInvisible } from "../output/visible.ts";
 import { type Invocation, reportApplied, reportProposal } from "../output/write-result.ts";
 import { refuse, type ToolResult } from "../results.ts";
 import type { Known } from "../shown.ts";
@@ -145,14 +146,16 @@ export class Runner {
     call: RunnerCall,
     work: (invocation: Invocation, step: Step) => Promise<ToolResult>,
   ): Promise<ToolResult> {
+    let result: ToolResult;
     try {
       const invocation = this.#invoke(input, call);
-      return await this.#state.steps.within(call.messages, (step) => work(invocation, step));
+      result = await this.#state.steps.within(call.messages, (step) => work(invocation, step));
     } catch (error) {
       if (!(error instanceof AgentDocsError) || error.code === "storage_failed")
         this.#state.options.onError?.(error);
-      return toRefusal(error, (input as { docId?: unknown } | undefined)?.docId, this.#state);
+      result = await toRefusal(error, (input as { docId?: unknown } | undefined)?.docId, this.#state);
     }
+    return hideInvisible(result, this.#name, input, this.#state);
   }
 
   async #start(invocation: Invocation, step: Step, call: RunnerCall): Promise<Progress> {

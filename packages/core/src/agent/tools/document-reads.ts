@@ -4,6 +4,7 @@ import type { DocumentType, Page } from "../../api/values.ts";
 import type { ToolContext } from "../definition.ts";
 import { type Meter, pageTokens } from "../output/budget.ts";
 import { continuesFromStart, formatCursor, parseCursor } from "../output/cursor.ts";
+import { toVisible } from "../output/visible.ts";
 import { withinPageSize } from "../page-size.ts";
 
 /** A document without its body. It has no `version`: only a full read gives one. */
@@ -38,7 +39,7 @@ function makeCard(info: DocumentInfo, budget: number, meter: Meter): DocumentCar
   card.title = meter.clip(info.title, Math.floor((budget - meter.countJson(card)) * 0.6));
   card.tags = meter.take(info.tags, (budget - meter.countJson(card)) * 0.4);
   card.summary = meter.clip(info.summary, budget - meter.countJson(card));
-  return card;
+  return type === "memory" ? toVisible(card) : card;
 }
 
 export async function readBody(
@@ -81,7 +82,7 @@ export async function readSummary(
   return makeCard({ ...info, summary }, pageTokens, meter);
 }
 
-/** With `parentId`, that document's children in their order. Else the last changed first. */
+/** With `parentId`, that document's children in their order. Else the last changed first, and on each page titles with the keyword first. */
 export async function listDocuments(
   { parentId, type, keyword, tag, page = 1, pageSize = defaultPage }: ListInput & { parentId?: string },
   { workspace, meter }: ToolContext,
@@ -96,7 +97,10 @@ export async function listDocuments(
     return { items, total: children.length, page, pageSize: size };
   });
   const budget = Math.floor(pageTokens / Math.max(found.items.length, 10));
-  return { ...found, items: found.items.map((info) => makeCard(info, budget, meter)) };
+  const inTitle = ({ title }: DocumentInfo): number =>
+    Number(title.toLowerCase().includes(keyword?.toLowerCase() ?? ""));
+  const items = found.items.toSorted((a, b) => inTitle(b) - inTitle(a));
+  return { ...found, items: items.map((info) => makeCard(info, budget, meter)) };
 }
 
 export function formatList({ items, total, page, pageSize }: DocumentList): string {

@@ -1,6 +1,15 @@
 import * as z from "zod/v4";
 import { AgentDocsError } from "../../api/errors.ts";
-import type { Defined, Offer, ReadResult, ToolContext, ToolForm, Write, WriteResult } from "../definition.ts";
+import type {
+  Defined,
+  Offer,
+  ReadResult,
+  Stored,
+  ToolContext,
+  ToolForm,
+  Write,
+  WriteResult,
+} from "../definition.ts";
 import type { WriteAction } from "../options.ts";
 import { cleanText, planContent } from "../plan/body-writes.ts";
 import { planMerge } from "../plan/merge.ts";
@@ -71,7 +80,7 @@ const actions = {
     effects: ["rename", "update", "edit"],
     takes: ["docId", "title", "tags", "content", "version"],
     about:
-      "docId, with title or tags (all of them), or with content (the whole body) and the version of a full read",
+      "docId, with title (its heading and links to it follow) or tags (all of them), or with content (the whole body) and the version of a full read",
   },
   move: {
     effects: ["move"],
@@ -99,7 +108,7 @@ const input = fields({ action: z.enum(actionNames), ...shape });
 type Input = z.output<typeof input>;
 
 function describe(names: ActionName[]): string {
-  return `Manage whole documents.${names.map((name) => ` ${name}: ${actions[name].about}.`).join("")}`;
+  return `Manage whole documents. Some changes wait for the user's approval.${names.map((name) => ` ${name}: ${actions[name].about}.`).join("")}`;
 }
 
 /** `read` still works beside getDocText, but the model is not offered two ways to do one thing. */
@@ -160,10 +169,28 @@ async function plan(call: Input, context: ToolContext): Promise<Write | undefine
   );
 }
 
+export interface WrittenFields {
+  id: string;
+  /** Those that a new list of tags left out, which the model may not have seen. */
+  removedTags?: string[];
+}
+
+async function report(
+  { docId: id, version }: Stored,
+  call: Input,
+  context: ToolContext,
+): Promise<WrittenFields> {
+  if (call.action !== "update" || !call.tags || version === null || version === 1) return { id };
+  const { history } = context.workspace;
+  const [before, now] = await Promise.all([history.get(id, version - 1), history.get(id, version)]);
+  const removed = before.tags.filter((tag) => !now.tags.includes(tag));
+  return removed.length > 0 ? { id, removedTags: context.meter.take(removed, 500) } : { id };
+}
+
 export const document: Defined<
   "store",
   Input,
-  ReadResult<DocumentRead | DocumentList> | WriteResult<{ id: string }>,
+  ReadResult<DocumentRead | DocumentList> | WriteResult<WrittenFields>,
   true
 > = {
   group: "store",
@@ -174,7 +201,7 @@ export const document: Defined<
   form,
   plan,
   read,
-  report: ({ docId }) => ({ id: docId }),
+  report,
   draft: ({ action, id, docId = id, content }) =>
     action === "update" && docId && content ? { docId, edits: [], content } : undefined,
   toText: (output) => ("items" in output ? formatList(output) : undefined),

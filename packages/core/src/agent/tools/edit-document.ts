@@ -104,8 +104,8 @@ async function plan(call: z.output<typeof input>, context: ToolContext): Promise
 export const editDocument = writeTool("nodes", {
   effects: ["edit", "delete", "create", "remember"],
   action: "edit",
-  description: `Edit documents: all the edits or none, each against the text as you read it. Content is Markdown. Ops:
-replaceText (best for a few words; needs no read): literal find, content; all for every match; ref to look only there. With docId "*", in every document.
+  description: `Edit documents: all the edits or none, each against the text as you read it. Content is Markdown. Give a summary. Ops:
+replaceText (best for a few words; needs no read): literal, case-sensitive find, content; all for every match; ref to look only there. With docId "*", in every document.
 update or replace (the whole new text), insertBefore, insertAfter: ref, content. @start and @end are refs.
 delete: ref. move: ref, and before or after; toDocId for another document, by default at its end.
 split: ref of a heading, whose section becomes a child document.

@@ -14,6 +14,7 @@ import { count, docId, fields, flag, optional, token } from "../schema.ts";
 export interface TextFields {
   docId: string;
   title: string;
+  tags: string[];
   /** Null until the whole body has been shown. */
   version: number | null;
   /** This page with its refs, or else the outline or the links. */
@@ -44,7 +45,7 @@ type Input = z.output<typeof input>;
 const aroundLength = 1000;
 /** Such a page has the total, and no proposals whose diffs would have to be worked out. */
 const pastLastPage = 1_000_000;
-const noBody = { version: null, text: "", wordCount: 0, next: null, pendingProposals: 0 };
+const noBody = { tags: [], version: null, text: "", wordCount: 0, next: null, pendingProposals: 0 };
 
 /** Each Chinese or Japanese character counts as a word, as word processors count them. */
 const word =
@@ -91,7 +92,7 @@ async function readLinks(
       },
     );
     const shown = meter.take(lines, pageTokens / 2);
-    return [`${heading}: ${lines.length}`, ...shown].join("\n");
+    return [`${heading}: ${lines.length || "no document"}`, ...shown].join("\n");
   };
   const markdown = `${list("Links to", outgoing)}\n${list("Linked from", incoming)}`;
   return { ...noBody, docId, title: meter.clip(title, 100), markdown, notes: [] };
@@ -142,7 +143,7 @@ async function readText(call: Input, context: ToolContext): Promise<TextFields> 
     pending,
     limit: fitted ? Number.POSITIVE_INFINITY : limit,
   });
-  const { title, version } = stored.document;
+  const { title, version, tags } = stored.document;
   const fromStart = section === undefined && around === undefined && continuesFromStart(from, version);
   const whole = fromStart && !page.next;
   if (whole) shown.noteVersion(docId, version);
@@ -152,6 +153,7 @@ async function readText(call: Input, context: ToolContext): Promise<TextFields> 
   return {
     docId,
     title: meter.clip(title, 100),
+    tags: meter.take(tags, 100),
     version: whole ? version : null,
     markdown: page.marked,
     text,
@@ -175,10 +177,12 @@ export const getDocText = readTool("nodes", {
     if (call.links) return readLinks(call, context);
     return call.outline ? readOutline(call, context) : readText(call, context);
   },
-  toText({ title, version, markdown, next, notes }): string {
+  // A stored chat may hold results that have no tags or notes.
+  toText({ title, tags = [], version, markdown, next, notes = [] }): string {
     const name = markdown.includes(` # ${title}\n`) ? "" : `${JSON.stringify(title)}, `;
+    const tagged = tags.length > 0 ? `tags ${JSON.stringify(tags)}, ` : "";
     const footer = next === null ? notes : [`More follows. Repeat the call with from: "${next}"`, ...notes];
-    const header = `[${name}${version === null ? "in part" : `version ${version}`}]`;
+    const header = `[${name}${tagged}${version === null ? "in part" : `version ${version}`}]`;
     return [
       header,
       (next === null ? markdown : markdown.trimEnd()) || "[Empty]",

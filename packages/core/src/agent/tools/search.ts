@@ -5,6 +5,7 @@ import { groupBy } from "../../group-by.ts";
 import { readTool, type ToolContext } from "../definition.ts";
 import { findTimeZone, formatMoment, parseMoment } from "../moments.ts";
 import { pageTokens } from "../output/budget.ts";
+import { toVisible } from "../output/visible.ts";
 import { withinPageSize } from "../page-size.ts";
 import { count, docId, fields, flag, optional } from "../schema.ts";
 
@@ -65,17 +66,18 @@ function formatGroup(passages: Passage[]): string {
   const { docId, type, title } = passages[0] as Passage;
   const names = { document: `${JSON.stringify(title)} docId ${docId}`, memory: `memory ${docId}` };
   const lines = [`[${type === "conversation" ? "an earlier conversation" : names[type]}]`];
-  const byPath = groupBy(passages, ({ path }) => path.slice(path[0] === title ? 1 : 0).join(" > "));
+  const byPath = groupBy(passages, ({ path = [] }) => path.slice(path[0] === title ? 1 : 0).join(" > "));
   for (const [path, hits] of [...byPath].sort(([a], [b]) => Number(b === "") - Number(a === ""))) {
     if (path !== "") lines.push(`§ ${path}`);
-    for (const { ref, indent, text } of hits) lines.push(`${ref === null ? "" : `${ref} `}${indent}${text}`);
+    for (const { ref, indent = "", text } of hits)
+      lines.push(`${ref === null ? "" : `${ref} `}${indent}${text}`);
   }
   return lines.join("\n");
 }
 
 export const searchDocuments = readTool("store", {
   description:
-    "Search documents and memories by keywords, or with exact for every literal match. Hits show their headings (§) and start with a ref; a bare id (12) marks an excerpt. type conversation searches earlier chats.",
+    "Search documents and memories by keywords, or with exact for every literal match, in any letter case. Hits show their headings (§) and start with a ref; a bare id (12) marks an excerpt. type conversation searches earlier chats.",
   input: fields({
     query: z.string(),
     docId: optional(docId),
@@ -104,12 +106,14 @@ export const searchDocuments = readTool("store", {
     // A search in a document that is not there finds nothing, which is not what the model should conclude.
     if (hits.length === 0 && docId !== undefined) await workspace.documents.info(docId);
     const budget = Math.floor(pageTokens / Math.max(hits.length, 10));
-    const results = hits.map((hit) =>
-      toPassage(hit, exact ? cutAround(hit.snippet, query) : hit.snippet, budget, context),
-    );
+    const results = hits.map((hit) => {
+      const passage = toPassage(hit, exact ? cutAround(hit.snippet, query) : hit.snippet, budget, context);
+      return hit.type === "document" ? passage : toVisible(passage);
+    });
     return { count: results.length, total, results, ...(more && { nextPage: page + 1 }) };
   },
-  toText({ total, results, nextPage }): string {
+  // A stored chat may hold results that have no total, paths or indents.
+  toText({ total = null, results, nextPage }): string {
     if (results.length === 0) return "[No hits]";
     const parts = [...groupBy(results, ({ docId }) => docId).values()].map(formatGroup);
     if (nextPage !== undefined)

@@ -30,11 +30,16 @@ export function hasRole({ access }: Limited, role: Role): boolean {
   return roles.indexOf(access.role) >= roles.indexOf(role);
 }
 
-/** Throws `forbidden` unless the role is `needed` or above. `what` completes "may not …". */
-export function requireRole(limited: Limited, needed: Role, what: string): void {
+/** Throws `forbidden` unless the role is `needed` or above. `what` completes "may not …", and `remedy` "That needs …". */
+export function requireRole(
+  limited: Limited,
+  needed: Role,
+  what: string,
+  remedy = `the role ${needed}`,
+): void {
   if (hasRole(limited, needed)) return;
   const { role } = limited.access;
-  throw new AgentDocsError("forbidden", `The role ${role} may not ${what}. That needs the role ${needed}.`, {
+  throw new AgentDocsError("forbidden", `The role ${role} may not ${what}. That needs ${remedy}.`, {
     role,
     needed,
   });

@@ -52,7 +52,9 @@ function recordDecision(
     outcome: JSON.stringify(outcome),
   };
   const decided = { row: { ...row, ...set }, plan, outcome };
-  transaction.restsOnRow("proposals", [row.id], { decisions: row.decisions, hasTwin: row.hasTwin });
+  // The size changes when a quote is erased from the plan.
+  const { decisions, hasTwin, size } = row;
+  transaction.restsOnRow("proposals", [row.id], { decisions, hasTwin, size });
   transaction.update("proposals", [row.id], { ...set, outcomeLine: writeOutcomeLine(decided) });
   putLinks(transaction, decided.row, outlinePlan(plan).documentIds);
   emitProposalEvent(

@@ -40,8 +40,7 @@ import { type ProposalRecord, readRecord } from "./record.ts";
 import { pruneProposals } from "./removal.ts";
 
 export { proposalOutcomes } from "./outcomes.ts";
-export { eraseProposals, purgeProposals } from "./removal.ts";
-export { proposalTransfer } from "./transfer.ts";
+export { eraseProposals, eraseProposedQuotes, purgeProposals } from "./removal.ts";
 
 export function createProposals(handle: Handle): Proposals {
   const show = (record: ProposalRecord): Promise<Proposal> =>

@@ -5,7 +5,7 @@ import { isUnlimited } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
 import { pace } from "../kernel/pace.ts";
 import type { Transaction } from "../kernel/transaction.ts";
-import { findVisibleProposals, type StoredPlan } from "./record.ts";
+import { findVisibleProposals, packPlan, type StoredPlan, toPlan } from "./record.ts";
 
 const rowsPerRead = 500;
 
@@ -80,6 +80,27 @@ export async function purgeProposals(transaction: Transaction, rows: readonly In
   for (const scope of new Set(rows.map((row) => row.scope)))
     transaction.restsOnNoNewRow({ table: "proposals", index: "recent", prefix: [scope] });
   await deleteProposals(transaction, ids);
+}
+
+/** Takes a conversation's words out of the proposals to remember something. Call it in the transaction that deletes it. */
+export async function eraseProposedQuotes(
+  transaction: Transaction,
+  scope: string,
+  sessionId: string,
+): Promise<void> {
+  const ofScope = { table: "proposals", index: "recent", prefix: [scope] as [string] } as const;
+  const [rows] = await transaction.readLatest([
+    { ...ofScope, where: { onMemory: 1 }, contains: { column: "action", text: '"quote":' } },
+  ]);
+  transaction.restsOnNoNewRow({ ...ofScope, where: { onMemory: 1 } });
+  for (const row of rows) {
+    const action = JSON.parse(row.action) as StoredPlan;
+    if (action.type !== "remember" || (action.input.sessionId ?? row.sessionId) !== sessionId) continue;
+    delete action.input.source?.quote;
+    const columns = await packPlan(toPlan(row.documentId, action), true);
+    transaction.restsOnRow("proposals", [row.id], { decisions: row.decisions });
+    transaction.update("proposals", [row.id], { ...columns, outcomeLine: null });
+  }
 }
 
 /** Deletes a scope's proposals. Call it in the transaction that erases the scope. */

@@ -21,7 +21,7 @@ import type { Handle } from "../kernel/handle.ts";
 import { Runtime } from "../kernel/runtime.ts";
 import { createMemory, muteSources } from "../memory/index.ts";
 import { memorySource } from "../memory/search-source.ts";
-import { createProposals, proposalOutcomes } from "../proposals/index.ts";
+import { createProposals, eraseProposedQuotes, proposalOutcomes } from "../proposals/index.ts";
 import { createSearch } from "../search/index.ts";
 import type { Storage } from "../storage/contract.ts";
 import { createActivity } from "./activity.ts";
@@ -69,7 +69,7 @@ function createWorkspace(handle: Handle, runtime: Runtime): Workspace {
       history: createHistory(handle),
       proposals: createProposals(handle),
       memory: createMemory(handle, proposalOutcomes),
-      conversations: createConversations(handle),
+      conversations: createConversations(handle, eraseProposedQuotes),
       shares: createShares(handle),
       files: createFiles(handle),
       activity: createActivity(handle),

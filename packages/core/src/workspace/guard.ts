@@ -6,14 +6,21 @@ import { hasRole, requireRole } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
 import type { Runtime } from "../kernel/runtime.ts";
 
-/** The least role for each kind of call. */
-const leastRoles = { read: "reader", propose: "suggester", write: "editor", manage: "owner" } as const;
-
 /**
- * What a call needs. `ownOrPropose` and `ownOrWrite` also let any role through that has a scope, since the call may
+ * The least role for each kind of call. `orScope` also lets any role through that has a scope, since the call may
  * concern a memory in it. The transaction then refuses a change to anything else.
  */
-type Need = keyof typeof leastRoles | "ownOrPropose" | "ownOrWrite";
+const requirements = {
+  read: { least: "reader", orScope: false },
+  write: { least: "editor", orScope: false },
+  manage: { least: "owner", orScope: false },
+  ownOrPropose: { least: "suggester", orScope: true },
+  ownOrWrite: { least: "editor", orScope: true },
+  /** For a call that writes only to the handle's scope. */
+  remember: { least: "editor", orScope: true },
+} as const;
+
+type Need = keyof typeof requirements;
 
 type Calls = Omit<Workspace, "subscribe" | "hints">;
 
@@ -64,20 +71,20 @@ const needs: Needs<Calls> = {
     context: "read",
     inspect: "read",
     compare: "read",
-    unlearned: "read",
-    saveLearned: "ownOrWrite",
+    unlearned: "remember",
+    saveLearned: "remember",
     turn: "read",
     review: "read",
     list: "read",
-    remember: "ownOrWrite",
-    rememberAll: "ownOrWrite",
+    remember: "remember",
+    rememberAll: "remember",
   },
   conversations: {
     list: "read",
     get: "read",
-    record: "ownOrWrite",
-    append: "ownOrWrite",
-    delete: "ownOrWrite",
+    record: "remember",
+    append: "remember",
+    delete: "remember",
   },
   // A share's token opens the document to anyone, so even a list of them is the owner's.
   shares: { create: "manage", list: "manage", revoke: "manage" },
@@ -107,9 +114,9 @@ export function describePermissions(handle: Handle): Permissions {
 }
 
 function checkNeed(handle: Handle, need: Need, name: string): void {
-  if (need !== "ownOrPropose" && need !== "ownOrWrite") requireRole(handle, leastRoles[need], `call ${name}`);
-  else if (handle.access.scopes.length === 0)
-    checkNeed(handle, need === "ownOrWrite" ? "write" : "propose", name);
+  const { least, orScope } = requirements[need];
+  if (orScope && handle.access.scopes.length > 0) return;
+  requireRole(handle, least, `call ${name}`, need === "remember" ? "a scope, or the role editor" : undefined);
 }
 
 type Call = (...args: unknown[]) => Promise<unknown>;

@@ -268,3 +268,13 @@ it("gives the title node's new ref to its own change after an amended title", as
   const { changes } = await proposals.accept(id, { amend: { c1: "Mine" } });
   expect(changes.map(({ refs }) => refs)).toEqual([[], [(await documents.nodes("Old"))[0].ref]]);
 });
+
+it("forgets a deleted conversation's words in a proposal to remember, which can still be accepted", async () => {
+  const { workspace, proposals, conversations } = await withDocuments();
+  const remember = { content: "Lives in Porto", source: { quote: "my secret words" } };
+  const { id } = await proposals.create(null, { remember }, { sessionId: "chat" });
+  await conversations.append("chat", [{ role: "user", text: "my secret words" }]);
+  await conversations.delete("chat");
+  expect(await proposals.accept(id)).toMatchObject({ status: "applied" });
+  expect(JSON.stringify(await workspace.export())).not.toContain("secret");
+});

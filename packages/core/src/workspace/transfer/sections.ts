@@ -2,11 +2,11 @@ import * as z from "zod/v4";
 import { AgentDocsError } from "../../api/errors.ts";
 import { type SectionName, storedTime } from "../../api/transfer.ts";
 import { identifier, text } from "../../api/values.ts";
-import { conversationTransfer } from "../../conversations/index.ts";
+import { conversationTransfer } from "../../conversations/transfer.ts";
 import type { Handle } from "../../kernel/handle.ts";
 import { fromIso } from "../../kernel/time.ts";
 import type { Snapshot, Transaction } from "../../kernel/transaction.ts";
-import { proposalTransfer } from "../../proposals/index.ts";
+import { proposalTransfer } from "../../proposals/transfer.ts";
 import { activityTransfer } from "../activity-transfer.ts";
 import { claimTokens, tokenPattern, toShare } from "../shares.ts";
 

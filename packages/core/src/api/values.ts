@@ -64,20 +64,37 @@ export const title = text.refine((value) => value.trim() !== "", "is blank");
 export const tags = listOf(identifier, 10_000).transform((list) => [...new Set(list)]);
 export const paging = { page: z.int().min(1).optional(), pageSize: z.int().min(1).optional() };
 
-function isStorableJson(value: unknown, depth: number): boolean {
+/** More values than fit in any sensible `fieldBytes`. */
+const mostJsonValues = 200_000;
+
+/** Looks at no more than `budget.left` values, so that a huge input is refused at once. */
+function isStorableJson(value: unknown, depth: number, budget: { left: number }): boolean {
+  if (--budget.left < 0) return false;
   if (typeof value === "string") return isStorable(value);
   if (typeof value !== "object") return typeof value === "boolean" || Number.isFinite(value);
   if (value === null) return true;
-  const plain = Array.isArray(value) || Object.prototype.toString.call(value) === "[object Object]";
-  const entries = Object.entries(value).filter(([, item]) => item !== undefined);
+  const isStorableItem = (item: unknown): boolean =>
+    item === undefined || isStorableJson(item, depth - 1, budget);
+  if (Array.isArray(value)) return depth > 0 && value.every(isStorableItem);
+  const keys = isRecord(value) ? Object.keys(value) : undefined;
   return (
-    plain && depth > 0 && entries.every(([key, item]) => isStorable(key) && isStorableJson(item, depth - 1))
+    keys !== undefined &&
+    depth > 0 &&
+    keys.length <= budget.left &&
+    keys.every((key) => isStorable(key) && isStorableItem(Reflect.get(value, key)))
   );
 }
 
+function isRecord(value: unknown): boolean {
+  return Object.prototype.toString.call(value) === "[object Object]";
+}
+
 export const metadata = z
-  .record(z.string(), z.unknown())
-  .refine((value) => isStorableJson(value, 100), `is not plain JSON within 100 levels, or ${unstorable}`);
+  .custom<Record<string, unknown>>(
+    (value) => isRecord(value) && isStorableJson(value, 100, { left: mostJsonValues }),
+    `is not an object of plain JSON within 100 levels and ${mostJsonValues} values, or ${unstorable}`,
+  )
+  .pipe(z.record(z.string(), z.unknown()));
 
 export const keyword = text.max(1000);
 /** Who is writing, for history. */

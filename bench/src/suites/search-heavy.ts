@@ -38,6 +38,15 @@ const jobs: Record<string, () => Promise<void>> = {
   list: () => searchAndPurge("list of 9.9 MB", `- ${lines().join("\n- ")}\n- `),
   paragraphs: () => searchAndPurge("paragraphs, 240,000", `${lines().join("\n\n")}\n\n`),
   letters: () => searchAndPurge("letters, 240,000", "a\n\n".repeat(240_000)),
+  async documents() {
+    const { documents, search } = docs.workspace("documents");
+    const { id: parentId } = await documents.create({ title: "Folder" });
+    await Promise.all(
+      shortTexts(20_000).map((content) => documents.create({ title: "Note", content, parentId })),
+    );
+    await watch("documents, 20,000: the first search", () => search("first"));
+    await watch("documents, 20,000: purge", () => documents.purge(parentId));
+  },
   async memories() {
     const workspace = await fill(docs.workspace("memories", { scope: "all" }), shortTexts(100_000));
     await watch("memories, 100,000: the first search", () => workspace.search("first"));

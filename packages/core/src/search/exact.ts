@@ -1,25 +1,10 @@
 import { groupBy } from "../group-by.ts";
 import type { Handle } from "../kernel/handle.ts";
-import { pace } from "../kernel/pace.ts";
-import type { Snapshot } from "../kernel/transaction.ts";
-import type { Range } from "../storage/contract.ts";
 import { type Filter, passes } from "./filter.ts";
 import { catchUp } from "./index/catch-up.ts";
 import { notesReader, type Shelf, visibleShelves } from "./index/shelf.ts";
 import type { RankedRow } from "./ranking.ts";
 import type { Location, Source } from "./source.ts";
-
-const rowsPerRead = 5000;
-
-/** All of a range's rows, read a part at a time. */
-export async function* readInParts<const Query extends Range>(snapshot: Snapshot, range: Query) {
-  for (let offset = 0; ; offset += rowsPerRead) {
-    const [rows] = await snapshot.readLatest([{ ...range, offset, limit: rowsPerRead } as Query]);
-    yield rows;
-    if (rows.length < rowsPerRead) return;
-    await pace();
-  }
-}
 
 /** One page of the places that hold `text`, and the number of them all. */
 export function findExact(

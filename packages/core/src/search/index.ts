@@ -1,17 +1,18 @@
 // Search. A feature describes its text as a source (source.ts), and nothing here imports a feature.
 //
 // Indexing: index/changes.ts pulls what a source has changed, as passages. text/ turns a passage into terms, and
-// index/update.ts writes their postings to the shelf of that type and scope. It runs after a search, or before one
-// that finds the index far behind.
+// index/draft.ts turns those into postings on a shelf, which is the index of one type in one scope.
+// index/catch-up.ts commits that after a search, or before one that finds the shelf far behind.
 //
 // A search (ranking.ts) takes three round trips:
 // 1. text/query.ts turns the query into clauses, and index/view.ts reads the buckets that hold their terms.
 // 2. rank/ scores the postings. The best slots are located, while the changes that the index lacks are read and
 //    scored too. With an embedder, vectors/ adds the nearest passages.
 // 3. The source loads the rows, and shows them as hits.
-export { readInParts } from "./exact.ts";
+
 export { removeFromIndex, removeScopeFromIndex } from "./index/remove.ts";
 export { type Ranking, startRanking } from "./ranking.ts";
+export { readInParts } from "./read-in-parts.ts";
 export { createSearch } from "./search.ts";
 export {
   everyPiece,

@@ -1,11 +1,14 @@
-import { type SearchType, searchType } from "../../api/search.ts";
+import type { SearchType } from "../../api/search.ts";
 import { groupBy } from "../../group-by.ts";
-import { noScope } from "../../kernel/access.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
+import { readInParts } from "../read-in-parts.ts";
 import { cursorsWithout } from "./changes.ts";
 import { ShelfDraft } from "./draft.ts";
 import { deleteShelf, openShelf, shelfName } from "./shelf.ts";
 import { readPassages, writeDraft } from "./update.ts";
+
+/** Up to this many owners are read one by one and in parts, since one may have a great many passages. */
+const fewOwners = 4;
 
 /** A document, a memory, or a conversation by its session's id. */
 export interface Erased {
@@ -21,13 +24,20 @@ export async function removeFromIndex(transaction: Transaction, erased: readonly
     if (state.revision === 0) continue;
     const owners = list.map(({ id }) => id);
     const draft = new ShelfDraft({ ...state, cursors: cursorsWithout(state, new Set(owners)) });
-    await draft.remove(
-      await readPassages(
-        transaction,
-        state,
-        owners.map((owner) => [owner]),
-      ),
-    );
+    if (owners.length > fewOwners)
+      await draft.remove(
+        await readPassages(
+          transaction,
+          state,
+          owners.map((owner) => [owner]),
+        ),
+      );
+    else {
+      for (const owner of owners) {
+        const range = { table: "searchPassages", index: "owner", prefix: [shelf, owner] } as const;
+        for await (const rows of readInParts(transaction, range)) await draft.remove(rows);
+      }
+    }
     await writeDraft(transaction, state, draft);
     transaction.delete(
       "searchNotes",
@@ -38,6 +48,5 @@ export async function removeFromIndex(transaction: Transaction, erased: readonly
 
 /** Takes a scope's memories and conversations out of the index, at a cost that does not follow their number. */
 export function removeScopeFromIndex(transaction: Transaction, scope: string): void {
-  for (const type of searchType.options)
-    if (scope !== noScope) deleteShelf(transaction, shelfName(type, scope));
+  for (const type of ["memory", "conversation"] as const) deleteShelf(transaction, shelfName(type, scope));
 }

@@ -6,7 +6,7 @@ import type { Row } from "../../storage/tables.ts";
 import type { Notes, ReadNotes, Source } from "../source.ts";
 
 /** Raise it with any change to terms, postings or sketches. Each shelf is then built anew when it is next searched. */
-export const indexVersion = 6;
+const indexVersion = 6;
 
 /** The index of one source in one scope. */
 export interface Shelf<Row = unknown> {

@@ -6,7 +6,7 @@ import type { ShelfDraft } from "./draft.ts";
 import { pageOf } from "./pages.ts";
 import { type PassageRow, type ShelfState, saveShelf } from "./shelf.ts";
 
-const keysPerRead = 2048;
+const keysPerRead = 512;
 
 /** The stored passages of some owners, or of some of their parts. */
 export async function readPassages(

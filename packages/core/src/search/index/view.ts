@@ -10,7 +10,7 @@ import type { Probe } from "./terms.ts";
 import { readPassages } from "./update.ts";
 
 /** Up to this much that the index lacks is ranked as it is read, with no commit. */
-const tailBudget = { rows: 512, characters: 256 * 1024 };
+const tailBudget = { rows: 500, characters: 256 * 1024 };
 
 function bucketQueries({ name }: Shelf, buckets: readonly number[]) {
   const keys = buckets.map((bucket) => [name, bucket]);

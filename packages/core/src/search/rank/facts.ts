@@ -6,7 +6,7 @@ import type { Matches } from "./matches.ts";
 import { weighWording } from "./wording.ts";
 
 /** The part of a score that comes from how well the memory's whole group matches. */
-const topicShare = 0.35;
+const topicShare = 0.3;
 
 /** For each match, the first match of its group. A hash table in arrays has several times the speed of a map. */
 function numberGroups({ groups, count }: Matches): Int32Array {

@@ -18,8 +18,8 @@ const chanceAgreement = 1;
 /** The trust that one spread of agreement earns, and one spread by which the best vector beats chance. */
 const agreementTrust = 0.15;
 const excessTrust = 1.2;
-const chanceMargin = 0.6;
-const leastTrust = 0.15;
+const chanceMargin = 0.8;
+const leastTrust = 0.1;
 const mostTrust = 3;
 
 const mean = (values: readonly number[]): number =>

@@ -8,7 +8,7 @@ export type Path = readonly (readonly [level: number, text: string])[];
 const headingLength = 200;
 
 /** `path`, carried on over a stretch whose own open headings are `inner`. */
-export function extendPath(path: Path, inner: Path): Path {
+function extendPath(path: Path, inner: Path): Path {
   const [first] = inner;
   return first ? [...path.filter(([level]) => level < first[0]), ...inner] : path;
 }

@@ -11,6 +11,7 @@ export default {
       entry: [
         "bench/src/**/*.ts",
         "checks/*.ts",
+        "checks/learn/index.ts",
         "scripts/*.ts",
         "test/faults/*.faults.ts",
         "test/faults/support/worker.ts",

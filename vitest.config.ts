@@ -8,7 +8,7 @@ export default defineConfig({
   resolve: { conditions: [source, ...defaultClientConditions] },
   ssr: { resolve: { conditions: [source, ...defaultServerConditions.filter((name) => name !== "module")] } },
   test: {
-    include: ["{packages,examples}/*/test/**/*.test.{ts,tsx}", "test/**/*.test.ts"],
+    include: ["{packages/*,examples/demo}/test/**/*.test.{ts,tsx}", "test/**/*.test.ts"],
     maxWorkers: "100%",
     testTimeout: 60_000,
     hookTimeout: 120_000,

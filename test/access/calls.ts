@@ -87,7 +87,6 @@ export const calls: Record<string, [Role, ...Call[]]> = {
   ],
   "memory.context": ["reader", (w) => w.memory.context({ query: "plan" })],
   "memory.turn": ["reader", (w, t) => w.memory.turn({ messages: ["plan"], sessionId: t.session })],
-  "memory.unlearned": ["reader", (w, t) => w.memory.unlearned({ messages: ["plan"], sessionId: t.session })],
   "conversations.list": ["reader", (w) => w.conversations.list()],
   "conversations.get": ["reader", (w, t) => w.conversations.get(t.session)],
   "files.list": [
@@ -160,6 +159,7 @@ export const calls: Record<string, [Role, ...Call[]]> = {
   "files.record": ["editor", (w, t) => w.files.record("vault", [{ id: t.document, record }])],
   "memory.remember": ["editor", (w) => w.memory.remember({ key: "plan", content: "Has a new plan" })],
   "memory.rememberAll": ["editor", (w) => w.memory.rememberAll([{ content: "Has another plan" }])],
+  "memory.unlearned": ["editor", (w, t) => w.memory.unlearned({ messages: ["plan"], sessionId: t.session })],
   "memory.saveLearned": [
     "editor",
     (w, t) =>

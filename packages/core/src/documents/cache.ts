@@ -1,12 +1,12 @@
 import { perInstance } from "../kernel/instance.ts";
 import type { Transaction } from "../kernel/transaction.ts";
 import type { Row } from "../storage/tables.ts";
-import type { Loaded } from "./body/layout.ts";
+import type { LoadedBody } from "./body/layout.ts";
 
 /** A live document's row, and as much of its body as has been read. */
 export interface LoadedDocument {
   row: Row<"documents">;
-  loaded: Loaded;
+  loaded: LoadedBody;
 }
 
 const keptMs = 10_000;

@@ -7,7 +7,7 @@ import { type OpenDocument, toInfo } from "./rows.ts";
  * What an update changes. A copy of the document, known by its `version`, repeats its summary and content. Writing
  * those would freeze the excerpt as the host's own summary, and keep a rename from the title node.
  */
-export async function patchOf(
+export async function extractPatch(
   { row, body }: OpenDocument,
   input: z.output<typeof updateInput>,
 ): Promise<z.output<typeof documentPatch>> {

@@ -2,7 +2,7 @@ import type { DocumentEvent } from "../api/events.ts";
 import type { Handle } from "../kernel/handle.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
 import type { Row } from "../storage/tables.ts";
-import type { Shelf } from "./list.ts";
+import type { DocumentShelf } from "./list.ts";
 
 type Tally = Row<"tallies">;
 
@@ -35,7 +35,7 @@ function replay(
 export async function countShelf(
   handle: Handle,
   snapshot: Snapshot,
-  shelf: Shelf,
+  shelf: DocumentShelf,
   tally: Tally | undefined,
 ): Promise<number> {
   const columns = ["seq", "scope", "mark", "event"] as const;

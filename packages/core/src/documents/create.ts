@@ -12,7 +12,7 @@ import { type SplitOptions, splitMarkdown, splitMarkdownPaced } from "../markdow
 import { blankMemoryColumns } from "../storage/tables/memory.ts";
 import { encodeLayout } from "./body/layout.ts";
 import { layOut } from "./body/rewrite.ts";
-import { excerptOf } from "./excerpt.ts";
+import { writeExcerpt } from "./excerpt.ts";
 import { byteLength, checkBodySize, checkFields, writeTags } from "./fields.ts";
 import { type Author, versionRow } from "./history/log.ts";
 import { memoryDigests } from "./memory-digests.ts";
@@ -31,7 +31,7 @@ export interface NewDocument extends z.output<typeof createInput> {
 }
 
 /** A document that is checked and split, and not yet placed or stored. */
-export interface Draft {
+export interface DocumentDraft {
   /** With no layout, position or sequence numbers yet. */
   row: DocumentRow;
   body: Body;
@@ -42,14 +42,18 @@ function splitLimits({ limits }: Handle): SplitOptions {
 }
 
 /** `draftDocument` for a body of any size: other calls get their turns while it is split. */
-export async function draftDocumentPaced(handle: Handle, input: NewDocument, now: number): Promise<Draft> {
+export async function draftDocumentPaced(
+  handle: Handle,
+  input: NewDocument,
+  now: number,
+): Promise<DocumentDraft> {
   const { type = "document", content = "" } = input;
   checkBodySize(handle.limits, type, content.length);
   return draftDocument(handle, input, now, await splitMarkdownPaced(content, splitLimits(handle), pace));
 }
 
 /** `split` is the content, if it has been split already. */
-export function draftDocument(handle: Handle, input: NewDocument, now: number, split?: Body): Draft {
+export function draftDocument(handle: Handle, input: NewDocument, now: number, split?: Body): DocumentDraft {
   const { limits } = handle;
   const { id = randomId(), type = "document", title, content = "", at = now } = input;
   const isMemory = type === "memory";
@@ -86,7 +90,7 @@ export function draftDocument(handle: Handle, input: NewDocument, now: number, s
     deletedAt: null,
     sessionId: input.sessionId ?? null,
     generatedSummary: null,
-    excerpt: excerptOf(body.blocks),
+    excerpt: writeExcerpt(body.blocks),
     key: input.key ?? null,
     ...(isMemory && memoryDigests(content, input.key ?? null)),
     text: isMemory ? content : null,
@@ -101,7 +105,7 @@ export function draftDocument(handle: Handle, input: NewDocument, now: number, s
 export const mostArrivalsPerCommit = 2 ** 20;
 
 /** Writes a draft's row, chunks and tags. `arrival` counts the commit's new documents. */
-function storeDraft(transaction: Transaction, draft: Draft, arrival: number): DocumentRow {
+function storeDraft(transaction: Transaction, draft: DocumentDraft, arrival: number): DocumentRow {
   const { layout, put } = layOut(draft.row.id, draft.body, draft.row.version);
   const row = {
     ...draft.row,
@@ -127,7 +131,7 @@ export function idTaken(id: string): AgentDocsError {
 function storeFirstVersion(
   handle: Handle,
   transaction: Transaction,
-  draft: Draft,
+  draft: DocumentDraft,
   author: Author,
   arrival: number,
 ): DocumentRow {
@@ -146,7 +150,7 @@ function restOnFreeId(transaction: Transaction, id: string): void {
 export function addDraft(
   handle: Handle,
   transaction: Transaction,
-  draft: Draft,
+  draft: DocumentDraft,
   author: Author,
   arrival = 0,
 ): DocumentRow {
@@ -186,7 +190,7 @@ export async function createDocuments(
   inputs: readonly NewDocument[],
   author: Author,
 ): Promise<DocumentRow[]> {
-  const drafts: Draft[] = [];
+  const drafts: DocumentDraft[] = [];
   for (const input of inputs) {
     drafts.push(
       await draftDocumentPaced(

@@ -16,7 +16,7 @@ function shorten(text: string, length: number): string {
 }
 
 /** The opening words of a body, past its front matter and title. */
-export function excerptOf(blocks: Iterable<Block>): string {
+export function writeExcerpt(blocks: Iterable<Block>): string {
   let words = "";
   let count = 0;
   for (const block of blocks) {

@@ -28,12 +28,12 @@ import type { Handle } from "../kernel/handle.ts";
 import { pagingOf } from "../kernel/paging.ts";
 import type { Transaction } from "../kernel/transaction.ts";
 import type { Needs, StoredBody } from "./body/stored-body.ts";
-import { patchOf } from "./copies.ts";
+import { extractPatch } from "./copies.ts";
 import { createDocuments } from "./create.ts";
 import { planLinkEdits, readDocumentLinks } from "./links/index.ts";
 import { listDocuments } from "./list.ts";
 import { moveDocument } from "./places.ts";
-import { chooseNeeds, findNodes, outlineOf, readPage } from "./reading.ts";
+import { chooseNeeds, findNodes, listHeadings, readPage } from "./reading.ts";
 import { deleteDocuments, liveSubtree, restoreDocument } from "./removal.ts";
 import {
   checkVersion,
@@ -121,7 +121,7 @@ export function createDocumentsApi(
     },
 
     nodes: (id) => view(id, "all", (body) => body.all().map((block) => describeBlock(block))),
-    outline: (id) => view(id, "all", (body) => outlineOf(body.all())),
+    outline: (id) => view(id, "all", (body) => listHeadings(body.all())),
     blocks: (id) =>
       view(id, "all", (body, { version }) => ({ version, lead: body.lead, blocks: [...body.all()] })),
 
@@ -160,7 +160,7 @@ export function createDocumentsApi(
       return handle.write(async (transaction) => {
         const document = await openForWrite(transaction, id);
         checkVersion(document.row, baseVersion ?? input.version);
-        const changes = await patchOf(document, input);
+        const changes = await extractPatch(document, input);
         return toInfo(await updateDocument(handle, transaction, document, changes, author));
       });
     },

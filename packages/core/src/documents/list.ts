@@ -10,7 +10,7 @@ import { findVisible, type InfoRow, infoColumns, infoRows, toInfo } from "./rows
 type Ranked = Pick<InfoRow, "seq" | "ordinal">;
 
 /** The documents of one type and scope, live or deleted, in the order of their last change. */
-export interface Shelf {
+export interface DocumentShelf {
   table: "documents";
   index: "changes";
   prefix: [scope: string, type: string, deleted: number];
@@ -26,10 +26,14 @@ export function lastChangedFirst(a: Ranked, b: Ranked): number {
 }
 
 /** The shelves that the handle sees. */
-function chooseShelves(snapshot: Snapshot, { type, deleted = false }: ListInput): Shelf[] {
+function chooseShelves(snapshot: Snapshot, { type, deleted = false }: ListInput): DocumentShelf[] {
   return (type ? [type] : documentType.options).flatMap((name) =>
     (name === "memory" ? visibleScopes(snapshot) : [noScope]).map(
-      (scope): Shelf => ({ table: "documents", index: "changes", prefix: [scope, name, Number(deleted)] }),
+      (scope): DocumentShelf => ({
+        table: "documents",
+        index: "changes",
+        prefix: [scope, name, Number(deleted)],
+      }),
     ),
   );
 }
@@ -38,7 +42,7 @@ function chooseShelves(snapshot: Snapshot, { type, deleted = false }: ListInput)
 async function listAll(
   handle: Handle,
   snapshot: Snapshot,
-  shelves: Shelf[],
+  shelves: DocumentShelf[],
   paging: Paging,
 ): Promise<Listed> {
   const skipped = shelves.length === 1 ? paging.offset : 0;
@@ -68,7 +72,11 @@ async function listAll(
   return { rows, total: counts.reduce((sum, count) => sum + count, 0) };
 }
 
-async function findIdsWithKeyword(snapshot: Snapshot, shelves: Shelf[], text: string): Promise<Set<string>> {
+async function findIdsWithKeyword(
+  snapshot: Snapshot,
+  shelves: DocumentShelf[],
+  text: string,
+): Promise<Set<string>> {
   const contains = { column: "title", text };
   const [titled, [chunks]] = await Promise.all([
     snapshot.readLatest(shelves.map((shelf) => ({ ...shelf, contains, columns: ["id"] as const }))),
@@ -82,7 +90,7 @@ async function findIdsWithKeyword(snapshot: Snapshot, shelves: Shelf[], text: st
 /** The ids that the filters, or else the handle's subtree, narrow the list to. Some may not be visible. */
 async function findCandidates(
   snapshot: Snapshot,
-  shelves: Shelf[],
+  shelves: DocumentShelf[],
   keyword?: string,
   tag?: string,
 ): Promise<string[]> {

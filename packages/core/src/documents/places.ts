@@ -35,12 +35,12 @@ const longestPosition = 100;
 
 const parentsPerRead = 2000;
 
-function childrenOf(parentId: string): Children {
+function queryChildren(parentId: string): Children {
   return { table: "documents", index: "children", prefix: [parentId], columns: ["id", "position"] };
 }
 
 export function lastChild(parentId: string): Children {
-  return { ...childrenOf(parentId), reverse: true, limit: 1 };
+  return { ...queryChildren(parentId), reverse: true, limit: 1 };
 }
 
 export function positionAfter(sibling: Pick<Sibling, "position"> | undefined): string {
@@ -157,7 +157,7 @@ export async function resolveMove(
 }
 
 async function positionBeside(transaction: Transaction, anchor: InfoRow, before: boolean): Promise<string> {
-  const siblings = childrenOf(anchor.parentId);
+  const siblings = queryChildren(anchor.parentId);
   const position = String(anchor.position);
   const bound = before ? { to: position, reverse: true } : { from: position };
   const [near] = await transaction.readLatest([{ ...siblings, ...bound, limit: 2 }]);

@@ -30,7 +30,7 @@ function foldHeading(text: string): string {
 /** The id of the one heading with this text, or else the one that holds it. `A > B` is the B under an A. */
 function findHeadingId(reader: BlockReader, query: string): number {
   const above: Heading[] = [];
-  const headings = outlineOf(reader.all()).map((heading) => {
+  const headings = listHeadings(reader.all()).map((heading) => {
     while ((above.at(-1)?.level ?? 0) >= heading.level) above.pop();
     above.push(heading);
     return { id: heading.id, path: above.map(({ text }) => text), text: foldHeading(heading.text) };
@@ -109,7 +109,7 @@ export function findNodes(reader: BlockReader, refs: readonly NodeRef[]): (Docum
   });
 }
 
-export function outlineOf(blocks: readonly Block[]): Heading[] {
+export function listHeadings(blocks: readonly Block[]): Heading[] {
   const headings: Heading[] = [];
   /** The headings whose sections the block is in. */
   const open: Heading[] = [];

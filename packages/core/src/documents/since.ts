@@ -6,10 +6,10 @@ export function runsSince(body: StoredBody, version: number): Promise<BlocksSinc
   const { chunks } = body.layout;
   const written = chunks.filter(({ stamp }) => stamp > version);
   const needs = written.length === chunks.length ? "all" : written.flatMap(({ ids }) => ids.slice(0, 1));
-  const runsOf = (): BlocksSince["runs"] =>
+  const listRuns = (): BlocksSince["runs"] =>
     chunks.map(({ stamp, ids: [firstId], blockCount: count }, index) => {
       if (firstId === undefined) return [];
       return stamp > version ? [...body.blocksIn(index)] : { firstId, count };
     });
-  return body.run(runsOf, needs);
+  return body.run(listRuns, needs);
 }

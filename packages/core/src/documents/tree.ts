@@ -5,11 +5,15 @@ import { noScope } from "../kernel/access.ts";
 import { type Paging, pageOf, slicePage } from "../kernel/paging.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
 import { containsPattern } from "../storage/contains.ts";
-import type { Shelf } from "./list.ts";
+import type { DocumentShelf } from "./list.ts";
 import { byPosition } from "./places.ts";
 import { findVisible, type InfoRow, infoRows, liveDocument } from "./rows.ts";
 
-const liveDocuments: Shelf = { table: "documents", index: "changes", prefix: [noScope, "document", 0] };
+const liveDocuments: DocumentShelf = {
+  table: "documents",
+  index: "changes",
+  prefix: [noScope, "document", 0],
+};
 
 const treeColumns = ["id", "title", "parentId", "position", "deleted"] as const;
 

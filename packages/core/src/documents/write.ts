@@ -12,7 +12,7 @@ import { joinBlocks } from "../markdown/block.ts";
 import { countNodes, encodeLayout } from "./body/layout.ts";
 import { afterRewrite, type Rewrite, rewrite, splicedBlocks } from "./body/rewrite.ts";
 import { cacheAfterCommit } from "./cache.ts";
-import { excerptBlocks, excerptOf } from "./excerpt.ts";
+import { excerptBlocks, writeExcerpt } from "./excerpt.ts";
 import {
   byteLength,
   changedFields,
@@ -23,14 +23,14 @@ import {
   storedFields,
   writeTags,
 } from "./fields.ts";
-import { type Replacement, replacementsOf, undoOf } from "./history/delta.ts";
+import { invertReplacements, listReplacements, type TextReplacement } from "./history/delta.ts";
 import { type Author, checkpointIsDue, costOf, type Undo, versionRow } from "./history/log.ts";
 import { memoryDigests } from "./memory-digests.ts";
 import { textAfterRename, titleAfterEdit } from "./memory-title.ts";
 import { type DocumentRow, emitDocumentEvent, type OpenDocument } from "./rows.ts";
 
 /** What a new version changes. */
-export interface Revision {
+export interface NewVersion {
   patch?: Patch;
   fields?: Partial<Fields>;
 }
@@ -115,8 +115,8 @@ export async function measurePatch(
   handle: Handle,
   { row, body }: OpenDocument,
   patch: Patch,
-): Promise<{ size: number; replacements: Replacement[] }> {
-  const replacements = await body.run(() => replacementsOf(body, patch));
+): Promise<{ size: number; replacements: TextReplacement[] }> {
+  const replacements = await body.run(() => listReplacements(body, patch));
   const size = replacements.reduce(
     (sum, { before, after }) => sum + byteLength(after) - byteLength(before),
     row.size,
@@ -152,7 +152,7 @@ async function saveBody(
 
   const columns: Partial<DocumentRow> = { layout: encodeLayout(layout), size, generatedSummary: null };
   if ((patch.splices[0]?.index ?? 0) < excerptBlocks) {
-    columns.excerpt = await body.run(() => excerptOf(splicedBlocks(body, patch.splices)));
+    columns.excerpt = await body.run(() => writeExcerpt(splicedBlocks(body, patch.splices)));
   }
   let title: string | undefined;
   if (row.type === "memory") {
@@ -161,7 +161,7 @@ async function saveBody(
     Object.assign(columns, memoryDigests(content, row.key));
     title = titleAfterEdit(row.title, row.text ?? "", content);
   }
-  return { columns, title, rewritten, undo: { content: undoOf(replacements) } };
+  return { columns, title, rewritten, undo: { content: invertReplacements(replacements) } };
 }
 
 /** The one way that an existing document changes: its row, chunks, history and event, in one commit. */
@@ -169,7 +169,7 @@ export async function saveVersion(
   handle: Handle,
   transaction: Transaction,
   document: OpenDocument,
-  { patch, fields = {} }: Revision,
+  { patch, fields = {} }: NewVersion,
   author: Author,
 ): Promise<DocumentRow> {
   const old = document.row;

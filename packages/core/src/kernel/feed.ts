@@ -25,7 +25,7 @@ function reportFailure(error: unknown): void {
 }
 
 /** One user's events, to each subscriber once and in order, whichever process committed them. */
-export class Feed {
+export class EventFeed {
   readonly #subscribers = new Set<Subscriber>();
   readonly #schedule: Schedule;
   readonly #unwatch: () => void;

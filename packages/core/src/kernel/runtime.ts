@@ -3,7 +3,7 @@ import type { WorkspaceEvent } from "../api/events.ts";
 import { sleep } from "../sleep.ts";
 import type { Storage } from "../storage/contract.ts";
 import { isOnWorkers } from "../storage/workers.ts";
-import { Feed, type Subscriber } from "./feed.ts";
+import { EventFeed, type Subscriber } from "./feed.ts";
 import { pace } from "./pace.ts";
 import { Queue } from "./queue.ts";
 import { RequestQueue } from "./request-queue.ts";
@@ -35,7 +35,7 @@ export class Runtime {
   readonly #storage: Storage;
   readonly #queue = isOnWorkers ? new RequestQueue() : new Queue();
   /** One for each user. On Workers, one for each subscriber, so that it polls and listens in its own request. */
-  readonly #feeds = new Map<string, Feed[]>();
+  readonly #feeds = new Map<string, EventFeed[]>();
   /** Calls of several commits, which closing must not cut in two. */
   readonly #held = new Set<Promise<unknown>>();
   readonly #closing = new AbortController();
@@ -109,7 +109,7 @@ export class Runtime {
     const feeds = this.#feeds.get(userId) ?? [];
     const feed =
       (isOnWorkers ? undefined : feeds[0]) ??
-      new Feed(subscriber.caller, (pull, afterWrites) =>
+      new EventFeed(subscriber.caller, (pull, afterWrites) =>
         this.#enqueue(userId, afterWrites ? contentQueue : "events", pull),
       );
     if (!feeds.includes(feed)) this.#feeds.set(userId, [...feeds, feed]);

@@ -3,7 +3,7 @@ import type { Author } from "../documents/history/log.ts";
 import type { Handle } from "../kernel/handle.ts";
 import type { Snapshot, Transaction } from "../kernel/transaction.ts";
 import { getKind } from "./kinds/index.ts";
-import type { Applied, Choice, Context, Siblings } from "./kinds/kind.ts";
+import type { AppliedPart, Choice, Context, WrittenSiblings } from "./kinds/kind.ts";
 import { listOwnIds, outlinePlan, type Plan, settleAll, toChangeId } from "./plan.ts";
 import { type ProposalRecord, type ProposalRow, parseRecord } from "./record.ts";
 import { listAppliedChanges } from "./verdicts.ts";
@@ -16,20 +16,20 @@ export interface CheckedPlan {
   grounds: unknown[];
 }
 
-const noSiblings: Siblings = { earlier: [], later: [] };
+const noSiblings: WrittenSiblings = { earlier: [], later: [] };
 
 export async function readSiblings(
   snapshot: Snapshot,
   { step, seq, id }: ProposalRow,
   documentId: string,
-): Promise<Siblings> {
+): Promise<WrittenSiblings> {
   if (step === null) return noSiblings;
   const [rows] = await snapshot.readLatest([
     { table: "proposals", index: "step", keys: [[step, documentId]] },
   ]);
   const decided = rows.filter((row) => row.id !== id && row.outcome !== null).sort((a, b) => a.seq - b.seq);
   const records = await Promise.all(decided.map(parseRecord));
-  const list = (isEarlier: boolean): Siblings["earlier"] =>
+  const list = (isEarlier: boolean): WrittenSiblings["earlier"] =>
     records
       .filter(({ row }) => row.seq < seq === isEarlier)
       .flatMap((record) => listAppliedChanges(record, documentId));
@@ -89,8 +89,8 @@ export async function applyPlan(
   plan: Plan,
   grounds: readonly unknown[],
   author: Author,
-): Promise<Applied> {
-  const results: Applied[] = [];
+): Promise<AppliedPart> {
+  const results: AppliedPart[] = [];
   const refs: Record<string, string[]> = {};
   // One after another, so that new documents take their places in the order of the parts.
   for (const [index, { action }] of plan.parts.entries()) {
@@ -98,5 +98,5 @@ export async function applyPlan(
     for (const [id, made] of Object.entries(result.refs ?? {})) refs[toChangeId(plan, index, id)] = made;
     results.push(result);
   }
-  return { ...(results[0] as Applied), refs };
+  return { ...(results[0] as AppliedPart), refs };
 }

@@ -6,7 +6,7 @@ import { pace } from "../kernel/pace.ts";
 import { getKind } from "./kinds/index.ts";
 import type { Context } from "./kinds/kind.ts";
 import { type Plan, toChangeId } from "./plan.ts";
-import { findAmendment, type Outcome, type Verdict } from "./verdicts.ts";
+import { type ChangeVerdict, findAmendment, type Outcome } from "./verdicts.ts";
 
 /** What was read to show a plan: for each part, the documents that it names. */
 type Named = readonly (readonly InfoRow[])[];
@@ -19,7 +19,7 @@ export function lookUpNamed(context: Context, { parts }: Plan): Promise<Named> {
 export function listChanges(
   plan: Plan,
   outcome: Outcome,
-  findVerdict: (id: string) => Verdict,
+  findVerdict: (id: string) => ChangeVerdict,
   named: Named = [],
 ): ProposalChange[] {
   return plan.parts.flatMap((part, index) =>

@@ -5,7 +5,7 @@ import type { Handle } from "../kernel/handle.ts";
 import { type Transaction, thisCommit } from "../kernel/transaction.ts";
 import { applyPlan, type CheckedPlan, checkPlan, inScope, markAllStale } from "./carry-out.ts";
 import { alreadyDecided, chooseChanges, isRepeatedAcceptance } from "./choice.ts";
-import type { Applied, Choice } from "./kinds/kind.ts";
+import type { AppliedPart, Choice } from "./kinds/kind.ts";
 import { writeOutcomeLine } from "./outcomes.ts";
 import { createContext, listChangeIds, outlinePlan } from "./plan.ts";
 import { emitProposalEvent, type ProposalRecord, putLinks } from "./record.ts";
@@ -118,7 +118,7 @@ function isOvertaken(error: unknown): error is AgentDocsError {
   return error instanceof AgentDocsError && (error.code === "conflict" || error.code === "not_found");
 }
 
-type CarriedOut = Pick<CheckedPlan, "stale"> & Partial<Applied>;
+type CarriedOut = Pick<CheckedPlan, "stale"> & Partial<AppliedPart>;
 
 /** Applies the chosen changes that are not stale. */
 async function carryOut(

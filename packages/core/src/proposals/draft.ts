@@ -30,7 +30,7 @@ export interface Layer extends Required<Pending> {
   made: AppliedChange[];
 }
 
-export interface Draft {
+export interface PendingDraft {
   reader: BlockReader;
   layers: Layer[];
 }
@@ -85,7 +85,7 @@ export function tryApply(
 }
 
 /** Lays the proposals over `base` in order, and leaves out their stale changes. */
-export function layDraft(handle: Handle, base: BlockReader, pendings: readonly Pending[]): Draft {
+export function layDraft(handle: Handle, base: BlockReader, pendings: readonly Pending[]): PendingDraft {
   const layers: Layer[] = [];
   let reader = base;
   for (const pending of pendings) {

@@ -105,11 +105,11 @@ export function listChangeIds(plan: Plan): string[] {
 }
 
 /** What a list needs of a plan, however large its text. */
-export interface Outline extends Pick<Proposal, "action" | "documentIds" | "whole"> {
+export interface PlanOutline extends Pick<Proposal, "action" | "documentIds" | "whole"> {
   places: string[];
 }
 
-export function outlinePlan({ together, parts }: Plan): Outline {
+export function outlinePlan({ together, parts }: Plan): PlanOutline {
   const { type } = (parts[0] as Part<Action>).action;
   return {
     action: together ? "together" : type,

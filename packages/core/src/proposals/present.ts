@@ -5,7 +5,7 @@ import { toIso } from "../kernel/time.ts";
 import { checkPlan, inScope } from "./carry-out.ts";
 import { addSpans, listChanges, lookUpNamed, writeDiff } from "./changes.ts";
 import type { Context } from "./kinds/kind.ts";
-import { type Outline, outlinePlan } from "./plan.ts";
+import { outlinePlan, type PlanOutline } from "./plan.ts";
 import { type LightRow, type ProposalRecord, parseReplaced, readOutline } from "./record.ts";
 import { createVerdictLookup, listPendingIds, type Outcome } from "./verdicts.ts";
 
@@ -14,7 +14,7 @@ const abridgedNote =
 
 function toProposal(
   row: LightRow,
-  outline: Outline,
+  outline: PlanOutline,
   outcome: Outcome,
   shown: Pick<Proposal, "changes" | "diff">,
 ): Proposal {

@@ -7,7 +7,7 @@ import type { Snapshot, Transaction } from "../kernel/transaction.ts";
 import type { Row } from "../storage/tables.ts";
 import type { Action } from "./kinds/index.ts";
 import type { Part } from "./kinds/kind.ts";
-import { listChangeIds, type Outline, outlinePlan, type Plan } from "./plan.ts";
+import { listChangeIds, outlinePlan, type Plan, type PlanOutline } from "./plan.ts";
 import type { Outcome } from "./verdicts.ts";
 
 export type ProposalRow = Row<"proposals">;
@@ -58,8 +58,8 @@ export function parseReplaced({ replaces }: Pick<ProposalRow, "replaces">): stri
   return JSON.parse(replaces ?? "[]") as string[];
 }
 
-export function readOutline({ documentId, action }: Pick<ProposalRow, "documentId" | "action">): Outline {
-  const stored = JSON.parse(action) as StoredPlan | { outline: Outline };
+export function readOutline({ documentId, action }: Pick<ProposalRow, "documentId" | "action">): PlanOutline {
+  const stored = JSON.parse(action) as StoredPlan | { outline: PlanOutline };
   return "outline" in stored ? stored.outline : outlinePlan(toPlan(documentId, stored));
 }
 

@@ -18,13 +18,20 @@ import {
 import type { Handle } from "../kernel/handle.ts";
 import { joinBlocks } from "../markdown/block.ts";
 import { parseRef } from "../markdown/ref.ts";
-import { chooseFirstDraftId, type Draft, type Layer, layDraft, type Pending, tryApply } from "./draft.ts";
+import {
+  chooseFirstDraftId,
+  type Layer,
+  layDraft,
+  type Pending,
+  type PendingDraft,
+  tryApply,
+} from "./draft.ts";
 import { checkSize } from "./kinds/edit.ts";
 import type { RequestOptions } from "./kinds/kind.ts";
 import { overlay } from "./overlay.ts";
 import type { ProposalRecord } from "./record.ts";
 
-export interface Revised {
+export interface RevisedBody {
   changes: StoredChange[];
   /** The proposals whose changes to this body are now part of `changes`. */
   absorbed: ProposalRecord[];
@@ -33,7 +40,7 @@ export interface Revised {
 interface Job {
   handle: Handle;
   stored: BlockReader;
-  draft: Draft;
+  draft: PendingDraft;
   edits: readonly Edit[];
   origin: RequestOptions;
   /** A proposal to absorb even if no edit touches it. */
@@ -93,7 +100,7 @@ function compileRevision(
   wanted: BlockReader,
   fresh: Change[],
   touched: readonly Pending[],
-): Revised {
+): RevisedBody {
   const sources = [...fresh, ...touched.flatMap(({ changes }) => changes)].filter(({ why }) => why);
   const { changes } = compileContent(stored, readText(wanted), editOptions(handle));
   for (const change of changes) {
@@ -111,7 +118,7 @@ function losesAnchor({ changes }: Layer, reader: BlockReader, edited: BlockReade
 }
 
 /** The edits name the draft's text. They revise the proposals whose text they change, or whose anchors they take away. */
-function reviseDraft(job: Job, changes: StoredChange[]): Revised {
+function reviseDraft(job: Job, changes: StoredChange[]): RevisedBody {
   const { handle, stored, draft, joined } = job;
   const edited = overlay(draft.reader, applyChanges(draft.reader, changes, editOptions(handle)));
   const isTouched = (layer: Layer): boolean =>
@@ -135,7 +142,7 @@ function reviseDraft(job: Job, changes: StoredChange[]): Revised {
 }
 
 /** The edits name stored text that a pending change has overwritten. They take that change's place. */
-function reviseStored(job: Job, changes: StoredChange[]): Revised {
+function reviseStored(job: Job, changes: StoredChange[]): RevisedBody {
   const { handle, stored, draft, joined } = job;
   const edited = overlay(stored, applyChanges(stored, changes, editOptions(handle)));
   const overwritten = new Set(
@@ -165,7 +172,7 @@ function tryCompile(compile: () => { changes: StoredChange[] }): Attempt {
   }
 }
 
-function revise(job: Job): Revised {
+function revise(job: Job): RevisedBody {
   const options = editOptions(job.handle, job.origin);
   const onDraft = tryCompile(() => compileEdits(job.draft.reader, followDraftRefs(job), options));
   if (onDraft.kind === "compiled") {
@@ -188,7 +195,7 @@ export async function compileOverPending(
   document: OpenDocument,
   pendings: readonly Pending[],
   request: Pick<Job, "edits" | "origin" | "joined">,
-): Promise<Revised> {
+): Promise<RevisedBody> {
   const { body } = document;
   const needs = [...idsInEdits(request.edits), ...pendings.flatMap(({ changes }) => nodeIdsIn(changes))];
   const revised = await body.run(

@@ -4,26 +4,29 @@ import type { StoredChange } from "../edit/index.ts";
 import { groupBy } from "../group-by.ts";
 import { type Action, getKind } from "./kinds/index.ts";
 import type { Part } from "./kinds/kind.ts";
-import type { Revision } from "./kinds/revision.ts";
+import type { RevisionAction } from "./kinds/revision.ts";
 import { listOwnIds, type Plan } from "./plan.ts";
 
 function refuse(fault: string): never {
   throw new AgentDocsError("invalid_input", `These cannot be proposed together: ${fault}`);
 }
 
-export const isRevision = (action: Action): action is Revision => "changes" in action;
+export const isRevision = (action: Action): action is RevisionAction => "changes" in action;
 
 /** The part of a plan that makes a new version of a document. */
 export function findRevision(
   { parts }: Plan,
   documentId: string,
-): { index: number; action: Revision } | undefined {
+): { index: number; action: RevisionAction } | undefined {
   const index = parts.findIndex((part) => part.documentId === documentId && isRevision(part.action));
-  return index < 0 ? undefined : { index, action: parts[index]?.action as Revision };
+  return index < 0 ? undefined : { index, action: parts[index]?.action as RevisionAction };
 }
 
 /** Gives changes and fields the ids of their places. */
-export function numberRevision(changes: readonly StoredChange[], fields: Revision["fields"]): Revision {
+export function numberRevision(
+  changes: readonly StoredChange[],
+  fields: RevisionAction["fields"],
+): RevisionAction {
   return {
     type: "edit",
     changes: changes.map((change, index) => ({ ...change, id: `c${index + 1}` })),
@@ -32,7 +35,7 @@ export function numberRevision(changes: readonly StoredChange[], fields: Revisio
 }
 
 /** One revision of a body and one of its fields become one. A title node that the first overwrites is left to it. */
-function joinRevisions(documentId: string, actions: readonly Action[]): Revision {
+function joinRevisions(documentId: string, actions: readonly Action[]): RevisionAction {
   const revisions = actions.filter(isRevision);
   const ofBody = revisions.filter(({ type, changes }) => type !== "update" && changes.length > 0);
   const fields = revisions.flatMap((revision) => revision.fields);

@@ -20,12 +20,12 @@ export interface Outcome {
   refs?: Record<string, string[]>;
 }
 
-export type Verdict = ProposalChange["status"];
+export type ChangeVerdict = ProposalChange["status"];
 
 export function createVerdictLookup({
   row,
   outcome,
-}: Pick<ProposalRecord, "row" | "outcome">): (id: string) => Verdict {
+}: Pick<ProposalRecord, "row" | "outcome">): (id: string) => ChangeVerdict {
   const [accepted, stale, rejected] = [outcome.accepted?.only, outcome.stale, outcome.rejected].map(
     (ids) => new Set(ids),
   );

@@ -6,7 +6,7 @@ import { documentType, identifier, tags, versionNumber } from "../api/values.ts"
 import { isUnlimited, noScope, seesScope } from "../kernel/access.ts";
 import { type ActivityRow, isInSubtree } from "../kernel/event-log.ts";
 import { toActivityEntry } from "./activity.ts";
-import type { Section } from "./transfer/sections.ts";
+import type { ExportSection } from "./transfer/sections.ts";
 
 const rowsPerRead = 5000;
 
@@ -27,7 +27,7 @@ const exportedEntry = z.strictObject({
 type ExportedEntry = z.output<typeof exportedEntry>;
 
 /** The activity record's part of an export. An import is an event of the workspace that took it, and stays there. */
-export const activityTransfer: Section<ExportedEntry> = {
+export const activityTransfer: ExportSection<ExportedEntry> = {
   schema: exportedEntry,
 
   async *read(_handle, snapshot, scopes) {

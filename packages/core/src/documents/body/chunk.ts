@@ -11,7 +11,7 @@ const targetLength = 8000;
 /** A chunk may grow to this before it splits, so that edits near the target do not split it again and again. */
 const longestLength = 12_000;
 
-export function lengthOf(blocks: readonly Block[]): number {
+export function measureBlocks(blocks: readonly Block[]): number {
   let length = 0;
   for (const block of blocks) length += block.source.length + block.gap.length;
   return length;
@@ -19,7 +19,7 @@ export function lengthOf(blocks: readonly Block[]): number {
 
 /** Groups blocks into chunks. A block is never cut, so a long one has a chunk to itself. */
 export function groupBlocks(blocks: readonly Block[]): (readonly Block[])[] {
-  if (blocks.length > 0 && lengthOf(blocks) <= longestLength) return [blocks];
+  if (blocks.length > 0 && measureBlocks(blocks) <= longestLength) return [blocks];
   const groups: Block[][] = [];
   let room = 0;
   for (const block of blocks) {

@@ -27,7 +27,7 @@ export interface LoadedChunk {
 }
 
 /** As much of a body as has been read, by position. */
-export interface Loaded {
+export interface LoadedBody {
   layout: Layout;
   chunks: Map<string, LoadedChunk>;
 }
@@ -56,7 +56,7 @@ export function encodeLayout({ nextId, lead, chunks }: Layout): string {
 }
 
 /** The ids of the blocks and their inner nodes, in document order. */
-export function nodeIdsOf(blocks: readonly Block[]): number[] {
+export function listNodeIds(blocks: readonly Block[]): number[] {
   const ids: number[] = [];
   for (const block of blocks) {
     ids.push(block.id);
@@ -65,9 +65,9 @@ export function nodeIdsOf(blocks: readonly Block[]): number[] {
   return ids;
 }
 
-export function idRunsOf(blocks: readonly Block[]): number[] {
+export function listIdRuns(blocks: readonly Block[]): number[] {
   const runs: number[] = [];
-  for (const id of nodeIdsOf(blocks)) {
+  for (const id of listNodeIds(blocks)) {
     if (runs.at(-1) === id - 1) runs[runs.length - 1] = id;
     else runs.push(id, id);
   }

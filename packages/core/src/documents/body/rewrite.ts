@@ -1,8 +1,8 @@
 import { generateNKeysBetween } from "fractional-indexing";
 import type { Patch, Splice } from "../../edit/index.ts";
 import type { Block, Body } from "../../markdown/block.ts";
-import { type ChunkRow, encodeChunk, groupBlocks, lengthOf } from "./chunk.ts";
-import { type ChunkEntry, idRunsOf, type Layout, type Loaded } from "./layout.ts";
+import { type ChunkRow, encodeChunk, groupBlocks, measureBlocks } from "./chunk.ts";
+import { type ChunkEntry, type Layout, type LoadedBody, listIdRuns } from "./layout.ts";
 import type { StoredBody } from "./stored-body.ts";
 
 /** The rows that turn one stored body into another. */
@@ -40,11 +40,11 @@ export function* splicedBlocks(
   for (; index < end; index++) yield body.at(index);
 }
 
-function stretchesOf(body: StoredBody, patch: Patch): Stretch[] {
+function findStretches(body: StoredBody, patch: Patch): Stretch[] {
   const stretches: Stretch[] = patch.lead === body.lead ? [] : [{ first: 0, end: 1, splices: [] }];
   for (const splice of patch.splices) {
-    const first = body.chunkOf(splice.index);
-    const end = body.chunkOf(splice.index + Math.max(0, splice.remove - 1)) + 1;
+    const first = body.findChunk(splice.index);
+    const end = body.findChunk(splice.index + Math.max(0, splice.remove - 1)) + 1;
     const last = stretches.at(-1);
     if (last && first <= last.end) {
       last.end = Math.max(last.end, end);
@@ -54,11 +54,17 @@ function stretchesOf(body: StoredBody, patch: Patch): Stretch[] {
   return stretches.map((stretch) => ({ ...stretch, end: Math.min(stretch.end, body.starts.length) }));
 }
 
-function entryOf(position: string, stamp: number, blocks: readonly Block[]): ChunkEntry {
-  return { position, stamp, blockCount: blocks.length, length: lengthOf(blocks), ids: idRunsOf(blocks) };
+function describeChunk(position: string, stamp: number, blocks: readonly Block[]): ChunkEntry {
+  return {
+    position,
+    stamp,
+    blockCount: blocks.length,
+    length: measureBlocks(blocks),
+    ids: listIdRuns(blocks),
+  };
 }
 
-function chunkOf(
+function buildChunk(
   documentId: string,
   position: string,
   blocks: readonly Block[],
@@ -68,7 +74,7 @@ function chunkOf(
 }
 
 /** Brings the loaded chunks up to date, in place, once a rewrite is committed. */
-export function afterRewrite({ chunks }: Loaded, { layout, put, remove }: Rewrite): Loaded {
+export function afterRewrite({ chunks }: LoadedBody, { layout, put, remove }: Rewrite): LoadedBody {
   for (const position of remove) chunks.delete(position);
   for (const { row, blocks } of put) chunks.set(row.position, { text: row.text, blocks });
   return { layout, chunks };
@@ -80,8 +86,8 @@ export function layOut(documentId: string, { lead, blocks, nextId }: Body, stamp
   const chunks: ChunkEntry[] = [];
   const put = generateNKeysBetween(null, null, groups.length).map((position, index) => {
     const group = groups[index] ?? [];
-    chunks.push(entryOf(position, stamp, group));
-    return chunkOf(documentId, position, group, index === 0 ? lead : "");
+    chunks.push(describeChunk(position, stamp, group));
+    return buildChunk(documentId, position, group, index === 0 ? lead : "");
   });
   return { layout: { nextId, lead, chunks }, put, remove: [] };
 }
@@ -99,7 +105,7 @@ export function rewrite(body: StoredBody, patch: Patch, stamp: number): Rewrite 
   const remove: string[] = [];
   const chunks: ChunkEntry[] = [];
   let done = 0;
-  for (const { first, end, splices } of stretchesOf(body, patch)) {
+  for (const { first, end, splices } of findStretches(body, patch)) {
     for (; done < first; done++) chunks.push(old[done] as ChunkEntry);
     done = end;
     const groups = groupBlocks([...splicedBlocks(body, splices, body.starts[first], body.starts[end])]);
@@ -116,8 +122,8 @@ export function rewrite(body: StoredBody, patch: Patch, stamp: number): Rewrite 
 
     for (const [index, position] of positions.concat(added).entries()) {
       const group = groups[index] ?? [];
-      put.push(chunkOf(body.documentId, position, group, chunks.length === 0 ? patch.lead : ""));
-      chunks.push(entryOf(position, stamp, group));
+      put.push(buildChunk(body.documentId, position, group, chunks.length === 0 ? patch.lead : ""));
+      chunks.push(describeChunk(position, stamp, group));
     }
   }
   const layout = { nextId: patch.nextId, lead: patch.lead, chunks: chunks.concat(old.slice(done)) };

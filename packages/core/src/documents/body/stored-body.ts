@@ -6,9 +6,9 @@ import {
   type ChunkEntry,
   holdsNode,
   type Layout,
-  type Loaded,
+  type LoadedBody,
   type LoadedChunk,
-  nodeIdsOf,
+  listNodeIds,
 } from "./layout.ts";
 
 /** Thrown through a pure function that needs a chunk which is not loaded; with no `chunk`, all of them. */
@@ -30,7 +30,7 @@ const mostLoads = 3;
 export class StoredBody implements BlockReader {
   readonly documentId: string;
   readonly layout: Layout;
-  readonly chunks: Loaded["chunks"];
+  readonly chunks: LoadedBody["chunks"];
   readonly length: number;
   /** The index of each chunk's first block. */
   readonly starts: number[] = [];
@@ -42,7 +42,7 @@ export class StoredBody implements BlockReader {
   #all: Block[] | undefined;
   #loads = 0;
 
-  constructor(snapshot: Snapshot, row: { id: string; seq: number }, { layout, chunks }: Loaded) {
+  constructor(snapshot: Snapshot, row: { id: string; seq: number }, { layout, chunks }: LoadedBody) {
     this.#snapshot = snapshot;
     this.documentId = row.id;
     this.#seq = row.seq;
@@ -114,7 +114,7 @@ export class StoredBody implements BlockReader {
   }
 
   /** The chunk that holds the block at `index`. */
-  chunkOf(index: number): number {
+  findChunk(index: number): number {
     let low = 0;
     let high = this.starts.length - 1;
     while (low < high) {
@@ -145,7 +145,7 @@ export class StoredBody implements BlockReader {
   }
 
   at(index: number): Block {
-    const chunk = this.chunkOf(index);
+    const chunk = this.findChunk(index);
     const block = this.blocksIn(chunk)[index - (this.starts[chunk] as number)];
     if (!block) throw new RangeError(`There is no block ${index}.`);
     return block;
@@ -158,7 +158,7 @@ export class StoredBody implements BlockReader {
       let index = this.starts[chunk] as number;
       if (this.layout.chunks[chunk]?.blockCount === 1) return index;
       for (const block of this.blocksIn(chunk)) {
-        for (const id of nodeIdsOf([block])) this.#indexById.set(id, index);
+        for (const id of listNodeIds([block])) this.#indexById.set(id, index);
         index++;
       }
     }

@@ -2,14 +2,14 @@ import { characterBoundary } from "../../character-boundary.ts";
 import { sharedEnds } from "../../diff/index.ts";
 import type { Patch } from "../../edit/index.ts";
 import { joinBlocks } from "../../markdown/block.ts";
-import { lengthOf } from "../body/chunk.ts";
+import { measureBlocks } from "../body/chunk.ts";
 import type { StoredBody } from "../body/stored-body.ts";
 
 /** Replacements in a text, ascending, with offsets from before any of them. */
 export type Delta = [offset: number, length: number, text: string][];
 
 /** A stretch of a body's text that a patch replaces. `offset` is in the old text. */
-export interface Replacement {
+export interface TextReplacement {
   offset: number;
   before: string;
   after: string;
@@ -18,17 +18,17 @@ export interface Replacement {
 const longestPiece = 16_384;
 
 /** The patch in terms of text. Call it inside `body.run`. */
-export function replacementsOf(body: StoredBody, patch: Patch): Replacement[] {
+export function listReplacements(body: StoredBody, patch: Patch): TextReplacement[] {
   const replacements = [{ offset: 0, before: body.lead, after: patch.lead }];
   let chunk = 0;
   let chunkOffset = body.lead.length;
   for (const { index, remove, blocks } of patch.splices) {
-    for (const holder = body.chunkOf(index); chunk < holder; chunk++)
+    for (const holder = body.findChunk(index); chunk < holder; chunk++)
       chunkOffset += body.layout.chunks[chunk]?.length ?? 0;
     const earlier = index === 0 ? [] : body.blocksIn(chunk).slice(0, index - (body.starts[chunk] ?? 0));
     const removed = Array.from({ length: remove }, (_, count) => body.at(index + count));
     replacements.push({
-      offset: chunkOffset + lengthOf(earlier),
+      offset: chunkOffset + measureBlocks(earlier),
       before: joinBlocks(removed),
       after: joinBlocks(blocks),
     });
@@ -37,7 +37,7 @@ export function replacementsOf(body: StoredBody, patch: Patch): Replacement[] {
 }
 
 /** Without the ends that stay alike, which in a long list or table are nearly all of it. */
-function trimReplacement({ offset, before, after }: Replacement): Replacement {
+function trimReplacement({ offset, before, after }: TextReplacement): TextReplacement {
   const shared = sharedEnds(before, after);
   const head = Math.min(characterBoundary(before, shared.head), characterBoundary(after, shared.head));
   const end = before.length - shared.tail;
@@ -50,7 +50,7 @@ function trimReplacement({ offset, before, after }: Replacement): Replacement {
 }
 
 /** The delta that takes the replacements back. */
-export function undoOf(replacements: readonly Replacement[]): Delta {
+export function invertReplacements(replacements: readonly TextReplacement[]): Delta {
   let shift = 0;
   return replacements.map(({ offset, before, after }) => {
     const start = offset + shift;

@@ -9,13 +9,13 @@ import { refOf } from "../../markdown/ref.ts";
 import { topOfTree } from "../places.ts";
 import { findVisible, liveDocument } from "../rows.ts";
 import { catchUpLinks, type FoundLink, lookUpNames, noteColumns, readLinks, toTarget } from "./link-index.ts";
-import { listNames, listTargetNames, type Note, Resolver, toNote } from "./paths.ts";
+import { type LinkedNote, listNames, listTargetNames, Resolver, toNote } from "./paths.ts";
 
 /** Adds the documents that are live and visible, and their ancestors, to `notes`. */
 async function loadNotes(
   snapshot: Snapshot,
   ids: readonly string[],
-  notes: Map<string, Note>,
+  notes: Map<string, LinkedNote>,
 ): Promise<void> {
   for (let wanted = ids; ; ) {
     const keys = [...new Set(wanted)].filter((id) => id !== "" && !notes.has(id)).map((id) => [id]);
@@ -45,7 +45,7 @@ export async function readDocumentLinks(handle: Handle, id: string): Promise<Doc
       lookUpNames(snapshot, "named", [...names, ...own.flatMap((found) => listTargetNames(toTarget(found)))]),
       lookUpNames(snapshot, "links", names),
     ]);
-    const notes = new Map<string, Note>();
+    const notes = new Map<string, LinkedNote>();
     await loadNotes(snapshot, [id, ...named, ...linking], notes);
     const resolver = new Resolver(notes);
     const sources = linking
@@ -99,13 +99,13 @@ export async function planLinkEdits(handle: Handle, id: string, change: Relocati
     const row = await liveDocument(snapshot, id);
     if (row.type !== "document") return [];
     const now = toNote(row);
-    const other: Note = {
+    const other: LinkedNote = {
       ...now,
       title: change.title ?? now.title,
       fileName: change.fileName === undefined ? now.fileName : (change.fileName ?? undefined),
       parentId: change.parentId === undefined ? now.parentId : (change.parentId ?? topOfTree(handle)),
     };
-    const notes = new Map<string, Note>();
+    const notes = new Map<string, LinkedNote>();
     const inside = [...((await snapshot.subtree(id)) ?? [])];
     await loadNotes(snapshot, [...inside, other.parentId], notes);
     const names = [other, ...inside.flatMap((each) => notes.get(each) ?? [])].flatMap(listNames);

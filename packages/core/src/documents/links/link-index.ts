@@ -10,7 +10,7 @@ import type { Block } from "../../markdown/block.ts";
 import { findLinks, type SourceLink } from "../../markdown/links.ts";
 import type { Row } from "../../storage/tables.ts";
 import { decodeChunk } from "../body/chunk.ts";
-import { listNames, listTargetNames, type Target, toNote } from "./paths.ts";
+import { type LinkTarget, listNames, listTargetNames, toNote } from "./paths.ts";
 
 /** What a document has to do with a name. */
 export type Relation = "named" | "links";
@@ -35,7 +35,7 @@ export interface FoundLink {
   link: SourceLink;
 }
 
-export function toTarget({ block, link: { kind, target, start } }: FoundLink): Target {
+export function toTarget({ block, link: { kind, target, start } }: FoundLink): LinkTarget {
   const opening = block.source.slice(Math.max(0, start - 10), start).trimEnd();
   return { isWikilink: kind === "wikilink" || (kind === "embed" && opening.endsWith("[[")), text: target };
 }

@@ -3,7 +3,7 @@
 import type { InfoRow } from "../rows.ts";
 
 /** What links know a document by. */
-export interface Note {
+export interface LinkedNote {
   id: string;
   parentId: string;
   title: string;
@@ -14,9 +14,9 @@ export interface Note {
 }
 
 /** Some notes, each with all its ancestors. */
-export type Notes = ReadonlyMap<string, Note>;
+export type LinkedNotes = ReadonlyMap<string, LinkedNote>;
 
-export interface Target {
+export interface LinkTarget {
   /** A wikilink's target is a name. A Markdown link's is an address. */
   isWikilink: boolean;
   text: string;
@@ -32,7 +32,7 @@ export function toNote({
   title,
   metadata,
   createdSeq,
-}: Pick<InfoRow, "id" | "parentId" | "title" | "metadata" | "createdSeq">): Note {
+}: Pick<InfoRow, "id" | "parentId" | "title" | "metadata" | "createdSeq">): LinkedNote {
   const { fileName, aliases } = JSON.parse(metadata) as Record<string, unknown>;
   return {
     id,
@@ -50,18 +50,18 @@ function foldName(name: string): string {
 }
 
 /** The note's own step of a path. */
-function stem({ fileName, title }: Note): string {
+function stem({ fileName, title }: LinkedNote): string {
   return fileName?.replace(noteExtension, "") ?? title;
 }
 
 /** Each name that the note answers to, folded, the strongest first. */
-export function listNames(note: Note): string[] {
+export function listNames(note: LinkedNote): string[] {
   // A target is read without its extension, so a title such as "README.md" answers without it too.
   const names = [stem(note), note.title, ...note.aliases, note.title.replace(noteExtension, "")];
   return [...new Set(names.map(foldName))];
 }
 
-function buildPath(notes: Notes, id: string): string[] {
+function buildPath(notes: LinkedNotes, id: string): string[] {
   const path: string[] = [];
   for (let note = notes.get(id); note && path.length <= notes.size; note = notes.get(note.parentId))
     path.unshift(stem(note));
@@ -69,19 +69,19 @@ function buildPath(notes: Notes, id: string): string[] {
 }
 
 /** An address is percent-encoded, and may have a query. */
-function decodeTarget({ isWikilink, text }: Target): string {
+function decodeTarget({ isWikilink, text }: LinkTarget): string {
   if (isWikilink) return text;
   return text
     .replace(/\?.*/, "")
     .replace(/(?:%[0-9a-f]{2})+/gi, (escapes) => new URLSearchParams(`x=${escapes}`).get("x") ?? escapes);
 }
 
-function splitTarget(target: Target): string[] {
+function splitTarget(target: LinkTarget): string[] {
   return decodeTarget(target).replace(noteExtension, "").split("/").map(foldName);
 }
 
 /** The names under which the document that a target leads to may be found. */
-export function listTargetNames(target: Target): string[] {
+export function listTargetNames(target: LinkTarget): string[] {
   const steps = splitTarget(target);
   const last = steps.findLast((step) => step !== "") ?? "";
   if (steps.at(-1) === "" && !target.isWikilink) return [last, ...indexNames];
@@ -100,10 +100,10 @@ function followSteps(folder: readonly string[], steps: readonly string[]): strin
 
 /** Resolves the links of any of `notes` among them. */
 export class Resolver {
-  readonly #notes: Notes;
-  readonly #byName = new Map<string, Note[]>();
+  readonly #notes: LinkedNotes;
+  readonly #byName = new Map<string, LinkedNote[]>();
 
-  constructor(notes: Notes) {
+  constructor(notes: LinkedNotes) {
     this.#notes = notes;
     for (const note of notes.values()) {
       for (const name of listNames(note))
@@ -112,12 +112,12 @@ export class Resolver {
   }
 
   /** The note at the path from the source's folder; else the nearest whose path ends with the target. */
-  resolve(sourceId: string, target: Target, byPathOnly = false): Note | undefined {
+  resolve(sourceId: string, target: LinkTarget, byPathOnly = false): LinkedNote | undefined {
     if (target.text === "") return this.#notes.get(sourceId);
     const steps = splitTarget(target);
     const folder = this.#foldedPath(sourceId).slice(0, -1);
     const named = listTargetNames(target).flatMap((name) => this.#byName.get(name) ?? []);
-    const atPath = (path: readonly string[]): Note | undefined =>
+    const atPath = (path: readonly string[]): LinkedNote | undefined =>
       named.find((note) => this.#foldedPath(note.id).join("/") === path.join("/"));
     const path = followSteps(folder, steps);
     const opensFolder = steps.at(-1) === "";
@@ -158,7 +158,7 @@ export class Resolver {
   }
 
   /** A target that leads from the source to the note, in the style of the `old` one. Undefined if none can. */
-  retarget(sourceId: string, old: Target, note: Note): string | undefined {
+  retarget(sourceId: string, old: LinkTarget, note: LinkedNote): string | undefined {
     const path = buildPath(this.#notes, note.id);
     const folder = buildPath(this.#notes, sourceId).slice(0, -1);
     const apart = folder.findIndex((step, index) => index >= path.length - 1 || step !== path[index]);

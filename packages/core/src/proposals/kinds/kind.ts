@@ -33,7 +33,7 @@ export type Choice = ReadonlyMap<string, string | undefined>;
 export type Written = StoredChange & { refs: string[] };
 
 /** What has been applied to a document around a proposal, by the other calls of its step. */
-export interface Siblings {
+export interface WrittenSiblings {
   earlier: Written[];
   later: Written[];
 }
@@ -55,7 +55,7 @@ export interface Past {
   createdAt: number;
   /** The part's changes that an earlier decision applied. */
   applied: Written[];
-  readSiblings(): Promise<Siblings>;
+  readSiblings(): Promise<WrittenSiblings>;
 }
 
 export interface Checked<Ground> {
@@ -65,7 +65,7 @@ export interface Checked<Ground> {
   stale?: ReadonlyMap<string, string>;
 }
 
-export interface Applied {
+export interface AppliedPart {
   version: number;
   /** By change id. */
   refs?: Record<string, string[]>;
@@ -95,7 +95,7 @@ export interface Kind<Request, Action, Ground> {
   /** Holds the part against the workspace as it is now. If it refuses, all of the part is stale. */
   check(context: Context, part: Part<Action>, choice: Choice, past: Past): Promise<Checked<Ground>>;
   /** Writes through the function that a direct call uses. */
-  apply(handle: Handle, transaction: Transaction, ground: Ground, author: Author): Promise<Applied>;
+  apply(handle: Handle, transaction: Transaction, ground: Ground, author: Author): Promise<AppliedPart>;
 }
 
 export const firstChangeId = "c1";

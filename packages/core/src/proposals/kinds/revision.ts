@@ -24,9 +24,9 @@ import {
   type Choice,
   type Kind,
   type ShownChange,
-  type Siblings,
   showField,
   type Written,
+  type WrittenSiblings,
 } from "./kind.ts";
 
 /** A field's stored value, before and after. */
@@ -37,7 +37,7 @@ interface FieldChange {
   after: Fields[keyof Fields];
 }
 
-export interface Revision {
+export interface RevisionAction {
   type: "edit" | "content" | "update" | "revert";
   changes: StoredChange[];
   fields: FieldChange[];
@@ -110,7 +110,7 @@ function showFieldChange({ id, field, before, after }: FieldChange): ShownChange
 
 function checkFieldChanges(
   row: InfoRow,
-  action: Revision,
+  action: RevisionAction,
   choice: Choice,
   stale: Map<string, string>,
 ): Partial<Fields> {
@@ -124,7 +124,7 @@ function checkFieldChanges(
 }
 
 /** Whether the title node is to be renamed afresh: after an amended title, or for a rename from format 1. */
-function followsTitle({ type, heading, fields }: Revision, choice: Choice): boolean {
+function followsTitle({ type, heading, fields }: RevisionAction, choice: Choice): boolean {
   if (heading === undefined) return type === "update";
   const isAmended = fields.some(({ id, field }) => field === "title" && choice.get(id) !== undefined);
   return isAmended && heading !== null && choice.has(heading) && choice.get(heading) === undefined;
@@ -134,7 +134,7 @@ function followsTitle({ type, heading, fields }: Revision, choice: Choice): bool
 export function orderChanges(
   reader: BlockReader,
   changes: readonly StoredChange[],
-  { earlier, later }: Siblings,
+  { earlier, later }: WrittenSiblings,
   applied: readonly Written[],
 ): StoredChange[] {
   const place = ({ id }: { id: string }): number => Number(id.slice(1));
@@ -150,7 +150,7 @@ export function orderChanges(
 function checkRevision(
   handle: Handle,
   document: OpenDocument,
-  action: Revision,
+  action: RevisionAction,
   choice: Choice,
   order: (changes: StoredChange[]) => StoredChange[],
 ): Checked<RevisionGround> {
@@ -181,7 +181,7 @@ function checkRevision(
   return { ground: { document, makePatch, fields }, stale };
 }
 
-export const revision: Omit<Kind<never, Revision, RevisionGround>, "compile"> = {
+export const revision: Omit<Kind<never, RevisionAction, RevisionGround>, "compile"> = {
   schema,
   whole: false,
   places: ({ documentId }) => [documentId],
@@ -213,4 +213,4 @@ export const revision: Omit<Kind<never, Revision, RevisionGround>, "compile"> = 
   },
 };
 
-export type RevisionKind<Request> = Kind<Request, Revision, RevisionGround>;
+export type RevisionKind<Request> = Kind<Request, RevisionAction, RevisionGround>;

@@ -23,7 +23,7 @@ const memoriesPerRead = 5000;
 type Listed = Pick<DocumentRow, (typeof columns)[number]>;
 
 /** A document that is to be exported, and where it stood when the export began. */
-export interface CatalogEntry extends Listed {
+export interface ExportEntry extends Listed {
   order: number;
   arrival: number;
   /** The versions that have a checkpoint, newest first. The history between two is about as large as the body. */
@@ -55,13 +55,13 @@ async function listDocuments(snapshot: Snapshot): Promise<Listed[]> {
 }
 
 /** All that the handle may export, least recently changed first. */
-export async function readCatalog(snapshot: Snapshot): Promise<CatalogEntry[]> {
+export async function readCatalog(snapshot: Snapshot): Promise<ExportEntry[]> {
   const listed = await listDocuments(snapshot);
   const [marks] = await snapshot.readLatest([
     { table: "checkpoints", prefix: [], reverse: true, columns: ["documentId", "version"] },
   ]);
   const marksById = groupBy(marks, ({ documentId }) => documentId);
-  const entries: CatalogEntry[] = [];
+  const entries: ExportEntry[] = [];
   await pace();
   for (const row of listed.sort((a, b) => a.createdSeq - b.createdSeq)) {
     const checkpoints = marksById.get(row.id)?.map(({ version }) => version) ?? [];

@@ -7,7 +7,7 @@ import {
   type SectionName,
 } from "../../api/transfer.ts";
 import { type ChunkRow, decodeChunk } from "../../documents/body/chunk.ts";
-import { nodeIdsOf, parseLayout } from "../../documents/body/layout.ts";
+import { listNodeIds, parseLayout } from "../../documents/body/layout.ts";
 import { toVersionInfo, type Undo, type VersionRow } from "../../documents/history/log.ts";
 import { type DocumentRow, toInfo } from "../../documents/rows.ts";
 import { groupBy } from "../../group-by.ts";
@@ -16,7 +16,7 @@ import type { Handle } from "../../kernel/handle.ts";
 import { pace } from "../../kernel/pace.ts";
 import { toIso } from "../../kernel/time.ts";
 import type { Snapshot } from "../../kernel/transaction.ts";
-import { type CatalogEntry, readCatalog } from "./catalog.ts";
+import { type ExportEntry, readCatalog } from "./catalog.ts";
 import { sections } from "./sections.ts";
 
 const documentsPerRead = 500;
@@ -28,7 +28,7 @@ function exportVersion(row: VersionRow): ExportedVersion {
 }
 
 function exportDocument(
-  entry: CatalogEntry,
+  entry: ExportEntry,
   row: DocumentRow,
   chunks: ChunkRow[],
   versions: VersionRow[],
@@ -50,13 +50,13 @@ function exportDocument(
     pinned: row.pinned === 1,
     expiresAt: toIso(row.expiresAt),
     content: inOrder.map((chunk) => chunk.text).join(""),
-    nodeIds: inOrder.flatMap((chunk) => nodeIdsOf(decodeChunk(chunk))),
+    nodeIds: inOrder.flatMap((chunk) => listNodeIds(decodeChunk(chunk))),
     nextId: parseLayout(row.layout).nextId,
     history: versions.sort((a, b) => a.version - b.version).map(exportVersion),
   };
 }
 
-function* splitIntoBatches(catalog: readonly CatalogEntry[]): Generator<CatalogEntry[]> {
+function* splitIntoBatches(catalog: readonly ExportEntry[]): Generator<ExportEntry[]> {
   for (let start = 0, end = 0; start < catalog.length; start = end) {
     for (let room = bytesPerRead; room > 0 && end < catalog.length && end - start < documentsPerRead; end++)
       room -= Number(catalog[end]?.size) + Number(catalog[end]?.deltaCost);
@@ -67,7 +67,7 @@ function* splitIntoBatches(catalog: readonly CatalogEntry[]): Generator<CatalogE
 /** The history before the last checkpoint, newest first, a stretch at a time. It ends where it was pruned. */
 async function* readOlderHistory(
   snapshot: Snapshot,
-  { id, checkpoints }: CatalogEntry,
+  { id, checkpoints }: ExportEntry,
 ): AsyncGenerator<ExportRecord> {
   for (const [index, newer] of checkpoints.entries()) {
     const [rows] = await snapshot.readLatest([
@@ -81,7 +81,7 @@ async function* readOlderHistory(
 /** Each document comes with its latest history from one read. One that was purged meanwhile leaves `types`. */
 async function* readDocuments(
   snapshot: Snapshot,
-  catalog: readonly CatalogEntry[],
+  catalog: readonly ExportEntry[],
   types: Map<string, string>,
 ): AsyncGenerator<ExportRecord> {
   for (const batch of splitIntoBatches(catalog)) {

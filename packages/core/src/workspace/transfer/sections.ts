@@ -14,7 +14,7 @@ import { claimTokens, tokenPattern, toShare } from "../shares.ts";
 type DocumentTypes = ReadonlyMap<string, string>;
 
 /** One list of an export beside its documents. A feature that stores something of a user's has one. */
-export interface Section<Item = unknown, Kept = Item> {
+export interface ExportSection<Item = unknown, Kept = Item> {
   schema: z.ZodType<Item>;
   /** In bounded batches, and in the same order each time. */
   read(
@@ -41,7 +41,7 @@ const share = z.strictObject({
   expiresAt: storedTime.nullable(),
 });
 
-const shareTransfer: Section<z.output<typeof share>> = {
+const shareTransfer: ExportSection<z.output<typeof share>> = {
   schema: share,
 
   async *read(_handle, snapshot, _scopes, documents) {
@@ -85,7 +85,7 @@ const file = z.strictObject({
   record: z.record(z.string(), z.unknown()),
 });
 
-const fileTransfer: Section<z.output<typeof file>> = {
+const fileTransfer: ExportSection<z.output<typeof file>> = {
   schema: file,
 
   async *read(_handle, snapshot, _scopes, documents) {
@@ -110,9 +110,10 @@ const fileTransfer: Section<z.output<typeof file>> = {
 };
 
 /** Checks that a section's functions agree on its items. */
-const asSection = <Item, Kept>(section: Section<Item, Kept>): Section => section as unknown as Section;
+const asSection = <Item, Kept>(section: ExportSection<Item, Kept>): ExportSection =>
+  section as unknown as ExportSection;
 
-export const sections: { [Name in SectionName]?: Section } = {
+export const sections: { [Name in SectionName]?: ExportSection } = {
   proposals: asSection(proposalTransfer),
   shares: shareTransfer,
   files: fileTransfer,

@@ -14,8 +14,9 @@ const markedSecrets = [
 
 /** A secret's name, what it is for, and then its value. */
 const namedSecret =
-  /(?<![a-z])(?<name>pass(?:word|code|phrase|wd)|pin|cv[cv]|secret|token|(?:api|access|secret|private|licen[cs]e)[ _-]?key|密码|密碼|口令|密钥|令牌)(?![a-z])(?:[^\n.。,，:：=]{0,40}?(?:\b(?:is|was|to)\b:?|[:：=]|是|为|為|改成))?[\s"'`“「*]{0,4}(?<value>[!-~]{3,200})/giu;
-const cardNumber = /(?<![\d-])(?:[3-6]\d{3}(?:[ -]?\d{4}){3}|3[47]\d{2}[ -]?\d{6}[ -]?\d{5})(?![\d-])/g;
+  /(?<name>(?<![a-z])(?:pass(?:word|code|phrase|wd)|pwd?|pin|cv[cv]|secret|token|(?:api|access|secret|private|licen[cs]e)[ _-]?key)(?![a-z])|密码|密碼|口令|密钥|令牌)(?:[^\n.。,，:：=]{0,40}?(?:\b(?:is|was|to)\b:?|[:：=]|是|为|為|改成))?[\s"'`“「*]{0,4}(?<value>[!-~]{3,200})/giu;
+const cardNumber =
+  /(?<![\d-])(?:62\d{2}(?:[ -]?\d{4}){3}[ -]?\d{3}|[3-6]\d{3}(?:[ -]?\d{4}){3}|3[47]\d{2}[ -]?\d{6}[ -]?\d{5})(?![\d-])/g;
 /** Says where a secret is kept, or stands in for one. */
 const pointer =
   /^(?:[$<{~/]|https?:|\w+\.env|[A-Z]+(?:_[A-Z\d]+)+$|1password|\d+[a-z]{1,2}$|[a-z]+-\d+$|\d+-[a-z]+$)/;
@@ -30,7 +31,7 @@ function looksLikeValue(lead: string, name: string, written: string, isLast: boo
   if (pointer.test(value) || /^1password|^\d{4}-\d\d-\d\d$/i.test(value)) return false;
   if (/^(?:pin|cv)/i.test(name)) return /^\d{3,8}$/.test(value) && (link !== "" || name !== "pin");
   const isMixed = /\d|[a-z][A-Z].*[a-z][A-Z]|[!@#$%^&+]/.test(value);
-  if (!/^pass|码|碼|口令/i.test(name)) return value.length >= 12 && isMixed;
+  if (!/^p(?:ass|w)|码|碼|口令/i.test(name)) return value.length >= 12 && isMixed;
   // A password of letters alone is told from prose by quotes, or by being all that follows "is" or a colon.
   const standsAlone =
     isLast && /^(?:is|[:=是为])$/i.test(link) && value.length > 7 && !describing.test(value);

@@ -21,6 +21,10 @@ it.each([
   "Bank PIN is 4821",
   "邮箱密码是abc12345",
   "密码：Ｚｘ９ｋ２０２４",
+  "家里的WiFi密码：abcd1234",
+  "门禁密码abc123",
+  "pwd: hunter22",
+  "银行卡号 6205 5000 0000 0000 004",
   "Card 4242 4242 4242 4242",
   "SSN is 078-05-1120",
 ])("finds the credential in %j", (text) => expect(holdsCredential(text)).toBe(true));
@@ -41,4 +45,6 @@ it.each([
   "Order 4242 4242 4242 4241",
   "https://example.com:8080/a@b",
   "经常忘记密码",
+  "喜欢用密码管理器 KeePassXC",
+  "Runs pwd before each deploy",
 ])("finds none in %j", (text) => expect(holdsCredential(text)).toBe(false));

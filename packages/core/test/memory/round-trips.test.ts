@@ -61,6 +61,28 @@ it("takes at most four round trips for any turn, and for the remember tool, on a
   expect(await turn("And crate 321?")).toContain('"frozenAt":2');
 });
 
+it("takes as many round trips for a turn among 10,000 indexed messages", async () => {
+  const storage = countRoundTrips();
+  const { docs, workspace, conversations } = open({ storage });
+  const texts = Array.from({ length: 10_000 }, (_, index) => `Parcel ${index} went to depot ${index % 97}`);
+  await conversations.append(
+    "old",
+    texts.map((text) => ({ role: "user", text })),
+  );
+  await workspace.search("parcel", { type: "conversation" });
+  await docs.close();
+  for (const messages of [["parcel 7777"], ["parcel 7777", "parcel 4242"]]) {
+    const { docs, memory } = open({ storage });
+    let turn = {};
+    const { trips, log } = await storage.count(async () => {
+      turn = await memory.turn({ sessionId, messages });
+    });
+    await docs.close();
+    expect(trips, log).toBeLessThanOrEqual(4);
+    expect(turn.attachments.at(-1).text.toLowerCase()).toContain(messages.at(-1));
+  }
+});
+
 it("never starts a turn again because another process writes", async () => {
   const shared = inMemoryStorage();
   const other = await stocked(shared);

@@ -39,7 +39,7 @@ export const conversationTables = {
       muted: "integer",
     },
     key: ["scope", "sessionId", "position"],
-    indexes: { id: ["scope", "sessionId", "id"], changes: ["scope", "seq"] },
+    indexes: { id: ["scope", "sessionId", "id"], changes: ["scope", "seq", "sessionId", "position"] },
     stamped: ["seq"],
   },
   /** The digests of deleted conversations' ids. If such a chat goes on, its earlier turns are not recorded again. */

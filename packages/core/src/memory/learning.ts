@@ -1,5 +1,11 @@
 import { AgentDocsError } from "../api/errors.ts";
-import type { Remembered, SaveLearnedInput, Unlearned, UnlearnedInput } from "../api/memory.ts";
+import type {
+  Remembered,
+  RememberInput,
+  SaveLearnedInput,
+  Unlearned,
+  UnlearnedInput,
+} from "../api/memory.ts";
 import { foldText } from "../documents/memory-digests.ts";
 import { digestOf } from "../hash.ts";
 import { writeScope } from "../kernel/access.ts";
@@ -71,14 +77,40 @@ export function findUnlearned(handle: Handle, { sessionId, messages }: Unlearned
   });
 }
 
+/** A conversation may be deleted while the learner's model answers. Its words must not come back as quotes. */
+async function dropErasedQuotes(
+  transaction: Transaction,
+  sessionId: string | undefined,
+  memories: readonly RememberInput[],
+): Promise<readonly RememberInput[]> {
+  if (sessionId === undefined || memories.length === 0) return memories;
+  const scope = writeScope(transaction);
+  const ids = new Set(memories.map(({ source }) => source?.messageId ?? ""));
+  const [[wasDeleted], stored] = await transaction.readLatest([
+    { table: "deletedConversations", keys: [[scope, digestOf(sessionId)]] },
+    {
+      table: "messages",
+      index: "id",
+      keys: Array.from(ids, (id) => [scope, sessionId, id]),
+      columns: ["id"],
+    },
+  ]);
+  transaction.restsOnNo("erasure");
+  return memories.map((memory) =>
+    wasDeleted && !stored.some(({ id }) => id === memory.source?.messageId)
+      ? { ...memory, source: undefined }
+      : memory,
+  );
+}
+
 export async function saveLearned(
   handle: Handle,
   transaction: Transaction,
   { sessionId, digests, memories }: SaveLearnedInput,
 ): Promise<Remembered[]> {
-  const [learned, remembered] = await Promise.all([
+  const [learned, inputs] = await Promise.all([
     readLearned(transaction, sessionId, digests),
-    rememberAllIn(handle, transaction, memories, { agent: true, sessionId }),
+    dropErasedQuotes(transaction, sessionId, memories),
   ]);
   if (learned.size > 0)
     throw new AgentDocsError(
@@ -92,5 +124,5 @@ export async function saveLearned(
       exists: false,
     });
   transaction.put("learnedMessages", marks);
-  return remembered;
+  return rememberAllIn(handle, transaction, inputs, { agent: true, sessionId });
 }

@@ -3,7 +3,7 @@ import * as ai7 from "ai";
 import * as ai6 from "ai-6";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { describe, expect, it } from "vitest";
-import { open, rememberFillers } from "../memory/support.ts";
+import { inAnHour, open, rememberFillers } from "../memory/support.ts";
 import { assistant, contents, isLearner, lessonIn, scripted, user } from "./support.ts";
 
 const suggesting = (...remember) => scripted(() => ({ remember }));
@@ -150,6 +150,50 @@ it("learns a turn's fact though the turn before it is learned from meanwhile", a
   expect(await contents(memory)).toEqual(["Keeps bees", "Lives in Porto"]);
 });
 
+describe("a changed fact supersedes the old one", () => {
+  it("that is too old to be among the memories shown at first", async () => {
+    const { workspace, memory } = open();
+    await memory.remember({ content: "Lives in Lyon", key: "home_city" });
+    await memory.rememberAll(
+      Array.from({ length: 30 }, (_, n) => ({ content: `Locker ${n}`, key: `k${n}` })),
+    );
+    const model = suggesting(porto);
+    const { superseded } = await learn(workspace, moved, { model });
+    expect(superseded).toMatchObject([{ before: "Lives in Lyon", content: "Lives in Porto" }]);
+    expect(lessonIn(model.doGenerateCalls.at(-1)).memories[0].content).toBe("Lives in Lyon");
+  });
+
+  it("that the turn before has stored meanwhile", async () => {
+    const { workspace, memory } = open();
+    const model = scripted(async () => {
+      await learn(workspace, moved, { model: suggesting(porto) });
+      return { remember: [{ quote: "I mean Braga", content: "Lives in Braga", key: "home_city" }] };
+    });
+    await learn(workspace, [...moved, user("Sorry, I mean Braga", { at: inAnHour() })], { model });
+    expect(await contents(memory)).toEqual(["Lives in Braga"]);
+  });
+
+  it("whose key is spelt otherwise, or whose text differs only in a sign", async () => {
+    const { workspace, memory } = open();
+    await memory.remember({ content: "Writes C++", key: "Main Language" });
+    const model = suggesting({ quote: "I write C# now", content: "Writes C#", key: "main_language" });
+    await learn(workspace, [user("I write C# now")], { model, needsApproval: false });
+    expect([await contents(memory), model.doGenerateCalls.length]).toEqual([["Writes C#"], 1]);
+  });
+});
+
+it("keeps no quote of a conversation that is deleted while the model answers", async () => {
+  const { workspace, memory, conversations } = open();
+  await conversations.append("s", [{ role: "user", text: "I moved to Porto." }]);
+  const model = scripted(async () => {
+    await conversations.delete("s");
+    return { remember: [porto] };
+  });
+  await learn(workspace, (await conversations.get("s")).messages, { model, sessionId: "s" });
+  expect(await contents(memory)).toEqual(["Lives in Porto"]);
+  expect(JSON.stringify(await workspace.export())).not.toContain("moved to Porto");
+});
+
 it.each(["delete", "purge"])(
   "after %s, learns a fact again only from a new message, also after an export",
   async (how) => {
@@ -196,8 +240,9 @@ describe("consent", () => {
   it("never replaces text that the learner did not see", async () => {
     const { workspace, memory } = open();
     await memory.remember({ content: "Lives in Lyon", key: "home_city" });
+    let flat = 0;
     const model = scripted(async () => {
-      await memory.remember({ content: "Lives in Lyon, flat 3", key: "home_city" });
+      await memory.remember({ content: `Lives in Lyon, flat ${++flat}`, key: "home_city" });
       return { remember: [porto] };
     });
     await learn(workspace, moved, { model });

@@ -25,6 +25,8 @@ interface Write {
   input: RememberInput;
   /** The memory that it rewrites. */
   memory: StoredMemory | null;
+  /** What holds its place, in a text that the learner has not seen. */
+  unseen?: StoredMemory;
 }
 
 /** Text that the learner has not seen is never replaced: a fact whose key turns out to be taken is stored beside it. */
@@ -34,21 +36,28 @@ async function planWrite({ memory }: LearningWorkspace, input: RememberInput): P
   if (found?.id === id && found?.version === version) return { input, memory: found };
   if (found?.expired)
     return { input: { ...input, replaces: { id: found.id, version: found.version } }, memory: found };
-  return { input: { ...input, key: undefined, replaces: null }, memory: null };
+  const unseen = found && found.content !== input.content ? found : undefined;
+  return { input: { ...input, key: undefined, replaces: null }, memory: null, unseen };
+}
+
+export function planWrites(workspace: LearningWorkspace, verdicts: readonly Verdict[]): Promise<Write[]> {
+  return Promise.all(
+    verdicts.flatMap((verdict) => (verdict.kind === "remember" ? planWrite(workspace, verdict.input) : [])),
+  );
 }
 
 /** `digests` are of the messages that the verdicts came from. They are marked in the commit that stores the facts. */
 export async function applyVerdicts(
   workspace: LearningWorkspace,
-  verdicts: readonly Verdict[],
-  digests: string[],
+  {
+    verdicts,
+    writes,
+    digests,
+  }: { verdicts: readonly Verdict[]; writes: readonly Write[]; digests: string[] },
   { sessionId, needsApproval }: { sessionId?: string; needsApproval?: boolean },
   learned: Learned,
 ): Promise<"stored" | "lost"> {
   const origin = { agent: true, sessionId };
-  const writes = await Promise.all(
-    verdicts.flatMap((verdict) => (verdict.kind === "remember" ? planWrite(workspace, verdict.input) : [])),
-  );
   const asks = ({ memory, input }: Write): boolean => needsApproval ?? memoryWriteNeedsConsent(memory, input);
   const direct = writes.filter((write) => !asks(write)).map(({ input }) => input);
   const remembered = await workspace.memory

@@ -23,12 +23,12 @@ const leastSupport = 0.5;
 
 const question = /^\W*(?:what|which|who|where|when|how|why|do|did|am)\b|[?？吗呢]\s*$|什么|哪/i;
 
-/** Letters and digits alone, since a model may copy spacing, letter case and punctuation loosely. */
+/** Letters, digits and the signs of "C++" and "C#". A model may copy spacing, letter case and punctuation loosely. */
 export function foldWords(text: string): string {
   return text
     .normalize("NFKC")
     .toLowerCase()
-    .replace(/[^\p{L}\p{N}]+/gu, "");
+    .replace(/[^\p{L}\p{N}+#]+/gu, "");
 }
 
 function findStems(text: string): Set<string> {

@@ -9,7 +9,7 @@ import type { StoredMemory } from "../../api/memory.ts";
 import { timeZone } from "../../api/search.ts";
 import { checkOptionNames, parseInput, text } from "../../api/values.ts";
 import { checkWorkspace, sessionOf } from "../options.ts";
-import { applyVerdicts, type Learned, type LearningWorkspace } from "./apply.ts";
+import { applyVerdicts, type Learned, type LearningWorkspace, planWrites } from "./apply.ts";
 import { writeLearnerPrompt } from "./prompt.ts";
 import { judgeAnswer } from "./suggestions.ts";
 import { type LearnMessage, readUtterances, type Utterance } from "./utterances.ts";
@@ -42,41 +42,56 @@ export function checkLearnerOptions({ instructions, needsApproval }: Partial<Lea
     throw new AgentDocsError("invalid_input", "needsApproval must be true or false for learning.");
 }
 
+async function askLearner(
+  utterances: readonly Utterance[],
+  memories: readonly StoredMemory[],
+  options: LearnOptions,
+): Promise<{ text: string; shown: Map<string, StoredMemory> }> {
+  const { model, abortSignal } = options;
+  const { system, prompt, shown } = writeLearnerPrompt(utterances, memories, options);
+  const { generateText } = await import("ai");
+  const signal = AbortSignal.any([AbortSignal.timeout(timeoutMs), ...(abortSignal ? [abortSignal] : [])]);
+  const { text } = await generateText({ model, system, prompt, maxRetries: 0, abortSignal: signal });
+  return { text, shown };
+}
+
+/**
+ * The turn before may be learned from while the model answers. Its answer still serves for the messages that are left.
+ * But if a fact's key is held by a text that the model was not shown, it is asked again with that text.
+ */
 async function learnFrom(
   workspace: LearningWorkspace,
   batch: readonly Utterance[],
   options: LearnOptions,
   learned: Learned,
 ): Promise<void> {
-  const { model, sessionId, timeZone, abortSignal } = options;
-  const readUnlearned = async (): Promise<{
-    utterances: Utterance[];
-    digests: string[];
-    memories: StoredMemory[];
-  }> => {
+  const { sessionId, timeZone } = options;
+  const holders = new Map<string, StoredMemory>();
+  let answer: Awaited<ReturnType<typeof askLearner>> | undefined;
+  for (let tries = 1; tries <= mostTries; tries++) {
     const { messages, memories } = await workspace.memory.unlearned({
       sessionId,
       messages: batch.map(({ text }) => text),
     });
-    return {
-      utterances: messages.flatMap(({ index }) => batch[index] ?? []),
-      digests: messages.map(({ digest }) => digest),
-      memories,
-    };
-  };
-  let { utterances, digests, memories } = await readUnlearned();
-  if (utterances.length === 0) return;
-  const { system, prompt, shown } = writeLearnerPrompt(utterances, memories, options);
-  const { generateText } = await import("ai");
-  const signal = AbortSignal.any([AbortSignal.timeout(timeoutMs), ...(abortSignal ? [abortSignal] : [])]);
-  const answer = await generateText({ model, system, prompt, maxRetries: 0, abortSignal: signal });
-
-  // The turn before may be learned from while the model answers. Its answer still serves for the messages that are left.
-  for (let tries = 0; tries < mostTries && utterances.length > 0; tries++) {
-    const verdicts = judgeAnswer(answer.text, { utterances, shown, sessionId, timeZone });
+    if (messages.length === 0) return;
+    const utterances = messages.flatMap(({ index }) => batch[index] ?? []);
+    const nearest = [...holders.values(), ...memories.filter(({ id }) => !holders.has(id))];
+    answer ??= await askLearner(utterances, nearest, options);
+    const verdicts = judgeAnswer(answer.text, { utterances, shown: answer.shown, sessionId, timeZone });
     if (verdicts === "malformed") return void learned.skipped.push({ reason: "malformed" });
-    if ((await applyVerdicts(workspace, verdicts, digests, options, learned)) === "stored") return;
-    ({ utterances, digests } = await readUnlearned());
+
+    const writes = await planWrites(workspace, verdicts);
+    const news = writes
+      .flatMap(({ unseen }) => unseen ?? [])
+      .filter(({ id, version }) => holders.get(id)?.version !== version);
+    if (news.length > 0 && tries < mostTries) {
+      for (const memory of news) holders.set(memory.id, memory);
+      answer = undefined;
+      continue;
+    }
+    const digests = messages.map(({ digest }) => digest);
+    if ((await applyVerdicts(workspace, { verdicts, writes, digests }, options, learned)) === "stored")
+      return;
   }
 }
 

@@ -67,7 +67,9 @@ function judgeFact(suggestion: unknown, { utterances, shown, sessionId, timeZone
   if (!said) return skip("unquoted");
 
   const memories = [...shown.values()];
-  const replaced = shown.get(parsed.replaces ?? "") ?? memories.find(({ key }) => key && key === parsed.key);
+  const replaced =
+    shown.get(parsed.replaces ?? "") ??
+    memories.find(({ key }) => key && parsed.key && foldWords(key) === foldWords(parsed.key));
   if (memories.some((memory) => foldWords(memory.content) === foldWords(content))) return skip("known");
   if (!isGrounded(parsed, said, replaced?.content)) return skip("unsupported");
   const expiry = until === undefined ? undefined : endOfDay(until, timeZone);

@@ -78,6 +78,8 @@ export const turnInput = blockSettings.extend({
   continuing: z.boolean().optional(),
   /** The provider keeps the earlier turns, so `messages` may hold only this one. */
   partial: z.boolean().optional(),
+  /** With `partial`, the provider's id of the response before. A second turn after the same one replaces the first. */
+  after: text.optional(),
   call: modelCall.optional(),
   /** What the conversation's tool results said of proposals, oldest first. */
   proposals: listOf(z.strictObject({ id: identifier, status: proposalStatus }), mostMessages).optional(),

@@ -5,7 +5,7 @@ import type { Handle } from "../kernel/handle.ts";
 import type { Transaction } from "../kernel/transaction.ts";
 import { align, type Run } from "./align.ts";
 import { digestPurpose, type MessageRow } from "./rows.ts";
-import { storeMessages } from "./write.ts";
+import { type Destination, storeMessages } from "./write.ts";
 
 /** How far back an edited message is looked for. */
 const longestTail = 1000;
@@ -16,6 +16,24 @@ function alignPartial({ messages }: RecordInput, tail: readonly MessageRow[]): R
   if (!run) return undefined;
   const [stored, given] = [tail[run.stored + run.length], messages[run.given + run.length]];
   return !stored || given?.text.startsWith(stored.text) ? run : undefined;
+}
+
+/** Adds what was said after tool results to the answer that `last` is, or that it waits for. */
+function finishAnswer(
+  handle: Handle,
+  transaction: Transaction,
+  destination: Destination,
+  last: MessageRow | undefined,
+  { messages }: RecordInput,
+): MessageRow[] {
+  const begun = last?.role === "assistant" && last.recorded ? last : undefined;
+  const text = [begun ?? [], messages]
+    .flat()
+    .map((said) => said.text)
+    .filter((part) => part.trim() !== "")
+    .join("\n\n");
+  const place = { ...destination, position: begun?.position, previous: last };
+  return storeMessages(handle, transaction, place, text ? [{ role: "assistant", text }] : []);
 }
 
 /** Gives the stored id of each of the transcript's messages. */
@@ -42,6 +60,10 @@ export async function recordTranscript(
     call?.hasTools === false &&
     !partial &&
     ![undefined, "", purpose].includes(conversation?.purpose);
+  if (asked === 0 && partial && conversation) {
+    const [row] = finishAnswer(handle, transaction, { sessionId, conversation, purpose }, latest[0], input);
+    return ids.map(() => row?.id ?? null);
+  }
   if (asked === 0 || isAside) return ids;
 
   let tail = latest.toReversed();
@@ -66,10 +88,11 @@ export async function recordTranscript(
   // What the host appended itself is never replaced.
   const position = replaced.every((row) => row.recorded) ? replaced[0]?.position : undefined;
   if (!conversation) transaction.restsOnNo("erasure");
+  const previous = position === undefined ? tail.at(-1) : tail.find((row) => row.position === position - 1);
   const added = storeMessages(
     handle,
     transaction,
-    { sessionId, conversation, position, purpose },
+    { sessionId, conversation, position, purpose, previous },
     messages.slice(firstNew),
   );
   for (const [index, row] of added.entries()) ids[firstNew + index] = row.id;

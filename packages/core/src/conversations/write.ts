@@ -16,6 +16,8 @@ export interface Destination {
   position?: number;
   /** Set for messages from a chat's transcript. */
   purpose?: string;
+  /** The message before them. If that is muted, so is the rest of its answer. */
+  previous?: MessageRow;
 }
 
 const openingLength = 200;
@@ -48,7 +50,13 @@ export function describeMessages(
 export function storeMessages(
   { limits }: Handle,
   transaction: Transaction,
-  { sessionId, conversation, position: first = conversation?.messageCount ?? 0, purpose }: Destination,
+  {
+    sessionId,
+    conversation,
+    position: first = conversation?.messageCount ?? 0,
+    purpose,
+    previous,
+  }: Destination,
   messages: readonly NewMessage[],
 ): MessageRow[] {
   const scope = writeScope(transaction);
@@ -64,7 +72,7 @@ export function storeMessages(
       text,
       at: fromIso(at) ?? transaction.now,
       recorded: Number(purpose !== undefined),
-      muted: 0,
+      muted: index === 0 && role === "assistant" ? (previous?.muted ?? 0) : 0,
     };
   });
   if (rows.length === 0) return [];

@@ -58,15 +58,19 @@ export async function muteSources(
     ]);
     const messages = new Map(found.flat().map((message) => [message.position, message]));
     const facts = messages.size > 0 ? concerned.map(({ id }) => factWords(textById.get(id) ?? "")) : [];
+    // The answer to "forget that" is yet to come, and is likely to say what was forgotten.
+    const request = first.sessionId === sessionId ? found[0]?.find(({ role }) => role === "user") : undefined;
     for (const message of messages.values()) {
       const words = factWords(message.text);
       await pace();
-      if (!named.has(message.id) && !facts.some((fact) => tellsOf(fact, words))) continue;
+      const tells = named.has(message.id) || facts.some((fact) => tellsOf(fact, words));
+      if (!tells && message.id !== request?.id) continue;
       transaction.update("messages", messageKey(message), { muted: 1 });
       if (message.role !== "user") continue;
-      transaction.put("learnedMessages", [
-        learnedMark(message.scope, digestMessage(message.text), message.sessionId),
-      ]);
+      if (tells)
+        transaction.put("learnedMessages", [
+          learnedMark(message.scope, digestMessage(message.text), message.sessionId),
+        ]);
       const reply = { ...message, position: message.position + 1 };
       if (messages.get(reply.position)?.role !== "user")
         transaction.update("messages", messageKey(reply), { muted: 1 });

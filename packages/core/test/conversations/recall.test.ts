@@ -110,6 +110,18 @@ it.each(["delete", "purge", "accept"])(
   },
 );
 
+it("does not recall a deleted memory from the answer that says it is forgotten", async () => {
+  const { memory, documents, conversations } = open();
+  const { id } = await memory.remember({ content: "Lives at 4 Quince Lane" });
+  const messages = [{ role: "user", text: "Forget my address" }];
+  await conversations.record("s", { messages });
+  await documents.delete(id, { agent: true, sessionId: "s" });
+  for (const text of ["I have forgotten Quince Lane.", "I have forgotten Quince Lane.\n\nAnything else?"]) {
+    await conversations.record("s", { messages: [...messages, { role: "assistant", text }] });
+    expect((await memory.context({ query: "Quince Lane" })).text).not.toContain("Quince");
+  }
+});
+
 it("recalls no credential", async () => {
   const { memory, conversations } = open();
   await conversations.append("s", said("2024-01-01", "My router password is hunter22"));

@@ -182,7 +182,7 @@ describe("a history that the provider keeps", () => {
     const { held, workspace } = await tenTurns({ sessionId: "s", record: true });
     expect([occurrences(held, "<memory>"), occurrences(held, "Likes tea")]).toEqual([1, 1]);
     for (const crate of [2, 4, 6]) expect(occurrences(held, `Crate ${crate} was`)).toBe(1);
-    expect(countTokens(held)).toBeLessThan(4000);
+    expect(countTokens(held)).toBeLessThan(2700);
     expect((await workspace.conversations.get("s")).messageCount).toBe(20);
   });
 

@@ -3,8 +3,8 @@ import { AgentDocsError } from "../../api/errors.ts";
 import { type LearnMessage, learn, messagesPerCall } from "../learn/index.ts";
 import type { Answer } from "./answer.ts";
 import type { MemoryMiddlewareOptions, MiddlewareWorkspace } from "./options.ts";
-import { describeCall, makeStorable } from "./prompt.ts";
-import { readTranscript } from "./transcript.ts";
+import { describeCall, makeStorable, readPrompt } from "./prompt.ts";
+import { readText, readTranscript } from "./transcript.ts";
 import type { Call, Model } from "./types.ts";
 
 /** A call as the host made it, before memory was added. */
@@ -42,6 +42,11 @@ export class AfterAnswer {
     const setup = describeCall(call);
     if (this.#isAside(setup, transcript.filter(({ role }) => role === "user").length, answer)) return;
 
+    // After tool results, a provider that keeps the history may be sent nothing else.
+    if (partial && transcript.length === 0) transcript.push({ role: "assistant", text: readText(said) });
+    // No later call has this turn's question then, so unless it is stored it is learned from at once.
+    const isDue = partial && !record ? !readPrompt(call.prompt).continuing : answer.end === "done";
+
     const messages = transcript
       .slice(-transcriptLength)
       .map(({ role, text }) => ({ role, text: makeStorable(text, longestRecorded) }));
@@ -52,9 +57,13 @@ export class AfterAnswer {
         : Promise.resolve(undefined);
     const learning = recording.then((recorded) => {
       const isRefused = recorded?.ids.every((id) => id === null);
-      if (!learn || answer.end !== "done" || isRefused) return undefined;
+      if (!learn || !isDue || isRefused) return undefined;
       const named = messages.map((message, index) => ({ ...message, id: recorded?.ids[index] ?? undefined }));
-      return this.#guard(() => this.#learn(named, model));
+      return this.#guard(async () => {
+        const stored =
+          partial && recorded && sessionId ? await this.#workspace.conversations.get(sessionId) : undefined;
+        await this.#learn(stored?.messages ?? named, model);
+      });
     });
     if (waitUntil) await this.#guard(async () => void waitUntil(learning));
     else await recording;

@@ -12,7 +12,7 @@ import { describeCall, readPrompt, writeMemory } from "./prompt.ts";
 import { findFamily, fitToFamily, readHoldings } from "./providers.ts";
 import { dropStaleReasoning, makeStamps, stampReasoning } from "./reasoning.ts";
 import { tidyToolCalls } from "./tool-calls.ts";
-import type { Call, StreamPart } from "./types.ts";
+import type { Call, Prompt, StreamPart } from "./types.ts";
 
 export type { MemoryMiddlewareOptions } from "./options.ts";
 
@@ -41,6 +41,8 @@ export function memoryMiddleware(
   const hasSession = settings.sessionId !== undefined;
   const afterAnswer = new AfterAnswer(workspace, options);
   const prepared = new WeakMap<Call, Prepared>();
+  /** The AI SDK retries a call with the very same prompt. Where the provider keeps the history, that looks like a new turn. */
+  const tried = new WeakMap<Prompt, MemoryTurn>();
 
   async function readTurn(input: TurnInput, signal: AbortSignal | undefined): Promise<MemoryTurn> {
     signal?.throwIfAborted();
@@ -70,12 +72,15 @@ export function memoryMiddleware(
       const family = findFamily(model);
       const holdings = readHoldings(call);
       const asked = readPrompt(call.prompt);
-      const turn = await readTurn(
-        { ...settings, ...asked, call: describeCall(call), partial: holdings.history },
-        call.abortSignal,
-      );
-      const stamps =
-        family.reasoning === "bound" && !holdings.history && makeStamps(turn, asked.messages.length);
+      const { history: partial, after } = holdings;
+      const turn =
+        tried.get(params.prompt) ??
+        (await readTurn(
+          { ...settings, ...asked, call: describeCall(call), partial, after },
+          call.abortSignal,
+        ));
+      if (partial) tried.set(params.prompt, turn);
+      const stamps = family.reasoning === "bound" && !partial && makeStamps(turn, asked.messages.length);
       const prompt = stamps ? dropStaleReasoning(call.prompt, stamps, turn.frozenAt) : call.prompt;
       const sent = fitToFamily(
         writeMemory({ ...call, prompt }, turn, family, holdings, hasSession),
@@ -84,7 +89,7 @@ export function memoryMiddleware(
       );
       prepared.set(sent, {
         stamp: (part) => (stamps ? stampReasoning(part, stamps.at(-1) ?? "") : part),
-        finish: (answer) => afterAnswer.run({ call, model, partial: holdings.history, answer }),
+        finish: (answer) => afterAnswer.run({ call, model, partial, answer }),
       });
       return sent;
     },

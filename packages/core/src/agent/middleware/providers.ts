@@ -20,6 +20,8 @@ export interface Family {
 export interface Holdings {
   /** It keeps the earlier turns, so the prompt may hold only this one. */
   history: boolean;
+  /** The id of the response that this call follows, if that is how the history is named. */
+  after: string | undefined;
   /** Its history includes system messages, so a block that is sent again adds to the one before. */
   system: boolean;
   /** A cached context holds the system prompt, and a request may not add one. */
@@ -100,11 +102,15 @@ export function findFamily({ provider, modelId }: Pick<Model, "provider" | "mode
 }
 
 export function readHoldings({ providerOptions = {} }: Call): Holdings {
-  const has = (name: string): boolean => Object.values(providerOptions).some((options) => options?.[name]);
+  const find = (name: string): unknown =>
+    Object.values(providerOptions).find((options) => options?.[name])?.[name];
+  const has = (name: string): boolean => find(name) !== undefined;
+  const after = find("previousResponseId") ?? find("previousInteractionId");
   const thread = providerOptions.anthropic?.thread as { type?: string } | undefined;
   const system = has("previousResponseId") || has("conversation");
   return {
     system,
+    after: typeof after === "string" ? after : undefined,
     history: system || has("previousInteractionId") || thread?.type === "continue",
     cachedContent: has("cachedContent"),
   };

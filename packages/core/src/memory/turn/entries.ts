@@ -29,6 +29,8 @@ export interface Entry {
   /** The index of the user's message, and the hash of the messages up to it. */
   message: number;
   hash: string;
+  /** A digest of the id of the response that it follows, where the provider keeps the history. */
+  after?: string;
   /** A digest of what shapes the block. */
   settings: string;
   budget: number;
@@ -133,6 +135,12 @@ export function findTip(
     .filter((entry) => chain[entry.message] === entry.hash)
     .sort((a, b) => a.message - b.message || serves(a) - serves(b))
     .at(-1);
+}
+
+/** With only the end of the chat to go by, a turn follows the latest, or what an earlier try at it followed. */
+export function findGraft(entries: readonly Entry[], after: string | undefined): Entry | undefined {
+  const tried = after === undefined ? -1 : entries.findIndex((entry) => entry.after === digestOf(after));
+  return tried < 0 ? entries.at(-1) : entries[tried - 1];
 }
 
 /** All but the latest branches and the longest, which is the chat's own among many calls for titles or from tools. */

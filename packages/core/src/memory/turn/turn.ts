@@ -10,6 +10,7 @@ import { chooseBlock } from "../select/choose.ts";
 import {
   chainMessages,
   type Entry,
+  findGraft,
   findTip,
   nameConversation,
   nextEntryId,
@@ -64,9 +65,8 @@ const freshAtFirst = 3;
 async function locate({ snapshot, conversation, chain, settings, input }: TurnCall): Promise<Position> {
   const entries = await readEntries(snapshot, conversation);
   const onChain = findTip(entries, input.continuing ? chain : chain.slice(0, -1), digestPurpose(input.call));
-  // With only the end of the chat to go by, this turn follows the latest.
   const isGrafted = input.partial && (!onChain || chain.length === 1) && input.sessionId !== undefined;
-  const tip = isGrafted ? entries.at(-1) : onChain;
+  const tip = isGrafted ? findGraft(entries, input.continuing ? undefined : input.after) : onChain;
   return {
     entries,
     path: tip?.settings === settings ? tracePath(entries, tip) : [],
@@ -124,6 +124,7 @@ async function startTurn(call: TurnCall): Promise<MemoryTurn> {
       parent: frame ? null : (path.at(-1)?.id ?? null),
       message,
       hash,
+      after: input.after && digestOf(input.after),
       settings,
       budget: style.budget,
       frame,
@@ -151,7 +152,7 @@ async function startTurn(call: TurnCall): Promise<MemoryTurn> {
       !past.messages.every(current.mayRecall)
     )
       return "freeze";
-    const update = chooseUpdate(style, current, { path, turn: past.turn, message });
+    const update = chooseUpdate(style, current, { path, turn: past.turn, message, isHeld: input.partial });
     if (update.kind === "tooManyWrites") return "freeze";
     const step = add(past.turn, update.contents);
     const injected = [step.turn.system, ...step.turn.attachments.map(({ text }) => text)].join("\n");

@@ -13,6 +13,8 @@ export interface PromptSoFar {
   turn: MemoryTurn;
   /** The index of this turn's message. */
   message: number;
+  /** The provider keeps it, so no later freeze can take any of it back. */
+  isHeld?: boolean;
 }
 
 export type Update = { kind: "fits"; contents: Contents } | { kind: "tooManyWrites" };
@@ -24,9 +26,9 @@ const recallShare = 1 / 4;
 const turnsPerFreeze = 80;
 
 /** The tokens that recall may take now. Early turns get more, as most conversations are short. */
-function allowance({ budget, measure }: Style, { turn, message }: PromptSoFar): number {
+function allowance({ budget, measure }: Style, { turn, message, isHeld }: PromptSoFar): number {
   const frozen = turn.attachments.find(({ message }) => message === turn.frozenAt);
-  const room = 2 * budget - measure(turn.system) - measure(frozen?.text ?? "");
+  const room = (isHeld ? budget : 2 * budget) - measure(turn.system) - measure(frozen?.text ?? "");
   const spent = turn.attachments.reduce(
     (sum, attached) => sum + (attached === frozen ? 0 : measure(attached.text)),
     0,

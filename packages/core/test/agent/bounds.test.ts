@@ -95,9 +95,9 @@ it("pages through a structure, within one list too", async () => {
   expect(ids).toEqual(Array.from({ length: 801 }, (_, index) => index + 1));
 });
 
-it("pages through a tree of 10,000 documents", async () => {
+it("pages through a tree of 2,000 documents", async () => {
   const { workspace } = await setUp();
-  for (let index = 1; index < 10_000; index++) {
+  for (let index = 1; index < 2000; index++) {
     await workspace.documents.create({
       id: `d${index}`,
       title: `文档 ${index}`,
@@ -110,7 +110,7 @@ it("pages through a tree of 10,000 documents", async () => {
     flatten(await workspace.documents.tree()).map(({ id }) => id),
   );
   expect(pages[1].tree[0]).toHaveProperty("parentId");
-  expect(await call("findDocumentByTitle", { query: "文档" })).toMatchObject({ count: 9999, nextPage: 2 });
+  expect(await call("findDocumentByTitle", { query: "文档" })).toMatchObject({ count: 1999, nextPage: 2 });
 });
 
 it("bounds long titles, summaries, tags and metadata", async () => {

@@ -5,13 +5,22 @@ import { isUnlimited } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
 import { pace } from "../kernel/pace.ts";
 import type { Transaction } from "../kernel/transaction.ts";
-import { findVisibleProposals, packPlan, type StoredPlan, toPlan } from "./record.ts";
+import {
+  findVisibleProposals,
+  packPlan,
+  parseReplaced,
+  readOutline,
+  type StoredPlan,
+  toPlan,
+} from "./record.ts";
 
 const rowsPerRead = 500;
 
+const toKeys = (ids: readonly string[]): string[][] => [...new Set(ids)].map((id) => [id]);
+
 async function deleteProposals(transaction: Transaction, ids: readonly string[]): Promise<void> {
   if (ids.length === 0) return;
-  const keys = [...new Set(ids)].map((id) => [id]);
+  const keys = toKeys(ids);
   const [links] = await transaction.readLatest([{ table: "proposalLinks", index: "proposal", keys }]);
   transaction.delete("proposals", keys);
   transaction.delete(
@@ -60,6 +69,27 @@ async function findForerunners(transaction: Transaction, memories: readonly Info
     .map(({ id }) => id);
 }
 
+/** The proposals for a new document or memory that these replaced, and so on back. Each has another document id. */
+async function findEarlierDrafts(transaction: Transaction, ids: readonly string[]): Promise<string[]> {
+  const drafts = new Set<string>();
+  for (let later = ids; later.length > 0; ) {
+    const [rows] = await transaction.readLatest([
+      { table: "proposals", keys: toKeys(later), columns: ["replaces"] },
+    ]);
+    const keys = toKeys(rows.flatMap(parseReplaced));
+    if (keys.length === 0) break;
+    const [replaced] = await transaction.readLatest([
+      { table: "proposals", keys, columns: ["id", "documentId", "action"] },
+    ]);
+    later = replaced
+      .filter((row) => ["create", "remember", "together"].includes(readOutline(row).action))
+      .map(({ id }) => id)
+      .filter((id) => !drafts.has(id));
+    for (const id of later) drafts.add(id);
+  }
+  return [...drafts];
+}
+
 /** Deletes every proposal that holds text of the documents. Call it in the transaction that purges them. */
 export async function purgeProposals(transaction: Transaction, rows: readonly InfoRow[]): Promise<void> {
   if (rows.length === 0) return;
@@ -79,7 +109,7 @@ export async function purgeProposals(transaction: Transaction, rows: readonly In
   }
   for (const scope of new Set(rows.map((row) => row.scope)))
     transaction.restsOnNoNewRow({ table: "proposals", index: "recent", prefix: [scope] });
-  await deleteProposals(transaction, ids);
+  await deleteProposals(transaction, ids.concat(await findEarlierDrafts(transaction, ids)));
 }
 
 /** Takes a conversation's words out of the proposals to remember something. Call it in the transaction that deletes it. */

@@ -147,3 +147,13 @@ it("revises without a step, and in a file with CRLF", async () => {
   await send([swap("二", "两")], { step: undefined });
   expect(await acceptAll()).toBe("\uFEFFstart\r\n\r\nend\r\n\r\n一两三\r\n\r\nlast");
 });
+
+it("purges with a document the withdrawn drafts of the proposal that made it", async () => {
+  const { workspace, proposals, documents } = await withDocuments();
+  const draft = (content: string, replaces?: string) =>
+    proposals.create(null, { create: { title: "T", content } }, { replaces });
+  const second = await draft("secret, long", (await draft("secret, longer")).id);
+  const { documentId } = await proposals.accept((await draft("secret", second.id)).id);
+  await documents.purge(documentId);
+  expect((await workspace.export()).proposals).toEqual([]);
+});

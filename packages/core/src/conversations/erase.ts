@@ -10,7 +10,7 @@ export type EraseQuotes = (transaction: Transaction, scope: string, sessionId: s
 export async function deleteConversation(
   transaction: Transaction,
   sessionId: string,
-  eraseQuotes?: EraseQuotes,
+  eraseQuotes: EraseQuotes,
 ): Promise<void> {
   const conversation = await findConversation(transaction, sessionId);
   if (!conversation) throw conversationNotFound(sessionId);
@@ -22,7 +22,7 @@ export async function deleteConversation(
   ]);
   for (const { id, sourceQuote } of learned)
     if (sourceQuote !== null) transaction.update("documents", [id], { sourceQuote: null });
-  await eraseQuotes?.(transaction, scope, sessionId);
+  await eraseQuotes(transaction, scope, sessionId);
   await removeFromIndex(transaction, [{ type: "conversation", scope, id: sessionId }]);
   transaction.delete("conversations", [key]);
   transaction.delete("messages", [key]);

@@ -20,9 +20,8 @@ import { appendMessages } from "./write.ts";
 export { eraseConversations } from "./erase.ts";
 export { digestPurpose, messageKey } from "./rows.ts";
 export { messageSource } from "./search-source.ts";
-export { conversationTransfer } from "./transfer.ts";
 
-export function createConversations(handle: Handle, eraseQuotes?: EraseQuotes): Conversations {
+export function createConversations(handle: Handle, eraseQuotes: EraseQuotes): Conversations {
   const parseSession = (sessionId: unknown): string => parseInput(identifier, sessionId, "sessionId");
   const write = <Result>(
     sessionId: string,

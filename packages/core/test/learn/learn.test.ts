@@ -182,6 +182,20 @@ describe("a changed fact supersedes the old one", () => {
   });
 });
 
+it.each([
+  ["I live in Lisbon", "Lives in Lisbon", 1],
+  ["The user is vegan.", "Vegan", 1],
+  ["I have a parrot", "Has a parrot", 1],
+  ["用户住在杭州", "住在杭州", 1],
+  ["My sister lives in Lisbon", "Lives in Lisbon", 2],
+  ["The user works in Lisbon", "Lives in Lisbon", 2],
+])("beside the tool's %j, the learner's %j makes %i", async (stored, content, count) => {
+  const { workspace, memory } = open();
+  await memory.remember({ content: stored, sessionId: "s" });
+  await learn(workspace, [user(content)], { model: suggesting({ quote: content, content }), sessionId: "s" });
+  expect(await contents(memory)).toHaveLength(count);
+});
+
 it("keeps no quote of a conversation that is deleted while the model answers", async () => {
   const { workspace, memory, conversations } = open();
   await conversations.append("s", [{ role: "user", text: "I moved to Porto." }]);

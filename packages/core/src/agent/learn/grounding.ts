@@ -21,6 +21,8 @@ const stemLength = 4;
 /** The share of a fact's words that must come from the conversation. */
 const leastSupport = 0.5;
 
+const subject = /^\s*(?:(?:(?:the )?user(?:['’]s)?|i(?:['’]m)?|my)\s+)?(?:(?:am|is)\s+)?(?:(?:用户|我)的?)?/i;
+
 const question = /^\W*(?:what|which|who|where|when|how|why|do|did|am)\b|[?？吗呢]\s*$|什么|哪/i;
 
 /** Letters, digits and the signs of "C++" and "C#". A model may copy spacing, letter case and punctuation loosely. */
@@ -29,6 +31,16 @@ export function foldWords(text: string): string {
     .normalize("NFKC")
     .toLowerCase()
     .replace(/[^\p{L}\p{N}+#]+/gu, "");
+}
+
+/** Alike for "I live in Lisbon", "The user lives in Lisbon" and "Lives in Lisbon", as a tool and the learner may put it. */
+export function foldFact(text: string): string {
+  return foldWords(
+    text
+      .replace(subject, "")
+      .replace(/\bhave\b/gi, "has")
+      .replace(/(?<=[a-z]{3})s\b/gi, ""),
+  );
 }
 
 function findStems(text: string): Set<string> {

@@ -3,7 +3,7 @@ import type { RememberInput, StoredMemory } from "../../api/memory.ts";
 import { identifier, text } from "../../api/values.ts";
 import { endOfDay } from "../../calendar-day.ts";
 import { holdsCredential } from "../../credentials.ts";
-import { findQuoted, foldWords, isGrounded } from "./grounding.ts";
+import { findQuoted, foldFact, foldWords, isGrounded } from "./grounding.ts";
 import type { Utterance } from "./utterances.ts";
 
 export interface Skipped {
@@ -70,7 +70,7 @@ function judgeFact(suggestion: unknown, { utterances, shown, sessionId, timeZone
   const replaced =
     shown.get(parsed.replaces ?? "") ??
     memories.find(({ key }) => key && parsed.key && foldWords(key) === foldWords(parsed.key));
-  if (memories.some((memory) => foldWords(memory.content) === foldWords(content))) return skip("known");
+  if (memories.some((memory) => foldFact(memory.content) === foldFact(content))) return skip("known");
   if (!isGrounded(parsed, said, replaced?.content)) return skip("unsupported");
   const expiry = until === undefined ? undefined : endOfDay(until, timeZone);
   if (expiry !== undefined && expiry <= Date.now()) return skip("expired");

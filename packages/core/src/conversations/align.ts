@@ -3,7 +3,7 @@ import type { MessageRow } from "./rows.ts";
 type Said = Pick<MessageRow, "role" | "text">;
 
 /** A stretch in which the transcript and the stored messages agree. It starts with a message of the user's. */
-export interface Run {
+export interface SharedRun {
   /** Where it starts in each. */
   given: number;
   stored: number;
@@ -17,9 +17,9 @@ function isSame(a: Said | undefined, b: Said | undefined): boolean {
   return a !== undefined && a.role === b?.role && a.text === b.text;
 }
 
-function findRuns(transcript: readonly Said[], tail: readonly MessageRow[]): Run[] {
+function findRuns(transcript: readonly Said[], tail: readonly MessageRow[]): SharedRun[] {
   return transcript.flatMap((message, given) =>
-    tail.flatMap((row, stored): Run[] => {
+    tail.flatMap((row, stored): SharedRun[] => {
       if (message.role !== "user" || !isSame(message, row)) return [];
       let length = 1;
       while (isSame(transcript[given + length], tail[stored + length])) length++;
@@ -36,17 +36,17 @@ export function align(
   transcript: readonly Said[],
   tail: readonly MessageRow[],
   skipped: number,
-): Run | undefined {
+): SharedRun | undefined {
   const lastAsked = tail.findLastIndex((row) => row.role === "user");
-  const reachesEnd = (run: Run): boolean => run.stored + run.length > lastAsked;
-  const isExpected = (run: Run): boolean => tail[run.stored]?.position === skipped + run.given;
-  const score = (run: Run): number =>
+  const reachesEnd = (run: SharedRun): boolean => run.stored + run.length > lastAsked;
+  const isExpected = (run: SharedRun): boolean => tail[run.stored]?.position === skipped + run.given;
+  const score = (run: SharedRun): number =>
     run.length +
     (reachesEnd(run) && (run.given === 0 || run.length > 1) ? bonus * (isExpected(run) ? 2 : 1) : 0);
   const runs = findRuns(transcript, tail)
     .filter((run) => run.length > 1 || reachesEnd(run))
     .sort((a, b) => score(b) - score(a) || b.stored - a.stored);
-  const follows = (run: Run, last: Run): boolean =>
+  const follows = (run: SharedRun, last: SharedRun): boolean =>
     run.given >= last.given + last.length && run.stored >= last.stored + last.length && run.length > 1;
   let [best] = runs;
   for (let next = best; next; next = runs.find((run) => best && follows(run, best))) best = next;

@@ -3,15 +3,15 @@ import { digestOf } from "../hash.ts";
 import { writeScope } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
 import type { Transaction } from "../kernel/transaction.ts";
-import { align, type Run } from "./align.ts";
+import { align, type SharedRun } from "./align.ts";
 import { digestPurpose, type MessageRow } from "./rows.ts";
-import { type Destination, storeMessages } from "./write.ts";
+import { type MessagePlace, storeMessages } from "./write.ts";
 
 /** How far back an edited message is looked for. */
 const longestTail = 1000;
 
 /** Where the provider keeps the history, the same question is a new turn, unless its answer goes on from the stored one. */
-function alignPartial({ messages }: RecordInput, tail: readonly MessageRow[]): Run | undefined {
+function alignPartial({ messages }: RecordInput, tail: readonly MessageRow[]): SharedRun | undefined {
   const run = align(messages, tail, Number.NaN);
   if (!run) return undefined;
   const [stored, given] = [tail[run.stored + run.length], messages[run.given + run.length]];
@@ -22,7 +22,7 @@ function alignPartial({ messages }: RecordInput, tail: readonly MessageRow[]): R
 function finishAnswer(
   handle: Handle,
   transaction: Transaction,
-  destination: Destination,
+  destination: MessagePlace,
   last: MessageRow | undefined,
   { messages }: RecordInput,
 ): MessageRow[] {

@@ -10,7 +10,7 @@ import { type Transaction, thisCommit } from "../kernel/transaction.ts";
 import type { ConversationRow, MessageRow } from "./rows.ts";
 
 /** Where new messages go: after those of `conversation`, or from `position` on in their place. */
-export interface Destination {
+export interface MessagePlace {
   sessionId: string;
   conversation: ConversationRow | undefined;
   position?: number;
@@ -56,7 +56,7 @@ export function storeMessages(
     position: first = conversation?.messageCount ?? 0,
     purpose,
     previous,
-  }: Destination,
+  }: MessagePlace,
   messages: readonly NewMessage[],
 ): MessageRow[] {
   const scope = writeScope(transaction);

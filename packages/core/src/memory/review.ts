@@ -4,7 +4,7 @@ import { foldKey, foldText } from "../documents/memory-digests.ts";
 import { readDocument } from "../documents/rows.ts";
 import type { Handle } from "../kernel/handle.ts";
 import { makeStyle } from "./render/style.ts";
-import type { Note } from "./rows.ts";
+import type { MemoryNote } from "./rows.ts";
 import { packAll } from "./select/packing.ts";
 import { startMemoryRanking } from "./select/rank.ts";
 import { readSurvey } from "./select/survey.ts";
@@ -37,7 +37,7 @@ function compare(
   handle: Handle,
   content: string,
   given: number | undefined,
-  isSelf: (note: Note) => boolean,
+  isSelf: (note: MemoryNote) => boolean,
 ): Promise<MemoryReview> {
   return handle.read(async (snapshot) => {
     const measure = async () => {

@@ -27,14 +27,14 @@ export const noteColumns = [
 ] as const;
 
 /** As much of a memory as a prompt shows. */
-export type Note = Pick<MemoryRow, (typeof noteColumns)[number]>;
+export type MemoryNote = Pick<MemoryRow, (typeof noteColumns)[number]>;
 
 /** A scope's live memories, in the order of their last change. */
 export function liveMemories(scope: string) {
   return { table: "documents", index: "changes", prefix: [scope, "memory", 0] } as const;
 }
 
-export function isExpired({ expiresAt }: Pick<Note, "expiresAt">, now: number): boolean {
+export function isExpired({ expiresAt }: Pick<MemoryNote, "expiresAt">, now: number): boolean {
   return expiresAt !== null && expiresAt <= now;
 }
 

@@ -12,7 +12,7 @@ const reach = 2000;
 const leastShare = 0.5;
 
 /** Whether a message with these words says what the memory does. */
-export function tellsOf(memory: ReadonlySet<string>, message: ReadonlySet<string>): boolean {
+export function restatesMemory(memory: ReadonlySet<string>, message: ReadonlySet<string>): boolean {
   const shared = countShared(memory, message);
   return shared > 0 && shared >= memory.size * leastShare;
 }
@@ -63,7 +63,7 @@ export async function muteSources(
     for (const message of messages.values()) {
       const words = factWords(message.text);
       await pace();
-      const tells = named.has(message.id) || facts.some((fact) => tellsOf(fact, words));
+      const tells = named.has(message.id) || facts.some((fact) => restatesMemory(fact, words));
       if (!tells && message.id !== request?.id) continue;
       transaction.update("messages", messageKey(message), { muted: 1 });
       if (message.role !== "user") continue;

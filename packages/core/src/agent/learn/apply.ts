@@ -2,7 +2,7 @@ import { AgentDocsError } from "../../api/errors.ts";
 import type { RememberInput, StoredMemory } from "../../api/memory.ts";
 import type { Workspace } from "../../api/workspace.ts";
 import { memoryWriteNeedsConsent } from "../approval/memory-effect.ts";
-import type { Skipped, Verdict } from "./suggestions.ts";
+import type { Judgement, Skipped } from "./suggestions.ts";
 
 export type LearningWorkspace = Pick<Workspace, "memory" | "proposals" | "documents">;
 
@@ -40,20 +40,22 @@ async function planWrite({ memory }: LearningWorkspace, input: RememberInput): P
   return { input: { ...input, key: undefined, replaces: null }, memory: null, unseen };
 }
 
-export function planWrites(workspace: LearningWorkspace, verdicts: readonly Verdict[]): Promise<Write[]> {
+export function planWrites(workspace: LearningWorkspace, judgements: readonly Judgement[]): Promise<Write[]> {
   return Promise.all(
-    verdicts.flatMap((verdict) => (verdict.kind === "remember" ? planWrite(workspace, verdict.input) : [])),
+    judgements.flatMap((judgement) =>
+      judgement.kind === "remember" ? planWrite(workspace, judgement.input) : [],
+    ),
   );
 }
 
-/** `digests` are of the messages that the verdicts came from. They are marked in the commit that stores the facts. */
-export async function applyVerdicts(
+/** `digests` are of the messages that the judgements came from. They are marked in the commit that stores the facts. */
+export async function applyJudgements(
   workspace: LearningWorkspace,
   {
-    verdicts,
+    judgements,
     writes,
     digests,
-  }: { verdicts: readonly Verdict[]; writes: readonly Write[]; digests: string[] },
+  }: { judgements: readonly Judgement[]; writes: readonly Write[]; digests: string[] },
   { sessionId, needsApproval }: { sessionId?: string; needsApproval?: boolean },
   learned: Learned,
 ): Promise<"stored" | "lost"> {
@@ -80,10 +82,11 @@ export async function applyVerdicts(
     learned.pending.push({ proposalId: id, action: "remember", content: input.content });
   }
   const handled = new Set(writes.map(({ memory }) => memory?.id));
-  for (const verdict of verdicts) {
-    if (verdict.kind === "skip") learned.skipped.push({ reason: verdict.reason, content: verdict.content });
-    if (verdict.kind !== "forget" || handled.has(verdict.memory.id)) continue;
-    const { id, content } = verdict.memory;
+  for (const judgement of judgements) {
+    if (judgement.kind === "skip")
+      learned.skipped.push({ reason: judgement.reason, content: judgement.content });
+    if (judgement.kind !== "forget" || handled.has(judgement.memory.id)) continue;
+    const { id, content } = judgement.memory;
     handled.add(id);
     if (needsApproval === false) {
       await workspace.documents.delete(id, origin);

@@ -9,7 +9,7 @@ import type { StoredMemory } from "../../api/memory.ts";
 import { timeZone } from "../../api/search.ts";
 import { checkOptionNames, parseInput, text } from "../../api/values.ts";
 import { checkWorkspace, sessionOf } from "../options.ts";
-import { applyVerdicts, type Learned, type LearningWorkspace, planWrites } from "./apply.ts";
+import { applyJudgements, type Learned, type LearningWorkspace, planWrites } from "./apply.ts";
 import { writeLearnerPrompt } from "./prompt.ts";
 import { judgeAnswer } from "./suggestions.ts";
 import { type LearnMessage, readUtterances, type Utterance } from "./utterances.ts";
@@ -77,10 +77,10 @@ async function learnFrom(
     const utterances = messages.flatMap(({ index }) => batch[index] ?? []);
     const nearest = [...holders.values(), ...memories.filter(({ id }) => !holders.has(id))];
     answer ??= await askLearner(utterances, nearest, options);
-    const verdicts = judgeAnswer(answer.text, { utterances, shown: answer.shown, sessionId, timeZone });
-    if (verdicts === "malformed") return void learned.skipped.push({ reason: "malformed" });
+    const judgements = judgeAnswer(answer.text, { utterances, shown: answer.shown, sessionId, timeZone });
+    if (judgements === "malformed") return void learned.skipped.push({ reason: "malformed" });
 
-    const writes = await planWrites(workspace, verdicts);
+    const writes = await planWrites(workspace, judgements);
     const news = writes
       .flatMap(({ unseen }) => unseen ?? [])
       .filter(({ id, version }) => holders.get(id)?.version !== version);
@@ -90,7 +90,7 @@ async function learnFrom(
       continue;
     }
     const digests = messages.map(({ digest }) => digest);
-    if ((await applyVerdicts(workspace, { verdicts, writes, digests }, options, learned)) === "stored")
+    if ((await applyJudgements(workspace, { judgements, writes, digests }, options, learned)) === "stored")
       return;
   }
 }

@@ -18,7 +18,7 @@ export interface Skipped {
 }
 
 /** What code makes of one of the model's suggestions. */
-export type Verdict =
+export type Judgement =
   | { kind: "remember"; input: RememberInput }
   | { kind: "forget"; memory: StoredMemory }
   | ({ kind: "skip" } & Skipped);
@@ -57,11 +57,11 @@ function parseAnswer(output: string): z.output<typeof answer> | undefined {
   }
 }
 
-function judgeFact(suggestion: unknown, { utterances, shown, sessionId, timeZone }: Lesson): Verdict {
+function judgeFact(suggestion: unknown, { utterances, shown, sessionId, timeZone }: Lesson): Judgement {
   const parsed = fact.safeParse(suggestion).data;
   if (!parsed) return { kind: "skip", reason: "malformed" };
   const { content, quote, category, until } = parsed;
-  const skip = (reason: Skipped["reason"]): Verdict => ({ kind: "skip", reason, content });
+  const skip = (reason: Skipped["reason"]): Judgement => ({ kind: "skip", reason, content });
   if ([content, quote, parsed.key ?? ""].some(holdsCredential)) return { kind: "skip", reason: "secret" };
   const said = findQuoted(utterances, quote);
   if (!said) return skip("unquoted");
@@ -88,7 +88,7 @@ function judgeFact(suggestion: unknown, { utterances, shown, sessionId, timeZone
   return { kind: "remember", input };
 }
 
-function judgeRetraction(suggestion: unknown, { utterances, shown }: Lesson): Verdict {
+function judgeRetraction(suggestion: unknown, { utterances, shown }: Lesson): Judgement {
   const parsed = retraction.safeParse(suggestion).data;
   if (!parsed) return { kind: "skip", reason: "malformed" };
   const memory = shown.get(parsed.id);
@@ -99,7 +99,7 @@ function judgeRetraction(suggestion: unknown, { utterances, shown }: Lesson): Ve
 }
 
 /** The model only suggests. Each suggestion is checked here against what the user really said. */
-export function judgeAnswer(output: string, lesson: Lesson): Verdict[] | "malformed" {
+export function judgeAnswer(output: string, lesson: Lesson): Judgement[] | "malformed" {
   const parsed = parseAnswer(output);
   if (!parsed) return "malformed";
   const { remember = [], forget = [] } = parsed;

@@ -14,7 +14,7 @@ export interface Statement extends Pick<RememberInput, "sessionId" | "source"> {
 }
 
 /** One memory, as the inputs so far leave it. */
-export interface Target extends Pick<RememberInput, "category" | "pinned" | "tags" | "metadata"> {
+export interface PlannedMemory extends Pick<RememberInput, "category" | "pinned" | "tags" | "metadata"> {
   /** Undefined for a memory that the inputs create. */
   stored: MemoryRow | undefined;
   current: Statement;
@@ -25,17 +25,17 @@ export interface Target extends Pick<RememberInput, "category" | "pinned" | "tag
   passed: Statement[];
 }
 
-export interface Effect extends Pick<Remembered, "outcome" | "superseded"> {
-  target: Target;
+export interface PlannedOutcome extends Pick<Remembered, "outcome" | "superseded"> {
+  target: PlannedMemory;
 }
 
 /** The same words under another key or another title are another fact, as "Blue" is for a car and for a wall. */
-function isRepeat(target: Target, { key, title }: RememberInput): boolean {
+function isRepeat(target: PlannedMemory, { key, title }: RememberInput): boolean {
   const kept = ownTitle(target.title, target.current.content);
   return (!key || !target.key) && (!title || !kept || foldText(title) === foldText(kept));
 }
 
-function changedMeanwhile(found: Target | undefined): AgentDocsError {
+function changedMeanwhile(found: PlannedMemory | undefined): AgentDocsError {
   const { id, version, text } = found?.stored ?? {};
   if (id === undefined)
     return new AgentDocsError("conflict", "The memory has been deleted, and nothing was written.");
@@ -46,9 +46,9 @@ function changedMeanwhile(found: Target | undefined): AgentDocsError {
 /** Works out what each input does, in turn, to the stored memories and to those of the inputs before it. */
 export class RememberPlan {
   readonly #now: number;
-  readonly #byId = new Map<string, Target>();
-  readonly #byKey = new Map<string, Target>();
-  readonly #byText = new Map<string, Set<Target>>();
+  readonly #byId = new Map<string, PlannedMemory>();
+  readonly #byKey = new Map<string, PlannedMemory>();
+  readonly #byText = new Map<string, Set<PlannedMemory>>();
 
   /** `stored` holds every live memory that an input may concern, with the time of its text. */
   constructor(stored: readonly { row: MemoryRow; at: number }[], now: number) {
@@ -70,13 +70,13 @@ export class RememberPlan {
   }
 
   /** The memory that the input would rewrite or repeat. */
-  find(input: RememberInput): Target | undefined {
+  find(input: RememberInput): PlannedMemory | undefined {
     const holder = input.key === undefined ? undefined : this.#byKey.get(foldKey(input.key));
     if (holder || input.replaces) return holder ?? this.#byId.get(input.replaces?.id ?? "");
     return [...(this.#byText.get(foldText(input.content)) ?? [])].find((twin) => isRepeat(twin, input));
   }
 
-  add(input: RememberInput): Effect {
+  add(input: RememberInput): PlannedOutcome {
     const { content, key, replaces, sessionId, source } = input;
     const statement = { content, at: fromIso(input.at) ?? this.#now, sessionId, source };
     const found = this.find(input);
@@ -112,7 +112,7 @@ export class RememberPlan {
   }
 
   /** New text keeps the pin and the category, but not the title or the expiry, which were of the old fact. */
-  #set(effect: Effect, input: RememberInput): Effect {
+  #set(effect: PlannedOutcome, input: RememberInput): PlannedOutcome {
     const { target } = effect;
     const isNewText = effect.outcome !== "unchanged";
     if (isNewText || input.expiresAt !== undefined || isExpired(target, this.#now))
@@ -127,7 +127,7 @@ export class RememberPlan {
     return effect;
   }
 
-  #file(target: Target): void {
+  #file(target: PlannedMemory): void {
     if (target.key !== null) this.#byKey.set(foldKey(target.key), target);
     const folded = foldText(target.current.content);
     this.#byText.set(folded, (this.#byText.get(folded) ?? new Set()).add(target));
@@ -148,6 +148,13 @@ export function rememberedFields(
   return { ...Object.fromEntries(changed), key: target.key };
 }
 
-export function toFieldPatch({ title, category, pinned, tags, metadata, expiresAt }: Target): FieldPatch {
+export function toFieldPatch({
+  title,
+  category,
+  pinned,
+  tags,
+  metadata,
+  expiresAt,
+}: PlannedMemory): FieldPatch {
   return { title, category, pinned, tags, metadata, expiresAt: toIso(expiresAt) };
 }

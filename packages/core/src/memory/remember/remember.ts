@@ -8,7 +8,7 @@ import { pace } from "../../kernel/pace.ts";
 import { fromIso } from "../../kernel/time.ts";
 import type { Snapshot, Transaction } from "../../kernel/transaction.ts";
 import { liveMemories, type MemoryRow, memoryRowColumns } from "../rows.ts";
-import { type Effect, RememberPlan, type Target } from "./plan.ts";
+import { type PlannedMemory, type PlannedOutcome, RememberPlan } from "./plan.ts";
 import { createMemoryRow, rewriteMemoryRow } from "./write.ts";
 
 /** Past this many new memories, one check that no other has been written is cheaper than a check of each. */
@@ -58,7 +58,7 @@ async function readTextTime(snapshot: Snapshot, row: MemoryRow): Promise<number>
 function restOnBeingFirst(
   transaction: Transaction,
   scope: string,
-  targets: readonly Target[],
+  targets: readonly PlannedMemory[],
   known: ReadonlySet<string>,
   readAt = 0,
 ): void {
@@ -116,7 +116,7 @@ export async function rememberAllIn(
   );
 
   const plan = new RememberPlan(stored, transaction.now);
-  const effects: Effect[] = [];
+  const effects: PlannedOutcome[] = [];
   for (const input of inputs) {
     effects.push(plan.add({ ...input, sessionId: input.sessionId ?? author.sessionId }));
     await pace();
@@ -125,7 +125,7 @@ export async function rememberAllIn(
   restOnBeingFirst(transaction, scope, targets, new Set(rows.flatMap((row) => row.digest ?? [])), readAt);
 
   const storedById = new Map(stored.map((memory) => [memory.row.id, memory]));
-  const written = new Map<Target, MemoryRow>();
+  const written = new Map<PlannedMemory, MemoryRow>();
   // Started together, the rewrites share their read.
   await Promise.all(
     targets.map(async (target) => {

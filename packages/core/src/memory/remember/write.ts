@@ -7,7 +7,7 @@ import { updateDocument } from "../../documents/write.ts";
 import type { Handle } from "../../kernel/handle.ts";
 import { Stale, type Transaction, thisCommit } from "../../kernel/transaction.ts";
 import type { MemoryRow } from "../rows.ts";
-import { type Statement, type Target, toFieldPatch } from "./plan.ts";
+import { type PlannedMemory, type Statement, toFieldPatch } from "./plan.ts";
 
 function sourceColumns({ sessionId, source }: Statement): Partial<DocumentRow> {
   return {
@@ -42,7 +42,7 @@ function addVersions(
 export function createMemoryRow(
   handle: Handle,
   transaction: Transaction,
-  { stored: _, current, passed, ...fields }: Target,
+  { stored: _, current, passed, ...fields }: PlannedMemory,
   author: Author,
   arrival: number,
 ): MemoryRow {
@@ -69,7 +69,7 @@ export function createMemoryRow(
 export async function rewriteMemoryRow(
   handle: Handle,
   transaction: Transaction,
-  target: Target,
+  target: PlannedMemory,
   stored: { row: MemoryRow; at: number },
   author: Author,
 ): Promise<MemoryRow> {

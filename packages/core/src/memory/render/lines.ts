@@ -1,6 +1,6 @@
 import { titleFromContent } from "../../documents/excerpt.ts";
 import type { Row } from "../../storage/tables.ts";
-import type { Note } from "../rows.ts";
+import type { MemoryNote } from "../rows.ts";
 import { inert } from "./inert.ts";
 import type { Style } from "./style.ts";
 
@@ -12,7 +12,7 @@ export interface Headed {
 
 /** A memory as a model sees it. */
 export interface Line extends Headed {
-  note: Note;
+  note: MemoryNote;
   clipped: boolean;
 }
 
@@ -40,12 +40,12 @@ function label(value: string): string {
 }
 
 /** A key's text dates from when it was last written. */
-function learnedAt(note: Note): number {
+function learnedAt(note: MemoryNote): number {
   return note.key === null ? note.createdAt : note.updatedAt;
 }
 
 /** Pinned, then each standing category, then all that goes by date. */
-function rankSection({ pinned, category }: Note): number {
+function rankSection({ pinned, category }: MemoryNote): number {
   if (pinned) return -1;
   const index = standingCategories.indexOf(category ?? "");
   return index < 0 ? standingCategories.length : index;
@@ -55,7 +55,7 @@ function clip(text: string): string {
   return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(clipBytes)).read);
 }
 
-export function writeLine({ wording, ownScope, day }: Style, note: Note, clipped = false): Line {
+export function writeLine({ wording, ownScope, day }: Style, note: MemoryNote, clipped = false): Line {
   const heading = note.pinned
     ? wording.pinned
     : (standingCategories[rankSection(note)] ?? day(learnedAt(note)));

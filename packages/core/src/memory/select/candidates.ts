@@ -3,8 +3,8 @@ import type { Handle } from "../../kernel/handle.ts";
 import type { Snapshot } from "../../kernel/transaction.ts";
 import type { Row } from "../../storage/tables.ts";
 import type { Style } from "../render/style.ts";
-import type { Note } from "../rows.ts";
-import { tellsOf } from "../sources.ts";
+import type { MemoryNote } from "../rows.ts";
+import { restatesMemory } from "../sources.ts";
 import { factWords } from "../words.ts";
 import { packAll } from "./packing.ts";
 import { type Recalled, recallExcerpts, startMemoryRanking } from "./rank.ts";
@@ -14,7 +14,7 @@ import { readSurvey, type Survey } from "./survey.ts";
 export interface Candidates {
   survey: Survey;
   /** The memories that match the user's message, best first. None if all memories fit the budget. */
-  relevant: Note[];
+  relevant: MemoryNote[];
   /** From other conversations, best first. */
   excerpts: Recalled[];
   mayRecall(message: Row<"messages">): boolean;
@@ -53,14 +53,14 @@ export async function readCandidates(
 }
 
 /** The candidates as if these memories had been deleted. */
-export function withoutMemories(candidates: Candidates, forgotten: readonly Note[]): Candidates {
+export function withoutMemories(candidates: Candidates, forgotten: readonly MemoryNote[]): Candidates {
   const gone = forgotten.filter(candidates.survey.isCurrent);
   if (gone.length === 0) return candidates;
-  const isCurrent = (note: Note): boolean =>
+  const isCurrent = (note: MemoryNote): boolean =>
     candidates.survey.isCurrent(note) && !gone.some(({ id }) => id === note.id);
   const mayRecall = (message: Row<"messages">): boolean =>
     candidates.mayRecall(message) &&
-    !gone.some((note) => tellsOf(factWords(note.text ?? ""), factWords(message.text)));
+    !gone.some((note) => restatesMemory(factWords(note.text ?? ""), factWords(message.text)));
   const survey = { ...candidates.survey, isCurrent, total: candidates.survey.total - gone.length };
   for (const name of ["pinned", "instruction", "identity", "preference", "keyed", "newest"] as const)
     survey[name] = survey[name].filter(isCurrent);

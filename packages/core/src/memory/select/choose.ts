@@ -1,11 +1,11 @@
 import type { Contents, Frame } from "../render/block.ts";
 import { sortExcerpts, sortLines } from "../render/lines.ts";
 import type { Style } from "../render/style.ts";
-import type { Note } from "../rows.ts";
+import type { MemoryNote } from "../rows.ts";
 import type { Candidates } from "./candidates.ts";
 import { type Packing, packAll, startPacking } from "./packing.ts";
 
-export interface Block extends Contents {
+export interface ChosenBlock extends Contents {
   frame: Frame;
 }
 
@@ -19,7 +19,7 @@ const excerptShare = 1 / 4;
 function packSome(
   style: Style,
   { survey, relevant, excerpts, today }: Candidates,
-  fresh: readonly Note[],
+  fresh: readonly MemoryNote[],
   bare: boolean,
 ): Packing {
   const { pinned, instruction, identity, keyed, preference, newest } = survey;
@@ -42,9 +42,13 @@ function packSome(
 }
 
 /** `fresh` is recent writes, which should show whether they match the message or not. */
-export function chooseBlock(style: Style, candidates: Candidates, fresh: readonly Note[] = []): Block {
+export function chooseBlock(
+  style: Style,
+  candidates: Candidates,
+  fresh: readonly MemoryNote[] = [],
+): ChosenBlock {
   const { survey, today } = candidates;
-  const finish = ({ lines, excerpts }: Packing, bare: boolean): Block => ({
+  const finish = ({ lines, excerpts }: Packing, bare: boolean): ChosenBlock => ({
     frame: { omitted: Math.max(survey.total - lines.size, 0), bare },
     lines: sortLines(lines.values()),
     excerpts: sortExcerpts(excerpts),

@@ -1,7 +1,7 @@
 import { type Frame, renderBlock } from "../render/block.ts";
 import { type Excerpt, type Line, writeExcerpt, writeLine } from "../render/lines.ts";
 import type { Style } from "../render/style.ts";
-import type { Note } from "../rows.ts";
+import type { MemoryNote } from "../rows.ts";
 import type { Survey } from "./survey.ts";
 
 /** No token is longer than this, so text past it cannot fit and need not be counted. */
@@ -30,13 +30,13 @@ export class Packing {
   }
 
   /** Adds the whole memory if it fits. */
-  addWhole(note: Note): boolean {
+  addWhole(note: MemoryNote): boolean {
     const line = writeLine(this.#style, note);
     return this.#place(line, this.#measure(line), this.room);
   }
 
   /** Adds the memory if `used` stays within `limit`. One that would crowd out the rest is clipped. */
-  add(note: Note, limit: number = this.room): boolean {
+  add(note: MemoryNote, limit: number = this.room): boolean {
     if (this.lines.has(note.id)) return true;
     const whole = writeLine(this.#style, note);
     const cost = this.#measure(whole);
@@ -47,7 +47,7 @@ export class Packing {
   }
 
   /** Adds from the start of `notes` until `limit` tokens are used. False if some were left out. */
-  fill(notes: readonly Note[], limit: number = this.room): boolean {
+  fill(notes: readonly MemoryNote[], limit: number = this.room): boolean {
     let misses = 0;
     for (const note of notes) if (!this.add(note, limit) && ++misses === patience) break;
     return misses === 0;

@@ -2,7 +2,7 @@ import { foldKey } from "../../documents/memory-digests.ts";
 import { visibleScopes } from "../../kernel/access.ts";
 import type { Snapshot } from "../../kernel/transaction.ts";
 import type { Range } from "../../storage/contract.ts";
-import { isExpired, liveMemories, type Note, noteColumns } from "../rows.ts";
+import { isExpired, liveMemories, type MemoryNote, noteColumns } from "../rows.ts";
 
 /** The memories that may go in a block whatever the message is. Each list has the last changed first. */
 export interface Survey {
@@ -10,16 +10,16 @@ export interface Survey {
   seq: number;
   /** How many memories are neither deleted nor expired. */
   total: number;
-  pinned: Note[];
-  instruction: Note[];
-  identity: Note[];
-  preference: Note[];
-  keyed: Note[];
-  newest: Note[];
+  pinned: MemoryNote[];
+  instruction: MemoryNote[];
+  identity: MemoryNote[];
+  preference: MemoryNote[];
+  keyed: MemoryNote[];
+  newest: MemoryNote[];
   /** `newest` has every memory that changed after this sequence number. */
   coversAfter: number;
   /** Whether a memory is live, has not expired, and has no key that an earlier scope holds. */
-  isCurrent(note: Note): boolean;
+  isCurrent(note: MemoryNote): boolean;
 }
 
 /** An id, a word or two and a line break. A list of budget / this many memories is all that a block can take. */
@@ -30,13 +30,15 @@ export async function readSurvey(snapshot: Snapshot, budget: number): Promise<Su
   const scopes = visibleScopes(snapshot);
   const table = "documents";
   const limit = Math.min(Math.ceil(budget / shortLine) + 1, 2 ** 20);
-  const list = (range: (scope: string) => Omit<Range, "table" | "columns" | "count">): Promise<Note[][]> =>
+  const list = (
+    range: (scope: string) => Omit<Range, "table" | "columns" | "count">,
+  ): Promise<MemoryNote[][]> =>
     snapshot.readLatest(
       scopes.map(
         (scope) => ({ ...range(scope), table, columns: noteColumns, reverse: true, limit }) as const,
       ),
     );
-  const inCategory = (name: string): Promise<Note[][]> =>
+  const inCategory = (name: string): Promise<MemoryNote[][]> =>
     list((scope) => ({ index: "category", prefix: [scope, name, 0] }));
   const count = async (range: (scope: string) => Range): Promise<number> => {
     const counts = await snapshot.readLatest(
@@ -66,13 +68,13 @@ export async function readSurvey(snapshot: Snapshot, budget: number): Promise<Su
   for (const [precedence, rows] of [...ownKeys.entries()].reverse())
     for (const row of rows)
       if (!isExpired(row, snapshot.now)) firstHolders.set(foldKey(row.key ?? ""), precedence);
-  const isOverridden = ({ key, scope }: Note): boolean =>
+  const isOverridden = ({ key, scope }: MemoryNote): boolean =>
     key !== null &&
     firstHolders.size > 0 &&
     (firstHolders.get(foldKey(key)) ?? scopes.length) < scopes.indexOf(scope);
-  const isCurrent = (note: Note): boolean =>
+  const isCurrent = (note: MemoryNote): boolean =>
     !note.deleted && !isExpired(note, snapshot.now) && !isOverridden(note);
-  const merge = (lists: Note[][]): Note[] =>
+  const merge = (lists: MemoryNote[][]): MemoryNote[] =>
     lists
       .flat()
       .filter(isCurrent)

@@ -9,7 +9,7 @@ import type { Row } from "../../storage/tables.ts";
 import { type Contents, type Frame, renderAttachment, renderBlock } from "../render/block.ts";
 import { writeLine } from "../render/lines.ts";
 import type { Style } from "../render/style.ts";
-import { type Note, readMemories } from "../rows.ts";
+import { type MemoryNote, readMemories } from "../rows.ts";
 import type { Entry } from "./entries.ts";
 import { type ProposalOutcomes, readDecisions } from "./outcomes.ts";
 
@@ -22,7 +22,7 @@ export interface Addition extends Contents {
 
 export type Replay =
   /** `notes` and `messages` are what the prompt shows, as those are now. */
-  | { kind: "replayed"; turn: MemoryTurn; notes: Note[]; messages: Row<"messages">[] }
+  | { kind: "replayed"; turn: MemoryTurn; notes: MemoryNote[]; messages: Row<"messages">[] }
   /** There is no path, or something in it has been purged. */
   | { kind: "lost" };
 
@@ -46,7 +46,7 @@ export function addToTurn(
 }
 
 /** The note as it was at an earlier version. Unlike `history.get`, it works on a deleted memory. */
-async function readVersion(snapshot: Snapshot, note: Note, version: number): Promise<Note> {
+async function readVersion(snapshot: Snapshot, note: MemoryNote, version: number): Promise<MemoryNote> {
   if (version === note.version) return note;
   const [[entry, ...later]] = await snapshot.readLatest([
     { table: "versions", prefix: [note.id], from: version, to: note.version, columns: ["at", "undo"] },

@@ -29,7 +29,7 @@ export interface MergeRules {
 }
 
 const isEmpty = ({ start, end }: Extent): boolean => start === end;
-const sizeOf = ({ start, end }: Extent): number => end - start;
+const measure = ({ start, end }: Extent): number => end - start;
 
 function areEqual({ ours, theirs }: Versions, inOurs: number, inTheirs: number, length: number): boolean {
   for (let index = 0; index < length; index++)
@@ -38,7 +38,7 @@ function areEqual({ ours, theirs }: Versions, inOurs: number, inTheirs: number, 
 }
 
 const sidesAgree = (versions: Versions, { ours, theirs }: MergeRegion): boolean =>
-  sizeOf(ours) === sizeOf(theirs) && areEqual(versions, ours.start, theirs.start, sizeOf(ours));
+  measure(ours) === measure(theirs) && areEqual(versions, ours.start, theirs.start, measure(ours));
 
 /** Gathers hunks that overlap, or that insert at one place, into regions. */
 function gatherRegions(hunks: readonly SidedHunk[], rules: MergeRules | undefined): MergeRegion[] {
@@ -94,7 +94,7 @@ function joinRepeat(versions: Versions, first: MergeRegion, second: MergeRegion)
   if (sidesAgree(versions, joined)) return joined;
   const { ours, theirs } = joined;
   const between = second.base.start - first.base.end;
-  const [head, tail] = [sizeOf(first[early]), sizeOf(second[late])];
+  const [head, tail] = [measure(first[early]), measure(second[late])];
   if (
     isEmpty(second.base) &&
     tail <= head &&

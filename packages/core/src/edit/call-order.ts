@@ -12,7 +12,7 @@ import { defaultEditLimits } from "./types.ts";
 type Sibling = PlacedChange & Pick<StoredChange, "vacated">;
 
 /** The siblings that are applied already, by whether they were written before or after. Each list is in that order. */
-export interface Siblings {
+export interface AppliedSiblings {
   earlier: readonly Sibling[];
   later: readonly Sibling[];
 }
@@ -63,7 +63,7 @@ function followVacancies(target: Target, applied: readonly Sibling[]): Target {
 function findNeighbours(
   reader: BlockReader,
   target: Target,
-  { earlier, later }: Siblings,
+  { earlier, later }: AppliedSiblings,
 ): { above: NodeLocation | undefined; below: NodeLocation | undefined } {
   const applied = [...earlier, ...later];
   const locate = (ref: string | undefined): NodeLocation | undefined =>
@@ -92,7 +92,7 @@ export function placeAmongSiblings(
   reader: BlockReader,
   asked: Target,
   content: string,
-  siblings: Siblings,
+  siblings: AppliedSiblings,
 ): Target {
   const target = followVacancies(asked, [...siblings.earlier, ...siblings.later]);
   const { above, below } = findNeighbours(reader, target, siblings);
@@ -126,7 +126,7 @@ export function placeAmongSiblings(
 export function orderAmongSiblings<Stored extends StoredChange>(
   reader: BlockReader,
   changes: readonly Stored[],
-  siblings: Siblings,
+  siblings: AppliedSiblings,
 ): Stored[] {
   return changes.map((change) => {
     const asked = findTarget(change);

@@ -27,17 +27,17 @@ export const put = (table: TableName, ...rows: StoredRow[]): Write => ({
   rows: rows.map((values) => wholeRow(table, values)),
 });
 
-export type Target = Pick<Context, "storage" | "user">;
+export type StorageUser = Pick<Context, "storage" | "user">;
 
-export async function write({ storage, user }: Target, ...operations: Write[]): Promise<void> {
+export async function write({ storage, user }: StorageUser, ...operations: Write[]): Promise<void> {
   const outcome = await storage.commit(user, null, { operations, kind: "content" });
   if (outcome === "stale") throw new Error("A commit that rests on nothing was stale");
 }
 
-export async function rows({ storage, user }: Target, query: Query): Promise<StoredRow[]> {
+export async function rows({ storage, user }: StorageUser, query: Query): Promise<StoredRow[]> {
   return (await storage.read(user, [query])).results.flat();
 }
 
-export async function column(target: Target, name: string, query: Query): Promise<unknown[]> {
+export async function column(target: StorageUser, name: string, query: Query): Promise<unknown[]> {
   return (await rows(target, query)).map((row) => row[name]);
 }

@@ -2,7 +2,7 @@ import type { Key, Range, StoredRow, Value } from "../storage/contract.ts";
 import type { ColumnType, Table } from "../storage/table.ts";
 import { tables } from "../storage/tables.ts";
 import { same, sameInAnyOrder } from "./assert.ts";
-import { type Cases, column, put, rows, type Target, tableNames, write } from "./context.ts";
+import { type Cases, column, put, rows, type StorageUser, tableNames, write } from "./context.ts";
 
 /** In code point order, which is neither a locale's order nor UTF-16's. */
 // biome-ignore format: one line reads as one order
@@ -34,7 +34,7 @@ const pickKey = (row: StoredRow, columns: readonly string[]): Key => columns.map
 
 /** Checks which of a document's versions each range gives, and its count. */
 async function checkVersions(
-  context: Target,
+  context: StorageUser,
   documentId: string,
   expectations: [Partial<Range>, number[]][],
 ): Promise<void> {

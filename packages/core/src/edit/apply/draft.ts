@@ -4,9 +4,9 @@ import { checkTextLimit, type SplitLimits } from "../../markdown/limits.ts";
 import { splitMarkdown } from "../../markdown/split.ts";
 import type { WrittenChange } from "../change.ts";
 import { isList, isRow } from "../nodes/inner-nodes.ts";
-import { type Candidate, pairNodes } from "./pair-nodes.ts";
+import { type Pairable, pairNodes } from "./pair-nodes.ts";
 
-/** What one application of changes shares. `nextId` counts up as new nodes are numberChanges. */
+/** What one application of changes shares. `nextId` counts up as new nodes are numbered. */
 export interface ApplyContext extends SplitLimits {
   readonly firstNewId: number;
   nextId: number;
@@ -21,7 +21,7 @@ export interface ChangeResult {
 }
 
 /** An old node whose id a new one may inherit, or such a new one, so that refs to it stay valid. */
-export interface IdHolder extends Candidate {
+export interface IdHolder extends Pairable {
   node: { id: number };
 }
 
@@ -43,7 +43,7 @@ export interface Slot {
   after: Piece[];
 }
 
-/** Splits text into nodes with negative ids, which are theirs until they inherit one or are numberChanges. */
+/** Splits text into nodes with negative ids, which are theirs until they inherit one or are numbered. */
 export function splitDraft(text: string, { maxDepth, maxNodes }: SplitLimits, startOfFile = false): Body {
   return splitMarkdown(text, { maxDepth, maxNodes, firstId: -(2 ** 30), fragment: !startOfFile });
 }

@@ -2,7 +2,7 @@ import { align, type Hunk, longestRise } from "../../diff/index.ts";
 import { groupBy } from "../../group-by.ts";
 
 /** A node as matching sees it. Only nodes of one `kind` can be the same node, changed. */
-export interface Candidate {
+export interface Pairable {
   kind: string;
   text: string;
 }
@@ -55,11 +55,11 @@ export function likenessTo(text: string): (other: string) => number {
 class Pairer {
   readonly sources: Int32Array;
   readonly #taken: Uint8Array;
-  readonly #old: readonly Candidate[];
-  readonly #next: readonly Candidate[];
-  readonly #signatures = new Map<Candidate, Int32Array>();
+  readonly #old: readonly Pairable[];
+  readonly #next: readonly Pairable[];
+  readonly #signatures = new Map<Pairable, Int32Array>();
 
-  constructor(old: readonly Candidate[], next: readonly Candidate[]) {
+  constructor(old: readonly Pairable[], next: readonly Pairable[]) {
     this.sources = new Int32Array(next.length).fill(-1);
     this.#taken = new Uint8Array(old.length);
     this.#old = old;
@@ -120,13 +120,13 @@ class Pairer {
     return [from, to];
   }
 
-  #likeness(one: Candidate | undefined, other: Candidate | undefined): number {
+  #likeness(one: Pairable | undefined, other: Pairable | undefined): number {
     return one && other && one.kind === other.kind
       ? overlap(this.#signature(one), this.#signature(other))
       : 0;
   }
 
-  #signature(node: Candidate): Int32Array {
+  #signature(node: Pairable): Int32Array {
     if (this.#signatures.size > 64 * lookAhead) this.#signatures.clear();
     const bits = this.#signatures.get(node) ?? makeSignature(node.text);
     this.#signatures.set(node, bits);
@@ -145,8 +145,8 @@ export function stretchesBetween(kept: readonly number[], sources: Int32Array, o
 }
 
 /** For each new node, the index of the old one that it is, or -1: an equal one, else one like it, else the one in its place. */
-export function pairNodes(old: readonly Candidate[], next: readonly Candidate[]): Int32Array {
-  const texts = (nodes: readonly Candidate[]): string[] => nodes.map((node) => node.text);
+export function pairNodes(old: readonly Pairable[], next: readonly Pairable[]): Int32Array {
+  const texts = (nodes: readonly Pairable[]): string[] => nodes.map((node) => node.text);
   const hunks = align(texts(old), texts(next));
   const pairer = new Pairer(old, next);
   let done = 0;

@@ -6,16 +6,16 @@ import { listDescendants } from "./inner-nodes.ts";
 import { locateRef } from "./locate.ts";
 
 function describe(source: string, root: InnerNode, inner: readonly InnerNode[] = []): DocumentNode {
-  const nodeOf = ({ id, type, start, end }: InnerNode): DocumentNode => {
+  const toNode = ({ id, type, start, end }: InnerNode): DocumentNode => {
     const markdown = source.slice(start, end);
     return { id, ref: refOf(id, markdown), type, markdown };
   };
-  const top = nodeOf(root);
+  const top = toNode(root);
   const open: { node: DocumentNode; end: number }[] = [];
   for (const innerNode of inner) {
     while ((open.at(-1)?.end ?? Number.POSITIVE_INFINITY) <= innerNode.start) open.pop();
     const parent = open.at(-1)?.node ?? top;
-    const node = nodeOf(innerNode);
+    const node = toNode(innerNode);
     parent.children ??= [];
     parent.children.push(node);
     open.push({ node, end: innerNode.end });

@@ -13,12 +13,12 @@ import { findSectionEnd } from "../nodes/sections.ts";
 import type { BlockReader, EditOptions } from "../types.ts";
 
 /** Where an insertion or a move goes. With no anchor, that is an edge of the document. */
-export interface Destination {
+export interface InsertionPoint {
   kind: Target["kind"];
   anchor: NodeLocation | undefined;
 }
 
-export const toTarget = ({ kind, anchor }: Destination): Target => ({ kind, nodeId: anchor?.id ?? null });
+export const toTarget = ({ kind, anchor }: InsertionPoint): Target => ({ kind, nodeId: anchor?.id ?? null });
 
 function parseTarget(reader: BlockReader, kind: Target["kind"], ref: NodeRef): Target {
   const parsed = parseRef(ref);
@@ -35,7 +35,7 @@ export function resolveDestination(
   ref: NodeRef,
   content: string,
   { earlier }: EditOptions,
-): Destination {
+): InsertionPoint {
   const asked = parseTarget(reader, side, ref);
   const { kind, nodeId } = earlier
     ? placeAmongSiblings(reader, asked, content, { earlier, later: [] })
@@ -48,9 +48,9 @@ export function resolveDestination(
 /** A section that is moved after a heading goes after that heading's text too, which it would otherwise take over. */
 export function suitSection(
   reader: BlockReader,
-  destination: Destination,
+  destination: InsertionPoint,
   heading: NodeLocation,
-): Destination {
+): InsertionPoint {
   const { kind, anchor } = destination;
   const level = anchor && kind === "insertAfter" ? headingLevel(anchor.block) : undefined;
   if (!anchor || level === undefined) return destination;
@@ -59,7 +59,7 @@ export function suitSection(
 }
 
 /** The index of a destination's block, and an offset that sorts it among the changes there. */
-export function sortPosition(reader: BlockReader, { kind, anchor }: Destination): [number, number] {
+export function sortPosition(reader: BlockReader, { kind, anchor }: InsertionPoint): [number, number] {
   const isBefore = kind === "insertBefore";
   if (!anchor) return [isBefore ? bodyStart(reader) : reader.length, -1];
   const { index, block, innerNode } = anchor;
@@ -88,10 +88,10 @@ function isForeign(
 /** Rows put after a table go into it. Other blocks put at the end of a list or table go outside it. */
 export function suitDestination(
   reader: BlockReader,
-  destination: Destination,
+  destination: InsertionPoint,
   content: string,
   options: EditOptions,
-): Destination {
+): InsertionPoint {
   const { kind, anchor } = destination;
   const { lines } = splitBlankLines(content);
   if (anchor?.innerNode) {
@@ -119,7 +119,7 @@ export function isAlreadyAt(
   reader: BlockReader,
   { id, index, innerNode }: NodeLocation,
   last: number,
-  destination: Destination,
+  destination: InsertionPoint,
 ): boolean {
   const { kind, anchor } = destination;
   if (anchor?.id === id) return true;
@@ -138,7 +138,7 @@ const nameKind = (innerNode: LinkedInnerNode | undefined): string =>
 export function checkMove(
   { id, index, block, innerNode }: NodeLocation,
   last: number,
-  { anchor }: Destination,
+  { anchor }: InsertionPoint,
 ): void {
   const refuse = (message: string): never => {
     throw new AgentDocsError("invalid_input", `Node ${id} ${message}`, { nodeId: id });

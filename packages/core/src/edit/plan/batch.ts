@@ -15,7 +15,7 @@ import { joinSources } from "../reader.ts";
 import type { BlockReader, EditOptions } from "../types.ts";
 import {
   checkMove,
-  type Destination,
+  type InsertionPoint,
   isAlreadyAt,
   resolveDestination,
   sortPosition,
@@ -134,7 +134,7 @@ class Batch {
   }
 
   /** The earlier move that takes a destination along: of its anchor, or of a section at whose edge it lies. */
-  #findLeader({ kind, anchor }: Destination): PlannedMove | undefined {
+  #findLeader({ kind, anchor }: InsertionPoint): PlannedMove | undefined {
     if (!anchor) return undefined;
     const isAtEdge = ({ change: { nodeId, lastId } }: PlannedMove): boolean =>
       lastId !== undefined && anchor.id === (kind === "insertAfter" ? lastId : nodeId);
@@ -142,7 +142,7 @@ class Batch {
   }
 
   /** Adds an insertion or move. If an earlier edit moves its anchor, it goes along. */
-  #put(destination: Destination, make: (destination: Destination) => PlannedChange): PlannedChange {
+  #put(destination: InsertionPoint, make: (destination: InsertionPoint) => PlannedChange): PlannedChange {
     const leader = this.#findLeader(destination);
     const plan = make(
       leader ? { kind: (leader.change.target as Target).kind, anchor: leader.anchor } : destination,
@@ -157,7 +157,7 @@ class Batch {
     return plan;
   }
 
-  #insert(wanted: Destination, edit: Insertion, order: number): void {
+  #insert(wanted: InsertionPoint, edit: Insertion, order: number): void {
     if (!/\S/.test(edit.content)) return;
     this.#put(suitDestination(this.#reader, wanted, edit.content, this.#options), (destination) => ({
       change: { id: "", ...toTarget(destination), before: "", after: edit.content, ...joinReasons([edit]) },

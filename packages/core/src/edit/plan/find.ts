@@ -17,7 +17,12 @@ import type { BlockReader, EditLimits } from "../types.ts";
 import { fitText, LeafFinder } from "./fit-text.ts";
 import { diffWords, findLookAlikes, lettersPattern, mayMatchLoosely } from "./look-alikes.ts";
 import { ambiguous, noMatch } from "./match-errors.ts";
-import { type Replacement, type ReplaceText, spliceChanges, type TextChange } from "./planned-change.ts";
+import {
+  type ReplaceText,
+  type SourceReplacement,
+  spliceChanges,
+  type TextChange,
+} from "./planned-change.ts";
 import { VisibleFinder } from "./visible.ts";
 
 /** Each stretch of `text` that reads `find`, whatever line endings either has, as a change to `content`. */
@@ -98,7 +103,7 @@ export class Finder {
   }
 
   /** Throws `no_match`, or `ambiguous_match` for several matches without `all`. */
-  find(edit: ReplaceText): Replacement[] {
+  find(edit: ReplaceText): SourceReplacement[] {
     const reader = this.#reader;
     if (edit.find === "")
       throw new AgentDocsError("invalid_input", "The text to find is empty. Quote the text to replace.");
@@ -141,8 +146,8 @@ export class Finder {
     haystacks: readonly Haystack[],
     edit: ReplaceText,
     search: typeof findExactly,
-  ): { found: Replacement[]; count: number } {
-    const found: Replacement[] = [];
+  ): { found: SourceReplacement[]; count: number } {
+    const found: SourceReplacement[] = [];
     let count = 0;
     for (const haystack of haystacks) {
       for (const match of search(haystack.text, edit)) {
@@ -160,7 +165,7 @@ export class Finder {
     return { found, count };
   }
 
-  #place({ text: whole, index: first, blocks }: Haystack, match: TextChange): Replacement {
+  #place({ text: whole, index: first, blocks }: Haystack, match: TextChange): SourceReplacement {
     const reader = this.#reader;
     const indexAt = (offset: number): number => first + lastAtOrBefore(blocks, offset);
     let { start, end, text } = match;

@@ -3,7 +3,7 @@ import { lineBreak } from "../../markdown/whitespace.ts";
 import { likenessTo } from "../apply/pair-nodes.ts";
 import { locateBlock, type NodeLocation, refAt, textAt } from "../nodes/locate.ts";
 import type { BlockReader } from "../types.ts";
-import { locateReplacement, type Replacement } from "./planned-change.ts";
+import { locateReplacement, type SourceReplacement } from "./planned-change.ts";
 
 const listedRefs = 20;
 
@@ -13,7 +13,7 @@ const quoted = (text: string): string =>
 export function ambiguous(
   reader: BlockReader,
   find: string,
-  found: readonly Replacement[],
+  found: readonly SourceReplacement[],
   count: number,
 ): AgentDocsError {
   const places = new Map<number, NodeLocation>();

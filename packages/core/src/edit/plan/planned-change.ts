@@ -5,7 +5,7 @@ import { findInnerNodeAround } from "../nodes/inner-nodes.ts";
 import type { NodeLocation } from "../nodes/locate.ts";
 import type { BlockReader } from "../types.ts";
 
-/** A change that has yet to be merged with those it overlaps, fitted to its place, and numberChanges. */
+/** A change that has yet to be merged with those it overlaps, fitted to its place, and numbered. */
 export interface PlannedChange {
   change: StoredChange;
   /** The index in the batch of the last edit that it comes from. */
@@ -42,7 +42,7 @@ export function spliceChanges(
 }
 
 /** A change to the source that a `replaceText` asks for. Offsets count from the start of block `index`, across gaps. */
-export interface Replacement extends TextChange {
+export interface SourceReplacement extends TextChange {
   index: number;
   /** The block in which, or in whose gap, the range ends. */
   last: number;
@@ -60,7 +60,10 @@ export function contradiction(one: number, other: number): AgentDocsError {
 }
 
 /** The smallest node that holds the range, or the block in which it starts. */
-export function locateReplacement(reader: BlockReader, { index, start, end }: Replacement): NodeLocation {
+export function locateReplacement(
+  reader: BlockReader,
+  { index, start, end }: SourceReplacement,
+): NodeLocation {
   const block = reader.at(index);
   const innerNode = findInnerNodeAround(block, start, end);
   return { id: (innerNode ?? block).id, index, block, innerNode };

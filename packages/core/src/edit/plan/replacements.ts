@@ -13,13 +13,13 @@ import {
   contradiction,
   locateReplacement,
   type PlannedChange,
-  type Replacement,
   type ReplaceText,
+  type SourceReplacement,
   spliceChanges,
 } from "./planned-change.ts";
 
 /** A replacement, and the edit that asks for it. */
-export interface EditReplacement extends Replacement {
+export interface EditReplacement extends SourceReplacement {
   edit: ReplaceText;
   order: number;
 }

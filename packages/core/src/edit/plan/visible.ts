@@ -11,7 +11,12 @@ import { endingAt } from "../reader.ts";
 import type { BlockReader, EditLimits } from "../types.ts";
 import { fitToCell, fitToLines, type LeafFinder, type PlacedLeaf } from "./fit-text.ts";
 import { findLookAlikes, lettersPattern } from "./look-alikes.ts";
-import { type Replacement, type ReplaceText, spliceChanges, type TextChange } from "./planned-change.ts";
+import {
+  type ReplaceText,
+  type SourceReplacement,
+  spliceChanges,
+  type TextChange,
+} from "./planned-change.ts";
 import { rewriteInline } from "./rewrite-inline.ts";
 
 /** Of a paragraph, only this much is parsed on each side of a likely match. */
@@ -80,7 +85,7 @@ export class VisibleFinder {
     this.#limits = limits;
   }
 
-  find(edit: ReplaceText, scope: NodeLocation | undefined): Replacement[] {
+  find(edit: ReplaceText, scope: NodeLocation | undefined): SourceReplacement[] {
     const find = edit.find.split(lineBreak).join(" ");
     // Line breaks that both texts have are those of wrapped lines, which stay as the source has them.
     const wraps = countLines(edit.content) <= countLines(edit.find) && !paragraphBreak.test(edit.content);
@@ -143,7 +148,7 @@ export class VisibleFinder {
     { leaf, start, end }: Passage,
     find: string,
     wanted: readonly TextChange[],
-  ): Replacement[] {
+  ): SourceReplacement[] {
     const block = this.#reader.at(index);
     const source = block.source.slice(start, end);
     const map = this.#map(source);

@@ -243,6 +243,32 @@ describe("what cannot be opened", () => {
   });
 });
 
+describe("a SQLite that can corrupt a file", () => {
+  function claiming(version, path) {
+    const handle = opened(new DatabaseSync(path));
+    handle.function("sqlite_version", () => version);
+    return handle;
+  }
+
+  it.each(["3.43.2", "3.44.5", "3.49.9", "3.50.4", "3.51.2"])(
+    "is refused, with nothing written: %s",
+    async (version) => {
+      const path = scratch.path();
+      await expect(open(claiming(version, path)).documents.list()).rejects.toMatchObject(
+        failure(`SQLite ${version} .* needs 3.51.3`),
+      );
+      expect(readFileSync(path)).toHaveLength(0);
+    },
+  );
+
+  it.each([["3.44.6"], ["3.50.7"], ["3.51.3"], ["3.53.0"], ["3.50.4", ":memory:"]])(
+    "is told from one that cannot: %s",
+    async (version, path = scratch.path()) => {
+      expect((await open(claiming(version, path)).documents.list()).items).toEqual([]);
+    },
+  );
+});
+
 it("hears another process, whose own subscription does not keep it alive", async () => {
   const path = scratch.path();
   const events = [];

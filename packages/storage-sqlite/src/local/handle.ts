@@ -45,6 +45,23 @@ export function prepareRead(handle: SqliteHandle, sql: string): ReadStatement {
 
 export const readValue = (handle: SqliteHandle, sql: string): unknown => prepareRead(handle, sql)()[0]?.[0];
 
+/** Whether a version of SQLite has the fix, which came in 3.51.3 and was carried back to 3.50.7 and 3.44.6. */
+function isFixed(version: string): boolean {
+  const [major = 0, minor = 0, patch = 0] = version.split(".").map(Number);
+  const firstFixed = { 44: 6, 50: 7, 51: 3 }[minor];
+  return major > 3 || minor > 51 || (firstFixed !== undefined && patch >= firstFixed);
+}
+
+/** Refuses a file on a SQLite that can corrupt it. No other connection can reach a database in memory. */
+export function checkVersion(handle: SqliteHandle, file: string): void {
+  const version = String(readValue(handle, "select sqlite_version()"));
+  if (file === "" || isFixed(version)) return;
+  throw new AgentDocsError(
+    "storage_failed",
+    `SQLite ${version} can corrupt a file that several connections write to, so ${file} was left untouched. It needs 3.51.3 or later. ${versionAdvice}. On macOS, give Bun a newer SQLite with Database.setCustomSQLite(path).`,
+  );
+}
+
 /** Whether another connection holds a lock that the call needed. */
 export function isBusy(error: unknown): boolean {
   const { errcode = 0, code = "" } = error as { errcode?: number; code?: string };

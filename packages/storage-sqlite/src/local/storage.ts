@@ -2,7 +2,7 @@ import { type FSWatcher, watch } from "node:fs";
 import { AgentDocsError, checkOptionNames, type Storage } from "@agent-docs/core/adapter";
 import { Poller } from "@agent-docs/core/sql";
 import { CommitLine } from "./commit-line.ts";
-import { explain, fileOpener, isBusy, readValue, type SqliteHandle } from "./handle.ts";
+import { checkVersion, explain, fileOpener, isBusy, readValue, type SqliteHandle } from "./handle.ts";
 import { migrate } from "./migrate.ts";
 import { Reader } from "./reader.ts";
 import { rewriteHere, rewriteInWorker } from "./rewrite.ts";
@@ -75,8 +75,9 @@ export function sqliteStorage(pathOrHandle: string | SqliteHandle, options: Sqli
     if (connection) return connection;
     const [handle, release] = open();
     try {
-      migrate(handle);
       const file = String(readValue(handle, "select file from pragma_database_list where name = 'main'"));
+      checkVersion(handle, file);
+      migrate(handle);
       const reader = new Reader(handle);
       if (file) scrubber.opened(handle);
       connection = { handle, file, reader, writer: new Writer(handle, reader), release };

@@ -17,7 +17,7 @@ export type PostgresClient = Queryable | TaggedTemplate;
  * Runs one statement, and gives the text in each row's one column. Only texts, numbers and nulls go in, and only
  * text comes out, which every driver treats alike whatever type parsers the host has set.
  */
-export type RunSql = (sql: string, values?: (string | number | null)[]) => Promise<string[]>;
+export type RunSql = (sql: string, values?: (string | number | Uint8Array | null)[]) => Promise<string[]>;
 
 interface ErrorSource {
   on(event: "error", listener: () => void): unknown;
@@ -30,6 +30,10 @@ interface Pool extends Queryable {
 }
 
 const isPool = (client: PostgresClient): client is Pool => "idleCount" in client && "connect" in client;
+
+/** A `pg` Pool sends bytes as they are. Other drivers spell them in hexadecimal, as Neon's Pool does when it uses HTTP. */
+export const takesBytes = (client: PostgresClient): boolean =>
+  isPool(client) && !("hasFetchUnsupportedListeners" in client);
 
 const ignore = (): void => {};
 const guarded = new WeakSet<PostgresClient>();

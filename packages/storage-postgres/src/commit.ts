@@ -3,6 +3,7 @@ import { named, rowTests, sortOrder, sqlTables } from "@agent-docs/core/sql";
 import { openTransaction } from "./client.ts";
 import { type Database, qualify } from "./database.ts";
 import { errorCondition, OtherFormat } from "./errors.ts";
+import { joinAsBytesIfLong } from "./long-text.ts";
 import { valueToJson } from "./values.ts";
 
 /** A condition, as the function takes it: the table, its comparisons, the offset, `exists`, and whether it has an index. */
@@ -38,16 +39,16 @@ function* toSteps(write: Write): Generator<unknown[]> {
   }
 }
 
-/** A step at a time, so that a big commit leaves the event loop free. */
-async function stepsJson(operations: readonly Write[]): Promise<string> {
-  const steps: string[] = [];
+/** The pieces of a JSON array, made a step at a time so that a big commit leaves the event loop free. */
+async function stepsJson(operations: readonly Write[]): Promise<string[]> {
+  const pieces: string[] = [];
   for (const write of operations) {
     for (const step of toSteps(write)) {
-      steps.push(JSON.stringify(step));
+      pieces.push((pieces.length > 0 ? "," : "") + JSON.stringify(step));
       await pace();
     }
   }
-  return `[${steps.join()}]`;
+  return ["[", ...pieces, "]"];
 }
 
 /** Sent again only if the server rolled it back. After a dropped connection it may have landed, so that throws. */
@@ -60,15 +61,9 @@ export async function commit(
   const sql = `select ${qualify(database, "agent_docs_commit")}($1, $2, $3, $4, $5, $6::text::jsonb, $7::text::jsonb)`;
   const rise = kind === "derived" ? 0 : 1;
   const checks = JSON.stringify(conditions.map(toCheck));
-  const values = [
-    database.schema,
-    storageFormat,
-    userId,
-    expectedSeq,
-    rise,
-    checks,
-    await stepsJson(operations),
-  ];
+  const pieces = await stepsJson(operations);
+  const steps = database.takesBytes ? await joinAsBytesIfLong(pieces) : pieces.join("");
+  const values = [database.schema, storageFormat, userId, expectedSeq, rise, checks, steps];
   const send = (): Promise<string[]> =>
     database.run(sql, values).catch((error: unknown) => {
       if (errorCondition(error) === "lostRace") return send();

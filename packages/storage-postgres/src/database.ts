@@ -4,6 +4,8 @@ import type { RunSql } from "./client.ts";
 /** Where the tables are. */
 export interface Database {
   run: RunSql;
+  /** Whether `run` takes a text as its UTF-8 bytes too. */
+  takesBytes: boolean;
   /** Quoted. Null for the first schema of the `search_path`. */
   schema: string | null;
 }

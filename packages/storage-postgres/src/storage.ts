@@ -1,6 +1,13 @@
 import { checkOptionNames, type Storage } from "@agent-docs/core/adapter";
 import { inCurrentFormat, Poller } from "@agent-docs/core/sql";
-import { checkClient, inBackground, type PostgresClient, sqlRunner, surviveIdleErrors } from "./client.ts";
+import {
+  checkClient,
+  inBackground,
+  type PostgresClient,
+  sqlRunner,
+  surviveIdleErrors,
+  takesBytes,
+} from "./client.ts";
 import { commit } from "./commit.ts";
 import { type Database, quoteSchema } from "./database.ts";
 import { migratorFor } from "./migrate.ts";
@@ -21,7 +28,11 @@ export interface PostgresOptions {
 export function postgresStorage(client: PostgresClient, options: PostgresOptions = {}): Storage {
   checkClient(client);
   checkOptionNames(options, ["schema", "pollInterval"], "postgresStorage");
-  const database: Database = { run: sqlRunner(client), schema: quoteSchema(options.schema) };
+  const database: Database = {
+    run: sqlRunner(client),
+    takesBytes: takesBytes(client),
+    schema: quoteSchema(options.schema),
+  };
   const migrator = migratorFor(database);
   const background: Database = { ...database, run: sqlRunner(inBackground(client)) };
   const poller = new Poller((userIds) => readSeqs(background, userIds), options.pollInterval ?? 100);

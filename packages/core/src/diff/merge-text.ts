@@ -19,6 +19,7 @@ type Texts = Record<"base" | "ours" | "theirs", string>;
 const lineBreaks = /\r\n|\r|\n/g;
 /** What may follow a word without making it another, as the `.5` of `10.5` would. */
 const wordEnd = /^(?:\p{P}*(?:\s|$)|[，。；！？、])/u;
+const joint = /[\p{LC}\p{N}]['’_][\p{LC}\p{N}]/u;
 
 function textRules(texts: Texts): MergeRules {
   const added = ({ side, newStart, newEnd }: SidedHunk): string => texts[side].slice(newStart, newEnd);
@@ -34,8 +35,20 @@ function textRules(texts: Texts): MergeRules {
       ? startsLine(other.oldStart) && !/[\r\n]$/.test(added(typed))
       : !startsLine(other.oldEnd) && !/^[\r\n]/.test(added(typed));
   };
+  /** Text that is joined to a word makes it another word, as in `can't` and `user_id`. */
+  const extendsWord = (typed: SidedHunk, other: SidedHunk): boolean => {
+    if (typed.oldStart < typed.oldEnd || other.oldStart === other.oldEnd) return false;
+    const [text, { base }] = [added(typed), texts];
+    return joint.test(
+      typed.oldStart === other.oldEnd
+        ? base.charAt(other.oldEnd - 1) + text.slice(0, 2)
+        : text.slice(-2) + base.charAt(other.oldStart),
+    );
+  };
+  const isInTheWay = (typed: SidedHunk, other: SidedHunk): boolean =>
+    losesLine(typed, other) || extendsWord(typed, other);
   return {
-    clash: (one, other) => losesLine(one, other) || losesLine(other, one),
+    clash: (one, other) => isInTheWay(one, other) || isInTheWay(other, one),
     continues(shorter, longer) {
       const [start, whole] = [added(shorter), added(longer)];
       if (start === "" || whole.length <= start.length || !whole.startsWith(start)) return false;

@@ -40,6 +40,9 @@ export interface EditLimits extends SplitLimits {
   maxBytes?: number;
 }
 
+/** The most nodes that one call works on singly. A new body that differs in more is taken as a whole. */
+export const maxChanges = 25_000;
+
 /** For work that is done with no workspace at hand. */
 export const defaultEditLimits: EditLimits = {
   maxDepth: defaultLimits.depth,

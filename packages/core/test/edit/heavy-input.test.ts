@@ -1,7 +1,7 @@
 import { createAgentDocs, inMemoryStorage } from "@agent-docs/core";
 import { describe, expect, it } from "vitest";
 import type { Edit } from "../../src/api/edits.ts";
-import { applyEdits, createReader, patchedBody } from "../../src/edit/index.ts";
+import { applyChanges, applyEdits, compileContent, createReader, patchedBody } from "../../src/edit/index.ts";
 import { splitMarkdown, splitMarkdownPaced } from "../../src/markdown/split.ts";
 import { failureOf, insertAfter, replaceText } from "./check-edit.ts";
 import { open, options, textOf } from "./laws.ts";
@@ -51,6 +51,54 @@ describe("work past a limit", () => {
     expect((await documents.get(id)).content).toBe(content);
     await docs.close();
   });
+});
+
+describe("very many nodes", () => {
+  const numbered = (count, lead, gap = "\n\n") =>
+    Array.from({ length: count }, (_, index) => `${lead} ${index}${gap}`).join("");
+
+  it.each([
+    ["word", "\n\n"],
+    ["- word", "\n"],
+  ])("are refused to replaceText: %j", (lead, gap) => {
+    const reader = createReader(open(numbered(26_000, lead, gap)));
+    expect(failureOf(() => applyEdits(reader, [replaceText("word", "term", all)], options))).toMatchObject({
+      code: "limit_exceeded",
+      details: { limit: "replacedNodes", actual: 25_001 },
+    });
+  });
+
+  it("make one change of a new body, which gives just that text and keeps the ids", () => {
+    const reader = createReader(open(`\n# Title\n\n${numbered(25_001, "word")}`));
+    const text = `\uFEFF# Title\r\n\r\n${numbered(25_001, "term", "\r\n\r\n")}\r\n`;
+    const { changes } = compileContent(reader, text, options);
+    expect(changes.length).toBe(1);
+    const body = patchedBody(reader, applyChanges(reader, changes, options));
+    expect(textOf(body) === text).toBe(true);
+    expect(body.blocks.every(({ id }, index) => id === reader.at(index).id)).toBe(true);
+  });
+
+  it("are read once, however often a batch names their section", () => {
+    const reader = createReader(open(`## Part\n\n${numbered(1000, "word")}`));
+    const countReads = (length) => {
+      let reads = 0;
+      const at = (index) => {
+        reads++;
+        return reader.at(index);
+      };
+      const edit: Edit = { op: "update", ref: 1, section: true, content: "## New" };
+      applyEdits({ ...reader, at }, Array(length).fill(edit), options);
+      return reads;
+    };
+    expect(countReads(100)).toBe(countReads(1));
+  });
+});
+
+it("refuses a batch that would search a long text too many times", () => {
+  const reader = createReader(open(`${"a ".repeat(2_000_000)}\n\nneedle`));
+  expect(
+    failureOf(() => applyEdits(reader, Array(300).fill(replaceText("needle", "pin")), options)),
+  ).toMatchObject({ code: "limit_exceeded", details: { limit: "searchedCharacters" } });
 });
 
 describe("visible text in a line of 4 MB", () => {

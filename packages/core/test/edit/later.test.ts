@@ -68,6 +68,24 @@ describe("a change beside later typing", () => {
     expect([kinds, textOf(checkChanges(now, changes))]).toEqual([["applies"], result]);
   });
 
+  it.each([
+    ["can", "can't"],
+    ["user", "user_id"],
+    ["id", "user_id"],
+  ])("is stale if its word %s has become %s", (word, typed) =>
+    expect(propose(`A ${word} go\n`, [replaceText(word, "may")], [replaceText(word, typed)]).kinds).toEqual([
+      "stale",
+    ]),
+  );
+
+  it("is not done while the middle of a section that it deletes is left", () => {
+    const text = "Intro\n\n## Old\n\nLeft\n\nThe longest line\n";
+    const deletion = [{ ...remove("## Old"), section: true } as Edit];
+    const ends = [remove("## Old"), remove("The longest line")];
+    expect(propose(text, deletion, ends).kinds).toEqual(["stale"]);
+    expect(propose(text, deletion, [...ends, remove("Left")]).kinds).toEqual(["done"]);
+  });
+
   it("is done if the text is already so", () => {
     const { changes, now, kinds } = propose(
       "# Cats\n\nCats purr.\n\nOld\n",

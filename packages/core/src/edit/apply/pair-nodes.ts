@@ -1,5 +1,6 @@
 import { align, type Hunk, longestRise } from "../../diff/index.ts";
 import { groupBy } from "../../group-by.ts";
+import { maxChanges } from "../types.ts";
 
 /** A node as matching sees it. Only nodes of one `kind` can be the same node, changed. */
 export interface Pairable {
@@ -158,8 +159,10 @@ export function pairNodes(old: readonly Pairable[], next: readonly Pairable[]): 
 
   const whole = { oldStart: 0, oldEnd: old.length, newStart: 0, newEnd: next.length };
   pairer.pairEqual(whole);
-  for (const hunk of hunks) pairer.pairAlike(hunk, likeInPlace);
-  if (hunks.length > 1) pairer.pairAlike(whole, likeElsewhere);
+  if (pairer.sources.filter((source) => source < 0).length <= maxChanges) {
+    for (const hunk of hunks) pairer.pairAlike(hunk, likeInPlace);
+    if (hunks.length > 1) pairer.pairAlike(whole, likeElsewhere);
+  }
   for (const stretch of stretchesBetween(longestRise(pairer.sources), pairer.sources, old.length)) {
     if (stretch.newStart < stretch.newEnd) pairer.pairInPlace(stretch);
   }

@@ -22,6 +22,13 @@ export function escapeWikilinks(row: string): string {
   return row.replace(/\[\[[^[\]\r\n]*\]\]/g, (link) => link.replace(/(?<!\\)\|/g, "\\|"));
 }
 
+/** So is a pipe within code, if it gives the row more cells than the table has. The last of them would not be shown. */
+function escapeCode(row: string, columns: number): string {
+  if (!row.includes("`") || splitCells(row).length <= columns) return row;
+  const escaped = row.replace(/(?<!`)(`{1,3})[^`]+\1(?!`)/g, (code) => code.replace(/(?<!\\)\|/g, "\\|"));
+  return splitCells(escaped).length === columns ? escaped : row;
+}
+
 /** Content as rows like this one, without prefixes. Of a whole table that is put into the body, only its body. */
 export function fitRows(
   content: string,
@@ -30,9 +37,10 @@ export function fitRows(
   overwrites: boolean,
 ): string[] {
   const hasOuterPipes = source[innerNode.start] === "|";
+  const columns = splitCells(source.slice(innerNode.start, innerNode.end)).length;
   const rows = escapeWikilinks(content)
     .split(lineBreak)
-    .map((line) => line.replace(/^[ \t>]*(?=\|)/, "").trim())
+    .map((line) => escapeCode(line.replace(/^[ \t>]*(?=\|)/, "").trim(), columns))
     .filter((line) => line !== "");
   const isHeader = overwrites && isHeaderRow(innerNode);
   // A row of single hyphens is more likely a row of empty values.

@@ -150,7 +150,15 @@ export class Slots {
       return false;
     const lines = before.split(lineBreak).map((line) => line.replace(/^[\s>#*+\d.)-]*/, "").trim());
     const longest = lines.reduce((one, other) => (other.length > one.length ? other : one));
-    return reader.indexesContaining(longest || before).length === 0;
+    if (reader.indexesContaining(longest || before).length > 0) return false;
+    if (lastId === undefined) return true;
+    // A run of blocks may have lost both its ends, and still have its middle.
+    const middle = new Set(
+      splitDraft(before, this.#limits)
+        .blocks.slice(1, -1)
+        .map(({ source }) => source),
+    );
+    return !reader.all().some(({ source }) => middle.has(source));
   }
 
   #overwrite(change: StoredChange, piece: Piece): void {

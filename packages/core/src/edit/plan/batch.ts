@@ -1,4 +1,4 @@
-import type { Edit, Target } from "../../api/edits.ts";
+import type { Edit, NodeRef, Target } from "../../api/edits.ts";
 import { AgentDocsError } from "../../api/errors.ts";
 import { parseRef } from "../../markdown/ref.ts";
 import { joinReasons, type StoredChange } from "../change.ts";
@@ -52,6 +52,8 @@ class Batch {
   /** By `subjectKey`. */
   readonly #moves = new Map<number | string, PlannedMove>();
   readonly #overwrites = new Map<number | string, PlannedChange>();
+  /** The subjects whose refs have been checked. That reads all their text, however often a batch names them. */
+  readonly #proven = new Map<string, Subject>();
   readonly #replacements: EditReplacement[] = [];
   readonly #finder: Finder;
   readonly #reader: BlockReader;
@@ -69,7 +71,8 @@ class Batch {
     const reader = this.#reader;
     switch (edit.op) {
       case "replaceText":
-        for (const found of this.#finder.find(edit)) this.#replacements.push({ ...found, edit, order });
+        for (const { index, last, start, end, text, count } of this.#finder.find(edit))
+          this.#replacements.push({ index, last, start, end, text, count, edit, order });
         break;
       case "move":
         this.#move(edit, order);
@@ -105,24 +108,29 @@ class Batch {
   }
 
   #requireSubject(edit: Overwrite | Move): Subject {
-    const reader = this.#reader;
-    const common = (place: NodeLocation): Omit<Subject["fields"], "before"> => ({
-      id: "",
-      nodeId: place.id,
-      ...joinReasons([edit]),
-    });
-    if (edit.section) {
-      // A move loses no text, so the heading's ref is enough.
-      const proof = edit.op === "move" && this.#proof === "allText" ? "fullRef" : this.#proof;
-      const { place, last, blocks } = requireSeenSection(reader, edit.ref, proof);
-      const lastId = last > place.index ? { lastId: reader.at(last).id } : {};
-      return { place, last, fields: { ...common(place), before: joinSources(blocks), ...lastId } };
-    }
-    const place = requireNode(reader, edit.ref);
-    const before = textAt(place);
+    // A move loses no text, so the heading's ref is enough.
+    const proof = edit.section && edit.op === "move" && this.#proof === "allText" ? "fullRef" : this.#proof;
+    const key = JSON.stringify([edit.ref, edit.section, proof]);
+    const subject =
+      this.#proven.get(key) ?? (edit.section ? this.#readSection(edit.ref, proof) : this.#readNode(edit.ref));
     // Text that is already so is done, whatever was read.
-    if (!("content" in edit && edit.content === before)) requireSeenNode(reader, edit.ref, this.#proof);
-    return { place, last: place.index, fields: { ...common(place), before } };
+    const isDone = !edit.section && "content" in edit && edit.content === subject.fields.before;
+    if (!isDone && !this.#proven.has(key)) {
+      if (!edit.section) requireSeenNode(this.#reader, edit.ref, proof);
+      this.#proven.set(key, subject);
+    }
+    return { ...subject, fields: { ...subject.fields, ...joinReasons([edit]) } };
+  }
+
+  #readNode(ref: NodeRef): Subject {
+    const place = requireNode(this.#reader, ref);
+    return { place, last: place.index, fields: { id: "", nodeId: place.id, before: textAt(place) } };
+  }
+
+  #readSection(ref: NodeRef, proof: Proof): Subject {
+    const { place, last, blocks } = requireSeenSection(this.#reader, ref, proof);
+    const lastId = last > place.index ? { lastId: this.#reader.at(last).id } : {};
+    return { place, last, fields: { id: "", nodeId: place.id, before: joinSources(blocks), ...lastId } };
   }
 
   #overwrite(edit: Overwrite, order: number): void {

@@ -15,15 +15,17 @@ import { type NodeLocation, requireNode, textAt } from "../nodes/locate.ts";
 import { endingAt } from "../reader.ts";
 import type { BlockReader, EditLimits } from "../types.ts";
 import { fitText, LeafFinder } from "./fit-text.ts";
-import { diffWords, findLookAlikes, lettersPattern, mayMatchLoosely } from "./look-alikes.ts";
+import { diffWords, FoldedText, findLookAlikes, lettersPattern, mayMatchLoosely } from "./look-alikes.ts";
 import { ambiguous, noMatch } from "./match-errors.ts";
 import {
+  locateReplacement,
   type ReplaceText,
   type SourceReplacement,
   spliceChanges,
   type TextChange,
 } from "./planned-change.ts";
 import { VisibleFinder } from "./visible.ts";
+import { checkWork } from "./work-limits.ts";
 
 /** Each stretch of `text` that reads `find`, whatever line endings either has, as a change to `content`. */
 export function* findExactly(text: string, { find, content }: ReplaceText): Generator<TextChange> {
@@ -41,14 +43,13 @@ export function* findExactly(text: string, { find, content }: ReplaceText): Gene
 }
 
 /** Each stretch that differs from `find` only in look-alikes. It keeps its own bytes where `content` keeps the words. */
-function* findLoosely(text: string, edit: ReplaceText): Generator<TextChange> {
+function* findLoosely(haystack: Haystack, edit: ReplaceText): Generator<TextChange> {
+  const { text } = haystack;
   const [find = "", content = ""] = [edit.find, edit.content].map((each) => withEndings(each, "\n"));
-  const first = text.search(lettersPattern(find));
-  if (first < 0) return;
-  const offset = Math.max(first - 8 * find.length, 0);
-  const rest = text.slice(offset);
-  for (const { start, end, changes } of findLookAlikes(rest, find, diffWords(find, content)))
-    yield { start: offset + start, end: offset + end, text: spliceChanges(rest, changes, start, end) };
+  if (!haystack.folded && text.search(lettersPattern(find)) < 0) return;
+  haystack.folded ??= new FoldedText(text);
+  for (const { start, end, changes } of findLookAlikes(haystack.folded, find, diffWords(find, content)))
+    yield { start, end, text: spliceChanges(text, changes, start, end) };
 }
 
 /** The item whose whole lines a change removes, so that it is deleted as an item. */
@@ -75,12 +76,16 @@ function checkMatchCount(count: number, { maxNodes }: EditLimits): void {
 }
 
 const sampledMatches = 1000;
+/** So few searches are not counted, since measuring a document reads all its blocks. */
+const uncountedSearches = 10;
 
 /** Source to search in, and the blocks in it from the one at `index` on, each with the offset at which it starts. */
 interface Haystack {
   text: string;
   index: number;
   blocks: { start: number }[];
+  /** Made by the first search for look-alikes, and kept for the others. */
+  folded?: FoldedText;
 }
 
 /**
@@ -92,7 +97,11 @@ export class Finder {
   readonly #limits: EditLimits;
   readonly #leaves = new LeafFinder();
   readonly #visible: VisibleFinder;
-  #whole: Haystack | undefined;
+  /** By the id of the node that is searched. Undefined stands for the whole document. */
+  readonly #haystacks = new Map<number | undefined, Haystack>();
+  readonly #replacedNodes = new Set<number>();
+  #searches = 0;
+  #searched = 0;
   #matches = 0;
   #written = 0;
 
@@ -108,13 +117,15 @@ export class Finder {
     if (edit.find === "")
       throw new AgentDocsError("invalid_input", "The text to find is empty. Quote the text to replace.");
     const scope = edit.ref === undefined ? undefined : requireNode(reader, edit.ref);
+    if (++this.#searches > uncountedSearches) this.#searched += this.#haystack(scope).text.length;
+    checkWork("searchedCharacters", this.#searched);
     const isInOneBlock = !scope && !lineBreak.test(edit.find);
     const haystacks = isInOneBlock
       ? reader
           .indexesContaining(edit.find)
           .map((index) => ({ text: reader.at(index).source, index, blocks: [{ start: 0 }] }))
       : [this.#haystack(scope)];
-    let { found, count } = this.#search(haystacks, edit, findExactly);
+    let { found, count } = this.#search(haystacks, edit, ({ text }) => findExactly(text, edit));
     const triesLoosely = count === 0 && mayMatchLoosely(edit.find, edit.content);
     if (triesLoosely) ({ found, count } = this.#search([this.#haystack(scope)], edit, findLoosely));
     if (triesLoosely && count === 0) {
@@ -127,9 +138,14 @@ export class Finder {
   }
 
   #haystack(scope: NodeLocation | undefined): Haystack {
+    const haystack = this.#haystacks.get(scope?.id) ?? this.#readHaystack(scope);
+    this.#haystacks.set(scope?.id, haystack);
+    return haystack;
+  }
+
+  #readHaystack(scope: NodeLocation | undefined): Haystack {
     if (scope)
       return { text: textAt(scope), index: scope.index, blocks: [{ start: -(scope.innerNode?.start ?? 0) }] };
-    if (this.#whole) return this.#whole;
     let end = 0;
     const all = this.#reader.all();
     const blocks = all.map(({ source, gap }) => {
@@ -137,20 +153,19 @@ export class Finder {
       end += source.length + gap.length;
       return { start };
     });
-    this.#whole = { text: joinBlocks(all), index: 0, blocks };
-    return this.#whole;
+    return { text: joinBlocks(all), index: 0, blocks };
   }
 
   /** Without `all`, the first few matches are enough to say where the others are. */
   #search(
     haystacks: readonly Haystack[],
     edit: ReplaceText,
-    search: typeof findExactly,
+    search: typeof findLoosely,
   ): { found: SourceReplacement[]; count: number } {
     const found: SourceReplacement[] = [];
     let count = 0;
     for (const haystack of haystacks) {
-      for (const match of search(haystack.text, edit)) {
+      for (const match of search(haystack, edit)) {
         if (++count > 1 && !edit.all) {
           if (count <= sampledMatches) found.push(this.#place(haystack, { ...match, text: "" }));
           continue;
@@ -159,6 +174,10 @@ export class Finder {
         this.#written += replacement.text.length;
         checkTextLimit("documentBytes", this.#limits.maxBytes, this.#written);
         checkMatchCount(++this.#matches, this.#limits);
+        checkWork(
+          "replacedNodes",
+          this.#replacedNodes.add(locateReplacement(this.#reader, replacement).id).size,
+        );
         found.push(replacement);
       }
     }

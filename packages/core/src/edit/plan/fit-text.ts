@@ -3,6 +3,7 @@ import { footnoteOpener } from "../../markdown/block-rules.ts";
 import { findLeaves, type Leaf } from "../../markdown/leaves.ts";
 import { checkTextLimit } from "../../markdown/limits.ts";
 import { isBreak, lineBreak, lineStart } from "../../markdown/whitespace.ts";
+import { splitDraft } from "../apply/draft.ts";
 import { escapeWikilinks } from "../apply/rows.ts";
 import { findInnerNodeAround, isRow, lastAtOrBefore } from "../nodes/inner-nodes.ts";
 import type { EditLimits } from "../types.ts";
@@ -11,6 +12,7 @@ import type { TextChange } from "./planned-change.ts";
 /** Indentation, quote marks and list markers. */
 const containerSyntax = /^(?:[ \t>]|(?:[-+*]|\d{1,9}[.)])(?=[ \t]))*/;
 const startsItemOrHeading = /^[ \t>]*(?:[-+*]|\d{1,9}[.)]|#{1,6})(?:[ \t]|$)/;
+const notBareRow = /^[ \t]*(?:[|>]|(?:[-+*]|\d{1,9}[.)]|#{1,6})[ \t])/;
 const barePipe = /(?<!\\)\|/;
 
 /** A leaf, with what a new line needs at its start to lie in the same quotes and items. */
@@ -81,6 +83,35 @@ export function fitToLines(
   );
 }
 
+/** Changes to text that is to overwrite a node, each fitted to its place in that text. */
+export function fitToNewText(
+  text: string,
+  isOfRow: boolean,
+  changes: readonly TextChange[],
+  limits: EditLimits,
+): TextChange[] {
+  if (isOfRow)
+    return changes.map((change) =>
+      barePipe.test(text.slice(change.start, change.end))
+        ? change
+        : { ...change, text: fitToCell(change.text) },
+    );
+  const { lead, blocks } = splitDraft(text, limits);
+  let end = lead.length;
+  const placed = blocks.map((block) => {
+    const start = end;
+    end += block.source.length + block.gap.length;
+    return { start, block };
+  });
+  const leaves = new LeafFinder();
+  return changes.map((change) => {
+    const holder = placed[lastAtOrBefore(placed, change.start)];
+    if (!holder) return change;
+    const within = { start: change.start - holder.start, end: change.end - holder.start, text: change.text };
+    return { ...change, text: fitText(holder.block, within, leaves, limits) };
+  });
+}
+
 /**
  * The text of a change to a block's source, fitted to the cell, quote or item that it lies in. A change that takes in
  * a pipe, a marker or a line break is written as source by someone who has seen the syntax, and stays as it is.
@@ -91,8 +122,14 @@ export function fitText(
   leaves: LeafFinder,
   limits: EditLimits,
 ): string {
-  if (!/[|\r\n]|\\$/.test(text) || end > block.source.length) return text;
   const { source } = block;
+  // A row with no outer pipes needs one before a first cell that is empty, or that would start another block.
+  const opensBareRow =
+    block.type === "table" &&
+    (start === 0 || isBreak(source[start - 1])) &&
+    /^[^\s|][^|\r\n]*$/.test(source.slice(start, end));
+  if (opensBareRow && notBareRow.test(text + source.slice(end, end + 80))) return `| ${fitToCell(text)}`;
+  if (!/[|\r\n]|\\$/.test(text) || end > source.length) return text;
   const old = source.slice(start, end);
   const leaf = leaves.at(block, start);
   if (!leaf || lineBreak.test(old)) return text;

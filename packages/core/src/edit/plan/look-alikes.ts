@@ -24,7 +24,7 @@ const plainForms: [RegExp, string][] = [
 ];
 
 /** Folded text, and the way between its offsets and the original's. */
-class FoldedText {
+export class FoldedText {
   readonly text: string;
   /** Where folding changed the length: `start` and `end` are in the folded text, `from` and `to` in the original. */
   readonly #shifts: { start: number; end: number; from: number; to: number }[] = [];
@@ -80,13 +80,13 @@ export function diffWords(find: string, content: string): TextChange[] {
   }));
 }
 
-/** Each stretch of `text` that folds as `find` does, with `changes`, which are to `find`, at their places in it. */
+/** Each stretch of a text that folds as `find` does, with `changes`, which are to `find`, at their places in the original. */
 export function* findLookAlikes(
-  text: string,
+  folded: FoldedText,
   find: string,
   changes: readonly TextChange[],
 ): Generator<{ start: number; end: number; changes: TextChange[] }> {
-  const [folded, wanted] = [new FoldedText(text), new FoldedText(find)];
+  const wanted = new FoldedText(find);
   const { length } = wanted.text;
   const relative = changes.map((change) => ({
     ...change,

@@ -15,7 +15,7 @@ import { stretchesBetween } from "../apply/pair-nodes.ts";
 import { isSameBlock } from "../apply/patch.ts";
 import { publicChange, type StoredChange, sealChange } from "../change.ts";
 import { endingAt, joinSources } from "../reader.ts";
-import type { BlockReader, EditOptions, Patch, Splice } from "../types.ts";
+import { type BlockReader, type EditOptions, maxChanges, type Patch, type Splice } from "../types.ts";
 import { keepOddSpaces } from "./look-alikes.ts";
 
 /** A new body, and which of its blocks is which of the old ones. */
@@ -134,6 +134,13 @@ function planStretch(
 export function planNewBody(matched: Matched): BodyChange[] {
   const { old, oldLead, body, stretches } = matched;
   const moved = movedBlocks(matched);
+  const revised = body.blocks.filter(
+    (block, index) => (old[matched.sources[index] as number] ?? block).source !== block.source,
+  );
+  if (moved.size + revised.length > maxChanges)
+    return [
+      makeChange("update", old, body.blocks, { gaps: { above: body.lead, below: body.blocks.at(-1)?.gap } }),
+    ];
   const changes: BodyChange[] = [];
   /** Blocks in a row that differ in their gaps at most, which make one change together. */
   let respaced: { old: Block[]; next: Block[]; above?: string } = { old: [], next: [] };

@@ -4,11 +4,12 @@ import { joinBlocks } from "../../markdown/block.ts";
 import { checkTextLimit } from "../../markdown/limits.ts";
 import { splitBlankLines } from "../../markdown/whitespace.ts";
 import { joinReasons, type StoredChange, sealChange } from "../change.ts";
-import type { LinkedInnerNode } from "../nodes/inner-nodes.ts";
+import { isRow, type LinkedInnerNode } from "../nodes/inner-nodes.ts";
 import { locateBlock, type NodeLocation, textAt } from "../nodes/locate.ts";
 import { blocksBetween, joinSources } from "../reader.ts";
 import type { BlockReader, EditLimits } from "../types.ts";
 import { findExactly } from "./find.ts";
+import { fitToNewText } from "./fit-text.ts";
 import {
   contradiction,
   locateReplacement,
@@ -83,7 +84,7 @@ function planBlocksChange(
   for (const { source, gap } of blocks) starts.push((starts.at(-1) as number) + source.length + gap.length);
   const shifted = wanted.map((each) => {
     const shift = starts[each.index - index] as number;
-    return { ...each, start: each.start + shift, end: each.end + shift };
+    return shift === 0 ? each : { ...each, start: each.start + shift, end: each.end + shift };
   });
   const { lead, lines, gap } = splitBlankLines(spliceText(joinBlocks(blocks), 0, shifted));
   const gaps: StoredChange["gaps"] = {};
@@ -102,6 +103,7 @@ function planInnerChanges(
   reader: BlockReader,
   wanted: readonly EditReplacement[],
 ): PlannedChange[] | undefined {
+  if (!reader.at(wanted[0]?.index ?? 0).inner) return undefined;
   const places = wanted.map((each) => locateReplacement(reader, each));
   const touched = new Map(places.map((place) => [place.innerNode, place]));
   if (touched.has(undefined)) return undefined;
@@ -119,14 +121,18 @@ function planInnerChanges(
 }
 
 /** Makes a replacement in the new text of a node that another edit overwrites. */
-function rebase({ edit, order }: EditReplacement, owner: PlannedChange, { maxBytes }: EditLimits): void {
+function rebase({ edit, order }: EditReplacement, owner: PlannedChange, limits: EditLimits): void {
   const { change } = owner;
   const isDone = edit.content !== "" && change.after.includes(edit.content);
   if (isDone && order < owner.order) return;
   const ranges = [...findExactly(change.after, edit)];
   if (ranges.length === 1 || edit.all) {
-    checkTextLimit("documentBytes", maxBytes, ranges.length * edit.content.length);
-    change.after = spliceChanges(change.after, ranges);
+    checkTextLimit("documentBytes", limits.maxBytes, ranges.length * edit.content.length);
+    const isOfRow = owner.place?.innerNode !== undefined && isRow(owner.place.innerNode);
+    const fitted = /[|\r\n]/.test(edit.content)
+      ? fitToNewText(change.after, isOfRow, ranges, limits)
+      : ranges;
+    change.after = spliceChanges(change.after, fitted);
     Object.assign(change, joinReasons([change, edit]));
     change.replaced = (change.replaced ?? 0) + ranges.length;
   } else if (order > owner.order && !(ranges.length === 0 && (isDone || edit.content === ""))) {

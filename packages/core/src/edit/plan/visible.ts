@@ -10,7 +10,7 @@ import type { NodeLocation } from "../nodes/locate.ts";
 import { endingAt } from "../reader.ts";
 import type { BlockReader, EditLimits } from "../types.ts";
 import { fitToCell, fitToLines, type LeafFinder, type PlacedLeaf } from "./fit-text.ts";
-import { findLookAlikes, lettersPattern } from "./look-alikes.ts";
+import { FoldedText, findLookAlikes, lettersPattern } from "./look-alikes.ts";
 import {
   type ReplaceText,
   type SourceReplacement,
@@ -152,7 +152,7 @@ export class VisibleFinder {
     const block = this.#reader.at(index);
     const source = block.source.slice(start, end);
     const map = this.#map(source);
-    const matches = map ? [...findLookAlikes(map.text, find, wanted)] : [];
+    const matches = map ? [...findLookAlikes(new FoldedText(map.text), find, wanted)] : [];
     if (!map || matches.length === 0) return [];
     if (wanted.some(({ text }) => paragraphBreak.test(text))) throw cannotReplace(block);
     for (const { text } of wanted) this.#written += matches.length * text.length;

@@ -8,6 +8,8 @@ export type RunJob = (job: JobName, input: unknown) => Promise<unknown>;
 
 const randomSteps = Number(process.env.RANDOM_STEPS ?? 300);
 
+let runInMemory: Promise<string> | undefined;
+
 /** The tests that every platform passes. */
 export function platformTests(run: RunJob): void {
   for (const { name } of conformanceTests(inMemoryStorage)) {
@@ -15,7 +17,8 @@ export function platformTests(run: RunJob): void {
   }
 
   it("gives what the in-memory storage does over one random run", async () => {
-    const expected = JSON.parse(await runJob(inMemoryStorage, "random", randomSteps));
+    runInMemory ??= runJob(inMemoryStorage, "random", randomSteps);
+    const expected = JSON.parse(await runInMemory);
     expect(await run("random", randomSteps)).toEqual(expected);
   }, 600_000);
 

@@ -122,7 +122,14 @@ describe.skipIf(!chromium)("in Chromium", () => {
     await page.evaluate(
       () => new Promise((resolve) => void app.deleteDB("blocked", { blocked: () => resolve() })),
     );
-    expect(await tab.evaluate(() => app.failureOf(workspace.documents.tree()))).toEqual({
+    const failure = await tab.evaluate(async () => {
+      const { setTimeout } = globalThis;
+      globalThis.setTimeout = (callback, delay) => setTimeout(callback, delay / 20);
+      const failure = await app.failureOf(workspace.documents.tree());
+      globalThis.setTimeout = setTimeout;
+      return failure;
+    });
+    expect(failure).toEqual({
       code: "storage_failed",
       message: expect.stringContaining("close this site's other tabs"),
     });
@@ -155,7 +162,7 @@ describe.skipIf(!chromium)("in Chromium", () => {
       await workspace.documents.create({ id: "a", title: "A", content: "small\n" });
       const before = await workspace.export();
       const content = Array.from({ length: 2000 }, () =>
-        Array.from({ length: 60 }, () => crypto.randomUUID()).join(" "),
+        crypto.getRandomValues(new Uint32Array(210)).join(" "),
       );
       const failure = await app.failureOf(
         workspace.documents.update("a", { title: "B", content: content.join("\n\n") }),

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { createAgentDocs } from "@agent-docs/core";
+import { conformanceTests } from "@agent-docs/core/testing";
 import { postgresStorage } from "@agent-docs/storage-postgres";
 import { PGlite } from "@electric-sql/pglite";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it, vi } from "vitest";
@@ -37,6 +38,12 @@ describe("on PGlite", () => {
   const relations =
     "select string_agg(relname, ',') from pg_class where relnamespace = 'public'::regnamespace";
   const spied = () => ({ query: vi.fn((sql, values) => database.query(sql, values)) });
+
+  describe("in a schema of its own", () => {
+    afterAll(() => database.exec('drop schema "Agent_Docs" cascade'));
+    for (const { name, run } of conformanceTests(() => postgresStorage(database, { schema: "Agent_Docs" })))
+      it(name, run);
+  });
 
   it("keeps to its own tables, and leaves the client open", async () => {
     await database.exec("create table documents as select 7 as id");
@@ -296,4 +303,14 @@ describe.skipIf(!serverUrl)("on a server", () => {
       await workspace.documents.create({ title: "A" });`);
     expect(printed).toBe("document.created\n");
   });
+});
+
+it.skipIf(!serverUrl)("hands a pool a big commit as bytes, and reads the same text back", async () => {
+  const pool = scratch.pool(await scratch.schema(serverUrl));
+  const query = vi.spyOn(pool, "query");
+  const { documents } = open(pool);
+  const content = `${'预算 🎉 \\x00 "'.repeat(500)}\n\n`.repeat(160);
+  const { id } = await documents.create({ title: "Big", content });
+  expect(query.mock.calls.some(([, values]) => values?.at(-1) instanceof Uint8Array)).toBe(true);
+  expect((await open(pool).documents.get(id)).content === content).toBe(true);
 });

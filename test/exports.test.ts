@@ -40,21 +40,26 @@ it("exports these values and no others", async () => {
   }
   expect(lines).toMatchInlineSnapshot(`
     [
-      "index: AgentDocsError, bindTools, changesDiff, compactTools, createAgentDocs, createTools, defaultLimits, errorCodes, inMemoryStorage, memoryMiddleware, parseRef, refOf, settleApprovals, toolCatalog",
-      "markdown: addedAttributes, addedNodes, fromProseMirrorJSON, headingOf, linkDefinitions, listMarkers, parseBlock, plainText, schema, serializeBlock, splitMarkdown, toProseMirrorJSON, withLineFeeds",
-      "adapter: AgentDocsError, caseVariants, containsPattern, storageFormat, tables",
-      "sql: Poller, columnList, createFormatsTable, createSchema, formatsTable, isPaged, named, newerFormat, onConflictReplace, rangeValues, resultColumns, rowMaker, select, selectFormat, sqlTables, startsWith, usersTable",
+      "index: AgentDocsError, Queue, allTools, bindTools, changesDiff, checkOptionNames, compactTools, createAgentDocs, createTools, defaultLimits, defaultTools, errorCodes, inMemoryStorage, learn, memoryMiddleware, parseRef, refOf, settleApprovals, toolCatalog",
+      "markdown: Codec, addedAttributes, addedNodes, applyNodeChanges, diffNodes, fromProseMirrorJSON, headingOf, keepSource, linkDefinitions, listMarkers, mergeNodes, missingCloser, pairNodes, parseBlock, plainText, readId, schema, serializeBlock, splitMarkdown, toProseMirrorJSON, transformFor, withId, withLineFeeds",
+      "diff: align, alignText, changesDiff, findCounterparts, longestRise, mergeSequences, mergeText, sharedEnds, splitLines, splitWords, toOffsets, unifiedDiff, wordSpans",
+      "adapter: AgentDocsError, blankRow, caseVariants, checkOptionNames, pace, planMigration, rowFilter, stampRow, storageFormat, tables, thisCommit",
+      "sql: Poller, columnList, createFormatsTable, formatsTable, inCurrentFormat, isPaged, migrationStatements, named, newerFormat, onConflictReplace, rangeValues, resultColumns, rowMaker, rowTests, select, selectFormat, sortOrder, sqlTables, startsWith, textsView, usersTable",
       "testing: conformanceTests",
       "sqlite: sqliteStorage",
+      "sqlite/libsql: libsqlStorage",
+      "sqlite/d1: d1Storage",
+      "sqlite/durable-object: durableObjectStorage",
       "postgres: postgresStorage",
       "indexeddb: indexedDbStorage",
       "http: createClient, createHandler, openShare",
       "http/client: createClient, openShare",
-      "react: AgentDocsProvider, useDocument, useDocumentInfo, useDocuments, useHistory, useMemories, useProposal, useProposals, useSearch, useShares, useTree, useWorkspace, useWorkspaceQuery",
+      "react: AgentDocsProvider, useActivity, useConversation, useConversations, useDocument, useDocumentInfo, useDocuments, useHistory, useLinks, useMemories, useMemory, useMemoryList, usePermissions, useProposal, useProposals, useSearch, useShares, useTree, useWorkspace, useWorkspaceQuery",
       "editor: createEditorSession",
       "editor/tiptap: AgentDocs",
       "editor/tiptap/kit: AgentDocsKit",
-      "mcp: createMcpServer, exportFolder, formatDiff, importFolder, loadMcpTools, serveMcp",
+      "mcp: createMcpServer, formatDiff, loadMcpTools, serveMcp",
+      "folder: exportFolder, importFolder, syncFolder",
     ]
   `);
 });

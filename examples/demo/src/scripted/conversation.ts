@@ -35,14 +35,14 @@ const attachment = /^<(memory-update|memory-recall|proposal-outcomes)>/;
 const recalledLine = /^user: (.*)$/gm;
 const memoryLine = /^\[("[^"]*"|[^\s\]]+)[^\]\n]*\] (.*)$/gm;
 
-function textsOf(message: Message | undefined): string[] {
+function listTexts(message: Message | undefined): string[] {
   if (message?.role === "system") return [message.content];
   return message?.role === "user"
     ? message.content.flatMap((part) => (part.type === "text" ? part.text : []))
     : [];
 }
 
-function resultsOf(message: Message): ToolResult[] {
+function listResults(message: Message): ToolResult[] {
   if (message.role !== "tool") return [];
   return message.content.flatMap((part): ToolResult[] => {
     if (part.type !== "tool-result") return [];
@@ -57,15 +57,15 @@ function resultsOf(message: Message): ToolResult[] {
 /** A later line replaces an earlier one with its id. */
 function memoriesIn(prompt: readonly Message[]): string[] {
   const blocks = prompt
-    .flatMap(textsOf)
+    .flatMap(listTexts)
     .flatMap((text) => /^<(memory|memory-update)>[\s\S]*<\/\1>/m.exec(text)?.[0] ?? []);
   const lines = [...blocks.join("\n").matchAll(memoryLine)];
   return [...new Map(lines.map(([, id, text = ""]) => [id, text])).values()];
 }
 
-export function conversationOf({ prompt, tools = [] }: Call): Conversation {
+export function readConversation({ prompt, tools = [] }: Call): Conversation {
   const turn = prompt.findLastIndex((message) => message.role === "user");
-  const texts = textsOf(prompt[turn]);
+  const texts = listTexts(prompt[turn]);
   const request = texts
     .filter((text) => !attachment.test(text))
     .join("\n")
@@ -74,11 +74,11 @@ export function conversationOf({ prompt, tools = [] }: Call): Conversation {
   const isChinese = /\p{Script=Han}/u.test(request.replace(/"[^"]*"/g, ""));
   return {
     request,
-    results: prompt.slice(turn + 1).flatMap(resultsOf),
+    results: prompt.slice(turn + 1).flatMap(listResults),
     tools: new Set(tools.map((tool) => tool.name)),
     memories: memoriesIn(prompt),
     recalled: Array.from(
-      prompt.flatMap(textsOf).join("\n").matchAll(recalledLine),
+      prompt.flatMap(listTexts).join("\n").matchAll(recalledLine),
       ([, words = ""]) => words,
     ),
     decisions: Array.from(attached.matchAll(/^\[proposal .*?, (\w+)\]/gm), ([, status = ""]) => status),

@@ -1,5 +1,5 @@
 import { generateId, simulateReadableStream } from "ai";
-import { type Call, conversationOf, type Model } from "./conversation.ts";
+import { type Call, type Model, readConversation } from "./conversation.ts";
 import { answerLearner } from "./learner.ts";
 import { respond } from "./respond.ts";
 
@@ -9,7 +9,7 @@ type StreamPart =
   Awaited<ReturnType<Model["doStream"]>>["stream"] extends ReadableStream<infer Item> ? Item : never;
 
 function partFor(call: Call): Part {
-  const next = answerLearner(call) ?? respond(conversationOf(call));
+  const next = answerLearner(call) ?? respond(readConversation(call));
   if (typeof next === "string") return { type: "text", text: next };
   return {
     type: "tool-call",

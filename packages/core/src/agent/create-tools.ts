@@ -73,7 +73,9 @@ function toTool(binding: Binding): Tool<unknown, ToolResult> {
   const tool: Tool<unknown, ToolResult> = {
     description,
     inputSchema,
-    toModelOutput: ({ output }) => toModelOutput(output, definition),
+    // Mastra passes the result itself.
+    toModelOutput: (given: { output: ToolResult } | ToolResult) =>
+      toModelOutput("success" in given ? given : given.output, definition),
     async execute(input, options) {
       const preview = previews.get(options.toolCallId);
       const approved = approval(input, options);

@@ -117,7 +117,9 @@ export interface InputSchema<Input> {
     readonly vendor: string;
     readonly types?: { readonly input: Input; readonly output: Input };
     readonly validate: (value: unknown) => { value: Input } | { issues: { message: string }[] };
-    readonly jsonSchema: { readonly input: () => JsonSchema; readonly output: () => JsonSchema };
+    readonly jsonSchema: Readonly<
+      Record<"input" | "output", (options?: { readonly target?: string }) => JsonSchema>
+    >;
   };
 }
 

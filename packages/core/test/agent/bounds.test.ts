@@ -109,7 +109,7 @@ it("pages through a tree of 2,000 documents", async () => {
   expect(flatten(pages.flatMap(({ tree }) => tree)).map(({ id }) => id)).toEqual(
     flatten(await workspace.documents.tree()).map(({ id }) => id),
   );
-  expect(pages[1].tree[0]).toHaveProperty("parentId");
+  expect(pages.some(({ tree }) => tree[0].parentId)).toBe(true);
   expect(await call("findDocumentByTitle", { query: "文档" })).toMatchObject({ count: 1999, nextPage: 2 });
 });
 

@@ -125,3 +125,12 @@ it.each(["ai", "ai-6"])("type-checks a consumer on %s", (name) => {
   const faults = program.getSemanticDiagnostics(program.getSourceFile(app));
   expect(faults.map(({ messageText }) => ts.flattenDiagnosticMessageText(messageText, "\n"))).toEqual([]);
 });
+
+it("words a result alike when it is passed by itself, as Mastra does", async () => {
+  const { tools, call, read } = await latest.setUp();
+  const output = await call("getDocText", { docId: "plan" });
+  expect(tools.getDocText.toModelOutput(output)).toEqual({
+    type: "text",
+    value: await read("getDocText", { docId: "plan" }),
+  });
+});

@@ -4,19 +4,15 @@ import { indexedDbStorage } from "@agent-docs/storage-indexeddb";
 import { postgresStorage } from "@agent-docs/storage-postgres";
 import { sqliteStorage } from "@agent-docs/storage-sqlite";
 import { PGlite } from "@electric-sql/pglite";
-import { afterEach, expect, it } from "vitest";
+import { afterAll, afterEach, expect, it } from "vitest";
 import { Scratch } from "./support/databases.ts";
 import { expectFormat1, readFixture } from "./support/format-1.ts";
 import { dumpDatabase, restoreDatabase } from "./support/indexeddb-dump.ts";
 
 const scratch = new Scratch();
+const pglite = new PGlite();
 afterEach(() => scratch.close());
-
-async function restore(database, sql) {
-  scratch.defer(() => database.close());
-  await database.exec(sql);
-  return database;
-}
+afterAll(() => pglite.close());
 
 const sqliteSchema = `
   select t.name, c.name as part, c.type || c."notnull" || c.pk as definition
@@ -31,14 +27,16 @@ const postgresSchema = `
 /** Each opens a database that holds the fixture, or nothing, and can describe its schema. */
 const engines = {
   async sqlite(fixture = "") {
-    const database = await restore(new DatabaseSync(scratch.path()), fixture);
+    const database = new DatabaseSync(scratch.path());
+    scratch.defer(() => database.close());
+    database.exec(fixture);
     return { storage: sqliteStorage(database), schema: () => database.prepare(sqliteSchema).all() };
   },
   async postgres(fixture = "") {
-    const database = await restore(new PGlite(), fixture);
+    await pglite.exec(`reset all; drop schema public cascade; create schema public; ${fixture}`);
     return {
-      storage: postgresStorage(database),
-      schema: async () => (await database.query(postgresSchema)).rows,
+      storage: postgresStorage(pglite),
+      schema: async () => (await pglite.query(postgresSchema)).rows,
     };
   },
   async indexeddb(fixture) {
@@ -54,9 +52,11 @@ it.each(["sqlite.sql", "postgres.sql", "indexeddb.json"])(
   "format-1.%s opens whole, with the schema of a new database",
   async (file) => {
     const open = engines[file.split(".")[0]];
-    const [migrated, fresh] = [await open(readFixture(`format-1.${file}`)), await open()];
-    await expectFormat1(migrated.storage);
+    const fresh = await open();
     await fresh.storage.read("user-1", []);
-    expect(await migrated.schema()).toEqual(await fresh.schema());
+    const schema = await fresh.schema();
+    const migrated = await open(readFixture(`format-1.${file}`));
+    await expectFormat1(migrated.storage);
+    expect(await migrated.schema()).toEqual(schema);
   },
 );

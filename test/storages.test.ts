@@ -1,8 +1,9 @@
 import { createAgentDocs, type Storage } from "@agent-docs/core";
 import { afterAll, beforeAll, expect, it } from "vitest";
+import { expectStoragesAgree } from "./support/compare-storages.ts";
 import { Scratch } from "./support/databases.ts";
 import { randomRun, words } from "./support/random-run.ts";
-import { expectIndexAgrees, findPassages, readContents } from "./support/soundness.ts";
+import { findPassages, readContents } from "./support/soundness.ts";
 import { allStorages } from "./support/storages.ts";
 
 const scratch = new Scratch();
@@ -15,28 +16,12 @@ afterAll(() => scratch.close());
 
 const workspaceOn = (name, user) => createAgentDocs({ storage: storages[name] }).workspace(user);
 
-it("gives the same answers, documents, history and search order over 2,000 random operations", async () => {
-  const runs = [];
-  for (const name of names) {
-    const workspace = workspaceOn(name, "random");
-    const steps = await randomRun(workspace, 2000, 1);
-    const hits = await Promise.all(words.map((word) => workspace.search(word, { limit: 50 })));
-    runs.push({
-      name,
-      steps,
-      end: { hits, contents: await readContents(workspace), data: await workspace.export() },
-    });
-    await expectIndexAgrees(workspace, words);
-  }
-  const [first, ...others] = runs;
-  const succeeded = first.steps.filter((step) => !step.refusal);
-  expect(succeeded.length).toBeGreaterThan(1200);
-  expect(new Set(succeeded.map((step) => step.name))).toEqual(new Set(first.steps.map((step) => step.name)));
-  for (const { name, steps, end } of others) {
-    for (const [at, step] of steps.entries()) expect(step, `${name}, step ${at}`).toEqual(first.steps[at]);
-    expect(end, name).toEqual(first.end);
-  }
-}, 600_000);
+// test/faults/random-run.faults.ts goes on to 2,000.
+it(
+  "gives the same answers, documents, history and search order over 400 random operations",
+  () => expectStoragesAgree(storages, 400, 200),
+  600_000,
+);
 
 it.each(names)("exports from %s into every storage", async (from) => {
   const source = workspaceOn(from, `from ${from}`);

@@ -14,7 +14,7 @@ export const errorCodes = [
 
 export type ErrorCode = (typeof errorCodes)[number];
 
-/** Where a limit was passed. `limit` is a name of `Limits`, or `rowBytes` for a storage's own. */
+/** Where a limit was passed. `limit` is a name of `Limits`, or of a fixed one, such as a storage's `rowBytes`. */
 interface LimitDetails {
   limit?: string;
   allowed?: number;

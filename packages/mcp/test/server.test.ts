@@ -138,6 +138,21 @@ describe("createMcpServer", () => {
     return official(near, answer);
   };
 
+  it("names no file of the folder to an agent that is limited to a subtree", async () => {
+    const { docs, workspace } = commandSetup();
+    const { id: under } = await workspace.documents.create({ title: "Help" });
+    let flushes = 0;
+    const flush = async () => ({
+      skipped: [{ path: `Layoffs/${flushes++}.md`, reason: "file_error", message: "Layoffs is locked." }],
+      proposals: [{ path: "Layoffs/list.md", proposalId: "p", reason: "conflict" }],
+    });
+    const client = await inProcess({ folder: { flush }, approve: "client" }, { under })([], undefined, docs);
+    onTestFinished(() => client.close());
+    const input = { action: "update", docId: under, title: "Answers" };
+    const result = JSON.stringify(await client.callTool({ name: "document", arguments: input }));
+    expect([result.includes("check its sync"), result.includes("Layoffs")]).toEqual([true, false]);
+  });
+
   it("leaves the proposal pending when the question is dismissed", async () => {
     const { edit, content } = await session(inProcess(), () => ({ action: "cancel" }));
     expect([(await edit("Meet at 4")).status, await content()]).toEqual(["waiting", "Meet at 3\n"]);

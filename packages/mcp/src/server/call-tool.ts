@@ -1,4 +1,4 @@
-import type { BoundTool, ToolResult, Workspace } from "@agent-docs/core";
+import type { BoundTool, Permissions, ToolResult, Workspace } from "@agent-docs/core";
 import type { FolderSync } from "@agent-docs/folder";
 import type {
   CallToolResult,
@@ -24,8 +24,7 @@ export interface Call {
   input: unknown;
   context: ServerContext;
   capabilities: ClientCapabilities | undefined;
-  /** A suggester's handle never decides, whoever sits at the client. */
-  mayDecide: boolean;
+  permissions: Permissions;
 }
 
 /** Runs twice for a write that the person is asked about: to propose and ask, then with the answer. */
@@ -33,7 +32,9 @@ export async function callTool(
   call: Call,
   settings: CallSettings,
 ): Promise<CallToolResult | InputRequiredResult> {
-  const { workspace, tool, input, context, capabilities, mayDecide } = call;
+  const { workspace, tool, input, context, capabilities, permissions } = call;
+  // A suggester's handle never decides, whoever sits at the client.
+  const mayDecide = permissions.write;
   const { approve, folder, whereToReview = 'by running "agent-docs review", or in their app.' } = settings;
   const before = await folder?.flush();
 
@@ -56,7 +57,8 @@ export async function callTool(
   if (!result.success && result.status === "pending")
     result = { ...result, note: `${result.note ?? ""} Tell the user to review it ${whereToReview}`.trim() };
 
-  const notes = folder && before && !tool.readOnly ? await writeToFolder(folder, before.skipped) : [];
+  const notes =
+    folder && before && !tool.readOnly ? await writeToFolder(folder, before.skipped, permissions) : [];
   // A proposal that waits or was turned down is an answer, not an error that the model should work around.
   const isError = !result.success && (result.status === undefined || result.status === "conflict");
   return { content: [tool.toText(result), ...notes].map((text) => ({ type: "text", text })), isError };
@@ -66,12 +68,18 @@ export async function callTool(
 async function writeToFolder(
   folder: Pick<FolderSync, "flush">,
   known: FolderSync["skipped"],
+  { under }: Permissions,
 ): Promise<string[]> {
   try {
     const { skipped, proposals } = await folder.flush();
     const fresh = skipped.filter(
       ({ path, message }) => !known.some((old) => old.path === path && old.message === message),
     );
+    // The sync sees the whole folder, and its paths name documents outside the agent's subtree.
+    if (under !== null)
+      return fresh.length + proposals.length > 0
+        ? ["The folder may not have this change yet. Tell the user to check its sync."]
+        : [];
     return [
       ...fresh
         .slice(0, 5)

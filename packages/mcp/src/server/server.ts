@@ -88,10 +88,7 @@ export async function createMcpServer(
       const capabilities =
         Object(context.mcpReq.envelope)[CLIENT_CAPABILITIES_META_KEY] ??
         server.server.getClientCapabilities();
-      return callTool(
-        { workspace, tool, input, context, capabilities, mayDecide: permissions.write },
-        options,
-      );
+      return callTool({ workspace, tool, input, context, capabilities, permissions }, options);
     });
   }
   return server;

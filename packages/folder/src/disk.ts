@@ -1,14 +1,15 @@
 import { isUtf8 } from "node:buffer";
-import { hash, randomUUID } from "node:crypto";
+import { hash } from "node:crypto";
 import * as fs from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { AgentDocsError } from "@agent-docs/core";
 import { codeOf } from "./errors.ts";
-import { draftPrefix, type Listing, listFolder, stampFile, stampIdentity } from "./listing.ts";
+import { type Listing, listFolder, stampFile, stampIdentity } from "./listing.ts";
 import { isWritable } from "./note/names.ts";
-import { baseName, isFolder, parentFolder } from "./paths.ts";
+import { baseName, isFolder, markdownExtension, parentFolder } from "./paths.ts";
 import { Raced, Skip } from "./report.ts";
+import { checkUnchanged, createFile, removeFile, replaceFile } from "./safe-write.ts";
 
 /** A note as it was read. A subfolder reads as a note with no text. */
 export interface Note {
@@ -105,6 +106,13 @@ export class Disk {
     return (isFolder(path) ? this.listing.folders : this.listing.notes).has(path);
   }
 
+  /** Whether a file other than a note is at this path, inside the folder and behind no symbolic link. */
+  hasAttachment(path: string): boolean {
+    const file = join(this.root, path);
+    if (path.startsWith("../") || markdownExtension.test(path) || !fs.existsSync(file)) return false;
+    return fs.realpathSync.native(file) === file && fs.statSync(file).isFile();
+  }
+
   /** In bytes, for planning. 0 if the note has gone. */
   size(path: string): number {
     return Number(this.listing.notes.get(path)?.split(":")[1]) || (this.#stat(path)?.size ?? 0);
@@ -134,30 +142,29 @@ export class Disk {
   /** Makes a note or a subfolder where there is none. A subfolder that is already there will do. */
   create(path: string, text: string): Note {
     this.#makeFolder(isFolder(path) ? path : parentFolder(path));
-    return isFolder(path) ? this.read(path) : this.#publish(path, text, {}, () => this.#checkFree(path));
+    if (isFolder(path)) return this.read(path);
+    this.#checkFree(path);
+    createFile(join(this.root, path), text);
+    return this.#readBack(path, text);
   }
 
   replace(note: Note, text: string): Note {
-    const file = join(this.root, note.path);
-    // Renaming over it would succeed even if it is read-only.
-    fs.accessSync(file, fs.constants.W_OK);
-    const mode = fs.statSync(file).mode & 0o7777;
-    return this.#publish(note.path, text, { mode, flush: true }, () => this.#checkUnchanged(note));
+    replaceFile(join(this.root, note.path), note.text, text);
+    return this.#readBack(note.path, text);
   }
 
   move(note: Note, path: string): Note {
     this.#makeFolder(parentFolder(path));
     // Where letter case does not count, the new name may already lead to this file.
     if (this.#stat(path)?.ino !== this.#stat(note.path)?.ino) this.#checkFree(path);
-    this.#checkUnchanged(note);
+    checkUnchanged(join(this.root, note.path), note.text);
     fs.renameSync(join(this.root, note.path), join(this.root, path));
     this.listing.notes.delete(note.path);
     return this.#readBack(path, note.text);
   }
 
   remove(note: Note): void {
-    this.#checkUnchanged(note);
-    fs.unlinkSync(join(this.root, note.path));
+    removeFile(join(this.root, note.path), note.text);
     this.listing.notes.delete(note.path);
   }
 
@@ -181,11 +188,6 @@ export class Disk {
     }
   }
 
-  #checkUnchanged({ path, text }: Note): void {
-    if (!this.#stat(path)?.isFile() || fs.readFileSync(join(this.root, path), "utf8") !== text)
-      throw new Raced();
-  }
-
   #checkFree(path: string): void {
     if (!isWritable(baseName(path))) throw new Skip("refused", "A file cannot have this name here.");
     const stats = this.#stat(path);
@@ -203,22 +205,6 @@ export class Disk {
       fs.mkdirSync(join(this.root, path));
     }
     this.listing.folders.add(folder);
-  }
-
-  /** Readers see the old file or the new one, never a part. `check` runs at the last moment. */
-  #publish(path: string, text: string, options: { mode?: number; flush?: true }, check: () => void): Note {
-    const file = join(this.root, path);
-    const draft = join(dirname(file), draftPrefix + randomUUID());
-    try {
-      fs.writeFileSync(draft, text, { flag: "wx", ...options });
-      if (options.mode !== undefined) fs.chmodSync(draft, options.mode);
-      check();
-      fs.renameSync(draft, file);
-    } catch (error) {
-      fs.rmSync(draft, { force: true });
-      throw error;
-    }
-    return this.#readBack(path, text);
   }
 
   /** The note that was just written. It is too new for a whole stamp. */

@@ -1,7 +1,7 @@
 import type { FileEntry, FileRecord, Files } from "@agent-docs/core";
 import { hashText } from "./disk.ts";
 import { identify } from "./listing.ts";
-import { readOrigin } from "./origin.ts";
+import { hashFolder, readOrigin } from "./origin.ts";
 import { childFolder, fold } from "./paths.ts";
 
 /** A document that has a note or a subfolder, or had one when the whole folder vanished. */
@@ -60,11 +60,11 @@ export class Ledger {
       this.put({ metadata: undefined, ...entry });
     }
     for (const id of purged) this.#forget(id);
-    for (const entry of found) if (!entry.record) this.#recordOrigin(this.entries.get(entry.id) ?? entry);
     const unknown = new Set(
       found.flatMap(({ parentId }) => (parentId && !this.entries.has(parentId) ? parentId : [])),
     );
     if (wanted && unknown.size > 0) await this.load(unknown);
+    this.#recordOrigins(found);
   }
 
   /** Adds an entry, or changes the one that has its id. */
@@ -149,14 +149,27 @@ export class Ledger {
     return this.#byIdentity.get(identify(stamp) ?? null).find(isLinked);
   }
 
-  #recordOrigin(entry: FileEntry): void {
-    const origin = readOrigin(entry.metadata);
-    // A copy of a document has its metadata too.
-    if (origin?.source !== this.#source || this.owner(origin.path)) return;
-    const { path, version, title } = origin;
-    const { tags, parentId } = entry;
-    const hash = origin.hash || hashText("");
-    this.setRecord(entry, { path, hash, version, title, tags, parentId, stamp: "" });
+  /** Gives records to the documents that came from this folder in a run that ended before it saved them. */
+  #recordOrigins(entries: FileEntry[]): void {
+    const unrecorded = entries.flatMap((entry) => {
+      const origin = entry.record ? undefined : readOrigin(entry.metadata);
+      return origin?.source === this.#source ? { entry, origin } : [];
+    });
+    if (unrecorded.length === 0) return;
+    const byFolder = Map.groupBy(unrecorded, ({ origin }) => origin.folder);
+    const folders = new Set([""]);
+    for (const { record } of this.entries.values()) if (record) folders.add(childFolder(record.path));
+    for (const folder of folders)
+      for (const { entry, origin } of byFolder.get(hashFolder(this.#source, folder)) ?? []) {
+        const path = folder + origin.path;
+        // A copy of a document has its metadata too.
+        if (this.owner(path)) continue;
+        const { version, title } = origin;
+        const { tags, parentId } = entry;
+        const hash = origin.hash || hashText("");
+        this.setRecord(entry, { path, hash, version, title, tags, parentId, stamp: "" });
+        folders.add(childFolder(path));
+      }
   }
 
   #forget(id: string): void {

@@ -128,6 +128,16 @@ describe("exportFolder", () => {
     await expect(importFolder(reader, folderWith())).rejects.toMatchObject({ code: "forbidden" });
   });
 
+  it("does not tell a reader of one subtree the names of the subfolders above it", async () => {
+    const docs = createAgentDocs({ storage: inMemoryStorage() });
+    await importFolder(docs.workspace("team"), folderWith({ "Layoffs/Help/a.md": "a" }));
+    const [{ children }] = await docs.workspace("team").documents.tree();
+    const { documents, files } = docs.workspace("team", { role: "reader", under: children[0].id });
+    const entries = await files.list("any");
+    const seen = JSON.stringify([entries, await Promise.all(entries.map(({ id }) => documents.get(id)))]);
+    expect([seen.includes("a.md"), seen.includes("Layoffs")]).toEqual([true, false]);
+  });
+
   it("does not replace a file behind a symbolic link, even one with an old version", async () => {
     const { workspace, documents, find } = await imported({ "d.md": "d", "d/c.md": "old" });
     await documents.update((await find("c")).id, { content: "new" });

@@ -203,6 +203,32 @@ describe("links", () => {
     expect((await settle()).proposals).toEqual([]);
   });
 
+  it("to attachments that stay behind are mended with the rest, and only then", async () => {
+    const note = (old, up) =>
+      `![](${old}p%20q.png) [b](${up}b.md) \`![](p%20q.png)\` ![[图.png]] ![](gone.png)\r\n\r\n- ![x](<${old}img/图.png> "t")\r\n\r\n[pdf]: ${old}f(1).pdf#page=2\r\n`;
+    const { edit, settle, files, workspace, documents, find, move } = await synced({
+      "My trip/a.md": note("", "../"),
+      "My trip/p q.png": "p",
+      "My trip/img/图.png": "p",
+      "My trip/f(1).pdf": "p",
+      "b.md": "b",
+    });
+    const accept = async () => {
+      const { proposals } = await settle();
+      expect(proposals).toHaveLength(1);
+      await workspace.proposals.accept(proposals[0].proposalId);
+      await settle();
+    };
+    move("My trip", "Old trip");
+    expect((await settle()).proposals).toEqual([]);
+    await edit("Old trip", { title: "New" });
+    await accept();
+    expect(files()["New/a.md"]).toBe(note("../Old%20trip/", "../"));
+    await documents.move((await find("New")).id, { parentId: (await find("b")).id });
+    await accept();
+    expect(files()["b/New/a.md"]).toBe(note("../../Old%20trip/", "../../"));
+  });
+
   it("find a note by its file's name and its aliases", async () => {
     const { documents, find } = await synced({
       "01.md": "---\ntitle: Intro\naliases: [Start]\n---\n",

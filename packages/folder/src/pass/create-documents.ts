@@ -2,7 +2,7 @@ import type { CreateInput, DocumentInfo } from "@agent-docs/core";
 import { hashText, type Note } from "../disk.ts";
 import { codeOf } from "../errors.ts";
 import { readFields } from "../note/fields.ts";
-import type { Origin } from "../origin.ts";
+import { hashFolder, type Origin } from "../origin.ts";
 import { childFolder, isFolder, parentFolder } from "../paths.ts";
 import { fileNameHint, type Pass, recordAgreement } from "./pass.ts";
 import { reviveDocument } from "./revive.ts";
@@ -35,7 +35,14 @@ async function draftDocuments(pass: Pass, paths: string[]): Promise<Draft[]> {
     }
     const id = deriveId(pass, path);
     const { title, tags, aliases } = readFields(note.text, path);
-    const importedFrom: Origin = { source, path, hash: note.hash, title, version: 1 };
+    const importedFrom: Origin = {
+      source,
+      ...(folder && { folder: hashFolder(source, folder) }),
+      path: path.slice(folder.length),
+      hash: note.hash,
+      title,
+      version: 1,
+    };
     const fileName = fileNameHint(path, title);
     const metadata = { importedFrom, ...(fileName && { fileName }), ...(aliases.length > 0 && { aliases }) };
     drafts.push({

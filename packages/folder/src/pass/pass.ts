@@ -23,6 +23,8 @@ export interface Pass extends Mirror {
   /** The subfolders that the pass may have emptied. */
   leftFolders: Set<string>;
   formerNames: Map<FileEntry, FormerName>;
+  /** Where the notes were that have changed folders and may have relative addresses. */
+  formerFolders: Map<FileEntry, string>;
 }
 
 /** The record that says that a document and its note agree. */

@@ -86,6 +86,8 @@ export async function reconcile(
   const note = writeNote(pass, found, target, fields.text);
   ledger.setRecord(entry, recordAgreement(entry, note));
   if (note !== found) await ledger.save();
+  if (parentFolder(target) !== parentFolder(record.path) && /\][(:]/.test(note.text))
+    pass.formerFolders.set(entry, pass.formerFolders.get(entry) ?? parentFolder(record.path));
   if (childFolder(target) !== childFolder(path)) pass.leftFolders.add(childFolder(path));
   if (parentFolder(target) !== parentFolder(path) && !ledger.holder(parentFolder(path)))
     pass.leftFolders.add(parentFolder(path));

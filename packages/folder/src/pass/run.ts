@@ -54,6 +54,7 @@ export async function runPasses(
   const { disk, ledger } = mirror;
   const report = new Report(options);
   const formerNames: Pass["formerNames"] = new Map();
+  const formerFolders: Pass["formerFolders"] = new Map();
   let isSettled = false;
   let narrowed = changes;
   if (!narrowed) await disk.scan();
@@ -64,6 +65,7 @@ export async function runPasses(
         ...(await selectWork(mirror, narrowed)),
         report,
         formerNames,
+        formerFolders,
         stuck: new Set<FileEntry>(),
         leftFolders: new Set<string>(),
       };

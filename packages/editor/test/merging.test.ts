@@ -1,7 +1,7 @@
 // @vitest-environment jsdom
 import * as fc from "fast-check";
 import { describe, expect, it, vi } from "vitest";
-import { open } from "./open.ts";
+import { mount, open } from "./open.ts";
 
 describe("others' changes", () => {
   it("arrive by themselves, and leave the cursor and undo as they were", async () => {
@@ -49,6 +49,28 @@ describe("others' changes", () => {
     expect(editor.view.editable).toBe(false);
     await workspace.documents.restore(id);
     expect(await save()).toBe("ab\n");
+  });
+});
+
+describe.each(["", "* ", "- [ ] ", "* top\n  * "])("a split of %j while another types in it", (lead) => {
+  const cases = ["one| two", "four| five"].flatMap((split) =>
+    ["on|e", "fi|ve"].flatMap((typed) => [true, false].map((isFirst) => [split, typed, isFirst])),
+  );
+
+  it("keeps each word once, whoever saves first", async () => {
+    for (const [split, typed, isFirst] of cases) {
+      const splitter = await open(`${lead}one two three four five\n`);
+      const typist = mount(splitter.remote, splitter.id);
+      await typist.session.flush();
+      splitter.press("Enter", split);
+      typist.type(typed, "X");
+      for (const { session } of isFirst ? [splitter, typist] : [typist, splitter]) await session.flush();
+      const words = "one two three four five".replace(typed.replace("|", ""), typed.replace("|", "X"));
+      expect((await splitter.save()).match(/[a-zX]+/g).join(" ")).toBe(
+        lead.includes("top") ? `top ${words}` : words,
+      );
+      expect([splitter, typist].map(({ session }) => session.getState().conflicts)).toEqual([0, 0]);
+    }
   });
 });
 

@@ -1,8 +1,9 @@
-import { type Attrs, Fragment, type Node } from "prosemirror-model";
-import { align, splitWords } from "../diff/index.ts";
+import type { Attrs, Node } from "prosemirror-model";
+import { align } from "../diff/index.ts";
 import { readId } from "./ids.ts";
 import { mergeInline } from "./merge-inline.ts";
 import { pairChildren, sameValue, sayTheSame } from "./pair-nodes.ts";
+import { countParts, isItemStart, joinParts, restoreParts, type SplitParts } from "./split-parts.ts";
 
 export type MergeSide = "mine" | "theirs";
 
@@ -15,40 +16,42 @@ export interface NodeMerge {
 /** What one side made of the base's children. */
 interface Children {
   /** By index in the base: the child that is still in its place. */
-  inPlace: (Node | undefined)[];
+  inPlace: (SplitParts | undefined)[];
   /** By index in the base: the child that this side has put elsewhere. */
-  moved: (Node | undefined)[];
+  moved: ([Node] | undefined)[];
   /** By index in the base: the children, new or moved, that come after that one. -1 is the start. */
   added: Map<number, Node[]>;
 }
 
 function sortChildren(base: Node, side: Node, indexById: ReadonlyMap<unknown, number>): Children {
   const children: Children = { inPlace: [], moved: [], added: new Map() };
+  const untilMoved = (nodes: Node[]): Node[] => {
+    const end = nodes.findIndex((node) => indexById.has(readId(node)));
+    return end < 0 ? nodes : nodes.slice(0, end);
+  };
   let previous = -1;
   pairChildren(base, side).forEach((index, at) => {
     const child = side.child(at);
     if (index >= 0) {
-      children.inPlace[index] = child;
+      const added = children.added.get(previous) ?? [];
+      const count = countParts(base.child(index), child, untilMoved(added.toReversed()), "before");
+      children.inPlace[index] = [child];
+      children.inPlace[index].unshift(...added.splice(added.length - count));
       previous = index;
       return;
     }
     const origin = indexById.get(readId(child));
-    if (origin !== undefined) children.moved[origin] = child;
+    if (origin !== undefined) children.moved[origin] = [child];
     if (!children.added.has(previous)) children.added.set(previous, []);
     children.added.get(previous)?.push(child);
   });
+  for (const [index, added] of children.added) {
+    const parts = children.inPlace[index];
+    parts?.push(
+      ...added.splice(0, countParts(base.child(index), parts.at(-1) as Node, untilMoved(added), "after")),
+    );
+  }
   return children;
-}
-
-/** If this side has split a paragraph, takes its further parts from among the new children: up to the one with its last word. */
-function takeTail({ inPlace, added }: Children, index: number, old: Node): Node[] {
-  const following = added.get(index);
-  if (!following || !old.inlineContent) return [];
-  const lastWord = splitWords(old.textContent.slice(-100)).findLast((word) => /[\p{L}\p{N}]/u.test(word));
-  const count = (node: Node): number => (lastWord ? node.textContent.split(lastWord).length - 1 : 0);
-  if (count(inPlace[index] ?? old) >= count(old)) return [];
-  const end = following.findIndex((node) => !node.inlineContent || count(node) > 0);
-  return following[end]?.inlineContent ? following.splice(0, end + 1) : [];
 }
 
 /** Both sides' new children at one place: theirs, then mine. One that both have added comes once. */
@@ -70,22 +73,30 @@ class Merger {
     this.#side = side;
   }
 
-  /** One node, unless a side has split a paragraph: `tails` are then its further parts. */
-  merge(base: Node, mine: Node, theirs: Node, tails: [Node[], Node[]] = [[], []]): Node[] {
-    if (theirs.eq(base)) return [mine, ...tails.flat()];
-    if (mine.eq(base) || mine.eq(theirs)) return [theirs, ...joinAdded(...tails)];
+  /** One node, unless a side has split it. */
+  merge(base: Node, myParts: SplitParts, theirParts: SplitParts): Node[] {
+    const [[mine, ...myRest], [theirs, ...theirRest]] = [myParts, theirParts];
+    if (theirs.eq(base)) return [...myParts, ...theirRest];
+    if (mine.eq(base) || mine.eq(theirs)) return [theirs, ...joinAdded(myRest, theirRest)];
     const { type } = mine.type === base.type ? theirs : mine;
     const versions = [base, mine, theirs];
     const hasTwoNewTypes = new Set(versions.map((node) => node.type)).size === 3;
     const mergesText = versions.every((node) => node.inlineContent);
     const mergesChildren = versions.every((node) => node.type.compatibleContent(type) && !node.inlineContent);
-    const chooseWhole = (): Node[] => [this.#chooseWhole(base, mine, theirs), ...joinAdded(...tails)];
+    const chooseWhole = (): Node[] => [
+      this.#chooseWhole(base, mine, theirs),
+      ...joinAdded(myRest, theirRest),
+    ];
     if (hasTwoNewTypes || !(mergesText || mergesChildren)) return chooseWhole();
     const [first, ...rest] = mergesText
-      ? mergeInline(base, [mine, ...tails[0]], [theirs, ...tails[1]], () => this.#choose())
-      : [base.copy(Fragment.fromArray(this.#mergeChildren(base, mine, theirs)))];
+      ? mergeInline(base, myParts, theirParts, () => this.#choose())
+      : restoreParts(base, this.#mergeChildren(base, joinParts(myParts), joinParts(theirParts)));
     const merged = type.createAndFill(this.#mergeAttributes(base, mine, theirs), first?.content, mine.marks);
-    const isValid = merged && [merged, ...rest].every((node) => node.type.validContent(node.content));
+    const isValid =
+      merged &&
+      [merged, ...rest].every(
+        (node) => (mergesText && isItemStart(node)) || node.type.validContent(node.content),
+      );
     return isValid ? [merged, ...rest] : chooseWhole();
   }
 
@@ -121,11 +132,10 @@ class Merger {
     const mergeChild = (index: number): Node[] => {
       const old = base.child(index);
       const [own, other] = [mine, theirs].map((side) => side.inPlace[index] ?? side.moved[index]);
-      if (own && other)
-        return this.merge(old, own, other, [takeTail(mine, index, old), takeTail(theirs, index, old)]);
+      if (own && other) return this.merge(old, own, other);
       // A deletion stands only for the text that its author saw.
-      const left = own ?? other;
-      return left && !sayTheSame(old, left) ? [left] : [];
+      const left = own ?? other ?? [];
+      return left.every((node) => sayTheSame(old, node)) ? [] : left;
     };
     const mergeAdded = (side: Children, after: number): Node[] =>
       (side.added.get(after) ?? []).flatMap((child) => {
@@ -149,6 +159,6 @@ class Merger {
  */
 export function mergeNodes(base: Node, mine: Node, theirs: Node, side: MergeSide = "mine"): NodeMerge {
   const merger = new Merger(side);
-  const [node = mine] = merger.merge(base, mine, theirs);
+  const [node = mine] = merger.merge(base, [mine], [theirs]);
   return { node, conflicts: merger.conflicts };
 }

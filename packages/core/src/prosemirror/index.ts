@@ -14,7 +14,7 @@ export { readId, withId } from "./ids.ts";
 export { fromProseMirrorJSON, type ProseMirrorJSON, toProseMirrorJSON } from "./json.ts";
 export { keepSource } from "./keep-source.ts";
 export { type MergeSide, mergeNodes, type NodeMerge } from "./merge-nodes.ts";
-export { applyNodeChanges, diffNodes, type NodeChange } from "./node-changes.ts";
+export { applyNodeChanges, diffNodes, isIdChange, type NodeChange } from "./node-changes.ts";
 export { pairNodes } from "./pair-nodes.ts";
 export { parseBlock } from "./parse.ts";
 export { addedAttributes, addedNodes, schema } from "./schema.ts";

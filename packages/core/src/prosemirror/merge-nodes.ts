@@ -1,5 +1,6 @@
 import type { Attrs, Node } from "prosemirror-model";
 import { align } from "../diff/index.ts";
+import { carryTyping, type Orphan } from "./carry-typing.ts";
 import { readId } from "./ids.ts";
 import { mergeInline } from "./merge-inline.ts";
 import { pairChildren, sameValue, sayTheSame } from "./pair-nodes.ts";
@@ -67,10 +68,15 @@ function joinAdded(mine: readonly Node[], theirs: readonly Node[]): Node[] {
 
 class Merger {
   conflicts = 0;
+  /** By the side that no longer has them. */
+  readonly orphans: Record<MergeSide, Orphan[]> = { mine: [], theirs: [] };
   readonly #side: MergeSide;
+  readonly #carried: ReadonlySet<Node>;
 
-  constructor(side: MergeSide) {
+  /** `carried` are nodes of the base whose changes are already where their words have gone. */
+  constructor(side: MergeSide, carried: readonly Node[] = []) {
     this.#side = side;
+    this.#carried = new Set(carried);
   }
 
   /** One node, unless a side has split it. */
@@ -134,8 +140,10 @@ class Merger {
       const [own, other] = [mine, theirs].map((side) => side.inPlace[index] ?? side.moved[index]);
       if (own && other) return this.merge(old, own, other);
       // A deletion stands only for the text that its author saw.
-      const left = own ?? other ?? [];
-      return left.every((node) => sayTheSame(old, node)) ? [] : left;
+      const left = own ?? other;
+      if (!left || this.#carried.has(old) || left.every((node) => sayTheSame(old, node))) return [];
+      if (left.length === 1) this.orphans[own ? "theirs" : "mine"].push({ old, changed: left[0] });
+      return left;
     };
     const mergeAdded = (side: Children, after: number): Node[] =>
       (side.added.get(after) ?? []).flatMap((child) => {
@@ -155,10 +163,16 @@ class Merger {
 
 /**
  * A three-way merge of two nodes, or documents, that both come from `base`. Where they conflict it has the words of
- * `side`, and all else that either changed is in it. A node that one deleted and the other changed stays.
+ * `side`, and all else that either changed is in it. A node that one deleted and the other changed stays, unless
+ * its words have only gone elsewhere.
  */
 export function mergeNodes(base: Node, mine: Node, theirs: Node, side: MergeSide = "mine"): NodeMerge {
-  const merger = new Merger(side);
-  const [node = mine] = merger.merge(base, [mine], [theirs]);
-  return { node, conflicts: merger.conflicts };
+  const first = new Merger(side);
+  const [node = mine] = first.merge(base, [mine], [theirs]);
+  const own = carryTyping(base, mine, first.orphans.mine);
+  const other = carryTyping(base, theirs, first.orphans.theirs);
+  const carried = [...own.carried, ...other.carried];
+  if (carried.length === 0) return { node, conflicts: first.conflicts };
+  const second = new Merger(side, carried);
+  return { node: second.merge(base, [own.node], [other.node])[0] ?? node, conflicts: second.conflicts };
 }

@@ -9,6 +9,9 @@ export type NodeChange = { from: number; to: number } & (
   | { attribute: string; value: unknown }
 );
 
+/** Whether it only renumbers a node, which nobody sees. */
+export const isIdChange = (change: NodeChange): boolean => "attribute" in change && change.attribute === "id";
+
 /** Words and inline nodes, each with a key that is equal where text and marks are. */
 function splitInline(node: Node): { keys: string[]; size: (index: number) => number } {
   const pieces = node.children.flatMap((child): [key: string, size: number][] => {

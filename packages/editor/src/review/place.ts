@@ -1,5 +1,12 @@
 import { AgentDocsError, type Block, type Change, type Edit, parseRef } from "@agent-docs/core";
-import { diffNodes, mergeNodes, type NodeChange, pairNodes, transformFor } from "@agent-docs/core/markdown";
+import {
+  diffNodes,
+  isIdChange,
+  mergeNodes,
+  type NodeChange,
+  pairNodes,
+  transformFor,
+} from "@agent-docs/core/markdown";
 import { Fragment, type Node } from "prosemirror-model";
 import type { Stored } from "../sync/plan.ts";
 import { toDoc } from "../sync/saved.ts";
@@ -87,7 +94,7 @@ export class Placer {
         definitions: this.#stored.codec.definitions,
       });
       const { node, conflicts } = mergeNodes(base, typed, doc);
-      const changes = diffNodes(typed, node).filter((own) => !("attribute" in own && own.attribute === "id"));
+      const changes = diffNodes(typed, node).filter((own) => !isIdChange(own));
       const isOvertaken = changes.length === 0 && "kind" in change && change.kind === "delete";
       return conflicts > 0 || isOvertaken ? undefined : changes;
     } catch (error) {

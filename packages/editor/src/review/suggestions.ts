@@ -5,7 +5,7 @@ import {
   type ProposalChange,
   type WorkspaceEvent,
 } from "@agent-docs/core";
-import type { NodeChange } from "@agent-docs/core/markdown";
+import { isIdChange, type NodeChange } from "@agent-docs/core/markdown";
 import type { Surface } from "../surface.ts";
 import type { Stored } from "../sync/plan.ts";
 import type { Remote } from "../timeouts.ts";
@@ -138,8 +138,7 @@ export class Suggestions {
         drawing.changes.map(({ from, to }) => [from + offset, to + offset] as const),
       );
     return (change) =>
-      !("attribute" in change && change.attribute === "id") &&
-      ranges.some(([from, to]) => change.from <= to && from <= change.to);
+      !isIdChange(change) && ranges.some(([from, to]) => change.from <= to && from <= change.to);
   }
 
   /** Marks these as decided, but for those that are already. Only the changes named are ever accepted. */

@@ -1,4 +1,10 @@
-import { applyNodeChanges, diffNodes, mergeNodes, type NodeChange } from "@agent-docs/core/markdown";
+import {
+  applyNodeChanges,
+  diffNodes,
+  isIdChange,
+  mergeNodes,
+  type NodeChange,
+} from "@agent-docs/core/markdown";
 import { Fragment, type Node } from "prosemirror-model";
 import { Transform } from "prosemirror-transform";
 import type { Surface } from "../surface.ts";
@@ -66,9 +72,7 @@ export class Conflicts {
 
   list(): Conflict[] {
     const { doc } = this.#surface;
-    const changes = diffNodes(doc, this.storable).filter(
-      (change) => !("attribute" in change && change.attribute === "id"),
-    );
+    const changes = diffNodes(doc, this.storable).filter((change) => !isIdChange(change));
     if (changes.length === 0) this.#sides = undefined;
     const byPlace = Map.groupBy(changes, ({ from }) => {
       const $from = doc.resolve(from);

@@ -1,8 +1,8 @@
 import type { Mark, Node } from "prosemirror-model";
-import { markKey, type OpenMark, type Run } from "./inline-tokens.ts";
+import { type InlineRun, markKey, type OpenMark } from "./inline-tokens.ts";
 import { markOrder, opaqueInlineTypes } from "./schema.ts";
 
-interface MarkedRun extends Omit<Run, "marks"> {
+interface MarkedRun extends Omit<InlineRun, "marks"> {
   marks: readonly Mark[];
 }
 
@@ -23,7 +23,7 @@ function toRun(node: Node): MarkedRun {
 }
 
 /** Gives each run its marks in nesting order: those already open, then the longest first. */
-function nest(runs: readonly MarkedRun[]): Run[] {
+function nest(runs: readonly MarkedRun[]): InlineRun[] {
   /** For each run, the index of the last run that each of its marks reaches. */
   const ends: Map<string, number>[] = [];
   for (let index = runs.length - 1; index >= 0; index--) {
@@ -57,11 +57,11 @@ function nest(runs: readonly MarkedRun[]): Run[] {
   });
 }
 
-const isBlank = (run: Run): boolean =>
+const isBlank = (run: InlineRun): boolean =>
   run.type === "hardBreak" || (run.type === "text" && run.text.trim() === "");
 
 /** Emphasis cannot start or end with white space, so that moves outside it. */
-function expelSpace(runs: readonly Run[]): Run[] {
+function expelSpace(runs: readonly InlineRun[]): InlineRun[] {
   const pieces = runs.flatMap((run) => {
     if (run.type !== "text" || run.marks.length === 0 || isBlank(run)) return [run];
     const start = run.text.length - run.text.trimStart().length;
@@ -84,8 +84,8 @@ function expelSpace(runs: readonly Run[]): Run[] {
 }
 
 /** Joins neighbouring runs of text, or of code, that lie within the same marks. */
-export function mergeRuns(runs: readonly Run[]): Run[] {
-  const merged: Run[] = [];
+export function mergeRuns(runs: readonly InlineRun[]): InlineRun[] {
+  const merged: InlineRun[] = [];
   for (const run of runs) {
     const last = merged.at(-1);
     const joins = last?.type === run.type && (run.type === "text" || run.type === "code");
@@ -96,8 +96,8 @@ export function mergeRuns(runs: readonly Run[]): Run[] {
 }
 
 /** Drops what Markdown cannot hold and a reader cannot see: spaces at the ends of lines, and breaks at the end. */
-function trim(runs: Run[]): Run[] {
-  const isSpace = (run: Run): boolean =>
+function trim(runs: InlineRun[]): InlineRun[] {
+  const isSpace = (run: InlineRun): boolean =>
     run.type === "hardBreak" || (run.type === "text" && /^[ \n]*$/.test(run.text));
   const kept = runs.slice(
     0,
@@ -115,6 +115,6 @@ function trim(runs: Run[]): Run[] {
 }
 
 /** Inline nodes, of any schema with Tiptap's names, as the runs that their Markdown must parse back to. */
-export function toRuns(nodes: readonly Node[]): Run[] {
+export function toRuns(nodes: readonly Node[]): InlineRun[] {
   return trim(mergeRuns(expelSpace(nest(nodes.map(toRun)))));
 }

@@ -10,7 +10,7 @@ export interface OpenMark {
 }
 
 /** Text, a code span or an inline node, with the marks around it from the outermost in. */
-export interface Run {
+export interface InlineRun {
   /** `text`, `code`, or a node's name. */
   type: string;
   /** The text, or an opaque node's source. */
@@ -86,9 +86,9 @@ function openMark(token: Token): OpenMark {
 }
 
 /** Flattens inline tokens. Runs within one mark share its `OpenMark`. In a table cell, `<br>` is a hard break. */
-export function readRuns(tokens: readonly Token[], inCell: boolean): Run[] {
+export function readRuns(tokens: readonly Token[], inCell: boolean): InlineRun[] {
   const markTags = findMarkTags(tokens);
-  const runs: Run[] = [];
+  const runs: InlineRun[] = [];
   let marks: readonly OpenMark[] = [];
   tokens.forEach((token, index) => {
     const { type, content, nesting } = token;
@@ -124,7 +124,7 @@ export function readRuns(tokens: readonly Token[], inCell: boolean): Run[] {
 }
 
 /** The outermost marks within which a set of marks cannot tell how they nest. */
-export function irregularMarks(runs: readonly Run[]): Set<OpenMark> {
+export function irregularMarks(runs: readonly InlineRun[]): Set<OpenMark> {
   const irregular = new Set<OpenMark>();
   const lengths = new Map<OpenMark, number>();
   for (const { marks } of runs) for (const mark of marks) lengths.set(mark, (lengths.get(mark) ?? 0) + 1);

@@ -4,7 +4,7 @@ import type { Block } from "../markdown/block.ts";
 import { dialect, type Environment, type LinkDefinitions } from "../markdown/dialect.ts";
 import { withLineFeeds } from "../markdown/split.ts";
 import { withId } from "./ids.ts";
-import { irregularMarks, type Run, readRuns } from "./inline-tokens.ts";
+import { type InlineRun, irregularMarks, readRuns } from "./inline-tokens.ts";
 import { addedNodes, schema } from "./schema.ts";
 
 /** A node whose closing token is still to come. */
@@ -36,7 +36,7 @@ const createNode = (name: string, attrs: Attrs | undefined, children: readonly N
 const createText = (text: string, marks?: readonly Mark[]): Node[] =>
   text === "" ? [] : [schema.text(text, marks)];
 
-function createInline({ type, text, attrs, marks }: Run, withLevels: boolean): Node[] {
+function createInline({ type, text, attrs, marks }: InlineRun, withLevels: boolean): Node[] {
   const byType = new Map<string, Attrs>();
   marks.forEach((mark, level) => {
     const levels = withLevels ? [...(byType.get(mark.type)?.levels ?? []), level] : null;

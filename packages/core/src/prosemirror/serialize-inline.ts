@@ -1,7 +1,7 @@
 import type { Node } from "prosemirror-model";
 import { dialect, type Environment, type LinkDefinitions } from "../markdown/dialect.ts";
 import { mergeRuns, toRuns } from "./inline-runs.ts";
-import { htmlTags, linkTarget, markKey, type OpenMark, type Run, readRuns } from "./inline-tokens.ts";
+import { htmlTags, type InlineRun, linkTarget, markKey, type OpenMark, readRuns } from "./inline-tokens.ts";
 
 /** A `line` is an ATX heading's text: like a cell's, it cannot break. */
 export type InlinePlace = "paragraph" | "line" | "cell";
@@ -58,8 +58,8 @@ function codeSpan(code: string): string {
 }
 
 /** The run as an autolink, if it is the whole text of a link to itself. */
-function writeAutolink(runs: readonly Run[], index: number): string | undefined {
-  const { type, text, marks } = runs[index] as Run;
+function writeAutolink(runs: readonly InlineRun[], index: number): string | undefined {
+  const { type, text, marks } = runs[index] as InlineRun;
   const link = marks.at(-1);
   if (type !== "text" || link?.type !== "link" || link.attrs.title) return undefined;
   if (runs[index - 1]?.marks.includes(link) || runs[index + 1]?.marks.includes(link)) return undefined;
@@ -83,11 +83,11 @@ function delimiter(mark: OpenMark, level: number, { emphasis }: Style, closes: b
 const plainLetter = /^(?![\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}])[^\s\p{P}\p{S}]$/u;
 
 /** The marks that start or end with punctuation, or with other syntax, right beside a letter. */
-function findStuckMarks(runs: readonly Run[]): Set<OpenMark> {
+function findStuckMarks(runs: readonly InlineRun[]): Set<OpenMark> {
   const stuck = new Set<OpenMark>();
-  const check = (inside: Run, outside: Run, ends: boolean): void => {
+  const check = (inside: InlineRun, outside: InlineRun, ends: boolean): void => {
     const own = inside.marks.filter((mark) => !outside.marks.includes(mark));
-    const edge = ({ text }: Run, last: boolean): string =>
+    const edge = ({ text }: InlineRun, last: boolean): string =>
       (last ? [...text.slice(-2)].at(-1) : [...text.slice(0, 2)][0]) ?? "";
     const meetsLetter = outside.type === "text" && plainLetter.test(edge(outside, !ends));
     const hasSyntax = inside.type !== "text" || own.some(({ type }) => type === "link");
@@ -95,13 +95,13 @@ function findStuckMarks(runs: readonly Run[]): Set<OpenMark> {
       for (const mark of own) stuck.add(mark);
   };
   runs.slice(1).forEach((run, index) => {
-    check(runs[index] as Run, run, true);
-    check(run, runs[index] as Run, false);
+    check(runs[index] as InlineRun, run, true);
+    check(run, runs[index] as InlineRun, false);
   });
   return stuck;
 }
 
-function write(runs: readonly Run[], place: InlinePlace, style: Style): string {
+function write(runs: readonly InlineRun[], place: InlinePlace, style: Style): string {
   const parts: string[] = [];
   const replaceEnd = (pattern: RegExp, replace: (match: string) => string): void => {
     if (parts.length > 0) parts.push((parts.pop() as string).replace(pattern, replace));
@@ -151,7 +151,7 @@ function write(runs: readonly Run[], place: InlinePlace, style: Style): string {
 }
 
 /** Equal for runs that mean the same. Whether an address in plain text is a link is left to the reader. */
-function describeMeaning(runs: readonly Run[]): string {
+function describeMeaning(runs: readonly InlineRun[]): string {
   const { normalizeLink } = dialect();
   const withoutBareLinks = runs.map((run, index) =>
     run.marks.at(-1)?.attrs.bare && writeAutolink(runs, index) !== undefined

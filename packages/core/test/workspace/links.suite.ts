@@ -97,6 +97,12 @@ export function linkTests(open: Open) {
       expect(await leadsTo("Home")).toEqual(["README.md", "README.md"]);
     });
 
+    it("mends a link that a move would take above the root", async () => {
+      const { mend, text } = await vault({ d: "", "d/a": "[b](../b.md)", b: "" });
+      await mend("d/a", { parentId: null });
+      expect(await text("d/a")).toBe("[b](./b.md)");
+    });
+
     it("mends links into and out of a document after it has moved", async () => {
       const { mend, text, documents } = await vault({
         Old: "",

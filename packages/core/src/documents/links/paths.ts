@@ -92,7 +92,8 @@ export function listTargetNames(target: LinkTarget): string[] {
 function followSteps(folder: readonly string[], steps: readonly string[]): string[] {
   const path = steps[0] === "" ? [] : [...folder];
   for (const step of steps) {
-    if (step === "..") path.pop();
+    // A step above the top stays in the path, which then leads to nothing.
+    if (step === ".." && path.length > 0 && path.at(-1) !== "..") path.pop();
     else if (step !== "." && step !== "") path.push(step);
   }
   return path;

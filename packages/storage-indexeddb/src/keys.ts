@@ -18,7 +18,8 @@ export function storedKey(userId: string, key: Key): StoredKey {
 
 /** Where a row lies in an index, or in the table itself. No two rows share a place. */
 export function rowPlace(userId: string, table: Table, row: StoredRow, index?: string): StoredKey {
-  const columns = index === undefined ? table.key : [...(table.indexes[index] ?? []), ...table.key];
+  const columns =
+    index === undefined ? table.key : [...new Set([...(table.indexes[index] ?? []), ...table.key])];
   return storedKey(
     userId,
     columns.map((column) => row[column] as string | number),

@@ -28,7 +28,7 @@ class MemoryTable {
     this.#primary = new OrderedRows(key);
     this.#indexes.set(undefined, this.#primary);
     for (const [name, columns] of Object.entries(indexes)) {
-      this.#indexes.set(name, new OrderedRows([...columns, ...key]));
+      this.#indexes.set(name, new OrderedRows([...new Set([...columns, ...key])]));
     }
   }
 

@@ -54,6 +54,13 @@ export const readCases: Cases = {
     same(await storage.read(user, []), { seq: 0, results: [] }, "no queries");
   },
 
+  async "an index goes on by the columns of the key that it lacks"(context) {
+    await write(context, put("activity", ...[0, 1, 2].map((ordinal) => ({ mark: "m", seq: 7, ordinal }))));
+    const range: Range = { table: "activity", index: "mark", prefix: ["m", 7] };
+    same(await column(context, "ordinal", { ...range, from: 1 }), [1, 2], "a bound past the index's columns");
+    same(await column(context, "ordinal", { ...range, prefix: ["m", 7, 1] }), [1], "a prefix past them");
+  },
+
   async "every table gives back text, integers, bytes and nulls exactly"(context) {
     for (const table of tableNames) {
       const stored = sampleRows(tables[table]);

@@ -43,6 +43,17 @@ describe("remember", () => {
     expect(await documents.get(id)).toMatchObject({ content: "Porto", version: 1 });
   });
 
+  it.each([undefined, "drink"])(
+    "shows the spelling of a repeat that it will leave stored (key: %s)",
+    async (key) => {
+      const { proposals, memory, documents } = await withDocuments();
+      const { id } = await memory.remember({ key, content: "Likes tea" });
+      const proposal = await proposals.create(null, { remember: { key, content: "likes TEA." } });
+      await proposals.accept(proposal.id);
+      expect(shown(proposal).document[1]).toBe((await documents.get(id)).content);
+    },
+  );
+
   it("shows the whole old text, and the title and expiry that lapse with it", async () => {
     const { proposals, memory } = await withDocuments();
     const old = `Vegetarian. ${"And more. ".repeat(40)}Nut allergy.`;

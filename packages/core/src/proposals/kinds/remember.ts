@@ -4,6 +4,7 @@ import type { proposalRequests } from "../../api/proposals.ts";
 import { identifier, text } from "../../api/values.ts";
 import { titleFromContent } from "../../documents/excerpt.ts";
 import { byteLength, checkBodySize } from "../../documents/fields.ts";
+import { foldText } from "../../documents/memory-digests.ts";
 import type { InfoRow } from "../../documents/rows.ts";
 import { writeScope } from "../../kernel/access.ts";
 import { randomId } from "../../kernel/ids.ts";
@@ -27,6 +28,12 @@ const toReplaced = (existing: Existing | undefined): RememberInput["replaces"] =
 
 const isReplaced = (existing: Existing | undefined, { replaces }: RememberInput): boolean =>
   existing?.id === replaces?.id && existing?.version === replaces?.version;
+
+/** A repeat in another letter case or spacing leaves the stored text, unless it corrects that under its key. */
+function chooseContent({ text, key }: Existing, input: RememberInput): string {
+  const fold = key !== null && input.key !== undefined ? (each: string): string => each.trim() : foldText;
+  return text !== null && fold(text) === fold(input.content) ? text : input.content;
+}
 
 const blank: Record<string, string> = { tags: "[]", metadata: "{}", pinned: "false" };
 
@@ -61,6 +68,7 @@ export const rememberKind: Kind<
       const subject = { type: "memory", scope: writeScope(handle), version: 1 };
       return { documentId: randomId(), subject, action: { type: "remember", input, before: "" } };
     }
+    input.content = chooseContent(existing, input);
     const was = listOldValues(existing, input, snapshot.now);
     return {
       documentId: existing.id,

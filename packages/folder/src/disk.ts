@@ -4,7 +4,7 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { AgentDocsError } from "@agent-docs/core";
-import { codeOf } from "./errors.ts";
+import { readErrorCode } from "./errors.ts";
 import { type Listing, listFolder, stampFile, stampIdentity } from "./listing.ts";
 import { isWritable } from "./note/names.ts";
 import { baseName, isFolder, markdownExtension, parentFolder } from "./paths.ts";
@@ -183,7 +183,7 @@ export class Disk {
     try {
       return fs.lstatSync(`${this.root}/${path}`, { throwIfNoEntry: false });
     } catch (error) {
-      if (codeOf(error) === "ENOTDIR") return undefined;
+      if (readErrorCode(error) === "ENOTDIR") return undefined;
       throw error;
     }
   }

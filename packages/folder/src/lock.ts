@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hashText } from "./disk.ts";
-import { codeOf } from "./errors.ts";
+import { readErrorCode } from "./errors.ts";
 
 const longestWaitMs = 10_000;
 
@@ -16,7 +16,7 @@ function isHeld(file: string): boolean {
     process.kill(Number(readFileSync(file, "utf8")) || process.pid, 0);
     if (Date.now() - statSync(file).mtimeMs < longestWaitMs) return true;
   } catch (error) {
-    if (codeOf(error) === "ENOENT") return false;
+    if (readErrorCode(error) === "ENOENT") return false;
   }
   rmSync(file, { force: true });
   return false;
@@ -28,7 +28,7 @@ async function acquire(file: string, signal: AbortSignal | undefined): Promise<b
       writeFileSync(file, `${process.pid}`, { flag: "wx" });
       return true;
     } catch (error) {
-      if (codeOf(error) !== "EEXIST") break;
+      if (readErrorCode(error) !== "EEXIST") break;
     }
     try {
       if (isHeld(file)) await sleep(10);

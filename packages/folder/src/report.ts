@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { AgentDocsError } from "@agent-docs/core";
-import { codeOf } from "./errors.ts";
+import { readErrorCode } from "./errors.ts";
 
 export interface FolderProgress {
   done: number;
@@ -64,7 +64,9 @@ export class Raced extends Skip {
 /** Describes what kept one file out. Rethrows what would keep them all out, such as a failing storage. */
 export function describeSkip(path: string, error: unknown): SkippedFile {
   if (error instanceof Skip) return { path, reason: error.reason, message: error.message };
-  const isFatal = ["storage_failed", "forbidden", "unauthorized", "ENOSPC"].includes(String(codeOf(error)));
+  const isFatal = ["storage_failed", "forbidden", "unauthorized", "ENOSPC"].includes(
+    String(readErrorCode(error)),
+  );
   if (isFatal || !(error instanceof Error)) throw error;
   if (error instanceof AgentDocsError)
     return { path, reason: error.code === "conflict" ? "conflict" : "refused", message: error.message };
@@ -100,7 +102,7 @@ export class Report {
 
   skip(path: string, error: unknown): void {
     this.#skipped.push(describeSkip(path, error));
-    this.isUnfinished ||= error instanceof Raced || codeOf(error) === "conflict";
+    this.isUnfinished ||= error instanceof Raced || readErrorCode(error) === "conflict";
   }
 
   /** Does the work for one path, and notes what kept it out. */

@@ -1,13 +1,13 @@
-export function messageOf(error: unknown): string {
+export function readErrorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
 /** The `code` of a system, protocol or SDK error. */
-export function codeOf(error: unknown): unknown {
+export function readErrorCode(error: unknown): unknown {
   return (error as { code?: unknown } | null)?.code;
 }
 
 /** For `catch`: a document may be deleted between two calls. */
 export function unlessNotFound(error: unknown): undefined {
-  if (codeOf(error) !== "not_found") throw error;
+  if (readErrorCode(error) !== "not_found") throw error;
 }

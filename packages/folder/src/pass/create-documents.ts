@@ -1,6 +1,6 @@
 import type { CreateInput, DocumentInfo } from "@agent-docs/core";
 import { hashText, type Note } from "../disk.ts";
-import { codeOf } from "../errors.ts";
+import { readErrorCode } from "../errors.ts";
 import { readFields } from "../note/fields.ts";
 import { hashFolder, type Origin } from "../origin.ts";
 import { childFolder, isFolder, parentFolder } from "../paths.ts";
@@ -64,7 +64,7 @@ export async function createDocuments(pass: Pass, paths: string[]): Promise<void
   try {
     created = await workspace.documents.createAll(drafts.map(({ input }) => input));
   } catch (error) {
-    if (codeOf(error) !== "conflict") throw error;
+    if (readErrorCode(error) !== "conflict") throw error;
     // Another process may have added some of them.
     const ids = drafts.map(({ input }) => input.id);
     await ledger.load(ids);

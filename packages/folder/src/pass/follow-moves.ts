@@ -1,6 +1,6 @@
 // Takes the folder's renames and moves into the tree.
 import type { FileEntry } from "@agent-docs/core";
-import { codeOf } from "../errors.ts";
+import { readErrorCode } from "../errors.ts";
 import { isLinked, type LinkedEntry } from "../ledger.ts";
 import { childFolder, isFolder, parentFolder, sortPaths } from "../paths.ts";
 import { Skip } from "../report.ts";
@@ -68,7 +68,7 @@ async function moveDocument(pass: Pass, entry: FileEntry, parentId: string | nul
     noteFormerName(pass, entry, { parentId: former });
   } catch (error) {
     // The tree has meanwhile put that parent under this document. The tree's order stands.
-    if (codeOf(error) !== "invalid_input") throw error;
+    if (readErrorCode(error) !== "invalid_input") throw error;
   }
 }
 

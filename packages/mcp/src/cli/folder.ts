@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import type { FolderOptions, FolderProgress, FolderResult } from "@agent-docs/folder";
 import { visibleJson, visibleLine } from "../display.ts";
-import { messageOf } from "../errors.ts";
+import { readErrorMessage } from "../errors.ts";
 import { expandHome } from "../home.ts";
 import { type Command, type ExitCode, exitCodes, type Flag, type Invocation } from "./command.ts";
 
@@ -78,7 +78,7 @@ export const syncCommand: Command = {
 };
 
 export function printError(error: unknown): void {
-  console.error(`agent-docs: ${visibleLine(messageOf(error))}`);
+  console.error(`agent-docs: ${visibleLine(readErrorMessage(error))}`);
 }
 
 /** On standard error. */

@@ -4,7 +4,7 @@ import { type ParseArgsOptionsConfig, parseArgs } from "node:util";
 import { type AgentDocs, createAgentDocs, type WorkspaceOptions } from "@agent-docs/core";
 import { sqliteStorage } from "@agent-docs/storage-sqlite";
 import { visibleLine } from "../display.ts";
-import { codeOf, messageOf } from "../errors.ts";
+import { readErrorCode, readErrorMessage } from "../errors.ts";
 import { expandHome } from "../home.ts";
 import { version } from "../version.ts";
 import { backup, restore } from "./backup.ts";
@@ -45,8 +45,8 @@ export async function main(args: string[]): Promise<ExitCode> {
       );
     return exitCodes.done;
   } catch (error) {
-    console.error(`agent-docs: ${visibleLine(messageOf(error).replaceAll("\n", " "))}`);
-    if (!(error instanceof UsageError || `${codeOf(error)}`.startsWith("ERR_PARSE_ARGS")))
+    console.error(`agent-docs: ${visibleLine(readErrorMessage(error).replaceAll("\n", " "))}`);
+    if (!(error instanceof UsageError || `${readErrorCode(error)}`.startsWith("ERR_PARSE_ARGS")))
       return exitCodes.failed;
     console.error(`See "agent-docs ${command ? `${name} ` : ""}--help".`);
     return exitCodes.usage;

@@ -2,7 +2,7 @@ import { createInterface } from "node:readline";
 import { styleText } from "node:util";
 import { changesDiff, type Proposal, type Workspace } from "@agent-docs/core";
 import { formatDiff, visibleJson, visibleLine } from "../display.ts";
-import { codeOf, messageOf, unlessNotFound } from "../errors.ts";
+import { readErrorCode, readErrorMessage, unlessNotFound } from "../errors.ts";
 import { describeChanges, describeProposal, pendingChanges } from "../proposal-text.ts";
 import { type Command, type ExitCode, exitCodes, UsageError } from "./command.ts";
 
@@ -96,8 +96,8 @@ async function reviewOne(
   if (proposal?.status !== "pending") return "skip";
   await show(proposal);
   return decide(workspace, proposal, prompt).catch((error: unknown) => {
-    if (codeOf(error) !== "already_decided" && codeOf(error) !== "not_found") throw error;
-    console.log(visibleLine(messageOf(error)));
+    if (readErrorCode(error) !== "already_decided" && readErrorCode(error) !== "not_found") throw error;
+    console.log(visibleLine(readErrorMessage(error)));
     return reviewOne(workspace, id, prompt, show);
   });
 }

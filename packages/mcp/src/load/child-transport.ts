@@ -6,7 +6,7 @@ import type { JSONRPCMessage, MCPTransport } from "@ai-sdk/mcp";
 import { ReadBuffer } from "@modelcontextprotocol/server";
 import spawn from "cross-spawn";
 import { onExit } from "signal-exit";
-import { codeOf, messageOf } from "../errors.ts";
+import { readErrorCode, readErrorMessage } from "../errors.ts";
 import type { CommandServer } from "./config.ts";
 
 const windows = process.platform === "win32";
@@ -65,7 +65,7 @@ export class ChildTransport implements MCPTransport {
       this.#gone = this.#follow(child);
     }
     await once(child, "spawn").catch((error: unknown) => {
-      if (codeOf(error) !== "ENOENT") throw error;
+      if (readErrorCode(error) !== "ENOENT") throw error;
       if (cwd && !existsSync(cwd)) throw new Error(`The folder "${cwd}" was not found. Correct "cwd".`);
       const missing = `The command "${command}" was not found.`;
       throw new Error(`${missing} "command" is the program alone; its arguments go in "args".`);
@@ -122,7 +122,7 @@ export class ChildTransport implements MCPTransport {
     try {
       this.#output.append(chunk);
     } catch (error) {
-      this.failure = `It was stopped for sending too much: ${messageOf(error)}.`;
+      this.failure = `It was stopped for sending too much: ${readErrorMessage(error)}.`;
       this.#signal("SIGKILL");
     }
     for (;;) {

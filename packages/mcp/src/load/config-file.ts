@@ -4,12 +4,17 @@ import { basename, dirname, sep } from "node:path";
 import { AgentDocsError } from "@agent-docs/core";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
-import { messageOf } from "../errors.ts";
+import { readErrorMessage } from "../errors.ts";
 
 /** Reads JSON as editors save it: with comments, trailing commas or a byte order mark. */
 export async function readJson(path: string): Promise<unknown> {
   const bytes = await readFile(path).catch((cause: unknown) => {
-    throw new AgentDocsError("invalid_input", `Cannot read ${path}: ${messageOf(cause)}.`, {}, { cause });
+    throw new AgentDocsError(
+      "invalid_input",
+      `Cannot read ${path}: ${readErrorMessage(cause)}.`,
+      {},
+      { cause },
+    );
   });
   const refusal = (fault: string): AgentDocsError => new AgentDocsError("invalid_input", `${path} ${fault}`);
   const text: string = legacyHookDecode(bytes, "utf-8");

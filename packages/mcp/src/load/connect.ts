@@ -1,6 +1,6 @@
 import { createMCPClient, type MCPClient, type MCPClientConfig, type MCPTransport } from "@ai-sdk/mcp";
 import type { ToolSet } from "ai";
-import { codeOf, messageOf } from "../errors.ts";
+import { readErrorCode, readErrorMessage } from "../errors.ts";
 import { ChildTransport } from "./child-transport.ts";
 import type { Server } from "./config.ts";
 
@@ -47,7 +47,7 @@ export async function connect(
   try {
     // Some older programs exit on any first message but `initialize`, so the newer handshake comes second.
     client = await start(false).catch((error: unknown) => {
-      if (child && codeOf(error) === unsupportedProtocolVersion) return start(true);
+      if (child && readErrorCode(error) === unsupportedProtocolVersion) return start(true);
       throw error;
     });
     const tools = await listTools(client, signal);
@@ -56,8 +56,8 @@ export async function connect(
     return { tools, failure: () => child?.failure, close };
   } catch (cause) {
     const late = signal.aborted && `It did not answer within ${timeout} ms.`;
-    const underneath = cause instanceof Error && cause.cause ? ` (${messageOf(cause.cause)})` : "";
-    const reason = child?.failure ?? (late || messageOf(cause) + underneath);
+    const underneath = cause instanceof Error && cause.cause ? ` (${readErrorMessage(cause.cause)})` : "";
+    const reason = child?.failure ?? (late || readErrorMessage(cause) + underneath);
     await close();
     throw new Error(reason, { cause });
   }

@@ -1,6 +1,6 @@
 import { AgentDocsError, checkOptionNames } from "@agent-docs/core";
 import type { Tool, ToolSet } from "ai";
-import { messageOf } from "../errors.ts";
+import { readErrorMessage } from "../errors.ts";
 import { type McpConfig, readConfig } from "./config.ts";
 import { type Connected, connect } from "./connect.ts";
 import { completeModelOutput } from "./model-output.ts";
@@ -45,7 +45,7 @@ export async function loadMcpTools(
         const report = (message: string): unknown => failures.push({ server: name, message });
         return { name, server: await connect(read(), timeout, report) };
       } catch (error) {
-        return { name, message: messageOf(error) };
+        return { name, message: readErrorMessage(error) };
       }
     }),
   );

@@ -6,7 +6,7 @@ import type {
   InputRequiredResult,
   ServerContext,
 } from "@modelcontextprotocol/server";
-import { messageOf } from "../errors.ts";
+import { readErrorMessage } from "../errors.ts";
 import { ask, canAsk, decide, readAnswer } from "./consent.ts";
 
 export interface CallSettings {
@@ -93,6 +93,6 @@ async function writeToFolder(
         ),
     ];
   } catch (error) {
-    return [`The folder could not be brought up to date. ${messageOf(error)}`];
+    return [`The folder could not be brought up to date. ${readErrorMessage(error)}`];
   }
 }

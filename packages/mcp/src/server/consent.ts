@@ -9,7 +9,7 @@ import {
   type ServerContext,
 } from "@modelcontextprotocol/server";
 import { visibleLines } from "../display.ts";
-import { codeOf } from "../errors.ts";
+import { readErrorCode } from "../errors.ts";
 import { describeProposal } from "../proposal-text.ts";
 
 /**
@@ -72,7 +72,7 @@ export async function decide({ proposals }: Workspace, id: string, answer: Answe
     if (answer.kind === "no") return await proposals.reject(id, { reason: answer.reason });
   } catch (error) {
     // It may have been decided elsewhere, or revised, while the question was open.
-    if (codeOf(error) !== "already_decided") throw error;
+    if (readErrorCode(error) !== "already_decided") throw error;
   }
   return proposals.get(id);
 }

@@ -1,12 +1,12 @@
-// Indenting an item, or joining a paragraph to the one above, takes a node away and keeps its words. What someone else
-// has typed in that node belongs where the words are now.
+// Indenting an item, making a paragraph a list or joining it to the one above takes a node away and keeps its words.
+// What someone else has typed in that node belongs where the words are now.
 
 import type { Node } from "prosemirror-model";
 import { Transform } from "prosemirror-transform";
 import { applyNodeChanges, diffNodes, isIdChange, type NodeChange } from "./node-changes.ts";
 import { sayTheSame } from "./pair-nodes.ts";
 
-/** A node of the base that one side no longer has, and what the other side made of it. */
+/** A node of the base that one side no longer has in that shape, and what the other side made of it. */
 export interface Orphan {
   old: Node;
   changed: Node;

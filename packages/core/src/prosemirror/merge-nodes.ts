@@ -84,7 +84,9 @@ class Merger {
     const [[mine, ...myRest], [theirs, ...theirRest]] = [myParts, theirParts];
     if (theirs.eq(base)) return [...myParts, ...theirRest];
     if (mine.eq(base) || mine.eq(theirs)) return [theirs, ...joinAdded(myRest, theirRest)];
-    const { type } = mine.type === base.type ? theirs : mine;
+    const restructured = mine.type === base.type ? "theirs" : "mine";
+    if (this.#carried.has(base)) return restructured === "mine" ? myParts : theirParts;
+    const [{ type }, changed] = restructured === "mine" ? [mine, theirs] : [theirs, mine];
     const versions = [base, mine, theirs];
     const hasTwoNewTypes = new Set(versions.map((node) => node.type)).size === 3;
     const mergesText = versions.every((node) => node.inlineContent);
@@ -93,7 +95,12 @@ class Merger {
       this.#chooseWhole(base, mine, theirs),
       ...joinAdded(myRest, theirRest),
     ];
-    if (hasTwoNewTypes || !(mergesText || mergesChildren)) return chooseWhole();
+    if (hasTwoNewTypes) return chooseWhole();
+    if (!mergesText && !mergesChildren) {
+      const isOnlyChanged = (restructured === "mine" ? theirRest : myRest).length === 0;
+      if (isOnlyChanged) this.orphans[restructured].push({ old: base, changed });
+      return chooseWhole();
+    }
     const [first, ...rest] = mergesText
       ? mergeInline(base, myParts, theirParts, () => this.#choose())
       : restoreParts(base, this.#mergeChildren(base, joinParts(myParts), joinParts(theirParts)));
@@ -169,10 +176,12 @@ class Merger {
 export function mergeNodes(base: Node, mine: Node, theirs: Node, side: MergeSide = "mine"): NodeMerge {
   const first = new Merger(side);
   const [node = mine] = first.merge(base, [mine], [theirs]);
-  const own = carryTyping(base, mine, first.orphans.mine);
-  const other = carryTyping(base, theirs, first.orphans.theirs);
-  const carried = [...own.carried, ...other.carried];
+  // One way only: typing that is carried into a node would be lost if that node's own were carried out of it.
+  const into = first.orphans.mine.length > 0 ? "mine" : "theirs";
+  const sides = { mine, theirs };
+  const { node: typed, carried } = carryTyping(base, sides[into], first.orphans[into]);
   if (carried.length === 0) return { node, conflicts: first.conflicts };
+  sides[into] = typed;
   const second = new Merger(side, carried);
-  return { node: second.merge(base, [own.node], [other.node])[0] ?? node, conflicts: second.conflicts };
+  return { node: second.merge(base, [sides.mine], [sides.theirs])[0] ?? node, conflicts: second.conflicts };
 }

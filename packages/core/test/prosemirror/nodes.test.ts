@@ -56,6 +56,14 @@ describe("mergeNodes", () => {
     ],
     ["A first line.\n\ntwo x", "A first line. two x", "A first line!\n\ntwo y", "A first line! two y"],
     ["a cat\n\ncat", "a cat", "a cat\n\ncat!", "a cat\n\ncat!"],
+    ["plan it", "- plan it", "plan that", "- plan that"],
+    ["plan it", "plan that", "> plan it", "> plan that"],
+    [
+      "1. a\n   - one x\n   - two y",
+      "1. a\n2. one x\n   - two y",
+      "1. a\n   - one z\n   - two y",
+      "1. a\n2. one z\n   - two y",
+    ],
     ["plan it", "# plan it", "plan that", "# plan that"],
     ["- a\n- b", "- a\n- b\n- c", "- b", "- b\n- c"],
     ["- [ ] a", "- [x] a", "- [ ] a b", "- [x] a b"],
@@ -65,6 +73,15 @@ describe("mergeNodes", () => {
   ])("joins the changes to %j", (base, mine, theirs, merged) => {
     const { node, conflicts } = mergeNodes(parse(base), parse(mine), parse(theirs));
     expect([write(node), conflicts]).toEqual([merged, 0]);
+  });
+
+  it("loses no typing where each side has restructured what the other changed", () => {
+    const [base, mine, theirs] = [
+      "A first line.\n\ntwo",
+      "A first line. two",
+      "> A first line.\n\ntwo typed",
+    ].map(parse);
+    expect(write(mergeNodes(base, mine, theirs).node)).toContain("typed");
   });
 
   it("puts only the words in conflict at stake", () => {

@@ -167,3 +167,8 @@ it("two typists and an agent end with one text, with every typed word and no rej
   const [first, runs] = [Number(process.env.FUZZ_SEED ?? 20), Number(process.env.FUZZ_RUNS ?? 6)];
   for (let seed = first; seed < first + runs; seed++) await simulate(seed);
 }, 600_000);
+
+it("a conflict keeps its card when the workspace renumbers the item that it is in", async () => {
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "Date"] });
+  await simulate(80);
+});

@@ -114,7 +114,8 @@ export function describeConflict(
   const choices = { mine: labels.keepMine, theirs: labels.takeTheirs, both: labels.keepBoth };
   return {
     key: "conflict",
-    drawing: JSON.stringify(conflict),
+    // Always drawn anew: a merge may have replaced the node around it, and its card with that.
+    drawing: conflict,
     kind: "update",
     state: "conflict",
     changes: conflict,

@@ -9,7 +9,9 @@ import {
   type Facets,
   type Feed,
   type Found,
+  findNode,
   findPath,
+  passageFinder,
   type Location,
   listNodes,
   type NodePassage,
@@ -186,18 +188,22 @@ const revise: Source<TitleRow, TitleRow>["revise"] = async (snapshot, changes, b
 
 interface OpenChunk {
   blocks: Block[];
-  nodes: TextNode[];
-  passages?: NodePassage[];
+  findPassages(nodeId: number): NodePassage[];
 }
 
 function findPassage(chunk: OpenChunk | undefined, { nodeId, piece }: Location): NodePassage | undefined {
   if (!chunk) return undefined;
   if (piece === everyPiece) {
-    const node = chunk.nodes.find(({ id }) => id === nodeId);
+    const node = findNode(chunk.blocks, nodeId);
     return node && { nodes: [node], piece: 0, continues: false, text: node.text };
   }
-  chunk.passages ??= splitIntoPassages(chunk.nodes);
-  return chunk.passages.find((each) => each.nodes[0].id === nodeId && each.piece === piece);
+  return chunk.findPassages(nodeId)[piece];
+}
+
+/** What a hit on a title points at. */
+function findOpening(blocks: readonly Block[]): TextNode | undefined {
+  const nodes = blocks.flatMap(listNodes);
+  return nodes.find(({ type }) => type !== "frontMatter") ?? nodes[0];
 }
 
 const load: Source<TitleRow>["load"] = async (snapshot, locations, { readNotes, isShown }) => {
@@ -219,10 +225,9 @@ const load: Source<TitleRow>["load"] = async (snapshot, locations, { readNotes, 
   const chunks = new Map<string, OpenChunk>();
   for (const [index, row] of [...bodyRows, ...openings.flat()].entries()) {
     const blocks = decodeChunk(row);
-    await pace();
     chunks.set(chunkKey(row.documentId, index < bodyRows.length ? row.position : ""), {
       blocks,
-      nodes: blocks.flatMap(listNodes),
+      findPassages: passageFinder(blocks),
     });
     await pace();
   }
@@ -239,9 +244,7 @@ const load: Source<TitleRow>["load"] = async (snapshot, locations, { readNotes, 
       facets: toFacets(row, row.updatedAt),
       passage: () => passage ?? toTitlePassage(row),
       show(highlighter) {
-        // A hit on the title points at the opening.
-        const opening = chunk?.nodes.find(({ type }) => type !== "frontMatter") ?? chunk?.nodes[0];
-        const node = passage ? highlighter.pick(passage.nodes) : opening;
+        const node = passage ? highlighter.pick(passage.nodes) : findOpening(chunk?.blocks ?? []);
         const path =
           node && chunk ? findPath(outlines.get(owner) as Outline, part, chunk.blocks, node.block) : [];
         return { documentId: owner, title: row.title, ...showNode(node, highlighter, passage), path };

@@ -32,6 +32,12 @@ export function listNodes(block: Block): TextNode[] {
   return all.filter(({ text }) => /[^\s\-*_|:>=+]/.test(text));
 }
 
+export function findNode(blocks: readonly Block[], nodeId: number): TextNode | undefined {
+  const isWanted = ({ id }: { id: number }): boolean => id === nodeId;
+  const block = blocks.find((each) => isWanted(each) || each.inner?.some(isWanted));
+  return block && listNodes(block).find(isWanted);
+}
+
 /** One node, a piece of a long one, or a run of very small ones. */
 export interface NodePassage {
   nodes: [TextNode, ...TextNode[]];
@@ -69,7 +75,21 @@ export function splitIntoPassages(nodes: readonly TextNode[]): NodePassage[] {
   return passages;
 }
 
-export type ShownNode = Pick<SearchHit, "ref" | "snippet" | "whole" | "indent">;
+/** Gives a function that finds a node's passages among a chunk's blocks. It splits no more of them than it must. */
+export function passageFinder(blocks: readonly Block[]): (nodeId: number) => NodePassage[] {
+  const count = blocks.reduce((sum, { inner }) => sum + 1 + (inner?.length ?? 0), 0);
+  let all: NodePassage[] | undefined;
+  return (nodeId) => {
+    if (count <= crowd.smallNodes) {
+      const node = findNode(blocks, nodeId);
+      return node ? splitIntoPassages([node]) : [];
+    }
+    all ??= splitIntoPassages(blocks.flatMap(listNodes));
+    return all.filter(({ nodes }) => nodes[0].id === nodeId);
+  };
+}
+
+type ShownNode = Pick<SearchHit, "ref" | "snippet" | "whole" | "indent">;
 
 /** `passage` is the piece of a long node that matched. A snippet that is not the whole node has only the bare id. */
 export function showNode(

@@ -27,7 +27,15 @@ export {
   type Source,
 } from "./source.ts";
 export { markCuts, snippetLength } from "./text/highlighter.ts";
-export { findNode, passageFinder, listNodes, type NodePassage, showNode, splitIntoPassages, type TextNode } from "./text/nodes.ts";
+export {
+  findNode,
+  listNodes,
+  type NodePassage,
+  passageFinder,
+  showNode,
+  splitIntoPassages,
+  type TextNode,
+} from "./text/nodes.ts";
 export { encodeOutline, findPath, type Outline, type Path, parseOutline, passBlock } from "./text/outline.ts";
 export { cutInto, passageLength, withoutFiles } from "./text/passages.ts";
 export { contentWords } from "./text/tokenize.ts";

@@ -1,10 +1,10 @@
 import type { Filter } from "../filter.ts";
-import type { Corpus, WeighedRun } from "../rank/corpus.ts";
+import type { Corpus, WeighedRuns } from "../rank/corpus.ts";
 import { forEachPosting, type Run, toMinute } from "../rank/postings.ts";
 import { type Clause, type Query, typoLikeness, weighTerm } from "../text/query.ts";
 import { isTypo } from "../text/spelling.ts";
-import { groupHash } from "./pages.ts";
-import { exactProbe, facetTerm, homeBucket, listProbes, timeTerm } from "./terms.ts";
+import { groupHash, type RunCollector } from "./pages.ts";
+import { exactProbe, facetTerm, homeBucket, listProbes, type Probe, timeTerm } from "./terms.ts";
 import type { ShelfView } from "./view.ts";
 
 /** Under a subtree, rarity goes by this guess, since the true count would tell of what is outside. */
@@ -83,44 +83,38 @@ export class JoinedViews<Row> implements Corpus {
 
   #findExact(term: string): Run[] {
     const runs: Run[] = [];
-    for (const { view, first } of this.#views) {
-      view.probe(exactProbe(term), (_, locate) => {
-        const run = locate();
-        runs.push({ ...run, firstSlot: first + run.firstSlot });
-      });
-    }
+    this.#probe(exactProbe(term), () => runs);
     return runs;
   }
 
-  findRuns(clause: Clause, isLenient: boolean): WeighedRun[] {
-    const runs: WeighedRun[] = [];
+  #probe(probe: Probe, listFor: RunCollector["listFor"]): void {
+    for (const { view, first } of this.#views) view.probe(probe, { firstSlot: first, listFor });
+  }
+
+  findRuns(clause: Clause, isLenient: boolean): WeighedRuns[] {
     const least = this.#isShort ? 0 : faintLikeness;
+    const byLikeness = new Map<number, Run[]>();
+    const chooseList = (term: string): Run[] | undefined => {
+      const likeness = weighTerm(clause, term) || (isLenient && isTypo(clause.term, term) ? typoLikeness : 0);
+      if (likeness <= least) return undefined;
+      if (!byLikeness.has(likeness)) byLikeness.set(likeness, []);
+      return byLikeness.get(likeness);
+    };
     // A term is in several buckets, and counts under the first probe that finds it.
-    const known = new Map<string, { likeness: number; probe: unknown }>();
+    const known = new Map<string, { list: Run[] | undefined; probe: Probe }>();
     for (const probe of listProbes(clause, this.#isShort, isLenient)) {
-      for (const { view, first } of this.#views) {
-        view.probe(probe, (term, locate) => {
-          let entry = known.get(term);
-          if (!entry) {
-            const likeness =
-              weighTerm(clause, term) || (isLenient && isTypo(clause.term, term) ? typoLikeness : 0);
-            entry = { likeness, probe };
-            known.set(term, entry);
-          }
-          if (entry.likeness <= least || entry.probe !== probe) return;
-          const { view, start, end, postingSize, firstSlot } = locate();
-          runs.push({
-            view,
-            start,
-            end,
-            postingSize,
-            firstSlot: first + firstSlot,
-            likeness: entry.likeness,
-          });
-        });
-      }
+      this.#probe(probe, (term) => {
+        let entry = known.get(term);
+        if (!entry) {
+          entry = { list: chooseList(term), probe };
+          known.set(term, entry);
+        }
+        return entry.probe === probe ? entry.list : undefined;
+      });
     }
-    return runs;
+    return Array.from(byLikeness, ([likeness, runs]) => ({ likeness, runs })).sort(
+      (a, b) => b.likeness - a.likeness,
+    );
   }
 
   #buildFilter(filter: Filter): Corpus["admits"] {

@@ -33,32 +33,47 @@ function readNumber(text: string, start: number): number {
   return number;
 }
 
-/** Visits each term of a row whose entry holds `needle`. `locate` gives its postings. */
-export function findTerms(
+const lineBreak = 10;
+const space = 32;
+
+/** As `lastIndexOf`, whose call costs more than these few steps. */
+function findBefore(text: string, code: number, from: number): number {
+  let at = from;
+  while (at >= 0 && text.charCodeAt(at) !== code) at--;
+  return at;
+}
+
+/** Takes the postings of the terms that a probe finds. */
+export interface RunCollector {
+  /** Added to the slots of the shelf. */
+  firstSlot: number;
+  /** The list for a term's postings; undefined if they are not wanted. */
+  listFor(term: string): Run[] | undefined;
+}
+
+/** Offers the collector each term of a row whose entry holds `needle`. */
+export function collectRuns(
   shelf: string,
   { bucket, page, terms, postings }: PostingsRow,
   needle: string,
-  visit: (term: string, locate: () => Run) => void,
+  collector: RunCollector,
 ): void {
   const postingSize = 4 * postingWidth(shelf, bucket);
+  const firstSlot = collector.firstSlot + page * slotsPerPage;
   let view: DataView | undefined;
-  let start = 0;
-  let end = 0;
-  const locate = (): Run => {
+  for (let at = terms.indexOf(needle), end = 0; at >= 0; at = terms.indexOf(needle, Math.max(at, end) + 1)) {
+    const start = findBefore(terms, lineBreak, at);
+    end = terms.indexOf(" ", start);
+    const list = at < end ? collector.listFor(terms.slice(start + 1, end)) : undefined;
+    if (!list) continue;
     view ??= viewBytes(postings);
-    const before = terms.lastIndexOf(" ", start);
-    return {
+    list.push({
       view,
-      start: postingSize * readNumber(terms, before + 1),
+      start: postingSize * readNumber(terms, findBefore(terms, space, start) + 1),
       end: postingSize * readNumber(terms, end + 1),
       postingSize,
-      firstSlot: page * slotsPerPage,
-    };
-  };
-  for (let at = terms.indexOf(needle); at >= 0; at = terms.indexOf(needle, Math.max(at, end) + 1)) {
-    start = terms.charCodeAt(at) === 10 ? at : terms.lastIndexOf("\n", at);
-    end = terms.indexOf(" ", start);
-    if (at < end) visit(terms.slice(start + 1, end), locate);
+      firstSlot,
+    });
   }
 }
 

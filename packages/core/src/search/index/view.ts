@@ -1,10 +1,9 @@
 import { groupBy } from "../../group-by.ts";
 import type { Snapshot } from "../../kernel/transaction.ts";
-import type { Run } from "../rank/postings.ts";
 import type { Location, Notes } from "../source.ts";
 import { type Changes, probeChanges, readChanges } from "./changes.ts";
 import { ShelfDraft } from "./draft.ts";
-import { findTerms, type PostingsRow } from "./pages.ts";
+import { collectRuns, type PostingsRow, type RunCollector } from "./pages.ts";
 import { type PassageRow, type Shelf, type ShelfState, stateQuery, usableState } from "./shelf.ts";
 import type { Probe } from "./terms.ts";
 import { readPassages } from "./update.ts";
@@ -170,12 +169,12 @@ export class ShelfView<Row = unknown> {
     return this.#draft.unembedded.has(slot);
   }
 
-  /** Visits the terms that a probe finds, page by page. */
-  probe({ bucket, needle }: Probe, visit: (term: string, locate: () => Run) => void): void {
+  /** Collects the postings of the terms that a probe finds, page by page. */
+  probe({ bucket, needle }: Probe, collector: RunCollector): void {
     const rows =
       this.#draft.pages.size === 0
         ? this.#storedRows.get(bucket)
         : (this.#rows.get(bucket) ?? this.#mergeBucket(bucket));
-    for (const row of rows ?? []) findTerms(this.shelf.name, row, needle, visit);
+    for (const row of rows ?? []) collectRuns(this.shelf.name, row, needle, collector);
   }
 }

@@ -2,8 +2,9 @@ import type { SearchType } from "../../api/search.ts";
 import type { Clause } from "../text/query.ts";
 import type { Run } from "./postings.ts";
 
-export interface WeighedRun extends Run {
-  /** How well its term stands for a clause, up to 1. */
+export interface WeighedRuns {
+  runs: readonly Run[];
+  /** How well their terms stand for a clause, up to 1. */
   likeness: number;
 }
 
@@ -13,8 +14,8 @@ export interface Corpus {
   /** Above every slot. */
   size: number;
   passageCount: number;
-  /** The postings of the terms that stand for a clause. `isLenient` adds the typos of a short word. */
-  findRuns(clause: Clause, isLenient: boolean): WeighedRun[];
+  /** The postings of the terms that stand for a clause, likest first. `isLenient` adds the typos of a short word. */
+  findRuns(clause: Clause, isLenient: boolean): WeighedRuns[];
   /** A posting for each memory or message, whose last word is its minute. Only for a query that names a time. */
   times: readonly Run[];
   /** Undefined if every passage may be found. */

@@ -1,5 +1,5 @@
 import type { Clause } from "../text/query.ts";
-import type { Corpus, WeighedRun } from "./corpus.ts";
+import type { Corpus, WeighedRuns } from "./corpus.ts";
 import {
   decodeSize,
   everySentence,
@@ -39,7 +39,7 @@ export function rarity(holding: number, total: number): number {
   return Math.log(1 + (Math.max(total - holding, 0) + 0.5) / (holding + 0.5));
 }
 
-function countPostings(runs: readonly WeighedRun[]): number {
+function countPostings({ runs }: WeighedRuns): number {
   let count = 0;
   for (const { start, end, postingSize } of runs) count += (end - start) / postingSize;
   return count;
@@ -71,11 +71,10 @@ export class Matches {
    */
   constructor(corpus: Corpus, clauses: readonly Clause[], lenient: ReadonlySet<Clause>, wanted: number) {
     const lists = clauses.map((clause, index) => {
-      const runs = corpus.findRuns(clause, lenient.has(clause)).sort((a, b) => b.likeness - a.likeness);
-      const size = countPostings(runs);
-      const same = countPostings(runs.filter(({ likeness }) => likeness === runs[0]?.likeness));
-      const worth =
-        size > 0 ? clause.weight * (runs[0]?.likeness ?? 0) * rarity(same, corpus.passageCount) : 0;
+      const runs = corpus.findRuns(clause, lenient.has(clause));
+      const counts = runs.map(countPostings);
+      const size = counts.reduce((sum, count) => sum + count, 0);
+      const worth = clause.weight * (runs[0]?.likeness ?? 0) * rarity(counts[0] ?? 0, corpus.passageCount);
       return { index, runs, size, worth };
     });
     const most = lists.reduce((sum, { size }) => sum + size, 0);
@@ -98,7 +97,9 @@ export class Matches {
     let bar = 0;
     for (const { index, runs, size, worth } of lists.sort((a, b) => b.worth - a.worth)) {
       const start = this.count;
-      const holders = this.#addClause(runs, corpus, size < manyPostings || rest >= bar);
+      const findsMore = size < manyPostings || rest >= bar;
+      let holders = 0;
+      for (const each of runs) holders += this.#addRuns(each, corpus, start, findsMore) * each.likeness;
       this.spans[index] = { start, end: this.count, holders };
       rest -= worth;
       found += holders;
@@ -106,16 +107,20 @@ export class Matches {
     }
   }
 
-  #addClause(runs: readonly WeighedRun[], { admits, type }: Corpus, findsMore: boolean): number {
+  /** `first` is the clause's first match. Gives how many more passages hold the clause. */
+  #addRuns(
+    { runs, likeness }: WeighedRuns,
+    { admits, type }: Corpus,
+    first: number,
+    findsMore: boolean,
+  ): number {
     const { slots, heads, groups, places, scores } = this;
     const table = type === "conversation" ? inMessages : inTexts;
     const last = this.#last;
     const earlier = this.#earlier;
-    const first = this.count;
-    let count = first;
-    let holders = 0;
-    for (const { view, start, end, postingSize, firstSlot, likeness } of runs) {
-      let held = 0;
+    let count = this.count;
+    let held = 0;
+    for (const { view, start, end, postingSize, firstSlot } of runs) {
       for (let at = start; at < end; at += postingSize) {
         const head = view.getInt32(at, true);
         const slot = firstSlot + (head & (slotsPerPage - 1));
@@ -140,10 +145,9 @@ export class Matches {
         }
         heads[match] = (heads[match] as number) | sentences;
       }
-      holders += held * likeness;
     }
     this.count = count;
-    return holders;
+    return held;
   }
 
   /** Scores the matches, given what each clause is worth. */

@@ -44,15 +44,15 @@ function sharedRun(a: string, startInA: number, b: string, startInB: number): nu
 
 /** One letter is added, left out or changed, or two are swapped. */
 export function isTypo(a: string, b: string): boolean {
-  if (Math.abs(a.length - b.length) > 1 || hasDigit.test(a) || hasDigit.test(b)) return false;
+  if (Math.abs(a.length - b.length) > 1) return false;
   const start = sharedRun(a, 0, b, 0);
   let [restOfA, restOfB] = [a.length - start, b.length - start];
   while (restOfA > 0 && restOfB > 0 && a[start + restOfA - 1] === b[start + restOfB - 1]) {
     restOfA--;
     restOfB--;
   }
-  if (restOfA <= 1 && restOfB <= 1) return true;
-  return restOfA === 2 && restOfB === 2 && a[start] === b[start + 1] && a[start + 1] === b[start];
+  const isSwap = restOfA === 2 && restOfB === 2 && a[start] === b[start + 1] && a[start + 1] === b[start];
+  return (isSwap || (restOfA <= 1 && restOfB <= 1)) && !hasDigit.test(a) && !hasDigit.test(b);
 }
 
 /** What a shared run is worth at the most, at the start of both words and elsewhere. */

@@ -51,8 +51,11 @@ function embedOnce(handle: Handle, { text, signal }: RankingRequest): Promise<Em
   return embedding;
 }
 
+/** `key` tells its node or message from all others. */
+type KeyedRow<Row> = RankedRow<Row> & { key: string };
+
 type Attempt<Row> =
-  { kind: "ranked"; rows: RankedRow<Row>[] } | { kind: "tooShallow" | "farBehind" | "overtaken" | "revised" };
+  { kind: "ranked"; rows: KeyedRow<Row>[] } | { kind: "tooShallow" | "farBehind" | "overtaken" | "revised" };
 
 /** One query against some sources. It holds what the first round trip read, and `best` makes the other two. */
 export class Ranking<Row> implements Asking<Row> {
@@ -101,7 +104,33 @@ export class Ranking<Row> implements Asking<Row> {
 
   /** The best rows that pass the filter, best first. They show every write made before the ranking started. */
   async best(limit: number): Promise<RankedRow<Row>[]> {
+    return this.#rank(limit, await this.#embed());
+  }
+
+  /**
+   * The `limit` rows from `offset` on, and whether there are more. `lookAhead` is how many are ranked to tell that.
+   * A deeper ranking may order the best rows differently. So the first page is settled first, then two, then four
+   * and so on, each time keeping what is settled. Pages of one size then neither repeat a row nor skip one.
+   */
+  async page(
+    offset: number,
+    limit: number,
+    lookAhead: number,
+  ): Promise<{ rows: RankedRow<Row>[]; more: boolean }> {
     const embedding = await this.#embed();
+    const end = offset + limit;
+    let settled: KeyedRow<Row>[] = [];
+    for (let size = limit; ; size *= 2) {
+      const keys = new Set(settled.map(({ key }) => key));
+      const ranked = await this.#rank(size + lookAhead, embedding);
+      const rows = [...settled, ...ranked.filter(({ key }) => !keys.has(key))];
+      if (size >= end || ranked.length < size)
+        return { rows: rows.slice(offset, end), more: rows.length > end };
+      settled = rows.slice(0, size);
+    }
+  }
+
+  async #rank(limit: number, embedding: Embedding | undefined): Promise<KeyedRow<Row>[]> {
     let depth = Math.max(limit + spareCandidates, embedding ? fusionDepth : 0);
     for (;;) {
       const found = await this.#handle.read((snapshot) => this.#attempt(snapshot, limit, depth, embedding));
@@ -139,10 +168,12 @@ export class Ranking<Row> implements Asking<Row> {
   }
 
   /** Undefined unless the candidate has been loaded, was there, and passes the filter. */
-  #take({ key, score, view }: Located<Row>): RankedRow<Row> | undefined {
+  #take({ key, score, view }: Located<Row>): KeyedRow<Row> | undefined {
     const { source } = view.shelf;
     const found = this.#loaded.get(key);
-    return found && passes(this.filterFor(source), found.facets) ? { ...found, source, score } : undefined;
+    return found && passes(this.filterFor(source), found.facets)
+      ? { ...found, source, score, key }
+      : undefined;
   }
 
   /**

@@ -101,9 +101,8 @@ export function createSearch(handle: Handle, searchable: Searchable): Search {
       isShown: true,
       patience,
     });
-    const rows = await ranking.best(offset + limit + lookAhead);
-    const hits = rows.slice(offset, offset + limit).map((row) => toHit(row, ranking.highlighter));
-    return { hits, more: rows.length > offset + limit, total: null };
+    const { rows, more } = await ranking.page(offset, limit, lookAhead);
+    return { hits: rows.map((row) => toHit(row, ranking.highlighter)), more, total: null };
   }
   return {
     search: async (query, input = {}) => (await find(query, input, 0)).hits,

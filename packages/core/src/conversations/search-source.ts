@@ -7,11 +7,11 @@ import {
   type Facets,
   type Found,
   markCuts,
-  type Passage,
   passageLength,
   readInParts,
   reviseEach,
   type Source,
+  type SourcePassage,
   snippetLength,
   withoutFiles,
 } from "../search/index.ts";
@@ -21,7 +21,7 @@ function toFacets({ sessionId, at }: Pick<MessageRow, "sessionId" | "at">): Face
   return { documentId: null, sessionId, tags: [], at };
 }
 
-function toPassages(row: MessageRow): Passage[] {
+function toPassages(row: MessageRow): SourcePassage[] {
   const { role, name, scope, sessionId, position } = row;
   const shared = {
     kind: role as MessageRole,

@@ -16,7 +16,6 @@ import {
   type NodePassage,
   type Notes,
   type Outline,
-  type Passage,
   type Path,
   parseOutline,
   passageFinder,
@@ -24,6 +23,7 @@ import {
   type Revision,
   readInParts,
   type Source,
+  type SourcePassage,
   showNode,
   splitIntoPassages,
   type TextNode,
@@ -77,7 +77,7 @@ function placeNode({ createdSeq }: TitleRow, nodeId: number): [number, number] {
   return [Math.floor(createdSeq / mostArrivalsPerCommit) + (createdSeq % mostArrivalsPerCommit), ~nodeId];
 }
 
-function toTitlePassage(row: TitleRow): Passage {
+function toTitlePassage(row: TitleRow): SourcePassage {
   const facets = toFacets(row, row.updatedAt);
   const keywords = [row.title, ...facets.tags].join("\n");
   return {
@@ -97,11 +97,11 @@ async function splitChunk(
   row: TitleRow,
   blocks: readonly Block[],
   above: string,
-): Promise<{ passages: Passage[]; open: Path }> {
+): Promise<{ passages: SourcePassage[]; open: Path }> {
   const nodes = blocks.flatMap(listNodes);
   await pace();
   let open: Path = [];
-  const passages = splitIntoPassages(nodes).map(({ nodes: [node], piece, text }): Passage => {
+  const passages = splitIntoPassages(nodes).map(({ nodes: [node], piece, text }): SourcePassage => {
     const heading = open.at(-1)?.[1] ?? above;
     if (piece === 0) open = passBlock(open, node.block);
     return {

@@ -8,10 +8,10 @@ import {
   type Facets,
   type Found,
   listNodes,
-  type Passage,
   readInParts,
   reviseEach,
   type Source,
+  type SourcePassage,
   showNode,
   snippetLength,
   withoutFiles,
@@ -27,7 +27,7 @@ function toMemoryFacets(row: Pick<MemoryRow, (typeof facetColumns)[number]>): Fa
   return toFacets(row, row.key === null ? row.createdAt : row.updatedAt);
 }
 
-function toPassage(row: IndexedRow): Passage {
+function toPassage(row: IndexedRow): SourcePassage {
   const text = row.text ?? "";
   const facets = toMemoryFacets(row);
   const givenTitle = row.title === titleFromContent(text) ? null : row.title;

@@ -6,7 +6,7 @@ import type { ShelfView } from "./index/view.ts";
 import { fuse } from "./rank/fuse.ts";
 import { rankByWords } from "./rank/words.ts";
 import type { Source } from "./source.ts";
-import type { Clause, Query } from "./text/query.ts";
+import type { Clause, SearchQuery } from "./text/query.ts";
 import { findNearest, readCosines } from "./vectors/nearest.ts";
 import type { Embedding } from "./vectors/store.ts";
 
@@ -20,7 +20,7 @@ export interface Candidate<Row> {
 
 /** What one search asks of its shelves. */
 export interface Asking<Row> {
-  query: Query;
+  query: SearchQuery;
   /** The clauses that are also looked for under doubtful spellings. */
   lenient: ReadonlySet<Clause>;
   views: readonly ShelfView<Row>[];

@@ -21,10 +21,10 @@ export {
   type Found,
   type Location,
   type Notes,
-  type Passage,
   type Revision,
   reviseEach,
   type Source,
+  type SourcePassage,
 } from "./source.ts";
 export { markCuts, snippetLength } from "./text/highlighter.ts";
 export {

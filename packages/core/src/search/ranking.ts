@@ -10,7 +10,7 @@ import { ShelfView } from "./index/view.ts";
 import { type Loaded, type Located, loadCandidates, locateCandidates } from "./load.ts";
 import type { Found, Source } from "./source.ts";
 import { type Highlighter, highlightQuery } from "./text/highlighter.ts";
-import { type Clause, parseQuery, type Query } from "./text/query.ts";
+import { type Clause, parseQuery, type SearchQuery } from "./text/query.ts";
 import { embedBacklog, readModels } from "./vectors/backlog.ts";
 import { embedQuery } from "./vectors/embedder.ts";
 import type { Embedding } from "./vectors/store.ts";
@@ -59,7 +59,7 @@ type Attempt<Row> =
 
 /** One query against some sources. It holds what the first round trip read, and `best` makes the other two. */
 export class Ranking<Row> implements Asking<Row> {
-  readonly query: Query;
+  readonly query: SearchQuery;
   readonly highlighter: Highlighter;
   views: ShelfView<Row>[] = [];
   readonly lenient = new Set<Clause>();
@@ -70,7 +70,7 @@ export class Ranking<Row> implements Asking<Row> {
   #models: number[][] = [];
   readonly #loaded: Loaded<Row> = new Map();
 
-  constructor(handle: Handle, sources: readonly Source<Row>[], request: RankingRequest, query: Query) {
+  constructor(handle: Handle, sources: readonly Source<Row>[], request: RankingRequest, query: SearchQuery) {
     this.#handle = handle;
     this.#sources = sources;
     this.#request = request;

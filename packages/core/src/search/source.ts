@@ -28,7 +28,7 @@ export interface Facets {
 }
 
 /** What is indexed and ranked as one unit. */
-export interface Passage extends Pick<Location, "nodeId" | "piece"> {
+export interface SourcePassage extends Pick<Location, "nodeId" | "piece"> {
   kind: "title" | "heading" | "body" | "memory" | "user" | "assistant";
   /** Markdown. */
   text: string;
@@ -48,7 +48,7 @@ export interface Passage extends Pick<Location, "nodeId" | "piece"> {
 
 /** All that one part holds now. With no passages, it is gone. */
 export interface Revision extends Pick<Location, "owner" | "part"> {
-  passages: readonly Passage[];
+  passages: readonly SourcePassage[];
 }
 
 /** What a source keeps in the index, by owner. Null deletes a note. */
@@ -74,7 +74,7 @@ export interface Found<Row> {
   row: Row;
   facets: Facets;
   /** Undefined if the passage is no longer there. */
-  passage(): Pick<Passage, "text" | "keywords"> | undefined;
+  passage(): Pick<SourcePassage, "text" | "keywords"> | undefined;
   show(highlighter: Highlighter): Omit<SearchHit, "type" | "at" | "sessionId" | "score">;
 }
 
@@ -130,6 +130,6 @@ export function reviseEach<Change>(
 }
 
 /** What an embedding model is given, and what tells whether a passage has changed. */
-export function passageWords({ keywords, text }: Pick<Passage, "keywords" | "text">): string {
+export function passageWords({ keywords, text }: Pick<SourcePassage, "keywords" | "text">): string {
   return keywords ? `${keywords}\n${text}` : text;
 }

@@ -1,7 +1,7 @@
 import type { Filter } from "../filter.ts";
 import type { Corpus, WeighedRuns } from "../rank/corpus.ts";
-import { forEachPosting, type Run, toMinute } from "../rank/postings.ts";
-import { type Clause, type Query, typoLikeness, weighTerm } from "../text/query.ts";
+import { forEachPosting, type PostingRun, toMinute } from "../rank/postings.ts";
+import { type Clause, type SearchQuery, typoLikeness, weighTerm } from "../text/query.ts";
 import { isTypo } from "../text/spelling.ts";
 import { groupHash, type RunCollector } from "./pages.ts";
 import { exactProbe, facetTerm, homeBucket, listProbes, type Probe, timeTerm } from "./terms.ts";
@@ -32,7 +32,7 @@ export const isNarrowing = (filter: Filter): boolean =>
   requiredTerms(filter).length > 0 || filter.subtree !== undefined;
 
 /** All that a search reads of a shelf's postings. */
-export function listQueryBuckets(query: Query, filter: Filter): number[] {
+export function listQueryBuckets(query: SearchQuery, filter: Filter): number[] {
   const probes = [...query.clauses, ...query.fallback].flatMap((clause) =>
     listProbes(clause, query.isShort, false),
   );
@@ -45,12 +45,12 @@ export class JoinedViews<Row> implements Corpus {
   readonly type: Corpus["type"];
   readonly size: number;
   readonly passageCount: number;
-  readonly times: readonly Run[];
+  readonly times: readonly PostingRun[];
   readonly admits: Corpus["admits"];
   readonly #views: { view: ShelfView<Row>; first: number }[] = [];
   readonly #isShort: boolean;
 
-  constructor(type: Corpus["type"], views: readonly ShelfView<Row>[], query: Query, filter: Filter) {
+  constructor(type: Corpus["type"], views: readonly ShelfView<Row>[], query: SearchQuery, filter: Filter) {
     this.type = type;
     this.#isShort = query.isShort;
     let size = 0;
@@ -81,8 +81,8 @@ export class JoinedViews<Row> implements Corpus {
     return admits && ((slot, group) => admits(first + slot, group));
   }
 
-  #findExact(term: string): Run[] {
-    const runs: Run[] = [];
+  #findExact(term: string): PostingRun[] {
+    const runs: PostingRun[] = [];
     this.#probe(exactProbe(term), () => runs);
     return runs;
   }
@@ -93,15 +93,15 @@ export class JoinedViews<Row> implements Corpus {
 
   findRuns(clause: Clause, isLenient: boolean): WeighedRuns[] {
     const least = this.#isShort ? 0 : faintLikeness;
-    const byLikeness = new Map<number, Run[]>();
-    const chooseList = (term: string): Run[] | undefined => {
+    const byLikeness = new Map<number, PostingRun[]>();
+    const chooseList = (term: string): PostingRun[] | undefined => {
       const likeness = weighTerm(clause, term) || (isLenient && isTypo(clause.term, term) ? typoLikeness : 0);
       if (likeness <= least) return undefined;
       if (!byLikeness.has(likeness)) byLikeness.set(likeness, []);
       return byLikeness.get(likeness);
     };
     // A term is in several buckets, and counts under the first probe that finds it.
-    const known = new Map<string, { list: Run[] | undefined; probe: Probe }>();
+    const known = new Map<string, { list: PostingRun[] | undefined; probe: Probe }>();
     for (const probe of listProbes(clause, this.#isShort, isLenient)) {
       this.#probe(probe, (term) => {
         let entry = known.get(term);

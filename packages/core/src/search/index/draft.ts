@@ -1,20 +1,20 @@
 import { groupBy } from "../../group-by.ts";
 import { hashText } from "../../hash.ts";
 import { pace } from "../../kernel/pace.ts";
-import { type Passage, passageWords, type Revision } from "../source.ts";
-import { PageDraft, pageOf } from "./pages.ts";
+import { passageWords, type Revision, type SourcePassage } from "../source.ts";
+import { findPage, PageDraft } from "./pages.ts";
 import type { PassageRow, ShelfState } from "./shelf.ts";
 
 /** A passage as the index should hold it. */
 interface Wanted {
-  passage: Passage;
+  passage: SourcePassage;
   row: Omit<PassageRow, "shelf" | "slot" | "buckets" | "model">;
 }
 
 /** About how many bytes of buckets are handled between two looks at the clock. */
 const workPerPause = 4096;
 
-function toWanted({ owner, part }: Revision, passage: Passage): Wanted {
+function toWanted({ owner, part }: Revision, passage: SourcePassage): Wanted {
   const { kind, heading, speaker, group, place, facets, nodeId, piece, expiresAt = null } = passage;
   const context = `${kind} ${group} ${place} ${speaker} ${heading} ${facets?.at} ${facets?.sessionId} ${facets?.tags}`;
   const digest = hashText(passageWords(passage));
@@ -82,8 +82,8 @@ export class ShelfDraft {
   }
 
   #page(slot: number): PageDraft {
-    const draft = this.pages.get(pageOf(slot)) ?? new PageDraft(this.state.shelf, pageOf(slot));
-    this.pages.set(pageOf(slot), draft);
+    const draft = this.pages.get(findPage(slot)) ?? new PageDraft(this.state.shelf, findPage(slot));
+    this.pages.set(findPage(slot), draft);
     return draft;
   }
 

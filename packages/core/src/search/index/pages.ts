@@ -2,14 +2,14 @@
 // numbers of the postings before it and up to its end. So a term is found, with its postings, by one text search.
 import { hashText } from "../../hash.ts";
 import type { Row } from "../../storage/tables.ts";
-import { addUses, encodePlace, marks, type Run, slotsPerPage, toMinute } from "../rank/postings.ts";
-import type { Passage } from "../source.ts";
+import { addUses, encodePlace, marks, type PostingRun, slotsPerPage, toMinute } from "../rank/postings.ts";
+import type { SourcePassage } from "../source.ts";
 import { shelfName } from "./shelf.ts";
 import { forEachTerm, listBuckets, timeBucket, timeTerm } from "./terms.ts";
 
 export type PostingsRow = Pick<Row<"searchPostings">, "bucket" | "page" | "terms" | "postings">;
 
-export const pageOf = (slot: number): number => Math.floor(slot / slotsPerPage);
+export const findPage = (slot: number): number => Math.floor(slot / slotsPerPage);
 export const groupHash = (group: string): number => hashText(group) | 0;
 
 const memoryShelves = shelfName("memory", "");
@@ -48,7 +48,7 @@ export interface RunCollector {
   /** Added to the slots of the shelf. */
   firstSlot: number;
   /** The list for a term's postings; undefined if they are not wanted. */
-  listFor(term: string): Run[] | undefined;
+  listFor(term: string): PostingRun[] | undefined;
 }
 
 /** Offers the collector each term of a row whose entry holds `needle`. */
@@ -108,7 +108,7 @@ export class PageDraft {
   }
 
   /** Gives the buckets that now hold the passage's postings, two bytes each, for `remove`. */
-  add(slot: number, passage: Passage): Uint8Array {
+  add(slot: number, passage: SourcePassage): Uint8Array {
     const group = groupHash(passage.group);
     const hasPlace = postingWidth(this.#shelf, 0) === 3;
     const place = encodePlace(passage.place ?? [0, 0]);

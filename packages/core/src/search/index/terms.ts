@@ -1,7 +1,7 @@
 // Which terms a passage is indexed by, and in which buckets they are filed and looked for.
 import { digestOf, hashText } from "../../hash.ts";
 import { everySentence, lengthBits, marks, sentenceBit } from "../rank/postings.ts";
-import type { Facets, Passage } from "../source.ts";
+import type { Facets, SourcePassage } from "../source.ts";
 import { splitSentences } from "../text/passages.ts";
 import { type Clause, isSpelt } from "../text/query.ts";
 import { anchorLength, joinsParticles, leastShared, mendEarlyTypos, wordStarts } from "../text/spelling.ts";
@@ -107,7 +107,7 @@ function removeMarkup(markdown: string): string {
   return markdown.replace(/\\(?=[!-/:-@[-`{-~])|\*\*|~~/g, "");
 }
 
-function markPassage({ kind, text }: Passage): number {
+function markPassage({ kind, text }: SourcePassage): number {
   if (kind === "title") return marks.naming;
   if (kind === "assistant") return marks.assistant;
   if (kind !== "memory" && kind !== "user") return 0;
@@ -120,7 +120,7 @@ function markPassage({ kind, text }: Passage): number {
 /** Takes one use of a term. `head` counts for a term's first use, and `marks` for any. */
 export type AddTerm = (term: string, head: number, uses: number, marks: number) => void;
 
-export function forEachTerm(passage: Passage, add: AddTerm): void {
+export function forEachTerm(passage: SourcePassage, add: AddTerm): void {
   const { kind, text, keywords, heading, speaker, facets } = passage;
   const sentences = splitSentences(removeMarkup(text)).map(tokenize);
   let length = 0;

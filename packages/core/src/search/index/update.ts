@@ -3,7 +3,7 @@ import type { Snapshot, Transaction } from "../../kernel/transaction.ts";
 import type { Key } from "../../storage/contract.ts";
 import { replaceVectors } from "../vectors/store.ts";
 import type { ShelfDraft } from "./draft.ts";
-import { pageOf } from "./pages.ts";
+import { findPage } from "./pages.ts";
 import { type PassageRow, type ShelfState, saveShelf } from "./shelf.ts";
 
 const keysPerRead = 512;
@@ -33,7 +33,7 @@ export async function writeDraft(
   for (const [page, changes] of draft.pages) {
     const buckets = [...changes.buckets.keys()].sort((a, b) => a - b);
     const keys = buckets.map((bucket) => [shelf, bucket, page]);
-    const isNew = page > pageOf(before.nextSlot - 1);
+    const isNew = page > findPage(before.nextSlot - 1);
     const [found] = isNew ? [[]] : await transaction.readLatest([{ table: "searchPostings", keys }]);
     const stored = new Map(found.map((row) => [row.bucket, row]));
     const rows = buckets.map((bucket) => changes.merge(bucket, stored.get(bucket)));

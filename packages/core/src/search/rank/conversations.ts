@@ -1,6 +1,6 @@
 // A message is ranked with those around it. The words of a question are spread over several turns, since an answer
 // seldom repeats what was asked.
-import type { Clause, Query } from "../text/query.ts";
+import type { Clause, SearchQuery } from "../text/query.ts";
 import { byScore, type Corpus, type Ranked, takeBest } from "./corpus.ts";
 import { Dates } from "./dates.ts";
 import type { Matches } from "./matches.ts";
@@ -174,7 +174,7 @@ function favourNewer(ranked: readonly Turn[], matches: Matches): void {
 export function rankMessages(
   corpus: Corpus,
   matches: Matches,
-  { clauses, period, asksWhen }: Query,
+  { clauses, period, asksWhen }: SearchQuery,
   limit: number,
 ): Ranked[] {
   const dates = period && new Dates(corpus, period);

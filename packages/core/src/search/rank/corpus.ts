@@ -1,9 +1,9 @@
 import type { SearchType } from "../../api/search.ts";
 import type { Clause } from "../text/query.ts";
-import type { Run } from "./postings.ts";
+import type { PostingRun } from "./postings.ts";
 
 export interface WeighedRuns {
-  runs: readonly Run[];
+  runs: readonly PostingRun[];
   /** How well their terms stand for a clause, up to 1. */
   likeness: number;
 }
@@ -17,7 +17,7 @@ export interface Corpus {
   /** The postings of the terms that stand for a clause, likest first. `isLenient` adds the typos of a short word. */
   findRuns(clause: Clause, isLenient: boolean): WeighedRuns[];
   /** A posting for each memory or message, whose last word is its minute. Only for a query that names a time. */
-  times: readonly Run[];
+  times: readonly PostingRun[];
   /** Undefined if every passage may be found. */
   admits: ((slot: number, group: number) => boolean) | undefined;
 }

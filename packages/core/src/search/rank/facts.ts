@@ -1,5 +1,5 @@
 // A memory stands by itself. Those learned together only lend it their topic.
-import type { Query } from "../text/query.ts";
+import type { SearchQuery } from "../text/query.ts";
 import { type Corpus, type Ranked, takeBest } from "./corpus.ts";
 import { Dates } from "./dates.ts";
 import type { Matches } from "./matches.ts";
@@ -29,7 +29,7 @@ function numberGroups({ groups, count }: Matches): Int32Array {
 export function rankFacts(
   corpus: Corpus,
   matches: Matches,
-  { clauses, period, asksWhen }: Query,
+  { clauses, period, asksWhen }: SearchQuery,
   limit: number,
 ): Ranked[] {
   const { spans, scores } = matches;

@@ -71,7 +71,7 @@ export const placeDay = (place: number): number => place >> 16;
 export const placePosition = (place: number): number => place & 0xffff;
 
 /** One term's postings in one page, as they are stored. */
-export interface Run {
+export interface PostingRun {
   view: DataView;
   /** Byte offsets. */
   start: number;
@@ -82,7 +82,7 @@ export interface Run {
 }
 
 export function forEachPosting(
-  runs: readonly Run[],
+  runs: readonly PostingRun[],
   visit: (slot: number, head: number, group: number, last: number) => void,
 ): void {
   for (const { view, start, end, postingSize, firstSlot } of runs) {

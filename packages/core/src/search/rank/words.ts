@@ -1,4 +1,4 @@
-import { type Clause, isSpelt, type Query } from "../text/query.ts";
+import { type Clause, isSpelt, type SearchQuery } from "../text/query.ts";
 import { rankMessages } from "./conversations.ts";
 import type { Corpus, Ranked } from "./corpus.ts";
 import { rankDocuments } from "./documents.ts";
@@ -20,7 +20,7 @@ export interface RankedByWords {
 /** `lenient` are the clauses that are also looked for under doubtful spellings. */
 export function rankByWords(
   corpora: readonly Corpus[],
-  query: Query,
+  query: SearchQuery,
   lenient: ReadonlySet<Clause>,
   limit: number,
 ): RankedByWords {

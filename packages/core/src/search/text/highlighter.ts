@@ -1,6 +1,6 @@
 import { characterBoundary } from "../../character-boundary.ts";
 import { cutInto } from "./passages.ts";
-import { type Query, weighTerm } from "./query.ts";
+import { type SearchQuery, weighTerm } from "./query.ts";
 import { tokenize } from "./tokenize.ts";
 
 /** A text up to this long is shown whole. */
@@ -19,7 +19,7 @@ export interface Highlighter {
 type Held = Map<number, number>;
 
 /** The index of the first that is worth most. A clause is worth less the more of them hold it. */
-function findRichest(query: Query, list: readonly Held[]): number {
+function findRichest(query: SearchQuery, list: readonly Held[]): number {
   const clauses = [...query.clauses, ...query.fallback];
   const holders = clauses.map((_, clause) => list.filter((held) => held.has(clause)).length);
   const worths = list.map((held) =>
@@ -43,7 +43,7 @@ export function markCuts(text: string, isCutBefore: boolean, isCutAfter: boolean
   return `${isCutBefore && !kept.startsWith("…") ? "…" : ""}${kept}${isCutAfter && !kept.endsWith("…") ? "…" : ""}`;
 }
 
-export function highlightQuery(query: Query): Highlighter {
+export function highlightQuery(query: SearchQuery): Highlighter {
   const clauses = [...query.clauses, ...query.fallback];
   const known = new Map<string, Held>();
   const weigh = (term: string): Held => {

@@ -16,7 +16,7 @@ export interface Clause extends Token {
   standIns: ReadonlyMap<string, number>;
 }
 
-export interface Query {
+export interface SearchQuery {
   clauses: Clause[];
   /** For one word whose parts mean something else, such as `c++` or `预算`: the parts, in case nothing holds it. */
   fallback: Clause[];
@@ -54,7 +54,7 @@ function keepEnds<Item>(items: Item[], count: number): Item[] {
 }
 
 /** Any text is a query: nothing in it is syntax. */
-export async function parseQuery(input: string, now: number, timeZone: string): Promise<Query> {
+export async function parseQuery(input: string, now: number, timeZone: string): Promise<SearchQuery> {
   const half = maxQueryLength / 2;
   const ends = input.length > maxQueryLength ? `${input.slice(0, half)} ${input.slice(-half)}` : input;
   const text = ends.replaceAll("\0", " ").toWellFormed();

@@ -5,7 +5,7 @@ import { perInstance } from "../../kernel/instance.ts";
 import { cutBefore, passageLength } from "../text/passages.ts";
 import type { Embedding } from "./store.ts";
 
-export type Role = "query" | "passage";
+export type EmbeddingRole = "query" | "passage";
 
 /** `refused`: the model may take other texts. `unavailable`: it is not to be asked for a while. */
 export type EmbedResult =
@@ -19,12 +19,12 @@ const longestPauseMilliseconds = 300_000;
 /** For each role, until when the model is left alone, and how often in a row it has been. */
 const pauses = perInstance(() => ({ query: { until: 0, count: 0 }, passage: { until: 0, count: 0 } }));
 
-export function isPaused(handle: Handle, role: Role): boolean {
+export function isPaused(handle: Handle, role: EmbeddingRole): boolean {
   return Date.now() < pauses(handle.instance)[role].until;
 }
 
 /** For as long as the provider asks, or else twice as long as the last time. */
-export function pause(handle: Handle, role: Role, askedMilliseconds = 0): void {
+export function pause(handle: Handle, role: EmbeddingRole, askedMilliseconds = 0): void {
   const state = pauses(handle.instance)[role];
   const backoff = Math.min(firstPauseMilliseconds * 2 ** state.count++, longestPauseMilliseconds);
   state.until = Date.now() + Math.max(backoff, askedMilliseconds);
@@ -36,7 +36,7 @@ export function reportError(handle: Handle, error: unknown): void {
 }
 
 /** Some models embed a query and a passage differently. Each provider reads only its own options. */
-function roleOptions(role: Role): Record<string, Record<string, string>> {
+function roleOptions(role: EmbeddingRole): Record<string, Record<string, string>> {
   const isQuery = role === "query";
   const cohere = { inputType: isQuery ? "search_query" : "search_document" };
   const google = { taskType: isQuery ? "RETRIEVAL_QUERY" : "RETRIEVAL_DOCUMENT" };
@@ -57,7 +57,12 @@ function readRetryAfter(headers: Record<string, string> = {}): number {
 /** The statuses with which providers refuse a text or a batch. Some servers answer 500 to a text that is too long. */
 const refusals = [400, 413, 422, 500];
 
-function classifyFailure(handle: Handle, role: Role, error: unknown, hasTimedOut: boolean): EmbedResult {
+function classifyFailure(
+  handle: Handle,
+  role: EmbeddingRole,
+  error: unknown,
+  hasTimedOut: boolean,
+): EmbedResult {
   const { statusCode, responseHeaders } = Object(error) as {
     statusCode?: number;
     responseHeaders?: Record<string, string>;
@@ -83,7 +88,7 @@ function untilAborted<Result>(work: Promise<Result>, signal: AbortSignal): Promi
 /** One call, with no retry. It throws only when `stop` aborts. */
 export async function embed(
   handle: Handle,
-  role: Role,
+  role: EmbeddingRole,
   texts: readonly string[],
   stop?: AbortSignal,
 ): Promise<EmbedResult> {
@@ -126,7 +131,7 @@ const shorterLengths = [450, 120];
 /** `embed` for one text, which is tried shorter while the model refuses it. */
 export async function embedOrShorten(
   handle: Handle,
-  role: Role,
+  role: EmbeddingRole,
   text: string,
   stop?: AbortSignal,
 ): Promise<EmbedResult> {

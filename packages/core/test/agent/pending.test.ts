@@ -1,6 +1,6 @@
 import { createTools, settleApprovals } from "@agent-docs/core";
 import { describe, expect, it, vi } from "vitest";
-import { type Call, latest, plan } from "./harness.ts";
+import { type Call, latest, onEachSdk, plan } from "./harness.ts";
 
 const { turn } = latest;
 const docId = "plan";
@@ -157,6 +157,84 @@ it("asks a hook about no deletion whose copy it refused", async () => {
     { code: "conflict" },
   ]);
   expect(await body()).toBe(trip);
+});
+
+onEachSdk(({ turn }) => {
+  it.each([
+    [true, false],
+    [false, false],
+    [true, true],
+    [false, true],
+  ])(
+    "asks a hook about a copy before its deletion (accepted: %s, streamed: %s)",
+    async (accepted, stream) => {
+      const { tools, body } = await withTwo({
+        approve: ({ documentId }) => accepted || documentId === docId,
+      });
+      await turn(tools, [[cutOut, copy]], { stream });
+      expect(await body()).toBe(accepted ? withoutFood : trip);
+      expect((await body("menu")).includes("Rice")).toBe(accepted);
+    },
+  );
+});
+
+it.each([{ ref: "99" }, { op: "add" }])(
+  "deletes nothing by a hook when the copy is refused: %j",
+  async (fault) => {
+    const { tools, body } = await withTwo({ approve: () => true });
+    const astray = edit(
+      { op: "insertAfter", ref: "@end", content: "* Rice, and plenty of it", ...fault },
+      "menu",
+    );
+    await turn(tools, [[cutOut, astray]]);
+    expect(await body()).toBe(trip);
+  },
+);
+
+describe("reference links and footnotes", () => {
+  const first = "## One\n\nSee [the map][Map] and `[bus]`.[^n]";
+  const second = "## Two\n\nTake the [bus].";
+  const [map, bus, tram] = ['[map]: https://a.test/map\n  "Map"', "[bus]: /bus", "[tram]: /tram"];
+  const note = "[^n]: Or the [tram].";
+  const last = `${second}\n\n${map}\n${bus}\n${tram}\n\n${note}\n`;
+  const used = `${map}\n\n${note}\n\n${tram}\n`;
+
+  async function withLinks(other = "Other\n") {
+    const setting = await setUp(`${first}\n\n${last}`, { approve: () => true });
+    await setting.workspace.documents.create({ id: "other", title: "Other", content: other });
+    return setting;
+  }
+  const move = (ref: string) => edit({ op: "move", ref, section: true, toDocId: "other" });
+
+  it("go with a moved section, unless they are there already", async () => {
+    const { call, body } = await withLinks(`${tram}\n`);
+    await call(...move("One"));
+    expect([await body(), await body("other")]).toEqual([last, `${tram}\n\n${first}\n\n${map}\n\n${note}\n`]);
+  });
+
+  it("go with a split section", async () => {
+    const { call, body, workspace } = await withLinks();
+    await call(...edit({ op: "split", ref: "One" }));
+    const [child] = await workspace.documents.tree({ parentId: docId });
+    expect(await body(child.id)).toBe(`${first}\n\n${used}`);
+  });
+
+  it("stay for the text that stays", async () => {
+    const { call, body } = await withLinks();
+    await call(...move("Two"));
+    expect([await body(), await body("other")]).toEqual([`${first}\n\n${used}`, `Other\n\n${last}`]);
+  });
+
+  it.each([move("One"), move("Two"), ["document", { action: "merge", docId, toDocId: "other" }]])(
+    "never change their meaning, by %s %j",
+    async (name, input) => {
+      const { call } = await withLinks("[MAP]: /another\n");
+      expect(await call(name, input)).toMatchObject({
+        code: "invalid_input",
+        message: expect.stringContaining("[map]"),
+      });
+    },
+  );
 });
 
 it.each([

@@ -4,6 +4,7 @@ import { AgentDocsError } from "../../api/errors.ts";
 import type { RequestPart } from "../../api/proposals.ts";
 import type { ToolContext } from "../definition.ts";
 import { isFullRef, isRef, refuseUnused, required } from "../schema.ts";
+import { type DividedDefinitions, divideDefinitions, fitDefinitions, joinDefinitions } from "./references.ts";
 import { chooseSectionRef, joinSource, readSection } from "./sections.ts";
 
 const argumentsByOp = {
@@ -67,15 +68,19 @@ async function cut(
   docId: string,
   { ref = "", section, why }: FlatEdit,
   context: ToolContext,
-): Promise<{ part: RequestPart; content: string; title: string }> {
+): Promise<{ part: RequestPart; content: string; title: string; definitions: DividedDefinitions }> {
   if (section) {
     const read = await readSection(docId, ref, "stored", context);
-    const what: Edit[] = [{ op: "delete", ref: read.ref, section: true, why }];
+    const definitions = await divideDefinitions(docId, read.nodes, context);
+    const kept = joinDefinitions(definitions.kept);
+    const whole = { ref: read.ref, section: true, why };
+    const what: Edit[] = [kept ? { op: "replace", content: kept, ...whole } : { op: "delete", ...whole }];
     const title = read.title || "Untitled";
     return {
       part: { id: docId, what, baseVersion: read.document.version },
       content: joinSource(read),
       title,
+      definitions,
     };
   }
   const [node] = await context.workspace.documents.findNodes(docId, [
@@ -87,6 +92,7 @@ async function cut(
     part: { id: docId, what: [{ op: "delete", ref: isFullRef(ref) ? ref : node.ref, why }] },
     content: node.markdown,
     title: "",
+    definitions: await divideDefinitions(docId, [node], context),
   };
 }
 
@@ -97,14 +103,14 @@ async function moveAcross(
   context: ToolContext,
 ): Promise<RequestPart[]> {
   const { before, after = "@end", section = false, why } = flat;
-  const [{ part, content }, ref] = await Promise.all([
+  const [{ part, content, definitions }, ref] = await Promise.all([
     cut(docId, flat, context),
     findAnchor(toDocId, before ?? after, section && before === undefined && after !== "@end", context),
   ]);
-  return [
-    part,
-    { id: toDocId, what: [{ op: before === undefined ? "insertAfter" : "insertBefore", ref, content, why }] },
-  ];
+  const what: Edit[] = [{ op: before === undefined ? "insertAfter" : "insertBefore", ref, content, why }];
+  const lacking = joinDefinitions(await fitDefinitions(toDocId, definitions, context));
+  if (lacking) what.push({ op: "insertAfter", ref: "@end", content: lacking, why });
+  return [part, { id: toDocId, what }];
 }
 
 /** A replacement within a section is one in each of its blocks that holds the text. */
@@ -165,8 +171,9 @@ export async function planEdit(
   context: ToolContext,
 ): Promise<RequestPart[]> {
   if (flat.op === "split") {
-    const { part, content, title } = await cut(docId, { ...flat, section: true }, context);
-    const create = { title, parentId: docId, content: `${content}\n`, sessionId: context.options.sessionId };
+    const { part, content, title, definitions } = await cut(docId, { ...flat, section: true }, context);
+    const body = [content, joinDefinitions(definitions.copied)].filter(Boolean).join("\n\n");
+    const create = { title, parentId: docId, content: `${body}\n`, sessionId: context.options.sessionId };
     return [part, { id: null, what: { create } }];
   }
   if (flat.toDocId !== undefined && flat.toDocId !== docId)

@@ -1,10 +1,12 @@
 import { AgentDocsError } from "../../api/errors.ts";
 import type { RequestPart } from "../../api/proposals.ts";
 import type { ToolContext, Write } from "../definition.ts";
+import { fitDefinitions, listDefinitions } from "./references.ts";
 import { joinSource } from "./sections.ts";
 
 /** Appends one document's text to another and deletes it, both or neither. */
-export async function planMerge(docId: string, toDocId: string, { workspace }: ToolContext): Promise<Write> {
+export async function planMerge(docId: string, toDocId: string, context: ToolContext): Promise<Write> {
+  const { workspace } = context;
   if (docId === toDocId) throw new AgentDocsError("invalid_input", "docId and toDocId must differ.");
   const page = await workspace.documents.read(docId);
   const { title, version } = page.document;
@@ -13,6 +15,7 @@ export async function planMerge(docId: string, toDocId: string, { workspace }: T
       "invalid_input",
       "Its child documents would be deleted with it. Move them first.",
     );
+  await fitDefinitions(toDocId, { held: listDefinitions(page.nodes), copied: new Map() }, context);
   // Front matter counts only at the top of a file. Elsewhere it would read as a rule and a heading.
   const nodes = page.nodes.map((node) =>
     node.type === "frontMatter" ? { ...node, markdown: `~~~~yaml\n${node.markdown}\n~~~~` } : node,

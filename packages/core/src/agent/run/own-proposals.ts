@@ -4,7 +4,7 @@ import { AgentDocsError } from "../../api/errors.ts";
 import type { DocumentRequest, Proposal, ProposalChange } from "../../api/proposals.ts";
 import { splitLines } from "../../diff/index.ts";
 import type { ToolContext, Write } from "../definition.ts";
-import { listWords } from "../words.ts";
+import { listStrings, listWords } from "../words.ts";
 import type { Step } from "./steps.ts";
 
 /** A shorter line, such as a heading or a rule, may stand in two documents by chance. */
@@ -132,22 +132,38 @@ async function findCounterpart(
   return undefined;
 }
 
-/** Throws if the write deletes text whose copy, made in the same step, was not accepted. */
-export async function refuseOrphanedDeletion(
+/** The text that calls would write to other documents than this one, going by their unchecked arguments. */
+function listTextsElsewhere(docId: string | null, calls: readonly unknown[]): string[] {
+  return calls.flatMap((input) => {
+    const call: Record<string, unknown> = Object(input);
+    const parts: Record<string, unknown>[] = Array.isArray(call.edits) ? call.edits.map(Object) : [call];
+    const elsewhere = parts.filter((part) => (part.docId || call.docId) !== docId);
+    return listStrings(elsewhere.map(({ content, markdown }) => content ?? markdown ?? ""));
+  });
+}
+
+async function deletesAny(
   { docId, request }: Write,
-  step: Step,
+  texts: string[],
   context: ToolContext,
-): Promise<void> {
-  const unmade = step.declined.flatMap(({ changes }) =>
-    changes.filter((change) => !change.applied && change.documentId !== docId),
-  );
-  if (docId === null || "together" in request || unmade.length === 0) return;
-  const { deleted } = await findMovedText(docId, request, context);
-  if (sharesLine(deleted, unmade.map(({ after }) => after).join("\n")))
-    throw new AgentDocsError(
-      "conflict",
-      "Nothing was deleted, since the user did not accept the copy of this text.",
-    );
+): Promise<boolean> {
+  if (docId === null || "together" in request || texts.length === 0) return false;
+  return sharesLine((await findMovedText(docId, request, context)).deleted, texts.join("\n"));
+}
+
+/** Whether the write deletes text that a later call of its step copies to another document. */
+export function precedesCopy(write: Write, step: Step, context: ToolContext): Promise<boolean> {
+  return deletesAny(write, listTextsElsewhere(write.docId, step.listUpcoming()), context);
+}
+
+/** Throws if the write deletes text whose copy, made in the same step, was refused or not accepted. */
+export async function refuseOrphanedDeletion(write: Write, step: Step, context: ToolContext): Promise<void> {
+  const declined = step.declined
+    .flatMap(({ changes }) => changes)
+    .filter((change) => !change.applied && change.documentId !== write.docId)
+    .map(({ after }) => after);
+  if (await deletesAny(write, [...declined, ...listTextsElsewhere(write.docId, step.refused)], context))
+    throw new AgentDocsError("conflict", "Nothing was deleted, since the copy of this text was not stored.");
 }
 
 /** Names a request that replaces one text throughout a document. */

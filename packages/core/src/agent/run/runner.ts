@@ -13,7 +13,7 @@ import { type Invocation, reportApplied, reportProposal } from "../output/write-
 import { refuse, type ToolResult } from "../results.ts";
 import type { Known } from "../shown.ts";
 import { writeDirectly } from "./direct-write.ts";
-import { listOwnPending, refuseOrphanedDeletion } from "./own-proposals.ts";
+import { listOwnPending, precedesCopy, refuseOrphanedDeletion } from "./own-proposals.ts";
 import { type ProposalLabels, type Proposed, propose } from "./propose.ts";
 import type { Step, Steps } from "./steps.ts";
 import { resolvingTitles } from "./titles.ts";
@@ -41,8 +41,12 @@ export interface ToolSetState extends Omit<ToolContext, "known" | "messages" | "
 /** A write once it has been judged. All but a free one are stored as a proposal by then. */
 type Judged = { clearance: "free" } | ({ clearance: Exclude<Clearance, "free"> } & Proposed);
 
-/** How far a call gets in its turn. Waiting is out of turn, so that a person sees all of a step's proposals at once. */
-type Progress = { kind: "done"; result: ToolResult } | ({ kind: "waiting" } & Proposed);
+/**
+ * How far a call gets in its turn. Waiting is out of turn, so that a person sees all of a step's proposals at once.
+ * A deferred call has done nothing, and takes another turn after the rest of its step.
+ */
+type Progress =
+  { kind: "done"; result: ToolResult } | ({ kind: "waiting" } & Proposed) | { kind: "deferred" };
 
 const unsettled =
   'An approval arrived that settleApprovals has not seen, so nothing was applied. With approve: "chat", pass each request\'s messages through settleApprovals and use what it returns.';
@@ -63,9 +67,16 @@ export class Runner {
 
   run(input: unknown, call: RunnerCall): Promise<ToolResult> {
     return this.#answer(input, call, async (invocation, step) => {
-      const progress = await step.inOrder(input, () =>
-        this.#withIds(invocation, (resolved) => this.#start(resolved, step, call)),
-      );
+      const takeTurn = (mayDefer: boolean): Promise<Progress> =>
+        step.inOrder(input, () =>
+          this.#withIds(invocation, (resolved) => this.#start(resolved, step, call, mayDefer)),
+        );
+      // A hook decides each call alone, so a deletion must hear of its copy's fate first.
+      let progress = await takeTurn(typeof this.#state.options.approve === "function");
+      while (progress.kind === "deferred") {
+        step.announce(input);
+        progress = await takeTurn(false);
+      }
       if (progress.kind === "done") return progress.result;
       const { proposal, note } = progress;
       const waits = this.#state.options.approve === "wait";
@@ -148,8 +159,14 @@ export class Runner {
   ): Promise<ToolResult> {
     let result: ToolResult;
     try {
-      const invocation = this.#invoke(input, call);
-      result = await this.#state.steps.within(call.messages, (step) => work(invocation, step));
+      result = await this.#state.steps.within(call.messages, async (step) => {
+        try {
+          return await work(this.#invoke(input, call), step);
+        } catch (error) {
+          step.refused.push(input);
+          throw error;
+        }
+      });
     } catch (error) {
       if (!(error instanceof AgentDocsError) || error.code === "storage_failed")
         this.#state.options.onError?.(error);
@@ -158,12 +175,13 @@ export class Runner {
     return hideInvisible(result, this.#name, input, this.#state);
   }
 
-  async #start(invocation: Invocation, step: Step, call: RunnerCall): Promise<Progress> {
+  async #start(invocation: Invocation, step: Step, call: RunnerCall, mayDefer: boolean): Promise<Progress> {
     const { definition, input, context } = invocation;
     const done = (result: ToolResult): Progress => ({ kind: "done", result });
     if (call.signal?.aborted) return done(refuse("unavailable", "The call was aborted. Nothing changed."));
     const write = await definition.plan?.(input, context);
     if (!write) return done({ success: true, ...(await definition.read?.(input, context)) });
+    if (mayDefer && (await precedesCopy(write, step, context))) return { kind: "deferred" };
     const judged = await this.#judge(write, invocation, step, call);
     if (judged.clearance === "free") {
       const stored = await writeDirectly(write, step, context);

@@ -14,6 +14,10 @@ export class Step {
   readonly proposals = new Map<string, string | undefined>();
   /** Its proposals that a hook did not accept in full. */
   readonly declined: Proposal[] = [];
+  /** The arguments of its calls that were refused. */
+  readonly refused: unknown[] = [];
+  /** The calls that are queued and have not started. */
+  readonly #queued = new Set<unknown>();
   /** The announced calls that are not queued yet, in order. */
   readonly #expected = new Map<unknown, { promise: Promise<void>; resolve: () => void }>();
   #id: string | undefined;
@@ -42,6 +46,11 @@ export class Step {
     return this.#applied.get(docId);
   }
 
+  /** The arguments of the calls that have yet to start. */
+  listUpcoming(): unknown[] {
+    return [...this.#queued, ...this.#expected.keys()];
+  }
+
   /** Keeps a call's place: a host's own callbacks can make the SDK start calls out of order. */
   announce(call: unknown): void {
     let resolve = (): void => {};
@@ -59,7 +68,11 @@ export class Step {
       const ahead = expected.slice(0, place).map(([, queued]) => queued.promise);
       await until(() => Promise.all(ahead), undefined, patienceMs);
     }
-    const result = this.#last.then(work);
+    this.#queued.add(call);
+    const result = this.#last.then(() => {
+      this.#queued.delete(call);
+      return work();
+    });
     this.#last = result.catch(() => {});
     for (const [other, queued] of expected.slice(0, place + 1)) {
       this.#expected.delete(other);

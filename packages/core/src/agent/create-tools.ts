@@ -7,7 +7,7 @@ import type { Defined, ToolGroup } from "./definition.ts";
 import type { EditorBridge, ToolOptions } from "./options.ts";
 import { toModelOutput } from "./output/model-output.ts";
 import type { ToolResult } from "./results.ts";
-import { Preview } from "./run/preview.ts";
+import { StreamingPreview } from "./run/preview.ts";
 import type { RunnerCall } from "./run/runner.ts";
 
 export type ToolSelector = ToolName | ToolGroup;
@@ -43,7 +43,7 @@ interface CallOptions {
 function toTool(binding: Binding): Tool<unknown, ToolResult> {
   const { name: toolName, description, inputSchema, definition, runner, state } = binding;
   const inChat = state.options.approve === "chat" && definition.plan !== undefined;
-  const previews = new Map<string, Preview>();
+  const previews = new Map<string, StreamingPreview>();
   /** Whether a call awaits a person, by its input, which the SDK hands to each callback. */
   const staged = new WeakMap<object, Promise<boolean>>();
 
@@ -97,7 +97,7 @@ function toTool(binding: Binding): Tool<unknown, ToolResult> {
     tool.onInputDelta = ({ toolCallId, inputTextDelta, abortSignal }) => {
       const preview =
         previews.get(toolCallId) ??
-        new Preview(binding, toolCallId, abortSignal, () => previews.delete(toolCallId));
+        new StreamingPreview(binding, toolCallId, abortSignal, () => previews.delete(toolCallId));
       previews.set(toolCallId, preview);
       preview.add(inputTextDelta);
     };

@@ -32,7 +32,7 @@ export interface ToolContext {
 }
 
 /** What a call would change, in the terms of `proposals.create`. */
-export interface Write {
+export interface PlannedWrite {
   /** Null for what does not exist yet, and for a write to several documents. */
   docId: string | null;
   request: ProposalRequest;
@@ -79,7 +79,7 @@ export interface ToolDefinition<Input = never, Output = unknown> {
   /** The `action` in a write's result. */
   action?: string;
   /** Undefined when this call is for `read`. */
-  plan?(input: Input, context: ToolContext): Write | undefined | Promise<Write | undefined>;
+  plan?(input: Input, context: ToolContext): PlannedWrite | undefined | Promise<PlannedWrite | undefined>;
   /** The tool's own fields in the result of an applied write. */
   report?(stored: Stored, input: Input, context: ToolContext): object | Promise<object>;
   draft?(input: Input): Draft | undefined;
@@ -91,8 +91,8 @@ export interface ToolDefinition<Input = never, Output = unknown> {
 
 export type AnyDefinition = ToolDefinition<unknown, unknown>;
 
-export type ReadResult<Fields> = ({ success: true } & Fields) | Refusal;
-export type WriteResult<Fields> = (Applied & Fields) | NotApplied | Refusal;
+export type ReadToolResult<Fields> = ({ success: true } & Fields) | Refusal;
+export type WriteToolResult<Fields> = (Applied & Fields) | NotApplied | Refusal;
 
 type Basics<Input> = Pick<ToolDefinition<Input>, "description" | "input">;
 
@@ -107,18 +107,18 @@ export function readTool<const Group extends ToolGroup, Input, Fields extends ob
     read(input: Input, context: ToolContext): Promise<Fields | Refusal>;
     toText?(output: NoInfer<Fields>): string;
   },
-): Defined<Group, Input, ReadResult<Fields>, true> {
+): Defined<Group, Input, ReadToolResult<Fields>, true> {
   const tool: ToolDefinition<Input, never> = { ...definition, group, reads: true, effects: [] };
-  return tool as Defined<Group, Input, ReadResult<Fields>, true>;
+  return tool as Defined<Group, Input, ReadToolResult<Fields>, true>;
 }
 
 export function writeTool<const Group extends ToolGroup, Input, Fields extends object = object>(
   group: Group,
   definition: Basics<Input> &
     Pick<ToolDefinition<Input>, "effects" | "form" | "action" | "draft"> & {
-      plan(input: Input, context: ToolContext): Write | Promise<Write>;
+      plan(input: Input, context: ToolContext): PlannedWrite | Promise<PlannedWrite>;
       report?(stored: Stored, input: Input, context: ToolContext): Fields | Promise<Fields>;
     },
-): Defined<Group, Input, WriteResult<Fields>, false> {
+): Defined<Group, Input, WriteToolResult<Fields>, false> {
   return { ...definition, group, reads: false };
 }

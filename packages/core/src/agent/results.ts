@@ -7,12 +7,12 @@ export interface Refusal {
   code: ErrorCode | "unavailable";
   message: string;
   /** For `ambiguous_match`: the nodes that hold the matches. */
-  nodes?: ShownNode[];
+  nodes?: WrittenNode[];
   status?: undefined;
 }
 
 /** A node beside its whole text, which is what entitles a model to its full ref. */
-export interface ShownNode {
+export interface WrittenNode {
   ref: string;
   markdown: string;
 }
@@ -30,7 +30,7 @@ export interface Applied {
   /** The nodes that the write made. A bare id stands for one whose text the model has not seen whole. */
   refs?: string[];
   /** Those of `refs` that hold more, or other, text than the model wrote. */
-  nodes?: ShownNode[];
+  nodes?: WrittenNode[];
 }
 
 /** A write that needed consent, and of which nothing is stored. */

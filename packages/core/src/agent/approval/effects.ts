@@ -2,7 +2,7 @@ import type { DocumentInfo } from "../../api/documents.ts";
 import type { DocumentRequest } from "../../api/proposals.ts";
 import type { Workspace } from "../../api/workspace.ts";
 import { holdsCredential } from "../../credentials.ts";
-import type { Write } from "../definition.ts";
+import type { PlannedWrite } from "../definition.ts";
 import type { ApprovalRequest, WriteAction } from "../options.ts";
 import { listStrings } from "../words.ts";
 import { dropsFact, forecastText, rememberChangesPinned, rememberDeletes } from "./memory-effect.ts";
@@ -48,7 +48,7 @@ async function findMemoryEffect(
 }
 
 async function findPlainEffects(
-  write: Write,
+  write: PlannedWrite,
   request: DocumentRequest,
   workspace: Workspace,
 ): Promise<Effect[]> {
@@ -70,7 +70,7 @@ async function findPlainEffects(
 }
 
 /** Everything that a write would do, whichever tool makes it. */
-export async function findEffects(write: Write, workspace: Workspace): Promise<Effect[]> {
+export async function findEffects(write: PlannedWrite, workspace: Workspace): Promise<Effect[]> {
   const { request } = write;
   if ("together" in request) {
     const parts = request.together.map(({ id, what }) =>

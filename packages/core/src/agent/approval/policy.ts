@@ -1,6 +1,6 @@
 import type { Permissions } from "../../api/access.ts";
 import { AgentDocsError } from "../../api/errors.ts";
-import type { ToolContext, Write } from "../definition.ts";
+import type { PlannedWrite, ToolContext } from "../definition.ts";
 import type { ApprovalRequest, WriteAction } from "../options.ts";
 import { type Effect, findEffects } from "./effects.ts";
 
@@ -34,7 +34,7 @@ export type Clearance = "free" | "consent" | "suggestion";
 
 /** Judges a write by its effects. Throws `forbidden` for one that the set may not have. */
 export async function clearWrite(
-  write: Write,
+  write: PlannedWrite,
   tool: string,
   context: ToolContext,
   permissions: Permissions,

@@ -1,7 +1,7 @@
 import { refOf } from "../../markdown/ref.ts";
 import { splitMarkdown } from "../../markdown/split.ts";
 import type { Stored, ToolContext } from "../definition.ts";
-import type { Applied, ShownNode } from "../results.ts";
+import type { Applied, WrittenNode } from "../results.ts";
 import { listStrings } from "../words.ts";
 import type { Meter } from "./budget.ts";
 
@@ -9,7 +9,7 @@ const listedRefs = 100;
 const nodeTokens = 1000;
 
 /** As many of the nodes as a write's result has room for, each whole. */
-export function takeNodes(nodes: readonly ShownNode[], meter: Meter): ShownNode[] {
+export function takeNodes(nodes: readonly WrittenNode[], meter: Meter): WrittenNode[] {
   const short = nodes.filter(({ markdown }) => markdown.length <= nodeTokens * 3);
   return meter.take(
     short.map(({ ref, markdown }) => ({ ref, markdown })),

@@ -3,7 +3,7 @@ import type { DocumentPatch } from "../../api/documents.ts";
 import type { Edit } from "../../api/edits.ts";
 import { AgentDocsError } from "../../api/errors.ts";
 import type { DocumentRequest } from "../../api/proposals.ts";
-import type { ToolContext, Write } from "../definition.ts";
+import type { PlannedWrite, ToolContext } from "../definition.ts";
 import { withoutEchoes } from "../output/echoes.ts";
 import { inspectMemory, requireSeenMemory } from "./seen-memory.ts";
 
@@ -63,7 +63,7 @@ export async function planContent(
   patch: DocumentPatch & { content: string },
   version: number | undefined,
   context: ToolContext,
-): Promise<Write & { request: DocumentRequest }> {
+): Promise<PlannedWrite & { request: DocumentRequest }> {
   const target = await context.workspace.documents.info(docId);
   let baseVersion = version ?? context.known.version(docId);
   if (target.type === "memory") {

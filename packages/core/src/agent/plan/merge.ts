@@ -1,11 +1,11 @@
 import { AgentDocsError } from "../../api/errors.ts";
 import type { RequestPart } from "../../api/proposals.ts";
-import type { ToolContext, Write } from "../definition.ts";
+import type { PlannedWrite, ToolContext } from "../definition.ts";
 import { fitDefinitions, listDefinitions } from "./references.ts";
 import { joinSource } from "./sections.ts";
 
 /** Appends one document's text to another and deletes it, both or neither. */
-export async function planMerge(docId: string, toDocId: string, context: ToolContext): Promise<Write> {
+export async function planMerge(docId: string, toDocId: string, context: ToolContext): Promise<PlannedWrite> {
   const { workspace } = context;
   if (docId === toDocId) throw new AgentDocsError("invalid_input", "docId and toDocId must differ.");
   const page = await workspace.documents.read(docId);

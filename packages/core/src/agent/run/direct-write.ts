@@ -1,7 +1,7 @@
 import type { DocumentPatch } from "../../api/documents.ts";
 import { AgentDocsError } from "../../api/errors.ts";
 import type { Origin } from "../../api/values.ts";
-import type { Stored, ToolContext, Write } from "../definition.ts";
+import type { PlannedWrite, Stored, ToolContext } from "../definition.ts";
 import type { Step } from "./steps.ts";
 
 export function agentOrigin({ options }: ToolContext): Origin {
@@ -29,7 +29,7 @@ async function update(
 }
 
 /** Carries out a write that needs no consent. */
-export async function writeDirectly(write: Write, step: Step, context: ToolContext): Promise<Stored> {
+export async function writeDirectly(write: PlannedWrite, step: Step, context: ToolContext): Promise<Stored> {
   const { workspace, shown } = context;
   const { request, unseen } = write;
   const docId = write.docId ?? "";

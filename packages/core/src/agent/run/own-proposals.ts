@@ -3,7 +3,7 @@ import type { Edit } from "../../api/edits.ts";
 import { AgentDocsError } from "../../api/errors.ts";
 import type { DocumentRequest, Proposal, ProposalChange } from "../../api/proposals.ts";
 import { splitLines } from "../../diff/index.ts";
-import type { ToolContext, Write } from "../definition.ts";
+import type { PlannedWrite, ToolContext } from "../definition.ts";
 import { listStrings, listWords } from "../words.ts";
 import type { Step } from "./steps.ts";
 
@@ -143,7 +143,7 @@ function listTextsElsewhere(docId: string | null, calls: readonly unknown[]): st
 }
 
 async function deletesAny(
-  { docId, request }: Write,
+  { docId, request }: PlannedWrite,
   texts: string[],
   context: ToolContext,
 ): Promise<boolean> {
@@ -152,12 +152,16 @@ async function deletesAny(
 }
 
 /** Whether the write deletes text that a later call of its step copies to another document. */
-export function precedesCopy(write: Write, step: Step, context: ToolContext): Promise<boolean> {
+export function precedesCopy(write: PlannedWrite, step: Step, context: ToolContext): Promise<boolean> {
   return deletesAny(write, listTextsElsewhere(write.docId, step.listUpcoming()), context);
 }
 
 /** Throws if the write deletes text whose copy, made in the same step, was refused or not accepted. */
-export async function refuseOrphanedDeletion(write: Write, step: Step, context: ToolContext): Promise<void> {
+export async function refuseOrphanedDeletion(
+  write: PlannedWrite,
+  step: Step,
+  context: ToolContext,
+): Promise<void> {
   const declined = step.declined
     .flatMap(({ changes }) => changes)
     .filter((change) => !change.applied && change.documentId !== write.docId)
@@ -167,13 +171,13 @@ export async function refuseOrphanedDeletion(write: Write, step: Step, context: 
 }
 
 /** Names a request that replaces one text throughout a document. */
-export function nameRename({ request }: Write): string | undefined {
+export function nameRename({ request }: PlannedWrite): string | undefined {
   const [edit] = Array.isArray(request) && request.length === 1 ? request : [];
   return edit?.op === "replaceText" && edit.all ? JSON.stringify([edit.find, edit.content]) : undefined;
 }
 
 export async function findBearing(
-  write: Write,
+  write: PlannedWrite,
   pending: Proposal[],
   step: Step,
   context: ToolContext,

@@ -20,7 +20,7 @@ function withoutOpenValue(value: unknown): void {
 }
 
 /** The preview of one call whose arguments are streaming. It never delays the stream, and never fails it. */
-export class Preview {
+export class StreamingPreview {
   readonly #binding: Binding;
   readonly #toolCallId: string;
   readonly #onEnd: () => void;

@@ -1,6 +1,6 @@
 import { AgentDocsError } from "../../api/errors.ts";
 import type { CallOptions, Proposal } from "../../api/proposals.ts";
-import type { ToolContext, Write } from "../definition.ts";
+import type { PlannedWrite, ToolContext } from "../definition.ts";
 import { agentOrigin } from "./direct-write.ts";
 import { findBearing, getOwnProposal, nameRename } from "./own-proposals.ts";
 import type { Step } from "./steps.ts";
@@ -24,7 +24,7 @@ async function findReplaced(id: string, context: ToolContext): Promise<string> {
 
 /** Stores a write as a proposal, in its place among those that the agent has `pending`. */
 export async function propose(
-  write: Write,
+  write: PlannedWrite,
   labels: ProposalLabels,
   pending: Proposal[],
   step: Step,

@@ -6,7 +6,7 @@ import { parseInput } from "../../api/values.ts";
 import { decideOnce, findProposal, type GivenApproval } from "../approval/chat.ts";
 import { decideByHook, waitForDecision } from "../approval/decide.ts";
 import { type Clearance, clearWrite } from "../approval/policy.ts";
-import type { AnyDefinition, ToolContext, Write } from "../definition.ts";
+import type { AnyDefinition, PlannedWrite, ToolContext } from "../definition.ts";
 import { toRefusal } from "../output/refusals.ts";
 import { hideInvisible } from "../output/visible.ts";
 import { type Invocation, reportApplied, reportProposal } from "../output/write-result.ts";
@@ -202,7 +202,12 @@ export class Runner {
     return done(await reportProposal(decided, invocation));
   }
 
-  async #judge(write: Write, { input, context }: Invocation, step: Step, call: RunnerCall): Promise<Judged> {
+  async #judge(
+    write: PlannedWrite,
+    { input, context }: Invocation,
+    step: Step,
+    call: RunnerCall,
+  ): Promise<Judged> {
     const { approve, needsApproval } = context.options;
     const permissions = await this.#state.permissions();
     // A hook decides each call before the next one starts.

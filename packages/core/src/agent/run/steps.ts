@@ -1,6 +1,6 @@
 import type { PlacedChange } from "../../api/edits.ts";
 import type { Proposal } from "../../api/proposals.ts";
-import type { Stored, Write } from "../definition.ts";
+import type { PlannedWrite, Stored } from "../definition.ts";
 import { until } from "./deadline.ts";
 
 /** An announced call may never start, as when the host denies it. Later ones wait this long for it. */
@@ -29,7 +29,7 @@ export class Step {
     return this.#id;
   }
 
-  noteApplied({ docId, request }: Write, changes: Stored["changes"]): void {
+  noteApplied({ docId, request }: PlannedWrite, changes: Stored["changes"]): void {
     if (!Array.isArray(request)) return;
     const placed = changes.map(({ kind, nodeId, lastId, target, refs = [] }) => ({
       kind,
@@ -42,7 +42,7 @@ export class Step {
   }
 
   /** A call's edits are read once those of the calls before it are applied, though the model wrote them together. */
-  listEarlier({ docId }: Write): PlacedChange[] | undefined {
+  listEarlier({ docId }: PlannedWrite): PlacedChange[] | undefined {
     return this.#applied.get(docId);
   }
 

@@ -3,12 +3,12 @@ import { AgentDocsError } from "../../api/errors.ts";
 import type {
   Defined,
   Offer,
-  ReadResult,
+  PlannedWrite,
+  ReadToolResult,
   Stored,
   ToolContext,
   ToolForm,
-  Write,
-  WriteResult,
+  WriteToolResult,
 } from "../definition.ts";
 import type { WriteAction } from "../options.ts";
 import { cleanText, planContent } from "../plan/body-writes.ts";
@@ -137,7 +137,7 @@ function read(call: Input, context: ToolContext): Promise<DocumentRead | Documen
   return whole ? readBody(requireId(call), call.from, context) : readSummary(requireId(call), context);
 }
 
-async function plan(call: Input, context: ToolContext): Promise<Write | undefined> {
+async function plan(call: Input, context: ToolContext): Promise<PlannedWrite | undefined> {
   const { action, title, content, tags, type, parentId, before, toDocId } = call;
   if (action === "read" || action === "list") return undefined;
   refuseUnused({ title, content, tags, parentId, before, toDocId }, actions[action].takes, action);
@@ -190,7 +190,7 @@ async function report(
 export const document: Defined<
   "store",
   Input,
-  ReadResult<DocumentRead | DocumentList> | WriteResult<WrittenFields>,
+  ReadToolResult<DocumentRead | DocumentList> | WriteToolResult<WrittenFields>,
   true
 > = {
   group: "store",

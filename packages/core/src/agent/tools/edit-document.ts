@@ -3,7 +3,7 @@ import type { Edit } from "../../api/edits.ts";
 import { AgentDocsError } from "../../api/errors.ts";
 import type { RequestPart } from "../../api/proposals.ts";
 import { groupBy } from "../../group-by.ts";
-import { type ToolContext, type Write, writeTool } from "../definition.ts";
+import { type PlannedWrite, type ToolContext, writeTool } from "../definition.ts";
 import { withinPageSize } from "../page-size.ts";
 import { cleanEdits, refuseEmpty } from "../plan/body-writes.ts";
 import { type FlatEdit, ops, planEdit, toEdit } from "../plan/edit-ops.ts";
@@ -76,7 +76,7 @@ function readsWidely({ op, section, toDocId, docId }: FlatEdit): boolean {
   return section === true || op === "split" || toDocId !== undefined || docId === everyDocument;
 }
 
-async function plan(call: z.output<typeof input>, context: ToolContext): Promise<Write> {
+async function plan(call: z.output<typeof input>, context: ToolContext): Promise<PlannedWrite> {
   const named = call.edits.map((flat) => ({
     ...flat,
     docId: required(flat.docId ?? call.docId, "docId", flat.op),

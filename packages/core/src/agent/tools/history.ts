@@ -1,7 +1,15 @@
 import * as z from "zod/v4";
 import { AgentDocsError } from "../../api/errors.ts";
 import { mergeText } from "../../diff/index.ts";
-import type { Defined, Offer, ReadResult, ToolContext, ToolForm, Write, WriteResult } from "../definition.ts";
+import type {
+  Defined,
+  Offer,
+  PlannedWrite,
+  ReadToolResult,
+  ToolContext,
+  ToolForm,
+  WriteToolResult,
+} from "../definition.ts";
 import { findTimeZone, parseMoment } from "../moments.ts";
 import { describeChanges, listDeleted } from "../output/changes-text.ts";
 import { getOwnProposal } from "../run/own-proposals.ts";
@@ -52,7 +60,11 @@ function findUnseen(
   return undefined;
 }
 
-async function planUndo(docId: string, given: number | undefined, context: ToolContext): Promise<Write> {
+async function planUndo(
+  docId: string,
+  given: number | undefined,
+  context: ToolContext,
+): Promise<PlannedWrite> {
   const { documents, history } = context.workspace;
   const target = await documents.get(docId);
   const { version: baseVersion } = target;
@@ -74,7 +86,10 @@ async function planUndo(docId: string, given: number | undefined, context: ToolC
   return { docId, request: { content: text, title, tags, baseVersion }, target, unseen };
 }
 
-async function plan({ action, version, ...call }: Input, context: ToolContext): Promise<Write | undefined> {
+async function plan(
+  { action, version, ...call }: Input,
+  context: ToolContext,
+): Promise<PlannedWrite | undefined> {
   if (action === "changes") return undefined;
   const docId = required(call.docId, "docId", action);
   if (action === "undo") return planUndo(docId, version, context);
@@ -90,7 +105,12 @@ async function plan({ action, version, ...call }: Input, context: ToolContext): 
   return { docId, request: { revert, baseVersion: target.version }, target, unseen };
 }
 
-export const history: Defined<"undo", Input, ReadResult<{ changes: string }> | WriteResult<object>, true> = {
+export const history: Defined<
+  "undo",
+  Input,
+  ReadToolResult<{ changes: string }> | WriteToolResult<object>,
+  true
+> = {
   group: "undo",
   reads: true,
   effects: ["edit", "restore", "rename", "update", "remember", "delete"],
@@ -113,7 +133,7 @@ export const history: Defined<"undo", Input, ReadResult<{ changes: string }> | W
 export const withdrawProposal: Defined<
   "undo",
   { proposalId: string },
-  ReadResult<{ proposalId: string; status: "withdrawn" }>,
+  ReadToolResult<{ proposalId: string; status: "withdrawn" }>,
   false
 > = {
   group: "undo",

@@ -1,6 +1,6 @@
 import * as z from "zod/v4";
 import type { Edit } from "../../api/edits.ts";
-import { type Defined, type Stored, type WriteResult, writeTool } from "../definition.ts";
+import { type Defined, type Stored, type WriteToolResult, writeTool } from "../definition.ts";
 import { cleanEdits, planContent, refuseEmpty } from "../plan/body-writes.ts";
 import { count, docId, fields, flag, listOf, optional, reviewFields, token } from "../schema.ts";
 
@@ -8,7 +8,7 @@ type ContentOp = "update" | "replace" | "insertBefore" | "insertAfter";
 type EditTool<Input, Fields = object> = Defined<
   "nodes",
   Input,
-  WriteResult<Fields & { action: string }>,
+  WriteToolResult<Fields & { action: string }>,
   false
 >;
 

@@ -1,7 +1,7 @@
 import * as z from "zod/v4";
 import { AgentDocsError } from "../../api/errors.ts";
 import type { MemoryReview, Remembered } from "../../api/memory.ts";
-import { type Stored, type ToolContext, type Write, writeTool } from "../definition.ts";
+import { type PlannedWrite, type Stored, type ToolContext, writeTool } from "../definition.ts";
 import { findTimeZone, parseMoment } from "../moments.ts";
 import { cleanText } from "../plan/body-writes.ts";
 import { inspectMemory, requireSeenMemory } from "../plan/seen-memory.ts";
@@ -35,7 +35,7 @@ const description = `${aboutSaving} To delete one, give only forget: its id or k
 /** By the call's context. It is started beside the write, so that it adds no wait. */
 const comparisons = new WeakMap<ToolContext, Promise<MemoryReview>>();
 
-async function planForgetting(name: string, { workspace: { memory } }: ToolContext): Promise<Write> {
+async function planForgetting(name: string, { workspace: { memory } }: ToolContext): Promise<PlannedWrite> {
   const [byId, byKey] = await Promise.all([memory.inspect({ id: name }), memory.list({ key: name })]);
   const target = byId.memory ?? byKey.items[0];
   if (target) return { docId: target.id, request: { delete: true }, target };
@@ -45,7 +45,7 @@ async function planForgetting(name: string, { workspace: { memory } }: ToolConte
   );
 }
 
-async function plan({ forget, ...call }: Input, context: ToolContext): Promise<Write> {
+async function plan({ forget, ...call }: Input, context: ToolContext): Promise<PlannedWrite> {
   if (forget !== undefined) {
     refuseUnused({ content: call.content }, [], "forget");
     return planForgetting(forget, context);

@@ -9,7 +9,7 @@ import { toVisible } from "../output/visible.ts";
 import { withinPageSize } from "../page-size.ts";
 import { count, docId, fields, flag, optional } from "../schema.ts";
 
-export interface Passage {
+export interface FoundPassage {
   /** For a message, its conversation's id. */
   docId: string;
   type: SearchType;
@@ -27,7 +27,7 @@ export interface SearchFields {
   count: number;
   /** With `exact`: the hits on all pages. */
   total: number | null;
-  results: Passage[];
+  results: FoundPassage[];
   nextPage?: number;
 }
 
@@ -45,7 +45,7 @@ function cutAround(snippet: string, query: string): string {
   return `${start > 0 ? "…" : ""}${snippet.slice(start, end)}${end < snippet.length ? "…" : ""}`;
 }
 
-function toPassage(hit: SearchHit, snippet: string, budget: number, context: ToolContext): Passage {
+function toPassage(hit: SearchHit, snippet: string, budget: number, context: ToolContext): FoundPassage {
   const { meter, shown } = context;
   const { documentId, sessionId, type, ref } = hit;
   const path =
@@ -62,8 +62,8 @@ function toPassage(hit: SearchHit, snippet: string, budget: number, context: Too
 }
 
 /** One document's hits, each under its headings. The title's own heading is not repeated. */
-function formatGroup(passages: Passage[]): string {
-  const { docId, type, title } = passages[0] as Passage;
+function formatGroup(passages: FoundPassage[]): string {
+  const { docId, type, title } = passages[0] as FoundPassage;
   const names = { document: `${JSON.stringify(title)} docId ${docId}`, memory: `memory ${docId}` };
   const lines = [`[${type === "conversation" ? "an earlier conversation" : names[type]}]`];
   const byPath = groupBy(passages, ({ path = [] }) => path.slice(path[0] === title ? 1 : 0).join(" > "));

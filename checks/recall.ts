@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { createAgentDocs, type Workspace } from "@agent-docs/core";
 import { sqliteStorage } from "@agent-docs/storage-sqlite";
-import { groupBy } from "../packages/core/src/group-by.ts";
+import { groupBy } from "../packages/core/src/common/group-by.ts";
 import { isStopWord } from "../packages/core/src/search/text/english.ts";
 
 interface Entry {

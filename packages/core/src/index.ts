@@ -123,8 +123,8 @@ export type { Share, SharedDocument, ShareInput, Shares } from "./api/shares.ts"
 export type { ExportRecord, WorkspaceExport } from "./api/transfer.ts";
 export type { DocumentType, Origin, Page, WriteOptions } from "./api/values.ts";
 export type { Workspace } from "./api/workspace.ts";
+export { Queue } from "./common/queue.ts";
 export { changesDiff } from "./diff/index.ts";
-export { Queue } from "./kernel/queue.ts";
 export type { Block, InnerNode } from "./markdown/block.ts";
 export { parseRef, refOf } from "./markdown/ref.ts";
 export type { Storage } from "./storage/contract.ts";

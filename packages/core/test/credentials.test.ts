@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { holdsCredential } from "../src/credentials.ts";
+import { holdsCredential } from "../src/common/credentials.ts";
 
 const letters = "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6";
 

@@ -1,6 +1,6 @@
 // Times as a model writes and reads them: in the user's zone, with no offset.
 import { AgentDocsError } from "../api/errors.ts";
-import { zoneOffset } from "../calendar.ts";
+import { zoneOffset } from "../common/calendar.ts";
 import type { ToolContext } from "./definition.ts";
 
 const hourMs = 3_600_000;

@@ -1,8 +1,9 @@
 import * as z from "zod/v4";
 import type { DocumentInfo } from "../api/documents.ts";
 import { AgentDocsError } from "../api/errors.ts";
+import { checkOptionNames } from "../api/option-names.ts";
 import type { AcceptInput, Proposal, RejectInput } from "../api/proposals.ts";
-import { checkOptionNames, identifier, parseInput } from "../api/values.ts";
+import { identifier, parseInput } from "../api/values.ts";
 import type { Workspace } from "../api/workspace.ts";
 
 export const writeActions = [
@@ -119,7 +120,7 @@ const optionValues = z.object({
 /** Throws `invalid_input` for an option that is unknown or cannot work. */
 export function parseToolOptions(given: ToolOptions | null, factory: string): ToolOptions {
   checkOptionNames(given ?? {}, optionNames, factory);
-  const options = { ...given, sessionId: sessionOf(given) };
+  const options = { ...given, sessionId: parseSessionId(given) };
   parseInput(optionValues, options, "options");
   const { locale, timeZone } = options;
   try {
@@ -141,6 +142,6 @@ export function checkWorkspace(workspace: Pick<Workspace, "memory">): void {
 }
 
 /** A chat that has no id yet often has null or "" for one. */
-export function sessionOf(options: { sessionId?: string } | null): string | undefined {
+export function parseSessionId(options: { sessionId?: string } | null): string | undefined {
   return parseInput(identifier.optional(), options?.sessionId || undefined, "sessionId");
 }

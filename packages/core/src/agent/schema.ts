@@ -22,7 +22,7 @@ export const flag: z.ZodType<boolean> = z.preprocess(decodeJson, z.boolean());
 /** Checked first, so that a huge list is not searched for faults. */
 const mostItems = 10_000;
 
-export function listOf<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
+export function looseList<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
   return z.preprocess((value, context) => {
     const list = decodeJson(value);
     if (Array.isArray(list) && list.length > mostItems) context.addIssue(`has more than ${mostItems} items`);

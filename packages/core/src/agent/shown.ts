@@ -1,5 +1,5 @@
 import type { ModelMessage } from "ai";
-import { digestOf } from "../hash.ts";
+import { digestText } from "../common/hash.ts";
 import { listStrings } from "./words.ts";
 
 /** Enough for many pages; a long-lived tool set forgets the oldest beyond it. */
@@ -60,7 +60,7 @@ export class Shown {
       },
       has: (name) => noted(name) || names().has(name),
       hasRead: (ref) => noted(`read ${ref}`) || readRefs().has(ref),
-      hasText: (text) => noted(digestOf(text.trim())) || traffic().includes(text.trim()),
+      hasText: (text) => noted(digestText(text.trim())) || traffic().includes(text.trim()),
     };
   }
 
@@ -95,7 +95,7 @@ export class Shown {
   }
 
   noteText(text: string): void {
-    this.note([digestOf(text.trim())]);
+    this.note([digestText(text.trim())]);
   }
 
   noteRead(refs: readonly string[]): void {

@@ -45,8 +45,6 @@ export function listOf<Item extends z.ZodType>(
     });
 }
 
-export { checkOptionNames } from "./option-names.ts";
-
 const isStorable = (value: string): boolean => !value.includes("\0") && value.isWellFormed();
 const unstorable = "holds a NUL or a lone surrogate";
 

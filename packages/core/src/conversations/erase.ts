@@ -1,4 +1,4 @@
-import { digestOf } from "../hash.ts";
+import { digestText } from "../common/hash.ts";
 import { requireWritable } from "../kernel/access.ts";
 import type { Transaction } from "../kernel/transaction.ts";
 import { removeFromIndex } from "../search/index.ts";
@@ -17,7 +17,7 @@ export async function deleteConversation(
   const { scope } = conversation;
   requireWritable(transaction, scope);
   const key = [scope, sessionId];
-  const [learned] = await transaction.readLatest([
+  const [learned] = await transaction.read([
     { table: "documents", index: "source", prefix: key, columns: ["id", "sourceQuote"] },
   ]);
   for (const { id, sourceQuote } of learned)
@@ -26,7 +26,7 @@ export async function deleteConversation(
   await removeFromIndex(transaction, [{ type: "conversation", scope, id: sessionId }]);
   transaction.delete("conversations", [key]);
   transaction.delete("messages", [key]);
-  transaction.put("deletedConversations", [{ scope, digest: digestOf(sessionId) }]);
+  transaction.put("deletedConversations", [{ scope, digest: digestText(sessionId) }]);
   transaction.emit({ type: "conversation.deleted", sessionId }, { scope, place: null });
   transaction.kind = "erasure";
 }

@@ -10,7 +10,7 @@ import {
 } from "../api/conversations.ts";
 import { identifier, parseInput } from "../api/values.ts";
 import type { Handle } from "../kernel/handle.ts";
-import { pagingOf } from "../kernel/paging.ts";
+import { parsePaging } from "../kernel/paging.ts";
 import type { Transaction } from "../kernel/transaction.ts";
 import { deleteConversation, type EraseQuotes } from "./erase.ts";
 import { getConversation, listConversations } from "./read.ts";
@@ -46,7 +46,7 @@ export function createConversations(handle: Handle, eraseQuotes: EraseQuotes): C
     },
     async list(input = {}) {
       const filter = parseInput(conversationListInput, input, "input");
-      const paging = pagingOf(handle.limits, filter);
+      const paging = parsePaging(handle.limits, filter);
       return handle.read((snapshot) => listConversations(snapshot, filter, paging));
     },
     async get(sessionId, input = {}) {

@@ -8,7 +8,7 @@ import { AgentDocsError } from "../api/errors.ts";
 import { checkLimit, type Limits } from "../api/limits.ts";
 import type { Page } from "../api/values.ts";
 import { visibleScopes } from "../kernel/access.ts";
-import { type Paging, pageOf, slicePage } from "../kernel/paging.ts";
+import { type Paging, slicePage, toPage } from "../kernel/paging.ts";
 import { fromIso } from "../kernel/time.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
 import { type ConversationRow, type MessageRow, toConversationInfo, toMessage } from "./rows.ts";
@@ -20,7 +20,7 @@ export async function findConversation(
   snapshot: Snapshot,
   sessionId: string,
 ): Promise<ConversationRow | undefined> {
-  const found = await snapshot.readLatest(
+  const found = await snapshot.read(
     visibleScopes(snapshot).map((scope) => ({ table: "conversations", keys: [[scope, sessionId]] }) as const),
   );
   return found.flat()[0];
@@ -47,15 +47,15 @@ export async function listConversations(
   const end = until === undefined ? undefined : Date.parse(until) + (until.includes("T") ? 0 : dayMs - 1);
   const limit = end === undefined ? paging.offset + paging.limit : undefined;
   const [lists, counts] = await Promise.all([
-    snapshot.readLatest(ranges.map((range) => ({ ...range, reverse: true, limit }))),
-    snapshot.readLatest(ranges.map((range) => ({ ...range, count: true as const }))),
+    snapshot.read(ranges.map((range) => ({ ...range, reverse: true, limit }))),
+    snapshot.read(ranges.map((range) => ({ ...range, count: true as const }))),
   ]);
   const rows = lists
     .flat()
     .filter((row) => end === undefined || row.startedAt <= end)
     .sort((a, b) => b.updatedAt - a.updatedAt || b.seq - a.seq);
   const total = end === undefined ? counts.reduce((sum, [{ count }]) => sum + count, 0) : rows.length;
-  return pageOf(slicePage(rows, paging).map(toConversationInfo), total, paging);
+  return toPage(slicePage(rows, paging).map(toConversationInfo), total, paging);
 }
 
 /** Those nearest to `centre` that fit in a page's bytes, in order. */
@@ -80,7 +80,7 @@ export async function getConversation(
   const keys = around === undefined ? [] : visibleScopes(snapshot).map((scope) => [scope, sessionId, around]);
   const [conversation, [named = []]] = await Promise.all([
     findConversation(snapshot, sessionId),
-    snapshot.readLatest(
+    snapshot.read(
       keys.length > 0
         ? [{ table: "messages", index: "id", keys, columns: ["scope", "position"] } as const]
         : [],
@@ -96,7 +96,7 @@ export async function getConversation(
       { id: around ?? "" },
     );
   const from = Math.max(0, Math.min(centre - Math.floor((limit - 1) / 2), messageCount - limit));
-  const [rows] = await snapshot.readLatest([{ table: "messages", prefix: [scope, sessionId], from, limit }]);
+  const [rows] = await snapshot.read([{ table: "messages", prefix: [scope, sessionId], from, limit }]);
   return {
     ...toConversationInfo(conversation),
     messages: withinBytes(rows, centre, limits.pageBytes).map(toMessage),

@@ -1,5 +1,5 @@
 import type { RecordInput } from "../api/conversations.ts";
-import { digestOf } from "../hash.ts";
+import { digestText } from "../common/hash.ts";
 import { writeScope } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
 import type { Transaction } from "../kernel/transaction.ts";
@@ -46,9 +46,9 @@ export async function recordTranscript(
   const { messages, skipped = 0, call, partial } = input;
   const scope = writeScope(handle);
   const lastMessages = { table: "messages", prefix: [scope, sessionId], reverse: true } as const;
-  const [[conversation], [wasDeleted], latest] = await transaction.readLatest([
+  const [[conversation], [wasDeleted], latest] = await transaction.read([
     { table: "conversations", keys: [[scope, sessionId]] },
-    { table: "deletedConversations", keys: [[scope, digestOf(sessionId)]] },
+    { table: "deletedConversations", keys: [[scope, digestText(sessionId)]] },
     { ...lastMessages, limit: messages.length + 4 },
   ]);
   const ids: (string | null)[] = messages.map(() => null);
@@ -73,7 +73,7 @@ export async function recordTranscript(
     asked > 1 &&
     tail.length < (conversation?.messageCount ?? 0)
   ) {
-    tail = (await transaction.readLatest([{ ...lastMessages, limit: longestTail }]))[0].toReversed();
+    tail = (await transaction.read([{ ...lastMessages, limit: longestTail }]))[0].toReversed();
     run = align(messages, tail, skipped);
   }
   for (let index = 0; run && index < run.length; index++)

@@ -1,5 +1,5 @@
 import type { ConversationInfo, ConversationMessage, MessageRole, ModelCall } from "../api/conversations.ts";
-import { digestOf } from "../hash.ts";
+import { digestText } from "../common/hash.ts";
 import { toIso } from "../kernel/time.ts";
 import type { Row } from "../storage/tables.ts";
 
@@ -31,5 +31,5 @@ export function toMessage({ id, role, text, name, at }: MessageRow): Conversatio
 
 /** What a call of a model is for, in a form that holds none of its text. Empty if that is not known. */
 export function digestPurpose(call: ModelCall | undefined): string {
-  return call ? `${call.hasTools ? "tools" : "bare"} ${digestOf(call.system)}` : "";
+  return call ? `${call.hasTools ? "tools" : "bare"} ${digestText(call.system)}` : "";
 }

@@ -1,6 +1,6 @@
 // How conversations are searched. Each message is a part of its conversation, and a long one has several passages.
 import type { MessageRole } from "../api/conversations.ts";
-import { dayMilliseconds } from "../calendar.ts";
+import { dayMilliseconds } from "../common/calendar.ts";
 import {
   cutInto,
   everyPiece,
@@ -55,7 +55,7 @@ export const messageSource: Source<MessageRow, MessageRow> = {
     const keys = new Map(
       locations.map(({ owner, part }) => [`${part} ${owner}`, [scope, owner, Number(part)]]),
     );
-    const [found] = await snapshot.readLatest([{ table: "messages", keys: [...keys.values()] }]);
+    const [found] = await snapshot.read([{ table: "messages", keys: [...keys.values()] }]);
     const rows = new Map(found.map((row) => [`${row.position} ${row.sessionId}`, row]));
     return locations.map(({ owner, part, piece }): Found<MessageRow> | undefined => {
       const row = rows.get(`${part} ${owner}`);

@@ -4,10 +4,10 @@ import { messageRole } from "../api/conversations.ts";
 import { AgentDocsError } from "../api/errors.ts";
 import { storedTime } from "../api/transfer.ts";
 import { identifier, text } from "../api/values.ts";
-import { groupBy } from "../group-by.ts";
+import { groupBy } from "../common/group-by.ts";
+import { pace } from "../common/pace.ts";
 import { isUnlimited, seesScope } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
-import { pace } from "../kernel/pace.ts";
 import { type Snapshot, type Transaction, thisCommit } from "../kernel/transaction.ts";
 import { toMessage } from "./rows.ts";
 import { describeMessages } from "./write.ts";
@@ -39,14 +39,14 @@ async function* readItems(
   scopes: string[] | "all",
 ): AsyncIterable<Item[]> {
   for (const prefix of scopes === "all" ? [[]] : scopes.map((name) => [name])) {
-    const [conversations, learnedRows, deletedRows] = await snapshot.readLatest([
+    const [conversations, learnedRows, deletedRows] = await snapshot.read([
       { table: "conversations", prefix, columns: ["scope", "sessionId", "messageCount"] },
       { table: "learnedMessages", prefix },
       { table: "deletedConversations", prefix },
     ]);
     for (const { scope, sessionId, messageCount } of conversations) {
       for (let from = 0; from < messageCount; from += batchSize) {
-        const [rows] = await snapshot.readLatest([
+        const [rows] = await snapshot.read([
           { table: "messages", prefix: [scope, sessionId], from, limit: batchSize },
         ]);
         yield rows.map((row) => ({
@@ -78,7 +78,7 @@ async function writeItems(handle: Handle, transaction: Transaction, items: Item[
   const messages = items.filter((one) => one.kind === "message");
   const conversations = groupBy(messages, ({ scope, sessionId }) => JSON.stringify([scope, sessionId]));
   const keys = Array.from(conversations.keys(), (key) => JSON.parse(key) as string[]);
-  const [[taken] = []] = await transaction.readLatest(
+  const [[taken] = []] = await transaction.read(
     keys.length > 0 ? [{ table: "conversations", keys, columns: ["sessionId"] } as const] : [],
   );
   if (taken)

@@ -1,7 +1,7 @@
 import type { NewMessage } from "../api/conversations.ts";
 import { checkLimit } from "../api/limits.ts";
-import { characterBoundary } from "../character-boundary.ts";
-import { byteLength } from "../documents/fields.ts";
+import { byteLength } from "../common/byte-length.ts";
+import { characterBoundary } from "../common/character-boundary.ts";
 import { writeScope } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
 import { randomId } from "../kernel/ids.ts";
@@ -104,8 +104,8 @@ export async function appendMessages(
   const prefix = [writeScope(handle), sessionId];
   const keys = Array.from(new Set(messages.flatMap(({ id }) => id ?? [])), (id) => [...prefix, id]);
   const [[[conversation]], [stored = []]] = await Promise.all([
-    transaction.readLatest([{ table: "conversations", keys: [prefix] }]),
-    transaction.readLatest(
+    transaction.read([{ table: "conversations", keys: [prefix] }]),
+    transaction.read(
       keys.length > 0 ? [{ table: "messages", index: "id", keys, columns: ["id"] } as const] : [],
     ),
   ]);

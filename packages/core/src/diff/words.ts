@@ -1,5 +1,5 @@
 import type { Span } from "../api/edits.ts";
-import { characterBoundary } from "../character-boundary.ts";
+import { characterBoundary } from "../common/character-boundary.ts";
 import { align, type Hunk, toOffsets } from "./align.ts";
 
 /** Scripts that put no spaces between words. Each of their characters is compared on its own. */

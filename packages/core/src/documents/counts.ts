@@ -46,13 +46,13 @@ export async function countShelf(
     limit: longestReplay + 1,
     columns,
   } as const;
-  const [events] = tally ? await snapshot.readLatest([since]) : [[]];
+  const [events] = tally ? await snapshot.read([since]) : [[]];
   let count = tally && replay(tally, events);
   if (count !== undefined && events.length < replayBeforeSaving) return count;
 
   let seq = events.at(-1)?.seq;
   if (count === undefined) {
-    const [[counted], [last]] = await snapshot.readLatest([
+    const [[counted], [last]] = await snapshot.read([
       { ...shelf, count: true },
       { table: "activity", prefix: [], from: 0, reverse: true, limit: 1, columns: ["seq"] },
     ]);

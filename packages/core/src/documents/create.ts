@@ -2,10 +2,11 @@ import type { z } from "zod/v4";
 import type { createInput } from "../api/documents.ts";
 import { AgentDocsError } from "../api/errors.ts";
 import { checkLimit } from "../api/limits.ts";
+import { byteLength } from "../common/byte-length.ts";
+import { pace } from "../common/pace.ts";
 import { noScope, requireWritable, writeScope } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
 import { randomId } from "../kernel/ids.ts";
-import { pace } from "../kernel/pace.ts";
 import { mostRowConditions, Stale, type Transaction, thisCommit } from "../kernel/transaction.ts";
 import type { Body } from "../markdown/block.ts";
 import { type SplitOptions, splitMarkdown, splitMarkdownPaced } from "../markdown/split.ts";
@@ -13,7 +14,7 @@ import { blankMemoryColumns } from "../storage/tables/memory.ts";
 import { encodeLayout } from "./body/layout.ts";
 import { layOut } from "./body/rewrite.ts";
 import { writeExcerpt } from "./excerpt.ts";
-import { byteLength, checkBodySize, checkFields, writeTags } from "./fields.ts";
+import { checkBodySize, checkFields, writeTags } from "./fields.ts";
 import { type Author, versionRow } from "./history/log.ts";
 import { memoryDigests } from "./memory-digests.ts";
 import { checkDepth, lastChild, positionAfter, topOfTree } from "./places.ts";
@@ -212,8 +213,8 @@ export async function createDocuments(
   const inTree = drafts.map(({ row }) => row).filter((row) => row.type === "document");
   const parents = [...new Set(inTree.map((row) => row.parentId))].filter((id) => !ids.has(id));
   const [[[taken]], lastChildren] = await Promise.all([
-    transaction.readLatest([{ table: "documents", keys: Array.from(ids, (id) => [id]), columns: ["id"] }]),
-    transaction.readLatest(parents.map(lastChild)),
+    transaction.read([{ table: "documents", keys: Array.from(ids, (id) => [id]), columns: ["id"] }]),
+    transaction.read(parents.map(lastChild)),
   ]);
   const chosen = inputs.flatMap(({ id }) => id ?? []);
   if (taken) throw chosen.includes(taken.id) ? idTaken(taken.id) : new Stale();

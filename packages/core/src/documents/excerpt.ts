@@ -1,4 +1,4 @@
-import { characterBoundary } from "../character-boundary.ts";
+import { characterBoundary } from "../common/character-boundary.ts";
 import type { Block } from "../markdown/block.ts";
 import { headingOf, plainText } from "../markdown/text.ts";
 

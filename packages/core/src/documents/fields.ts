@@ -2,6 +2,7 @@ import type { z } from "zod/v4";
 import type { documentPatch } from "../api/documents.ts";
 import { AgentDocsError } from "../api/errors.ts";
 import { checkLimit, type Limits } from "../api/limits.ts";
+import { byteLength } from "../common/byte-length.ts";
 import { fromIso } from "../kernel/time.ts";
 import type { Transaction } from "../kernel/transaction.ts";
 import type { InfoRow } from "./rows.ts";
@@ -19,12 +20,6 @@ export const fieldNames = [
 /** What a version holds beside the body, as it is stored. */
 export type Fields = Pick<InfoRow, (typeof fieldNames)[number]>;
 export type FieldPatch = Omit<z.output<typeof documentPatch>, "content">;
-
-const encoder = new TextEncoder();
-
-export function byteLength(text: string): number {
-  return encoder.encode(text).length;
-}
 
 export function pickFields(row: Fields, names: readonly (keyof Fields)[] = fieldNames): Partial<Fields> {
   return Object.fromEntries(names.map((name) => [name, row[name]]));

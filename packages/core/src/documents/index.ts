@@ -25,7 +25,7 @@ import {
 import { describeBlock } from "../edit/index.ts";
 import { requireWritable } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
-import { pagingOf } from "../kernel/paging.ts";
+import { parsePaging } from "../kernel/paging.ts";
 import type { Transaction } from "../kernel/transaction.ts";
 import type { Needs, StoredBody } from "./body/stored-body.ts";
 import { extractPatch } from "./copies.ts";
@@ -108,7 +108,7 @@ export function createDocumentsApi(
     async list(input = {}) {
       const filter = parseInput(listInput, input, "input");
       return handle.read((snapshot) =>
-        listDocuments(handle, snapshot, filter, pagingOf(handle.limits, filter)),
+        listDocuments(handle, snapshot, filter, parsePaging(handle.limits, filter)),
       );
     },
 
@@ -116,7 +116,7 @@ export function createDocumentsApi(
       const text = parseInput(keyword.min(1), query, "query");
       const options = parseInput(findInput, input, "input");
       return handle.read((snapshot) =>
-        findByTitle(snapshot, text, options, pagingOf(handle.limits, options)),
+        findByTitle(snapshot, text, options, parsePaging(handle.limits, options)),
       );
     },
 

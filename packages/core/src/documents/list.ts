@@ -2,7 +2,7 @@ import type { DocumentInfo, ListInput } from "../api/documents.ts";
 import { documentType, type Page } from "../api/values.ts";
 import { noScope, visibleScopes } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
-import { type Paging, pageOf, slicePage } from "../kernel/paging.ts";
+import { type Paging, slicePage, toPage } from "../kernel/paging.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
 import { countShelf } from "./counts.ts";
 import { findVisible, type InfoRow, infoColumns, infoRows, toInfo } from "./rows.ts";
@@ -51,8 +51,8 @@ async function listAll(
   // Whole rows save a round trip, unless most of them are for earlier pages.
   const columns = offset === 0 ? infoColumns : (["id", "seq", "ordinal"] as const);
   const [heads, tallies] = await Promise.all([
-    snapshot.readLatest(shelves.map((shelf) => ({ ...shelf, ...window, columns }))),
-    snapshot.readLatest(shelves.map(({ prefix }) => ({ table: "tallies" as const, keys: [prefix] }))),
+    snapshot.read(shelves.map((shelf) => ({ ...shelf, ...window, columns }))),
+    snapshot.read(shelves.map(({ prefix }) => ({ table: "tallies" as const, keys: [prefix] }))),
   ]);
   const counting = shelves.map((shelf, index) => {
     const length = heads[index]?.length ?? 0;
@@ -79,8 +79,8 @@ async function findIdsWithKeyword(
 ): Promise<Set<string>> {
   const contains = { column: "title", text };
   const [titled, [chunks]] = await Promise.all([
-    snapshot.readLatest(shelves.map((shelf) => ({ ...shelf, contains, columns: ["id"] as const }))),
-    snapshot.readLatest([
+    snapshot.read(shelves.map((shelf) => ({ ...shelf, contains, columns: ["id"] as const }))),
+    snapshot.read([
       { table: "chunks", prefix: [], contains: { column: "text", text }, columns: ["documentId"] },
     ]),
   ]);
@@ -96,14 +96,12 @@ async function findCandidates(
 ): Promise<string[]> {
   const withKeyword = keyword ? await findIdsWithKeyword(snapshot, shelves, keyword) : undefined;
   if (tag) {
-    const [tagged] = await snapshot.readLatest([{ table: "tags", prefix: [tag], columns: ["documentId"] }]);
+    const [tagged] = await snapshot.read([{ table: "tags", prefix: [tag], columns: ["documentId"] }]);
     return tagged.map((row) => row.documentId).filter((id) => withKeyword?.has(id) ?? true);
   }
   if (withKeyword) return [...withKeyword];
   const ofMemories = shelves.filter(({ prefix }) => prefix[1] === "memory");
-  const memories = await snapshot.readLatest(
-    ofMemories.map((shelf) => ({ ...shelf, columns: ["id"] as const })),
-  );
+  const memories = await snapshot.read(ofMemories.map((shelf) => ({ ...shelf, columns: ["id"] as const })));
   return [...((await snapshot.subtree()) ?? []), ...memories.flat().map((row) => row.id)];
 }
 
@@ -116,7 +114,7 @@ async function listAmong(
   if (ids.length === 0) return { rows: [], total: 0 };
   const { type, deleted = false } = input;
   const columns = ["id", "seq", "ordinal", "type", "scope", "parentId", "deleted"] as const;
-  const [rows] = await snapshot.readLatest([{ table: "documents", keys: ids.map((id) => [id]), columns }]);
+  const [rows] = await snapshot.read([{ table: "documents", keys: ids.map((id) => [id]), columns }]);
   const matches = (await findVisible(snapshot, rows)).filter(
     (row) => row.deleted === Number(deleted) && (!type || row.type === type),
   );
@@ -142,5 +140,5 @@ export async function listDocuments(
   const { rows, total } = isNarrowed
     ? await listAmong(snapshot, await findCandidates(snapshot, shelves, keyword, input.tag), input, paging)
     : await listAll(handle, snapshot, shelves, paging);
-  return pageOf(rows.map(toInfo), total, paging);
+  return toPage(rows.map(toInfo), total, paging);
 }

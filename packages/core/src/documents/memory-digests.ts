@@ -1,5 +1,5 @@
 import { AgentDocsError } from "../api/errors.ts";
-import { digestOf } from "../hash.ts";
+import { digestText } from "../common/hash.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
 import type { Range } from "../storage/contract.ts";
 import type { Row } from "../storage/tables.ts";
@@ -38,7 +38,7 @@ export function memoryDigests(
   text: string,
   key: string | null,
 ): { digest: string; keyDigest: string | null } {
-  return { digest: foldedMark + digestOf(foldText(text)), keyDigest: key === null ? null : foldKey(key) };
+  return { digest: foldedMark + digestText(foldText(text)), keyDigest: key === null ? null : foldKey(key) };
 }
 
 /** The live memories of format 1 that have not been written since. Their digests do not find them. */
@@ -62,7 +62,7 @@ export async function checkKeysFree(
   const ranges = rows.flatMap(({ scope, key }) => (key === null ? [] : keyHolders(scope, key)));
   if (ranges.length === 0) return;
   const columns = ["id", "key"] as const;
-  const [holders, unfolded] = await snapshot.readLatest([
+  const [holders, unfolded] = await snapshot.read([
     {
       table: "documents",
       index: "key",

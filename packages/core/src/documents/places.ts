@@ -2,9 +2,9 @@ import { generateKeyBetween, generateNKeysBetween } from "fractional-indexing";
 import type { MoveInput } from "../api/documents.ts";
 import { AgentDocsError } from "../api/errors.ts";
 import { checkLimit } from "../api/limits.ts";
+import { pace } from "../common/pace.ts";
 import type { Handle } from "../kernel/handle.ts";
 import { treeMarks } from "../kernel/marks.ts";
-import { pace } from "../kernel/pace.ts";
 import type { Snapshot, Transaction } from "../kernel/transaction.ts";
 import type { Author } from "./history/log.ts";
 import {
@@ -84,7 +84,7 @@ export async function subtreeLevels(
     const rows: InfoRow[] = [];
     for (let start = 0; start < keys.length; start += parentsPerRead) {
       const parents = keys.slice(start, start + parentsPerRead);
-      const [children] = await snapshot.readLatest([
+      const [children] = await snapshot.read([
         { table: "documents", index: "children", keys: parents, columns: infoColumns },
       ]);
       for (const child of children) rows.push(child);
@@ -119,7 +119,7 @@ export async function checkDepth(
         "A document cannot go under itself: that would be a cycle. Choose a parent outside its subtree.",
       );
     }
-    const [rows] = await snapshot.readLatest([{ table: "documents", keys: [[id]], columns: infoColumns }]);
+    const [rows] = await snapshot.read([{ table: "documents", keys: [[id]], columns: infoColumns }]);
     // The levels above a handle's subtree count too, so only the parent need be visible.
     if (id === parentId) requireInTree(requireLive((await findVisible(snapshot, rows))[0], id));
     id = rows[0]?.parentId ?? "";
@@ -160,7 +160,7 @@ async function positionBeside(transaction: Transaction, anchor: InfoRow, before:
   const siblings = queryChildren(anchor.parentId);
   const position = String(anchor.position);
   const bound = before ? { to: position, reverse: true } : { from: position };
-  const [near] = await transaction.readLatest([{ ...siblings, ...bound, limit: 2 }]);
+  const [near] = await transaction.read([{ ...siblings, ...bound, limit: 2 }]);
   const neighbour = near.find(({ id }) => id !== anchor.id)?.position;
   if (neighbour !== position) {
     const between = before
@@ -169,7 +169,7 @@ async function positionBeside(transaction: Transaction, anchor: InfoRow, before:
     if (between.length <= longestPosition) return between;
   }
 
-  const [all] = await transaction.readLatest([siblings]);
+  const [all] = await transaction.read([siblings]);
   transaction.restsOnWorkspace();
   const ids = all.map((sibling) => sibling.id);
   const positions = generateNKeysBetween(null, null, ids.length + 1);
@@ -190,7 +190,7 @@ export async function moveDocument(
   if (anchor?.id === row.id) return row;
   const position = anchor
     ? await positionBeside(transaction, anchor, to.before !== undefined)
-    : positionAfter((await transaction.readLatest([lastChild(parentId)]))[0][0]);
+    : positionAfter((await transaction.read([lastChild(parentId)]))[0][0]);
   transaction.update("documents", [row.id], { parentId, position });
   emitDocumentEvent(transaction, "document.moved", row, author);
   return { ...row, parentId, position };

@@ -1,5 +1,5 @@
+import { pace } from "../common/pace.ts";
 import { requireWritable } from "../kernel/access.ts";
-import { pace } from "../kernel/pace.ts";
 import { mostRowConditions, type Snapshot, type Transaction, thisCommit } from "../kernel/transaction.ts";
 import { takeCachedDocument } from "./cache.ts";
 import { writeTags } from "./fields.ts";
@@ -67,9 +67,7 @@ export async function hasDeletedParent(snapshot: Snapshot, { parentId }: InfoRow
 /** A deleted document's links open nothing. Restoring it drops them, so that they never work again unannounced. */
 async function dropShares(transaction: Transaction, rows: readonly InfoRow[]): Promise<void> {
   const keys = rows.map((row) => [row.id]);
-  const [shares] = await transaction.readLatest([
-    { table: "shares", index: "document", keys, columns: ["id"] },
-  ]);
+  const [shares] = await transaction.read([{ table: "shares", index: "document", keys, columns: ["id"] }]);
   transaction.delete(
     "shares",
     shares.map((share) => [share.id]),
@@ -94,7 +92,7 @@ export async function restoreDocument(
   if (!(await hasDeletedParent(transaction, root))) return restored;
   const parentId = topOfTree(transaction);
   if (parentId) await liveDocument(transaction, parentId);
-  const [[last]] = await transaction.readLatest([lastChild(parentId)]);
+  const [[last]] = await transaction.read([lastChild(parentId)]);
   const place = { parentId, position: positionAfter(last) };
   transaction.update("documents", [id], place);
   return { ...restored, ...place };

@@ -117,7 +117,7 @@ export async function findVisible<Found extends Placed>(
 export async function infoRows(snapshot: Snapshot, ids: readonly string[]): Promise<InfoRow[]> {
   if (ids.length === 0) return [];
   const keys = [...new Set(ids)].map((id) => [id]);
-  const [rows] = await snapshot.readLatest([{ table: "documents", keys, columns: infoColumns }]);
+  const [rows] = await snapshot.read([{ table: "documents", keys, columns: infoColumns }]);
   const byId = new Map((await findVisible(snapshot, rows)).map((row) => [row.id, row]));
   return ids.flatMap((id) => byId.get(id) ?? []);
 }
@@ -138,7 +138,7 @@ export async function liveDocument(snapshot: Snapshot, id: string): Promise<Info
 
 /** One read, which brings the first chunk too: for a memory or a short document, that is all of it. */
 async function loadDocument(snapshot: Snapshot, id: string): Promise<LoadedDocument> {
-  const [rows, chunks] = await snapshot.readLatest([
+  const [rows, chunks] = await snapshot.read([
     { table: "documents", keys: [[id]] },
     { table: "chunks", prefix: [id], limit: 1 },
   ]);
@@ -174,7 +174,7 @@ export async function readDocument(
   snapshot: Snapshot,
   id: string,
 ): Promise<{ row: InfoRow; content: string }> {
-  const [rows, chunks] = await snapshot.readLatest([
+  const [rows, chunks] = await snapshot.read([
     { table: "documents", keys: [[id]], columns: infoColumns },
     { table: "chunks", prefix: [id], columns: ["text"] },
   ]);

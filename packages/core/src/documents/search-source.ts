@@ -1,6 +1,7 @@
 // How documents are searched. A document is a title passage, which is the part "", and a part for each chunk.
+
+import { pace } from "../common/pace.ts";
 import { noScope } from "../kernel/access.ts";
-import { pace } from "../kernel/pace.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
 import type { Block } from "../markdown/block.ts";
 import {
@@ -161,7 +162,7 @@ const revise: Source<TitleRow, TitleRow>["revise"] = async (snapshot, changes, b
     }
     plans.push({ row, outline, chunks, isTrimmed });
   }
-  const [rows] = keys.length > 0 ? await snapshot.readLatest([{ table: "chunks", keys }]) : [[]];
+  const [rows] = keys.length > 0 ? await snapshot.read([{ table: "chunks", keys }]) : [[]];
   const asked = new Set(keys.map(([id, position]) => chunkKey(String(id), String(position))));
   const loaded = new Map(rows.map((row) => [chunkKey(row.documentId, row.position), row]));
 
@@ -213,7 +214,7 @@ const load: Source<TitleRow>["load"] = async (snapshot, locations, { readNotes, 
   const titles = isShown ? locations.filter(({ part }) => part === "") : [];
   const [notes, [found, bodyRows, ...openings]] = await Promise.all([
     readNotes(ids),
-    snapshot.readLatest([
+    snapshot.read([
       { table: "documents", keys: ids.map((id) => [id]), columns: titleColumns },
       { table: "chunks", keys: [...keys.values()] },
       ...titles.map(({ owner }) => ({ table: "chunks", prefix: [owner], limit: 1 }) as const),
@@ -278,7 +279,7 @@ async function* scan(
   } as const;
   for await (const holding of readInParts(snapshot, range)) {
     const ids = Array.from(new Set(holding.map(({ documentId }) => documentId)), (id) => [id]);
-    const [rows] = await snapshot.readLatest([{ table: "documents", keys: ids, columns: titleColumns }]);
+    const [rows] = await snapshot.read([{ table: "documents", keys: ids, columns: titleColumns }]);
     const shown = rows.filter(
       (row) => row.type === "document" && !row.deleted && keeps(toFacets(row, row.updatedAt)),
     );
@@ -288,7 +289,7 @@ async function* scan(
       .map((row) => [row.documentId, row.position] as const);
     for (let start = 0; start < keys.length; start += chunksPerRead) {
       const slice = keys.slice(start, start + chunksPerRead);
-      const [found] = await snapshot.readLatest([{ table: "chunks", keys: slice }]);
+      const [found] = await snapshot.read([{ table: "chunks", keys: slice }]);
       const chunks = new Map(found.map((row) => [chunkKey(row.documentId, row.position), row]));
       for (const [owner, part] of slice) {
         const chunk = chunks.get(chunkKey(owner, part));

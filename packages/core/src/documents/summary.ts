@@ -1,7 +1,7 @@
 import { parseInput, text } from "../api/values.ts";
+import { isOnWorkers } from "../common/workers.ts";
 import type { Handle } from "../kernel/handle.ts";
 import { perInstance } from "../kernel/instance.ts";
-import { isOnWorkers } from "../storage/workers.ts";
 import { takeCachedDocument } from "./cache.ts";
 import { checkFields } from "./fields.ts";
 import { infoRows, liveDocument, readDocument, toInfo } from "./rows.ts";

@@ -1,8 +1,8 @@
 import type { FindInput, TitleMatch, TreeInput, TreeNode } from "../api/documents.ts";
 import type { Page } from "../api/values.ts";
-import { groupBy } from "../group-by.ts";
+import { groupBy } from "../common/group-by.ts";
 import { noScope } from "../kernel/access.ts";
-import { type Paging, pageOf, slicePage } from "../kernel/paging.ts";
+import { type Paging, slicePage, toPage } from "../kernel/paging.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
 import { containsPattern } from "../storage/contains.ts";
 import type { DocumentShelf } from "./list.ts";
@@ -23,7 +23,7 @@ type TreeRow = Pick<InfoRow, (typeof treeColumns)[number]>;
 async function readLevels(snapshot: Snapshot, parentId: string, depth: number): Promise<TreeRow[]> {
   const levels: TreeRow[][] = [];
   for (let keys = [[parentId]]; keys.length > 0 && levels.length <= depth; ) {
-    const [rows] = await snapshot.readLatest([
+    const [rows] = await snapshot.read([
       { table: "documents", index: "children", keys, columns: treeColumns },
     ]);
     const live = rows.filter((row) => !row.deleted);
@@ -52,7 +52,7 @@ export async function readTree(snapshot: Snapshot, input: TreeInput): Promise<Tr
     const top = (await infoRows(snapshot, [under])).filter((row) => !row.deleted && row.type === "document");
     return top.length > 0 ? nest([...top, ...(await readLevels(snapshot, under, depth - 1))], "", depth) : [];
   } else if (input.depth === undefined) {
-    return nest((await snapshot.readLatest([{ ...liveDocuments, columns: treeColumns }]))[0], "", depth);
+    return nest((await snapshot.read([{ ...liveDocuments, columns: treeColumns }]))[0], "", depth);
   }
   return nest(await readLevels(snapshot, parentId, depth), parentId, depth);
 }
@@ -66,7 +66,7 @@ export async function findByTitle(
   // An accent is one character as typed, and two in the names of macOS's files.
   const spellings = [...new Set([text.normalize("NFC"), text.normalize("NFD"), text])];
   const columns = ["id", "title", "parentId", "type", "scope"] as const;
-  const found = await snapshot.readLatest(
+  const found = await snapshot.read(
     spellings.map((spelling) => ({
       ...liveDocuments,
       contains: { column: "title", text: spelling },
@@ -96,7 +96,7 @@ export async function findByTitle(
       climb.parentId = parent?.parentId ?? "";
     }
   }
-  return pageOf(
+  return toPage(
     climbs.map((climb) => climb.match),
     matches.length,
     paging,

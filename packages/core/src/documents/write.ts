@@ -4,6 +4,7 @@ import type { Edit } from "../api/edits.ts";
 import { edits as editList } from "../api/edits.ts";
 import { checkLimit } from "../api/limits.ts";
 import { parseInput } from "../api/values.ts";
+import { byteLength } from "../common/byte-length.ts";
 import type { EditOptions, Patch } from "../edit/index.ts";
 import { applyEdits, renameTitle, replaceContent } from "../edit/index.ts";
 import type { Handle } from "../kernel/handle.ts";
@@ -14,7 +15,6 @@ import { afterRewrite, type Rewrite, rewrite, splicedBlocks } from "./body/rewri
 import { cacheAfterCommit } from "./cache.ts";
 import { excerptBlocks, writeExcerpt } from "./excerpt.ts";
 import {
-  byteLength,
   changedFields,
   checkBodySize,
   checkFields,
@@ -24,7 +24,7 @@ import {
   writeTags,
 } from "./fields.ts";
 import { invertReplacements, listReplacements, type TextReplacement } from "./history/delta.ts";
-import { type Author, checkpointIsDue, costOf, type Undo, versionRow } from "./history/log.ts";
+import { type Author, checkpointIsDue, estimateReplayCost, type Undo, versionRow } from "./history/log.ts";
 import { memoryDigests } from "./memory-digests.ts";
 import { textAfterRename, titleAfterEdit } from "./memory-title.ts";
 import { type DocumentRow, emitDocumentEvent, type OpenDocument } from "./rows.ts";
@@ -194,7 +194,7 @@ export async function saveVersion(
   if (changed.includes("tags")) writeTags(transaction, row.id, old.tags, row.tags);
 
   const entry = versionRow(handle, row, undo, author);
-  row.deltaCost += costOf(entry);
+  row.deltaCost += estimateReplayCost(entry);
   if (checkpointIsDue(row.deltaCost, row.size)) {
     const state = JSON.stringify({ ...pickFields(row), content: await patchedText(document, patch) });
     transaction.put("checkpoints", [{ documentId: row.id, version: row.version, state }]);

@@ -1,5 +1,5 @@
 import type { AppliedChange, Change, Target } from "../api/edits.ts";
-import { digestOf } from "../hash.ts";
+import { digestText } from "../common/hash.ts";
 
 /**
  * A change as a proposal keeps it: plain JSON, with what is needed to apply it later. Stored proposals of every format
@@ -30,7 +30,7 @@ export function publicChange<Stored extends StoredChange>(
 /** The change, marked so that its `after` is written just as it is. */
 export const sealChange = (change: StoredChange): StoredChange => ({
   ...change,
-  seal: digestOf(change.after),
+  seal: digestText(change.after),
 });
 
 export const isInsertion = <Kind extends Pick<Change, "kind" | "nodeId">>(

@@ -26,7 +26,7 @@ function storedSource({ access }: Handle, source: unknown): string {
 async function listEntries(snapshot: Snapshot, source: string, ids?: string[]): Promise<FileEntry[]> {
   if (ids?.length === 0) return [];
   const wanted = ids && [...new Set(ids)];
-  const [rows, files] = await snapshot.readLatest(
+  const [rows, files] = await snapshot.read(
     wanted
       ? [
           { table: "documents", keys: wanted.map((id) => [id]), columns },
@@ -73,7 +73,7 @@ export function createFiles(handle: Handle): Files {
       if (records.size === 0) return;
       await handle.write(async (transaction) => {
         const keys = [...records.keys()].map((id) => [id]);
-        const [rows] = await transaction.readLatest([{ table: "documents", keys, columns: placeColumns }]);
+        const [rows] = await transaction.read([{ table: "documents", keys, columns: placeColumns }]);
         // A record holds a title, which must not come back after a purge.
         transaction.restsOnNo("erasure");
         const documents = (await findVisible(transaction, rows)).filter((row) => row.type === "document");

@@ -104,7 +104,7 @@ export class EventFeed {
       (seq, each) => Math.min(seq, each.seq ?? seq),
       Number.MAX_SAFE_INTEGER - 1,
     );
-    const [[first], newest] = await snapshot.readLatest([
+    const [[first], newest] = await snapshot.read([
       { table: "activity", prefix: [], from: 0, limit: 1, columns: ["seq"] },
       { table: "activity", prefix: [], from: oldest + 1, reverse: true, limit: longestReplay + 1 },
     ]);

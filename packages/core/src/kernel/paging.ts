@@ -9,7 +9,7 @@ export interface Paging {
   limit: number;
 }
 
-export function pagingOf(limits: Limits, input: { page?: number; pageSize?: number }): Paging {
+export function parsePaging(limits: Limits, input: { page?: number; pageSize?: number }): Paging {
   const { page = 1, pageSize = Math.min(defaultPageSize, limits.pageSize) } = input;
   checkLimit(limits, "pageSize", pageSize, "Ask for smaller pages.");
   return { page, offset: Math.min((page - 1) * pageSize, 2 ** 30), limit: pageSize };
@@ -19,6 +19,6 @@ export function slicePage<Item>(all: readonly Item[], { offset, limit }: Paging)
   return all.slice(offset, offset + limit);
 }
 
-export function pageOf<Item>(items: Item[], total: number, { page, limit }: Paging): Page<Item> {
+export function toPage<Item>(items: Item[], total: number, { page, limit }: Paging): Page<Item> {
   return { items, total, page, pageSize: limit };
 }

@@ -1,4 +1,4 @@
-import { sleep } from "../sleep.ts";
+import { sleep } from "../common/sleep.ts";
 
 interface Place {
   /** When the job's request last showed that it is alive. */

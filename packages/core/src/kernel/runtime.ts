@@ -1,11 +1,11 @@
 import { AgentDocsError } from "../api/errors.ts";
 import type { WorkspaceEvent } from "../api/events.ts";
-import { sleep } from "../sleep.ts";
+import { pace } from "../common/pace.ts";
+import { Queue } from "../common/queue.ts";
+import { sleep } from "../common/sleep.ts";
+import { isOnWorkers } from "../common/workers.ts";
 import type { Storage } from "../storage/contract.ts";
-import { isOnWorkers } from "../storage/workers.ts";
 import { EventFeed, type Subscriber } from "./feed.ts";
-import { pace } from "./pace.ts";
-import { Queue } from "./queue.ts";
 import { RequestQueue } from "./request-queue.ts";
 import { type Caller, Snapshot, Stale, storageFailure, Transaction } from "./transaction.ts";
 

@@ -12,7 +12,7 @@ const mostKnown = 200;
 const knownSubtrees = perInstance(() => new Map<string, KnownSubtree>());
 
 async function hasTreeChanged(snapshot: Snapshot, seq: number): Promise<boolean> {
-  const marked = await snapshot.readLatest(treeMarks.map((mark) => markedAfter(mark, seq)));
+  const marked = await snapshot.read(treeMarks.map((mark) => markedAfter(mark, seq)));
   return marked.some((rows) => rows.length > 0);
 }
 
@@ -23,7 +23,7 @@ async function walkDown(snapshot: Snapshot, root: string): Promise<KnownSubtree>
   for (let level = [root]; level.length > 0; ) {
     for (const id of level) ids.add(id);
     const keys = level.map((id) => [id]);
-    const [children] = await snapshot.readLatest([
+    const [children] = await snapshot.read([
       { table: "documents", index: "children", keys, columns: ["id"] },
     ]);
     seq ??= snapshot.seq;

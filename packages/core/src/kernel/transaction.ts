@@ -80,7 +80,7 @@ export class Snapshot {
    * Sees the data as it is now, whatever has changed since an earlier read, so a write must say what it rests on.
    * Reads that are asked for at the same moment share one call of the storage.
    */
-  async readLatest<const Queries extends readonly Query[]>(queries: Queries): Promise<Results<Queries>> {
+  async read<const Queries extends readonly Query[]>(queries: Queries): Promise<Results<Queries>> {
     this.#gathering ??= { queries: [], answer: Promise.resolve().then(() => this.#send()) };
     const gathering = this.#gathering;
     const first = gathering.queries.length;
@@ -174,9 +174,7 @@ export class Transaction extends Snapshot {
   async checkAssumptions(): Promise<void> {
     const assumptions = this.#assumptions;
     if (assumptions.length === 0) return;
-    const found: unknown[][] = await this.readLatest(
-      assumptions.map(({ range }) => ({ ...range, limit: 1 })),
-    );
+    const found: unknown[][] = await this.read(assumptions.map(({ range }) => ({ ...range, limit: 1 })));
     if (assumptions.some(({ exists }, index) => exists !== Boolean(found[index]?.length))) throw new Stale();
   }
 

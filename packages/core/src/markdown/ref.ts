@@ -1,6 +1,6 @@
 import type { NodeRef } from "../api/edits.ts";
 import { AgentDocsError } from "../api/errors.ts";
-import { hashText } from "../hash.ts";
+import { hashText } from "../common/hash.ts";
 
 /** A node's id, with the letters that its ref had when it was read, or one end of the document. */
 export type ParsedRef = { id: number; letters: string | null } | { edge: "start" | "end" };

@@ -12,7 +12,7 @@ export async function forgetMemories(transaction: Transaction, rows: readonly In
   const contains = ids.size === 1 ? { column: "entry", text: `"id":${JSON.stringify(only)}` } : undefined;
   // Handles of other scopes may have seen it too, so every scope's entries are looked through.
   const [[entries]] = await Promise.all([
-    transaction.readLatest([{ table: "promptEntries", prefix: [], contains }]),
+    transaction.read([{ table: "promptEntries", prefix: [], contains }]),
     muteSources(transaction, rows),
   ]);
   const naming = entries.filter(({ entry }) =>

@@ -22,7 +22,7 @@ import {
 import { origin, parseInput } from "../api/values.ts";
 import { parseId } from "../documents/rows.ts";
 import type { Handle } from "../kernel/handle.ts";
-import { pagingOf } from "../kernel/paging.ts";
+import { parsePaging } from "../kernel/paging.ts";
 import { memoryContext } from "./context.ts";
 import { inspectMemory } from "./inspect.ts";
 import { findUnlearned, saveLearned } from "./learning.ts";
@@ -51,7 +51,7 @@ export function createMemory(handle: Handle, proposals: ProposalOutcomes): Memor
     },
     async list(input = {}) {
       const filter = parseInput(memoryListInput, input, "input");
-      const paging = pagingOf(handle.limits, filter);
+      const paging = parsePaging(handle.limits, filter);
       return handle.read((snapshot) => listMemories(snapshot, filter, paging));
     },
     review: async (id, input = {}) =>

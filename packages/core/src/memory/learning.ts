@@ -6,8 +6,8 @@ import type {
   Unlearned,
   UnlearnedInput,
 } from "../api/memory.ts";
+import { digestText } from "../common/hash.ts";
 import { foldText } from "../documents/memory-digests.ts";
-import { digestOf } from "../hash.ts";
 import { writeScope } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
 import type { Snapshot, Transaction } from "../kernel/transaction.ts";
@@ -21,7 +21,7 @@ const shown = { near: 12, keyed: 12, latest: 4 };
 
 /** `repeats` counts the same text earlier in the conversation: a user may say again what had changed meanwhile. */
 export function digestMessage(text: string, repeats = 0): string {
-  return digestOf(`${repeats}:${foldText(text)}`);
+  return digestText(`${repeats}:${foldText(text)}`);
 }
 
 export function learnedMark(
@@ -29,7 +29,7 @@ export function learnedMark(
   digest: string,
   sessionId: string | undefined,
 ): Row<"learnedMessages"> {
-  return { scope, digest, session: sessionId === undefined ? "" : digestOf(sessionId) };
+  return { scope, digest, session: sessionId === undefined ? "" : digestText(sessionId) };
 }
 
 /** A message with no session counts as the same one in any session. */
@@ -48,7 +48,7 @@ async function readLearned(
         ],
   );
   if (keys.length === 0) return new Set();
-  const [rows] = await snapshot.readLatest([{ table: "learnedMessages", keys }]);
+  const [rows] = await snapshot.read([{ table: "learnedMessages", keys }]);
   return new Set(rows.map((row) => row.digest));
 }
 
@@ -66,7 +66,7 @@ export function findUnlearned(handle: Handle, { sessionId, messages }: Unlearned
     const query = unlearned.map(({ index }) => messages[index]).join("\n");
     const [near, lists] = await Promise.all([
       startMemoryRanking(handle, query).then((best) => best(shown.near)),
-      snapshot.readLatest([
+      snapshot.read([
         { ...latest, index: "keyed", prefix: [scope, 0], limit: shown.keyed },
         { ...liveMemories(scope), ...latest, limit: shown.latest },
       ]),
@@ -86,8 +86,8 @@ async function dropErasedQuotes(
   if (sessionId === undefined || memories.length === 0) return memories;
   const scope = writeScope(transaction);
   const ids = new Set(memories.map(({ source }) => source?.messageId ?? ""));
-  const [[wasDeleted], stored] = await transaction.readLatest([
-    { table: "deletedConversations", keys: [[scope, digestOf(sessionId)]] },
+  const [[wasDeleted], stored] = await transaction.read([
+    { table: "deletedConversations", keys: [[scope, digestText(sessionId)]] },
     {
       table: "messages",
       index: "id",

@@ -3,7 +3,7 @@ import type { Page } from "../api/values.ts";
 import { lastChangedFirst } from "../documents/list.ts";
 import { foldKey, keyHolders, unfoldedMemories } from "../documents/memory-digests.ts";
 import { visibleScopes } from "../kernel/access.ts";
-import { type Paging, pageOf, slicePage } from "../kernel/paging.ts";
+import { type Paging, slicePage, toPage } from "../kernel/paging.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
 import type { Range } from "../storage/contract.ts";
 import { liveMemories, type MemoryRow, readMemories, toStoredMemory } from "./rows.ts";
@@ -42,13 +42,13 @@ async function readListed(
   if (key === undefined && tag === undefined && category === undefined) {
     const window = { reverse: true, limit: offset + limit, columns: listedColumns };
     const [heads, counts] = await Promise.all([
-      snapshot.readLatest(shelves.map((shelf) => ({ ...shelf, ...window }))),
-      snapshot.readLatest(shelves.map((shelf) => ({ ...shelf, count: true as const }))),
+      snapshot.read(shelves.map((shelf) => ({ ...shelf, ...window }))),
+      snapshot.read(shelves.map((shelf) => ({ ...shelf, count: true as const }))),
     ]);
     return { rows: heads.flat(), total: counts.reduce((sum, [{ count }]) => sum + count, 0) };
   }
   const columns = [...listedColumns, "tags"] as const;
-  const rows = (await snapshot.readLatest(shelves.map((shelf) => ({ ...shelf, columns }))))
+  const rows = (await snapshot.read(shelves.map((shelf) => ({ ...shelf, columns }))))
     .flat()
     .filter((row) => key === undefined || (row.key !== null && foldKey(row.key) === foldKey(key)))
     .filter((row) => tag === undefined || (JSON.parse(row.tags) as string[]).includes(tag));
@@ -64,5 +64,5 @@ export async function listMemories(
   const ids = slicePage(rows.sort(lastChangedFirst), paging).map((row) => row.id);
   const byId = new Map((await readMemories(snapshot, ids)).map((row) => [row.id, row]));
   const items = ids.flatMap((id) => byId.get(id) ?? []).map((row) => toStoredMemory(snapshot, row));
-  return pageOf(items, total, paging);
+  return toPage(items, total, paging);
 }

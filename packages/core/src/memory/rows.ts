@@ -42,7 +42,7 @@ export function isExpired({ expiresAt }: Pick<MemoryNote, "expiresAt">, now: num
 export async function readMemories(snapshot: Snapshot, ids: Iterable<string>): Promise<MemoryRow[]> {
   const keys = Array.from(new Set(ids), (id) => [id]);
   if (keys.length === 0) return [];
-  const [rows] = await snapshot.readLatest([{ table: "documents", keys, columns: memoryRowColumns }]);
+  const [rows] = await snapshot.read([{ table: "documents", keys, columns: memoryRowColumns }]);
   return rows.filter((row) => row.type === "memory" && seesScope(snapshot, row.scope));
 }
 

@@ -1,9 +1,9 @@
 // How memories are searched. A memory is one passage, however many blocks it has.
-import { dayMilliseconds } from "../calendar.ts";
+import { dayMilliseconds } from "../common/calendar.ts";
+import { groupBy } from "../common/group-by.ts";
 import { decodeChunk } from "../documents/body/chunk.ts";
 import { titleFromContent } from "../documents/excerpt.ts";
 import { changeFeeds, titleColumns, toFacets } from "../documents/search-source.ts";
-import { groupBy } from "../group-by.ts";
 import {
   type Facets,
   type Found,
@@ -62,7 +62,7 @@ export const memorySource: Source<MemoryRow, IndexedRow> = {
 
   async load(snapshot, locations, { scope, isShown }) {
     const keys = locations.map(({ owner }) => [owner]);
-    const [found, chunkRows] = await snapshot.readLatest([
+    const [found, chunkRows] = await snapshot.read([
       // A hit needs few of the columns, and its row goes no further.
       {
         table: "documents",

@@ -1,7 +1,7 @@
+import { groupBy } from "../common/group-by.ts";
+import { pace } from "../common/pace.ts";
 import { messageKey } from "../conversations/index.ts";
 import type { InfoRow } from "../documents/rows.ts";
-import { groupBy } from "../group-by.ts";
-import { pace } from "../kernel/pace.ts";
 import type { Transaction } from "../kernel/transaction.ts";
 import { digestMessage, learnedMark } from "./learning.ts";
 import { countShared, factWords } from "./words.ts";
@@ -29,7 +29,7 @@ export async function muteSources(
   const memories = new Map(rows.filter((row) => row.type === "memory").map((row) => [row.id, row]));
   if (memories.size === 0) return;
   const keys = Array.from(memories.keys(), (id) => [id]);
-  const [texts, versions] = await transaction.readLatest([
+  const [texts, versions] = await transaction.read([
     { table: "documents", keys, columns: ["id", "text"] },
     { table: "versions", keys, columns: ["documentId", "sessionId"] },
   ]);
@@ -52,7 +52,7 @@ export async function muteSources(
     const named = new Set(
       concerned.flatMap((memory) => (memory.sourceSession === first.sessionId && memory.sourceMessage) || []),
     );
-    const found = await transaction.readLatest([
+    const found = await transaction.read([
       { table: "messages", prefix, reverse: true, limit: reach },
       ...Array.from(named, (id) => ({ table: "messages", index: "id", prefix: [...prefix, id] }) as const),
     ]);

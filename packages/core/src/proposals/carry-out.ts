@@ -18,15 +18,13 @@ export interface CheckedPlan {
 
 const noSiblings: WrittenSiblings = { earlier: [], later: [] };
 
-export async function readSiblings(
+async function readSiblings(
   snapshot: Snapshot,
   { step, seq, id }: ProposalRow,
   documentId: string,
 ): Promise<WrittenSiblings> {
   if (step === null) return noSiblings;
-  const [rows] = await snapshot.readLatest([
-    { table: "proposals", index: "step", keys: [[step, documentId]] },
-  ]);
+  const [rows] = await snapshot.read([{ table: "proposals", index: "step", keys: [[step, documentId]] }]);
   const decided = rows.filter((row) => row.id !== id && row.outcome !== null).sort((a, b) => a.seq - b.seq);
   const records = await Promise.all(decided.map(parseRecord));
   const list = (isEarlier: boolean): WrittenSiblings["earlier"] =>

@@ -1,8 +1,8 @@
 import type { ProposalChange } from "../api/proposals.ts";
+import { groupBy } from "../common/group-by.ts";
+import { pace } from "../common/pace.ts";
 import { changesDiff, wordSpans } from "../diff/index.ts";
 import type { InfoRow } from "../documents/rows.ts";
-import { groupBy } from "../group-by.ts";
-import { pace } from "../kernel/pace.ts";
 import { getKind } from "./kinds/index.ts";
 import type { Context } from "./kinds/kind.ts";
 import { type Plan, toChangeId } from "./plan.ts";

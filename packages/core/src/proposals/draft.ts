@@ -58,7 +58,7 @@ export async function readOwnPending(
   const entries = await readEntriesOn(snapshot, documentId, "pending");
   const keys = entries.filter((entry) => entry.sessionId === sessionId).map(({ id }) => [id]);
   if (keys.length === 0) return [];
-  const [rows] = await snapshot.readLatest([{ table: "proposals", keys }]);
+  const [rows] = await snapshot.read([{ table: "proposals", keys }]);
   const own = rows.filter((row) => row.actor === actor && row.byAgent === 1).sort((a, b) => a.seq - b.seq);
   const records = await Promise.all((await findVisibleProposals(snapshot, own)).map(parseRecord));
   return records.flatMap((record) => findPending(record, documentId) ?? []);

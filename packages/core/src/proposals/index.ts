@@ -26,7 +26,7 @@ import { origin as originInput, parseInput } from "../api/values.ts";
 import { infoRows, parseId, requireLive } from "../documents/rows.ts";
 import { requireRole } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
-import { pagingOf } from "../kernel/paging.ts";
+import { parsePaging } from "../kernel/paging.ts";
 import type { Transaction } from "../kernel/transaction.ts";
 import { accept, reject, withdraw } from "./decide.ts";
 import { applyRequest } from "./direct.ts";
@@ -69,7 +69,7 @@ export function createProposals(handle: Handle): Proposals {
     async list(input = {}) {
       const filter = parseInput(proposalListInput, input, "input");
       return handle.read((snapshot) =>
-        listProposals(handle, snapshot, filter, pagingOf(handle.limits, filter)),
+        listProposals(handle, snapshot, filter, parsePaging(handle.limits, filter)),
       );
     },
 

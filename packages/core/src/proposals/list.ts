@@ -2,7 +2,7 @@ import type { CallListInput, Proposal } from "../api/proposals.ts";
 import type { Page } from "../api/values.ts";
 import { visibleScopes } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
-import { type Paging, pageOf, slicePage } from "../kernel/paging.ts";
+import { type Paging, slicePage, toPage } from "../kernel/paging.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
 import { tables } from "../storage/tables.ts";
 import { createContext } from "./plan.ts";
@@ -33,12 +33,12 @@ export async function readEntriesOn(
   status?: string,
 ): Promise<Entry[]> {
   const columns = chooseColumns(snapshot);
-  const [own, links] = await snapshot.readLatest([
+  const [own, links] = await snapshot.read([
     { table: "proposals", index: "document", prefix: status ? [documentId, status] : [documentId], columns },
     { table: "proposalLinks", prefix: [documentId], ...(status && { where: { status } }) },
   ]);
   if (links.length === 0) return own;
-  const [linked] = await snapshot.readLatest([
+  const [linked] = await snapshot.read([
     { table: "proposals", keys: links.map((link) => [link.proposalId]), columns },
   ]);
   return [...own, ...linked];
@@ -58,21 +58,17 @@ async function readEntries(
     (callKey && { index: "callKey", prefix: [callKey] }) ||
     (toolCallId && { index: "call", prefix: [toolCallId] }) ||
     (sessionId && { index: "session", prefix: withStatus(sessionId) });
-  if (narrow) return { entries: (await snapshot.readLatest([{ ...source, ...narrow }]))[0] };
+  if (narrow) return { entries: (await snapshot.read([{ ...source, ...narrow }]))[0] };
 
   const ranges = visibleScopes(snapshot).map((scope) => ({
     ...source,
     index: status ? "status" : "recent",
     prefix: withStatus(scope),
   }));
-  if (snapshot.access.under !== null) return { entries: (await snapshot.readLatest(ranges)).flat() };
+  if (snapshot.access.under !== null) return { entries: (await snapshot.read(ranges)).flat() };
   const [newest, counts] = await Promise.all([
-    snapshot.readLatest(
-      ranges.map((range) => ({ ...range, reverse: true, limit: paging.offset + paging.limit })),
-    ),
-    snapshot.readLatest(
-      ranges.map(({ table, index, prefix }) => ({ table, index, prefix, count: true }) as const),
-    ),
+    snapshot.read(ranges.map((range) => ({ ...range, reverse: true, limit: paging.offset + paging.limit }))),
+    snapshot.read(ranges.map(({ table, index, prefix }) => ({ table, index, prefix, count: true }) as const)),
   ]);
   return { entries: newest.flat(), total: counts.reduce((sum, [{ count }]) => sum + count, 0) };
 }
@@ -100,7 +96,7 @@ export async function listProposals(
   const lookUp = async (isWhole: boolean): Promise<ProposalRow[]> => {
     const keys = onPage.filter(({ id }) => whole.has(id) === isWhole).map(({ id }) => [id]);
     const columns = isWhole ? [...unpackedColumns, "packed" as const] : unpackedColumns;
-    return keys.length > 0 ? (await snapshot.readLatest([{ table: "proposals", keys, columns }]))[0] : [];
+    return keys.length > 0 ? (await snapshot.read([{ table: "proposals", keys, columns }]))[0] : [];
   };
   const rows = (await Promise.all([lookUp(true), lookUp(false)])).flat().sort((a, b) => b.seq - a.seq);
   const context = createContext(handle, snapshot);
@@ -110,5 +106,5 @@ export async function listProposals(
       ? present(context, await parseRecord(row))
       : abridge(row, JSON.parse(row.outcome ?? "{}") as Outcome),
   );
-  return pageOf(await Promise.all(items), total ?? matches.length, paging);
+  return toPage(await Promise.all(items), total ?? matches.length, paging);
 }

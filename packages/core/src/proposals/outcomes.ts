@@ -1,8 +1,8 @@
 // What a conversation's next turn needs to know of its proposals. Memory runs the queries in a round trip of its own.
 import { describeOutcome, mostNamedChanges } from "../api/proposal-outcome.ts";
 import type { ProposalStatus } from "../api/proposals.ts";
+import { groupBy } from "../common/group-by.ts";
 import { wordSpans } from "../diff/index.ts";
-import { groupBy } from "../group-by.ts";
 import { seesScope } from "../kernel/access.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
 import type { Query, StoredRow } from "../storage/contract.ts";
@@ -59,7 +59,7 @@ async function findLines(snapshot: Snapshot, rows: readonly DecidedRow[]): Promi
     if (outcomeLine !== null && snapshot.access.under === null) lines.set(id, outcomeLine);
     else keys.push([id]);
   }
-  const [whole = []] = keys.length > 0 ? await snapshot.readLatest([{ table: "proposals", keys }]) : [];
+  const [whole = []] = keys.length > 0 ? await snapshot.read([{ table: "proposals", keys }]) : [];
   for (const row of await findVisibleProposals(snapshot, whole))
     lines.set(row.id, row.outcomeLine ?? writeOutcomeLine(await parseRecord(row)));
   return lines;

@@ -1,6 +1,6 @@
 import type { Proposal, ProposalStatus } from "../api/proposals.ts";
+import { pace } from "../common/pace.ts";
 import { infoRows } from "../documents/rows.ts";
-import { pace } from "../kernel/pace.ts";
 import { toIso } from "../kernel/time.ts";
 import { checkPlan, inScope } from "./carry-out.ts";
 import { addSpans, listChanges, lookUpNamed, writeDiff } from "./changes.ts";

@@ -25,7 +25,7 @@ async function isFirstOfStep(
   step: string | undefined,
 ): Promise<boolean> {
   if (step === undefined || typeof first?.id !== "string") return true;
-  const [rows] = await snapshot.readLatest([
+  const [rows] = await snapshot.read([
     { table: "proposals", index: "step", keys: [[step, first.id]], columns: ["decisions"] },
   ]);
   return rows.every(({ decisions }) => decisions === 0);

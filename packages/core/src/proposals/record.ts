@@ -1,7 +1,7 @@
 import { AgentDocsError } from "../api/errors.ts";
 import type { ProposalEvent, ProposalStatus } from "../api/proposals.ts";
 import { identifier, parseInput } from "../api/values.ts";
-import { byteLength } from "../documents/fields.ts";
+import { byteLength } from "../common/byte-length.ts";
 import { seesScope } from "../kernel/access.ts";
 import type { Snapshot, Transaction } from "../kernel/transaction.ts";
 import type { Row } from "../storage/tables.ts";
@@ -98,9 +98,7 @@ function proposalNotFound(id: string): AgentDocsError {
 }
 
 export async function readRecord(snapshot: Snapshot, id: string): Promise<ProposalRecord> {
-  const [rows] = await snapshot.readLatest([
-    { table: "proposals", keys: [[parseInput(identifier, id, "id")]] },
-  ]);
+  const [rows] = await snapshot.read([{ table: "proposals", keys: [[parseInput(identifier, id, "id")]] }]);
   const [row] = await findVisibleProposals(snapshot, rows);
   if (!row) throw proposalNotFound(id);
   return parseRecord(row);

@@ -1,9 +1,9 @@
+import { digestText } from "../common/hash.ts";
+import { pace } from "../common/pace.ts";
 import { foldKey, memoryDigests } from "../documents/memory-digests.ts";
 import type { InfoRow } from "../documents/rows.ts";
-import { digestOf } from "../hash.ts";
 import { isUnlimited } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
-import { pace } from "../kernel/pace.ts";
 import type { Transaction } from "../kernel/transaction.ts";
 import {
   findVisibleProposals,
@@ -21,7 +21,7 @@ const toKeys = (ids: readonly string[]): string[][] => [...new Set(ids)].map((id
 async function deleteProposals(transaction: Transaction, ids: readonly string[]): Promise<void> {
   if (ids.length === 0) return;
   const keys = toKeys(ids);
-  const [links] = await transaction.readLatest([{ table: "proposalLinks", index: "proposal", keys }]);
+  const [links] = await transaction.read([{ table: "proposalLinks", index: "proposal", keys }]);
   transaction.delete("proposals", keys);
   transaction.delete(
     "proposalLinks",
@@ -38,7 +38,7 @@ async function findForerunners(transaction: Transaction, memories: readonly Info
       ...(key === null ? [] : [`${scope} key ${foldKey(key)}`]),
     ]),
   );
-  const found = await transaction.readLatest(
+  const found = await transaction.read(
     scopes.flatMap((scope) =>
       ['"type":"remember"', '"type":"memory"'].map(
         (text) =>
@@ -57,7 +57,7 @@ async function findForerunners(transaction: Transaction, memories: readonly Info
     if (plan.type !== "remember" && plan.type !== "create") return false;
     const { content = "", key } = plan.input as { content?: string; key?: string };
     // A memory of format 1 has the digest of its exact text.
-    const digests = [memoryDigests(content, null).digest, digestOf(content)];
+    const digests = [memoryDigests(content, null).digest, digestText(content)];
     return (
       digests.some((digest) => known.has(`${scope} text ${digest}`)) ||
       (key !== undefined && known.has(`${scope} key ${foldKey(key)}`))
@@ -73,12 +73,12 @@ async function findForerunners(transaction: Transaction, memories: readonly Info
 async function findEarlierDrafts(transaction: Transaction, ids: readonly string[]): Promise<string[]> {
   const drafts = new Set<string>();
   for (let later = ids; later.length > 0; ) {
-    const [rows] = await transaction.readLatest([
+    const [rows] = await transaction.read([
       { table: "proposals", keys: toKeys(later), columns: ["replaces"] },
     ]);
     const keys = toKeys(rows.flatMap(parseReplaced));
     if (keys.length === 0) break;
-    const [replaced] = await transaction.readLatest([
+    const [replaced] = await transaction.read([
       { table: "proposals", keys, columns: ["id", "documentId", "action"] },
     ]);
     later = replaced
@@ -99,7 +99,7 @@ export async function purgeProposals(transaction: Transaction, rows: readonly In
   );
   for (let start = 0; start < rows.length; start += rowsPerRead) {
     const keys = rows.slice(start, start + rowsPerRead).map(({ id }) => [id]);
-    const [own, links] = await transaction.readLatest([
+    const [own, links] = await transaction.read([
       { table: "proposals", index: "document", keys, columns: ["id"] },
       { table: "proposalLinks", keys },
     ]);
@@ -119,7 +119,7 @@ export async function eraseProposedQuotes(
   sessionId: string,
 ): Promise<void> {
   const ofScope = { table: "proposals", index: "recent", prefix: [scope] as [string] } as const;
-  const [rows] = await transaction.readLatest([
+  const [rows] = await transaction.read([
     { ...ofScope, where: { onMemory: 1 }, contains: { column: "action", text: '"quote":' } },
   ]);
   transaction.restsOnNoNewRow({ ...ofScope, where: { onMemory: 1 } });
@@ -135,7 +135,7 @@ export async function eraseProposedQuotes(
 
 /** Deletes a scope's proposals. Call it in the transaction that erases the scope. */
 export async function eraseProposals(transaction: Transaction, scope: string): Promise<void> {
-  const [rows] = await transaction.readLatest([
+  const [rows] = await transaction.read([
     { table: "proposals", index: "recent", prefix: [scope], columns: ["id"] },
   ]);
   await deleteProposals(
@@ -151,7 +151,7 @@ export async function pruneProposals(handle: Handle, before: number): Promise<{ 
   for (let from: string | undefined = ""; from !== undefined; ) {
     const start: string = from;
     const batch = await handle.write(async (transaction) => {
-      const [rows] = await transaction.readLatest([
+      const [rows] = await transaction.read([
         {
           table: "proposals",
           prefix: [],

@@ -1,7 +1,7 @@
 // Joins parts into one plan. A commit's reads do not see its own writes, so parts must not depend on each other.
 import { AgentDocsError } from "../api/errors.ts";
+import { groupBy } from "../common/group-by.ts";
 import type { StoredChange } from "../edit/index.ts";
-import { groupBy } from "../group-by.ts";
 import { type Action, getKind } from "./kinds/index.ts";
 import type { Part } from "./kinds/kind.ts";
 import type { RevisionAction } from "./kinds/revision.ts";

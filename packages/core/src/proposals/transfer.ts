@@ -3,9 +3,9 @@ import { AgentDocsError } from "../api/errors.ts";
 import { mostParts } from "../api/proposals.ts";
 import { storedTime } from "../api/transfer.ts";
 import { identifier, listOf, proposalStatus, text, versionNumber } from "../api/values.ts";
+import { pace } from "../common/pace.ts";
 import { isUnlimited, noScope, seesScope } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
-import { pace } from "../kernel/pace.ts";
 import { fromIso, toIso } from "../kernel/time.ts";
 import { type Snapshot, type Transaction, thisCommit } from "../kernel/transaction.ts";
 import { getKind, isKindName } from "./kinds/index.ts";
@@ -101,9 +101,7 @@ async function exportProposal(stored: ProposalRow): Promise<ExportedProposal> {
 
 /** Oldest first, in batches that are bounded in bytes. */
 async function* readProposals(handle: Handle, snapshot: Snapshot): AsyncIterable<ExportedProposal[]> {
-  const [all] = await snapshot.readLatest([
-    { table: "proposals", prefix: [], columns: ["id", "seq", "size"] },
-  ]);
+  const [all] = await snapshot.read([{ table: "proposals", prefix: [], columns: ["id", "seq", "size"] }]);
   const waiting = all.toSorted((a, b) => b.seq - a.seq);
   while (waiting.length > 0) {
     const keys: string[][] = [];
@@ -113,7 +111,7 @@ async function* readProposals(handle: Handle, snapshot: Snapshot): AsyncIterable
       keys.push([id]);
       room -= size || bytesPerRead / 8;
     }
-    const [rows] = await snapshot.readLatest([{ table: "proposals", keys }]);
+    const [rows] = await snapshot.read([{ table: "proposals", keys }]);
     const visible = isUnlimited(handle) ? rows : await findVisibleProposals(snapshot, rows);
     yield await Promise.all(visible.toSorted((a, b) => a.seq - b.seq).map(exportProposal));
   }
@@ -164,7 +162,7 @@ async function writeProposals(
   transaction: Transaction,
   arrivals: readonly Arrival[],
 ): Promise<void> {
-  const [here] = await transaction.readLatest([{ table: "proposals", prefix: [], columns: ["id", "seq"] }]);
+  const [here] = await transaction.read([{ table: "proposals", prefix: [], columns: ["id", "seq"] }]);
   const taken = new Set(here.map(({ id }) => id));
   const firstSeq = here.reduce((least, { seq }) => Math.min(least, seq), thisCommit) - arrivals.length;
   for (const { row, documentIds } of arrivals) {

@@ -2,7 +2,7 @@
 // so that each proposer hears the outcome, but the change is to land once. A call in a chat has no twin: it has its
 // own card, and its own answer.
 
-import { digestOf } from "../hash.ts";
+import { digestText } from "../common/hash.ts";
 import { visibleScopes } from "../kernel/access.ts";
 import type { Snapshot, Transaction } from "../kernel/transaction.ts";
 import type { Plan, PlanRequest } from "./plan.ts";
@@ -10,11 +10,11 @@ import { findVisibleProposals, type ProposalRecord, parseRecord } from "./record
 
 /** It can be worked out before anything is read, so looking for the same request costs no round trip. */
 export function digestRequest({ parts }: PlanRequest): string {
-  return digestOf(JSON.stringify(parts.map(({ id, request }) => [id, request])));
+  return digestText(JSON.stringify(parts.map(({ id, request }) => [id, request])));
 }
 
 export async function readPendingByDigest(snapshot: Snapshot, digest: string): Promise<ProposalRecord[]> {
-  const [rows] = await snapshot.readLatest([{ table: "proposals", index: "pending", keys: [[digest]] }]);
+  const [rows] = await snapshot.read([{ table: "proposals", index: "pending", keys: [[digest]] }]);
   for (const scope of visibleScopes(snapshot))
     snapshot.restsOnNoNewRow({
       table: "proposals",

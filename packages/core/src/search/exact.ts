@@ -1,4 +1,4 @@
-import { groupBy } from "../group-by.ts";
+import { groupBy } from "../common/group-by.ts";
 import type { Handle } from "../kernel/handle.ts";
 import { type Filter, passes } from "./filter.ts";
 import { catchUp } from "./index/catch-up.ts";

@@ -11,7 +11,7 @@
 // 3. The source loads the rows, and shows them as hits.
 
 export { removeFromIndex, removeScopeFromIndex } from "./index/remove.ts";
-export { type Ranking, startRanking } from "./ranking.ts";
+export { startRanking } from "./ranking.ts";
 export { readInParts } from "./read-in-parts.ts";
 export { createSearch } from "./search.ts";
 export {

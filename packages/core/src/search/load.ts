@@ -1,4 +1,4 @@
-import { groupBy } from "../group-by.ts";
+import { groupBy } from "../common/group-by.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
 import type { Candidate } from "./candidates.ts";
 import { notesReader } from "./index/shelf.ts";

@@ -2,7 +2,7 @@ import * as z from "zod/v4";
 import { checkLimit } from "../api/limits.ts";
 import { type SearchHit, type SearchInput, type SearchPage, searchInput } from "../api/search.ts";
 import { keyword, parseInput } from "../api/values.ts";
-import { dayMilliseconds, startOfDay } from "../calendar.ts";
+import { dayMilliseconds, startOfDay } from "../common/calendar.ts";
 import type { Handle } from "../kernel/handle.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
 import { containsPattern } from "../storage/contains.ts";

@@ -1,5 +1,5 @@
-import { pace } from "../kernel/pace.ts";
-import { Queue } from "../kernel/queue.ts";
+import { pace } from "../common/pace.ts";
+import { Queue } from "../common/queue.ts";
 import type { Key, Query, Range, Storage, StoredRow, Write, Writes } from "./contract.ts";
 import { OrderedRows } from "./ordered-rows.ts";
 import { rowFilter, stampRow } from "./rows.ts";

@@ -3,8 +3,8 @@
 // its engine: in-memory.ts and IndexedDB handle rows in JavaScript (rows.ts), and the others in SQL (sql/).
 // migration.ts works out the way from the released format's tables to today's.
 export { AgentDocsError } from "../api/errors.ts";
-export { checkOptionNames } from "../api/values.ts";
-export { pace } from "../kernel/pace.ts";
+export { checkOptionNames } from "../api/option-names.ts";
+export { pace } from "../common/pace.ts";
 export { caseVariants } from "./contains.ts";
 export type {
   Condition,

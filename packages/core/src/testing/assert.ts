@@ -1,4 +1,4 @@
-import { sleep } from "../sleep.ts";
+import { sleep } from "../common/sleep.ts";
 
 /** JSON with sorted keys, in which bytes of any class look alike. */
 function canonical(value: unknown): string {

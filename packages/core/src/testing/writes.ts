@@ -1,4 +1,4 @@
-import { sleep } from "../sleep.ts";
+import { sleep } from "../common/sleep.ts";
 import type { Query, Range, Storage, StoredRow } from "../storage/contract.ts";
 import { eventually, same, settle } from "./assert.ts";
 import { type Cases, column, put, rows, wholeRow, write } from "./context.ts";

@@ -38,7 +38,7 @@ export const activityTransfer: ExportSection<ExportedEntry> = {
       (scopes === "all" || scopes.includes(row.scope)) &&
       isInSubtree(row, subtree);
     for (let from: number | undefined, offset = 0; ; ) {
-      const [rows] = await snapshot.readLatest([
+      const [rows] = await snapshot.read([
         { table: "activity", prefix: [], from, offset, limit: rowsPerRead },
       ]);
       yield rows

@@ -9,7 +9,7 @@ import { parseInput } from "../api/values.ts";
 import { visibleScopes } from "../kernel/access.ts";
 import { type ActivityRow, isInSubtree } from "../kernel/event-log.ts";
 import type { Handle } from "../kernel/handle.ts";
-import { type Paging, pageOf, pagingOf, slicePage } from "../kernel/paging.ts";
+import { type Paging, parsePaging, slicePage, toPage } from "../kernel/paging.ts";
 import { fromIso, toIso } from "../kernel/time.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
 import type { Range } from "../storage/contract.ts";
@@ -59,14 +59,12 @@ async function readPage(
   const ranges = matchingRanges(snapshot, input);
   const subtree = await snapshot.subtree();
   if (subtree) {
-    const all = (await snapshot.readLatest(ranges)).flat().filter((row) => isInSubtree(row, subtree));
+    const all = (await snapshot.read(ranges)).flat().filter((row) => isInSubtree(row, subtree));
     return { rows: slicePage(all.sort(newestFirst), paging), total: all.length };
   }
   const [heads, counts] = await Promise.all([
-    snapshot.readLatest(
-      ranges.map((range) => ({ ...range, reverse: true, limit: paging.offset + paging.limit })),
-    ),
-    snapshot.readLatest(ranges.map((range) => ({ ...range, count: true as const }))),
+    snapshot.read(ranges.map((range) => ({ ...range, reverse: true, limit: paging.offset + paging.limit }))),
+    snapshot.read(ranges.map((range) => ({ ...range, count: true as const }))),
   ]);
   return {
     rows: slicePage(heads.flat().sort(newestFirst), paging),
@@ -78,9 +76,9 @@ export function createActivity(handle: Handle): Activity {
   return {
     async list(input = {}) {
       const filter = parseInput(activityInput, input, "input");
-      const paging = pagingOf(handle.limits, filter);
+      const paging = parsePaging(handle.limits, filter);
       const { rows, total } = await handle.read((snapshot) => readPage(snapshot, filter, paging));
-      return pageOf(rows.map(toActivityEntry), total, paging);
+      return toPage(rows.map(toActivityEntry), total, paging);
     },
   };
 }

@@ -21,7 +21,7 @@ export async function purgeDocument(handle: Handle, id: string): Promise<{ ids: 
   const { ids, tokens } = await handle.write(async (transaction) => {
     const rows = await findPurged(transaction, parseId(id));
     const keys = rows.map((row) => [row.id]);
-    const [shares] = await transaction.readLatest([
+    const [shares] = await transaction.read([
       { table: "shares", index: "document", keys, columns: ["id", "token"] },
     ]);
     // A link that outlived its document would open the next one to take the id.
@@ -40,7 +40,7 @@ export async function purgeDocument(handle: Handle, id: string): Promise<{ ids: 
 
 export async function eraseScope(handle: Handle, scope: string): Promise<void> {
   await handle.write(async (transaction) => {
-    const [memories, events] = await transaction.readLatest([
+    const [memories, events] = await transaction.read([
       { table: "documents", index: "changes", prefix: [scope], columns: infoColumns },
       { table: "activity", prefix: [], where: { scope }, columns: ["seq", "ordinal"] },
     ]);

@@ -28,9 +28,7 @@ export function toShare(row: Row<"shares">): Share {
 export async function claimTokens(handle: Handle, tokens: readonly string[]): Promise<string[]> {
   if (tokens.length === 0) return [];
   return handle.writeDirectory(async (transaction) => {
-    const [owners] = await transaction.readLatest([
-      { table: "shareOwners", keys: tokens.map((token) => [token]) },
-    ]);
+    const [owners] = await transaction.read([{ table: "shareOwners", keys: tokens.map((token) => [token]) }]);
     transaction.restsOnWorkspace();
     const taken = new Set(owners.filter(({ owner }) => owner !== handle.userId).map(({ token }) => token));
     const claimed = tokens.map((token) => (taken.has(token) ? randomId(tokenLength) : token));
@@ -46,7 +44,7 @@ export async function claimTokens(handle: Handle, tokens: readonly string[]): Pr
 export async function releaseTokens(handle: Handle, tokens: readonly string[] | "all"): Promise<void> {
   if (tokens.length === 0) return;
   await handle.writeDirectory(async (transaction) => {
-    const [owned] = await transaction.readLatest([
+    const [owned] = await transaction.read([
       { table: "shareOwners", index: "owner", prefix: [handle.userId] },
     ]);
     const released = new Set(tokens === "all" ? owned.map(({ token }) => token) : tokens);
@@ -69,11 +67,11 @@ export async function openShare(
   );
   if (typeof token !== "string" || !tokenPattern.test(token)) throw closed;
   const [[entry]] = await handleFor(directoryUser).read((snapshot) =>
-    snapshot.readLatest([{ table: "shareOwners", keys: [[token]] }]),
+    snapshot.read([{ table: "shareOwners", keys: [[token]] }]),
   );
   if (!entry) throw closed;
   return handleFor(entry.owner).read(async (snapshot) => {
-    const [[share]] = await snapshot.readLatest([{ table: "shares", index: "token", keys: [[token]] }]);
+    const [[share]] = await snapshot.read([{ table: "shares", index: "token", keys: [[token]] }]);
     if (!share || (share.expiresAt !== null && share.expiresAt <= snapshot.now)) throw closed;
     const { row, content } = await readDocument(snapshot, share.documentId).catch((error: unknown) => {
       throw error instanceof AgentDocsError && error.code === "not_found" ? closed : error;
@@ -107,13 +105,13 @@ export function createShares(handle: Handle): Shares {
     list: (id) =>
       handle.read(async (snapshot) => {
         await liveDocument(snapshot, parseId(id));
-        const [rows] = await snapshot.readLatest([{ table: "shares", index: "document", prefix: [id] }]);
+        const [rows] = await snapshot.read([{ table: "shares", index: "document", prefix: [id] }]);
         return rows.map(toShare);
       }),
 
     revoke: (shareId) =>
       handle.write(async (transaction) => {
-        const [[share]] = await transaction.readLatest([{ table: "shares", keys: [[parseId(shareId)]] }]);
+        const [[share]] = await transaction.read([{ table: "shares", keys: [[parseId(shareId)]] }]);
         if (!share || (await infoRows(transaction, [share.documentId])).length === 0)
           throw new AgentDocsError(
             "not_found",

@@ -14,7 +14,7 @@ import * as compatible6 from "openai-compatible-6";
 import { expect } from "vitest";
 
 /** A body without its cache marks, which move along and are no part of what is cached. */
-export function unmarked(value) {
+function unmarked(value) {
   return JSON.parse(JSON.stringify(value ?? null), (key, item) =>
     key === "cache_control" ? undefined : Array.isArray(item) ? item.filter((one) => !one?.cachePoint) : item,
   );

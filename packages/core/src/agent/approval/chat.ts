@@ -1,7 +1,7 @@
 import type { ModelMessage } from "ai";
 import type { CallListInput, Proposal } from "../../api/proposals.ts";
 import type { Workspace } from "../../api/workspace.ts";
-import { digestOf } from "../../hash.ts";
+import { digestText } from "../../common/hash.ts";
 
 export interface ChatCall {
   toolCallId: string;
@@ -36,7 +36,7 @@ function withSortedKeys(_key: string, value: unknown): unknown {
 }
 
 function fingerprint({ toolCallId, toolName, input }: ChatCall): string {
-  return digestOf(JSON.stringify([toolCallId, toolName, input], withSortedKeys));
+  return digestText(JSON.stringify([toolCallId, toolName, input], withSortedKeys));
 }
 
 /** Names a call by its id, tool and input, and by how often the conversation has had that very call before. */

@@ -1,7 +1,7 @@
 import type { DocumentInfo } from "../../api/documents.ts";
 import type { DocumentRequest } from "../../api/proposals.ts";
 import type { Workspace } from "../../api/workspace.ts";
-import { holdsCredential } from "../../credentials.ts";
+import { holdsCredential } from "../../common/credentials.ts";
 import type { PlannedWrite } from "../definition.ts";
 import type { ApprovalRequest, WriteAction } from "../options.ts";
 import { listStrings } from "../words.ts";

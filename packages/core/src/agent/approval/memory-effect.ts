@@ -1,7 +1,7 @@
 // What a write does to a memory. An agent corrects its memories freely, but dropping a fact is a deletion.
 import type { Edit } from "../../api/edits.ts";
 import type { RememberInput, StoredMemory } from "../../api/memory.ts";
-import { holdsCredential } from "../../credentials.ts";
+import { holdsCredential } from "../../common/credentials.ts";
 import { listWords } from "../words.ts";
 
 function listStatements(text: string): string[][] {

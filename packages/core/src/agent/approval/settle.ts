@@ -1,7 +1,7 @@
 import type { ModelMessage, UIMessage } from "ai";
-import { checkOptionNames } from "../../api/values.ts";
+import { checkOptionNames } from "../../api/option-names.ts";
 import type { Workspace } from "../../api/workspace.ts";
-import { checkWorkspace, sessionOf } from "../options.ts";
+import { checkWorkspace, parseSessionId } from "../options.ts";
 import { createCloser } from "./close.ts";
 import { checkMessages } from "./messages.ts";
 import { settleModelMessages } from "./settle-model.ts";
@@ -25,7 +25,7 @@ export async function settleApprovals<Message extends UIMessage | ModelMessage>(
 ): Promise<Message[]> {
   checkWorkspace(workspace);
   checkOptionNames(options ?? {}, ["sessionId"], "settleApprovals");
-  const close = createCloser(workspace, sessionOf(options));
+  const close = createCloser(workspace, parseSessionId(options));
   const settled =
     checkMessages(messages) === "ui"
       ? settleUIMessages(messages as readonly UIMessage[], close)

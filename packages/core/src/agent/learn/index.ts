@@ -6,9 +6,10 @@
 import type { LanguageModel } from "ai";
 import { AgentDocsError } from "../../api/errors.ts";
 import type { StoredMemory } from "../../api/memory.ts";
+import { checkOptionNames } from "../../api/option-names.ts";
 import { timeZone } from "../../api/search.ts";
-import { checkOptionNames, parseInput, text } from "../../api/values.ts";
-import { checkWorkspace, sessionOf } from "../options.ts";
+import { parseInput, text } from "../../api/values.ts";
+import { checkWorkspace, parseSessionId } from "../options.ts";
 import { applyJudgements, type Learned, type LearningWorkspace, planWrites } from "./apply.ts";
 import { writeLearnerPrompt } from "./prompt.ts";
 import { judgeAnswer } from "./suggestions.ts";
@@ -110,7 +111,7 @@ export async function learn(
   if (!options?.model) throw new AgentDocsError("invalid_input", "learn needs a model. Pass { model }.");
   checkLearnerOptions(options);
   parseInput(timeZone.optional(), options.timeZone, "timeZone");
-  const settings = { ...options, sessionId: sessionOf(options) };
+  const settings = { ...options, sessionId: parseSessionId(options) };
   const utterances = readUtterances(messages);
   const learned: Learned = { created: [], superseded: [], forgotten: [], pending: [], skipped: [] };
   for (let first = 0; first < utterances.length; first += messagesPerCall)

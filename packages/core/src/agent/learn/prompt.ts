@@ -1,5 +1,5 @@
 import type { StoredMemory } from "../../api/memory.ts";
-import { calendarDay, withWeekday } from "../../calendar-day.ts";
+import { calendarDay, withWeekday } from "../../common/calendar-day.ts";
 import { estimateTokens } from "../../tokens/estimate.ts";
 import type { Utterance } from "./utterances.ts";
 

@@ -1,8 +1,8 @@
 import * as z from "zod/v4";
 import type { RememberInput, StoredMemory } from "../../api/memory.ts";
 import { identifier, text } from "../../api/values.ts";
-import { endOfDay } from "../../calendar-day.ts";
-import { holdsCredential } from "../../credentials.ts";
+import { endOfDay } from "../../common/calendar-day.ts";
+import { holdsCredential } from "../../common/credentials.ts";
 import { findQuoted, foldFact, foldWords, isGrounded } from "./grounding.ts";
 import type { Utterance } from "./utterances.ts";
 

@@ -1,10 +1,11 @@
 import * as z from "zod/v4";
 import { AgentDocsError } from "../../api/errors.ts";
 import { type BlockSettings, blockSettings } from "../../api/memory.ts";
-import { checkOptionNames, parseInput } from "../../api/values.ts";
+import { checkOptionNames } from "../../api/option-names.ts";
+import { parseInput } from "../../api/values.ts";
 import type { Workspace } from "../../api/workspace.ts";
 import { checkLearnerOptions, type LearnOptions } from "../learn/index.ts";
-import { sessionOf } from "../options.ts";
+import { parseSessionId } from "../options.ts";
 
 export type MiddlewareWorkspace = Pick<Workspace, "memory" | "conversations" | "proposals" | "documents">;
 
@@ -39,7 +40,7 @@ export function parseOptions(given: MemoryMiddlewareOptions | null): MemoryMiddl
     checkOptionNames(options.learn, ["model", "instructions", "needsApproval"], "learn");
     checkLearnerOptions(options.learn);
   }
-  const sessionId = sessionOf(options);
+  const sessionId = parseSessionId(options);
   if (options.record && sessionId === undefined)
     throw new AgentDocsError(
       "invalid_input",

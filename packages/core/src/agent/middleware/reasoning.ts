@@ -2,16 +2,16 @@
 // branch of a chat, after a purge, and while the storage is down. So each piece of reasoning is stamped with a digest
 // of the memory text that came before it, and is sent again only after the same text.
 import type { MemoryTurn } from "../../api/memory.ts";
-import { digestOf } from "../../hash.ts";
+import { digestText } from "../../common/hash.ts";
 import { keepParts } from "./tool-calls.ts";
 import type { Prompt, ProviderOptions } from "./types.ts";
 
 /** For each of the user's messages, the stamp of reasoning that follows it. */
 export function makeStamps({ system, attachments }: MemoryTurn, count: number): string[] {
   const attached = new Map(attachments.map(({ message, text }) => [message, text]));
-  let stamp = digestOf(system);
+  let stamp = digestText(system);
   return Array.from({ length: Math.max(count, 1) }, (_, message) => {
-    if (attached.has(message)) stamp = digestOf(stamp + attached.get(message));
+    if (attached.has(message)) stamp = digestText(stamp + attached.get(message));
     return stamp;
   });
 }

@@ -1,4 +1,4 @@
-import { characterBoundary } from "../../character-boundary.ts";
+import { characterBoundary } from "../../common/character-boundary.ts";
 import { estimateTokens } from "../../tokens/estimate.ts";
 
 /** The tokens of content in one result. With its framing, that is about 8,000. */

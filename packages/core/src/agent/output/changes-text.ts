@@ -1,7 +1,7 @@
 // What has changed, as the history tool tells it.
 import type { ActivityEntry } from "../../api/activity.ts";
 import type { DocumentInfo } from "../../api/documents.ts";
-import { groupBy } from "../../group-by.ts";
+import { groupBy } from "../../common/group-by.ts";
 import type { ToolContext } from "../definition.ts";
 import { findTimeZone, formatMoment } from "../moments.ts";
 import { withinPageSize } from "../page-size.ts";

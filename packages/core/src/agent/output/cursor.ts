@@ -1,5 +1,5 @@
 import { AgentDocsError } from "../../api/errors.ts";
-import { digestOf } from "../../hash.ts";
+import { digestText } from "../../common/hash.ts";
 
 /** Where a page starts: a node, and a number of characters into it. */
 export interface Cursor {
@@ -8,7 +8,7 @@ export interface Cursor {
 }
 
 function seal({ nodeId, offset }: Cursor, version: number): string {
-  return digestOf(`${nodeId} ${offset} ${version}`).slice(-4);
+  return digestText(`${nodeId} ${offset} ${version}`).slice(-4);
 }
 
 /**

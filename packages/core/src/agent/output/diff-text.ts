@@ -1,6 +1,6 @@
 import type { Span } from "../../api/edits.ts";
 import type { VersionDiff } from "../../api/history.ts";
-import { characterBoundary } from "../../character-boundary.ts";
+import { characterBoundary } from "../../common/character-boundary.ts";
 
 /** Characters of unchanged text on each side of a change. */
 const margin = 30;

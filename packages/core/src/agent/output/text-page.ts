@@ -1,6 +1,6 @@
 import type { NodePage } from "../../api/documents.ts";
 import type { DocumentNode } from "../../api/edits.ts";
-import { characterBoundary } from "../../character-boundary.ts";
+import { characterBoundary } from "../../common/character-boundary.ts";
 import { splitMarkdown } from "../../markdown/split.ts";
 import { lineStart } from "../../markdown/whitespace.ts";
 import { fittingLength, type Meter, pageLength, pageTokens } from "./budget.ts";

@@ -1,6 +1,6 @@
 // A model reads nothing of a memory that a person cannot see. A document's text stays exact, since a model that
 // writes it back must not lose its soft hyphens or direction marks.
-import { stripInvisible } from "../../invisible.ts";
+import { stripInvisible } from "../../common/invisible.ts";
 import type { ToolContext } from "../definition.ts";
 import { listStrings } from "../words.ts";
 

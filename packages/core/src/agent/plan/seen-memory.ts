@@ -1,6 +1,6 @@
 import { AgentDocsError } from "../../api/errors.ts";
 import type { InspectTarget, MemoryInspection } from "../../api/memory.ts";
-import { stripInvisible } from "../../invisible.ts";
+import { stripInvisible } from "../../common/invisible.ts";
 import type { ToolContext } from "../definition.ts";
 import { userTexts } from "../middleware/transcript.ts";
 

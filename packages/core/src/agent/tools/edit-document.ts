@@ -2,12 +2,12 @@ import * as z from "zod/v4";
 import type { Edit } from "../../api/edits.ts";
 import { AgentDocsError } from "../../api/errors.ts";
 import type { RequestPart } from "../../api/proposals.ts";
-import { groupBy } from "../../group-by.ts";
+import { groupBy } from "../../common/group-by.ts";
 import { type PlannedWrite, type ToolContext, writeTool } from "../definition.ts";
 import { withinPageSize } from "../page-size.ts";
 import { cleanEdits, refuseEmpty } from "../plan/body-writes.ts";
 import { type FlatEdit, ops, planEdit, toEdit } from "../plan/edit-ops.ts";
-import { docId, fields, flag, listOf, optional, required, reviewFields, token } from "../schema.ts";
+import { docId, fields, flag, looseList, optional, required, reviewFields, token } from "../schema.ts";
 
 const everyDocument = "*";
 /** As many as a person can review at once. */
@@ -29,7 +29,7 @@ const flatEdit = fields({
   why: optional(z.string()).describe("Briefly, if not plain"),
 });
 
-const input = fields({ docId: optional(docId), edits: listOf(flatEdit), ...reviewFields });
+const input = fields({ docId: optional(docId), edits: looseList(flatEdit), ...reviewFields });
 
 /** The documents that hold a text just as it is written. Memories are corrected one by one. */
 async function findHolders(text: string, { workspace }: ToolContext): Promise<string[]> {

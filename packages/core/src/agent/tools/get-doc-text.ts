@@ -1,7 +1,7 @@
 import type * as z from "zod/v4";
 import type { OutgoingLink } from "../../api/links.ts";
 import type { PendingPage } from "../../api/proposals.ts";
-import { groupBy } from "../../group-by.ts";
+import { groupBy } from "../../common/group-by.ts";
 import { plainText } from "../../markdown/text.ts";
 import { readTool, type ToolContext } from "../definition.ts";
 import { pageLength, pageTokens } from "../output/budget.ts";

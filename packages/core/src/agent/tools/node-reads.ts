@@ -1,11 +1,11 @@
 import type { DocumentNode } from "../../api/edits.ts";
-import { characterBoundary } from "../../character-boundary.ts";
+import { characterBoundary } from "../../common/character-boundary.ts";
 import { headingOf } from "../../markdown/text.ts";
 import { readTool } from "../definition.ts";
 import { type Meter, pageLength, pageTokens } from "../output/budget.ts";
 import { parseCursor } from "../output/cursor.ts";
 import { outlinePage, walk } from "../output/outline-page.ts";
-import { count, docId, fields, from, isRef, listOf, optional, token } from "../schema.ts";
+import { count, docId, fields, from, isRef, looseList, optional, token } from "../schema.ts";
 
 export interface CheckedNode {
   requested: string;
@@ -64,7 +64,7 @@ function checkedNode(requested: string, node: DocumentNode | null, meter: Meter)
 
 export const checkNodes = readTool("nodes", {
   description: "Look up nodes by ref or bare id. Gives each one's current ref and Markdown, or found: false.",
-  input: fields({ docId, nodeRefs: listOf(token) }),
+  input: fields({ docId, nodeRefs: looseList(token) }),
   async read({ docId, nodeRefs }, { workspace, shown, meter }): Promise<CheckFields> {
     const distinct = [...new Set(nodeRefs)].filter(isRef);
     const answers = await workspace.documents.findNodes(docId, distinct);

@@ -2,7 +2,7 @@ import * as z from "zod/v4";
 import type { Edit } from "../../api/edits.ts";
 import { type Defined, type Stored, type WriteToolResult, writeTool } from "../definition.ts";
 import { cleanEdits, planContent, refuseEmpty } from "../plan/body-writes.ts";
-import { count, docId, fields, flag, listOf, optional, reviewFields, token } from "../schema.ts";
+import { count, docId, fields, flag, looseList, optional, reviewFields, token } from "../schema.ts";
 
 type ContentOp = "update" | "replace" | "insertBefore" | "insertAfter";
 type EditTool<Input, Fields = object> = Defined<
@@ -93,7 +93,7 @@ export const prependContent = edgeTool(
 export const deleteNodes = editTool({
   action: "delete",
   description: "Delete blocks, list items or table rows, by their full refs.",
-  input: fields({ docId, nodeRefs: listOf(token), ...reviewFields }),
+  input: fields({ docId, nodeRefs: looseList(token), ...reviewFields }),
   edits: ({ nodeRefs }) => [...new Set(nodeRefs)].map((ref) => ({ op: "delete", ref })),
   tally: ({ changes }): { deletedCount: number } => ({ deletedCount: changes.length }),
 });

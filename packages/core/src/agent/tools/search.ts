@@ -1,7 +1,7 @@
 import * as z from "zod/v4";
 import { type SearchHit, type SearchType, searchType } from "../../api/search.ts";
-import { characterBoundary } from "../../character-boundary.ts";
-import { groupBy } from "../../group-by.ts";
+import { characterBoundary } from "../../common/character-boundary.ts";
+import { groupBy } from "../../common/group-by.ts";
 import { readTool, type ToolContext } from "../definition.ts";
 import { findTimeZone, formatMoment, parseMoment } from "../moments.ts";
 import { pageTokens } from "../output/budget.ts";

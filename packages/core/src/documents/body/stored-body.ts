@@ -99,7 +99,7 @@ export class StoredBody implements BlockReader {
 
   async #load(chunks: readonly ChunkEntry[]): Promise<void> {
     const keys = chunks.map(({ position }) => [this.documentId, position]);
-    const [[row], rows] = await this.#snapshot.readLatest([
+    const [[row], rows] = await this.#snapshot.read([
       { table: "documents", keys: [[this.documentId]], columns: ["seq"] },
       chunks.length > this.layout.chunks.length / 2
         ? { table: "chunks", prefix: [this.documentId] }

@@ -1,4 +1,4 @@
-import { characterBoundary } from "../../character-boundary.ts";
+import { characterBoundary } from "../../common/character-boundary.ts";
 import { sharedEnds } from "../../diff/index.ts";
 import type { Patch } from "../../edit/index.ts";
 import { joinBlocks } from "../../markdown/block.ts";

@@ -5,7 +5,7 @@ import { unifiedDiff, wordSpans } from "../../diff/index.ts";
 import { compileContent, createReader } from "../../edit/index.ts";
 import { requireWritable } from "../../kernel/access.ts";
 import type { Handle } from "../../kernel/handle.ts";
-import { pageOf, pagingOf } from "../../kernel/paging.ts";
+import { parsePaging, toPage } from "../../kernel/paging.ts";
 import { splitMarkdown } from "../../markdown/split.ts";
 import { pickFields } from "../fields.ts";
 import { checkVersion, liveDocument, openDocument, parseId, toInfo } from "../rows.ts";
@@ -31,10 +31,10 @@ export function createHistory(handle: Handle): History {
   return {
     list: (id, input = {}) =>
       handle.read(async (snapshot) => {
-        const paging = pagingOf(handle.limits, parseInput(historyInput, input, "input"));
+        const paging = parsePaging(handle.limits, parseInput(historyInput, input, "input"));
         const { version } = await liveDocument(snapshot, parseId(id));
         const versions = { table: "versions", prefix: [id] } as const;
-        const [[oldest], rows] = await snapshot.readLatest([
+        const [[oldest], rows] = await snapshot.read([
           { ...versions, columns: ["version"], limit: 1 },
           {
             ...versions,
@@ -44,7 +44,7 @@ export function createHistory(handle: Handle): History {
             limit: paging.limit,
           },
         ]);
-        return pageOf(rows.map(toVersionInfo), version - (oldest?.version ?? 1) + 1, paging);
+        return toPage(rows.map(toVersionInfo), version - (oldest?.version ?? 1) + 1, paging);
       }),
 
     get: (id, version) =>

@@ -69,7 +69,7 @@ export function toVersionInfo(row: Omit<VersionRow, "undo" | "documentId">): Ver
   };
 }
 
-export function costOf(row: VersionRow): number {
+export function estimateReplayCost(row: VersionRow): number {
   return row.undo.length + costOfReadingRow;
 }
 

@@ -1,5 +1,5 @@
 import type { PruneInput } from "../../api/history.ts";
-import { groupBy } from "../../group-by.ts";
+import { groupBy } from "../../common/group-by.ts";
 import { isUnlimited, visibleScopes } from "../../kernel/access.ts";
 import type { Handle } from "../../kernel/handle.ts";
 import type { Snapshot, Transaction } from "../../kernel/transaction.ts";
@@ -12,7 +12,7 @@ async function listRevised(snapshot: Snapshot, documentId: string | undefined): 
   if (documentId !== undefined) return [(await anyDocument(snapshot, documentId)).id];
   const prefixes = isUnlimited(snapshot) ? [[]] : visibleScopes(snapshot).map((scope) => [scope]);
   const columns = ["id", "type", "scope", "parentId", "version"] as const;
-  const found = await snapshot.readLatest(
+  const found = await snapshot.read(
     prefixes.map((prefix) => ({ table: "documents" as const, index: "changes", prefix, columns })),
   );
   const revised = found.flat().filter((row) => row.version > 1);
@@ -26,7 +26,7 @@ async function dropVersions(
   before: number,
 ): Promise<number> {
   const keys = ids.map((id) => [id]);
-  const [versions, checkpoints] = await transaction.readLatest([
+  const [versions, checkpoints] = await transaction.read([
     { table: "versions", keys, columns: ["documentId", "version", "at"] },
     { table: "checkpoints", keys, columns: ["documentId", "version"] },
   ]);

@@ -23,12 +23,12 @@ export async function stateAt(
   version: number,
 ): Promise<{ state: State; entry: VersionRow }> {
   const { id } = row;
-  const [[checkpoint]] = await snapshot.readLatest([
+  const [[checkpoint]] = await snapshot.read([
     { table: "checkpoints", prefix: [id], from: version, limit: 1 },
   ]);
   const current = checkpoint ? undefined : await readDocument(snapshot, id);
   const to = checkpoint?.version ?? current?.row.version;
-  const [[oldest], [entry, ...later]] = await snapshot.readLatest([
+  const [[oldest], [entry, ...later]] = await snapshot.read([
     { table: "versions", prefix: [id], limit: 1, columns: ["version"] },
     { table: "versions", prefix: [id], from: version, to },
   ]);

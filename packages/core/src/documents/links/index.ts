@@ -2,7 +2,7 @@
 // at either end by their names, and paths.ts says where each link leads among those.
 import type { Edit } from "../../api/edits.ts";
 import type { DocumentLinks, IncomingLink, LinkEdits, Relocation } from "../../api/links.ts";
-import { groupBy } from "../../group-by.ts";
+import { groupBy } from "../../common/group-by.ts";
 import type { Handle } from "../../kernel/handle.ts";
 import type { Snapshot } from "../../kernel/transaction.ts";
 import { refOf } from "../../markdown/ref.ts";
@@ -20,7 +20,7 @@ async function loadNotes(
   for (let wanted = ids; ; ) {
     const keys = [...new Set(wanted)].filter((id) => id !== "" && !notes.has(id)).map((id) => [id]);
     if (keys.length === 0) return;
-    const [rows] = await snapshot.readLatest([{ table: "documents", keys, columns: noteColumns }]);
+    const [rows] = await snapshot.read([{ table: "documents", keys, columns: noteColumns }]);
     const found = (await findVisible(snapshot, rows)).filter(
       (row) => !row.deleted && row.type === "document",
     );

@@ -1,10 +1,10 @@
 // The link index says which documents answer to a name, and which link to it. A write does no work for it: the next
 // question about links first brings it up to date.
-import { groupBy } from "../../group-by.ts";
-import { digestOf } from "../../hash.ts";
+import { groupBy } from "../../common/group-by.ts";
+import { digestText } from "../../common/hash.ts";
+import { pace } from "../../common/pace.ts";
 import { noScope } from "../../kernel/access.ts";
 import type { Handle } from "../../kernel/handle.ts";
-import { pace } from "../../kernel/pace.ts";
 import type { Snapshot, Transaction } from "../../kernel/transaction.ts";
 import type { Block } from "../../markdown/block.ts";
 import { findLinks, type SourceLink } from "../../markdown/links.ts";
@@ -47,9 +47,7 @@ export async function readLinks(
 ): Promise<Map<string, FoundLink[]>> {
   const found = new Map(ids.map((id): [string, FoundLink[]] => [id, []]));
   if (ids.length === 0) return found;
-  const [chunks] = await snapshot.readLatest([
-    { table: "chunks", keys: Array.from(found.keys(), (id) => [id]) },
-  ]);
+  const [chunks] = await snapshot.read([{ table: "chunks", keys: Array.from(found.keys(), (id) => [id]) }]);
   for (const chunk of chunks.toSorted((a, b) => (a.position < b.position ? -1 : 1))) {
     if (!chunk.text.includes("]")) continue;
     for (const block of decodeChunk(chunk))
@@ -65,14 +63,14 @@ export async function lookUpNames(
   relation: Relation,
   names: Iterable<string>,
 ): Promise<string[]> {
-  const keys = [...new Set(Array.from(names, digestOf))].map((name) => [name, relation]);
+  const keys = [...new Set(Array.from(names, digestText))].map((name) => [name, relation]);
   if (keys.length === 0) return [];
-  const [rows] = await snapshot.readLatest([{ table: "linkNames", keys, columns: ["documentId"] }]);
+  const [rows] = await snapshot.read([{ table: "linkNames", keys, columns: ["documentId"] }]);
   return [...new Set(rows.map((row) => row.documentId))];
 }
 
 export async function removeFromLinkIndex(transaction: Transaction, ids: readonly string[]): Promise<void> {
-  const [old, [state]] = await transaction.readLatest([
+  const [old, [state]] = await transaction.read([
     { table: "linkNames", index: "document", keys: ids.map((id) => [id]) },
     { table: "linkState", prefix: [] },
   ]);
@@ -86,7 +84,7 @@ export async function removeFromLinkIndex(transaction: Transaction, ids: readonl
 
 async function indexDocuments(transaction: Transaction, ids: readonly string[], upTo: number): Promise<void> {
   const [[rows, [state]], links] = await Promise.all([
-    transaction.readLatest([
+    transaction.read([
       { table: "documents", keys: ids.map((id) => [id]), columns: noteColumns },
       { table: "linkState", prefix: [] },
     ]),
@@ -94,7 +92,7 @@ async function indexDocuments(transaction: Transaction, ids: readonly string[], 
     removeFromLinkIndex(transaction, ids),
   ]);
   const entries = (documentId: string, relation: Relation, names: string[]): Row<"linkNames">[] =>
-    Array.from(new Set(names.map(digestOf)), (name) => ({ name, relation, documentId }));
+    Array.from(new Set(names.map(digestText)), (name) => ({ name, relation, documentId }));
   const linked = (id: string): string[] =>
     links.get(id)?.flatMap((found) => listTargetNames(toTarget(found))) ?? [];
   transaction.kind = "derived";
@@ -113,12 +111,10 @@ async function indexDocuments(transaction: Transaction, ids: readonly string[], 
 /** Indexes the documents that have changed since the last call, from any process. */
 export async function catchUpLinks(handle: Handle): Promise<void> {
   const { changed, seq } = await handle.read(async (snapshot) => {
-    const [[state]] = await snapshot.readLatest([{ table: "linkState", prefix: [] }]);
+    const [[state]] = await snapshot.read([{ table: "linkState", prefix: [] }]);
     if (state && state.seq === snapshot.seq) return { changed: [], seq: state.seq };
     const live = { table: "documents", index: "changes", prefix: [noScope, "document", 0] } as const;
-    const [rows] = await snapshot.readLatest([
-      { ...live, from: (state?.seq ?? 0) + 1, columns: ["id", "size"] },
-    ]);
+    const [rows] = await snapshot.read([{ ...live, from: (state?.seq ?? 0) + 1, columns: ["id", "size"] }]);
     return { changed: rows, seq: snapshot.seq ?? 0 };
   });
   let cost = 0;

@@ -1,5 +1,5 @@
+import { groupBy } from "../../common/group-by.ts";
 import { align, type Hunk, longestRise } from "../../diff/index.ts";
-import { groupBy } from "../../group-by.ts";
 import { maxChanges } from "../types.ts";
 
 /** A node as matching sees it. Only nodes of one `kind` can be the same node, changed. */

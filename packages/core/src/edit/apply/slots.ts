@@ -1,7 +1,7 @@
 import type { Target } from "../../api/edits.ts";
 import { AgentDocsError } from "../../api/errors.ts";
+import { digestText } from "../../common/hash.ts";
 import { mergeText } from "../../diff/index.ts";
-import { digestOf } from "../../hash.ts";
 import type { Block } from "../../markdown/block.ts";
 import { checkTextLimit } from "../../markdown/limits.ts";
 import { missingCloser } from "../../markdown/split.ts";
@@ -59,7 +59,7 @@ export class Slots {
   add(change: StoredChange): ChangeResult {
     const { seal, sent, seams: _seams, nested: _nested, ...shown } = change;
     const result: ChangeResult = { change: { ...shown, refs: [] }, ids: [], done: false };
-    const isSealed = seal !== undefined && seal === digestOf(change.after);
+    const isSealed = seal !== undefined && seal === digestText(change.after);
     const exact = isSealed && sent === undefined;
     const text = isSealed ? (sent ?? change.after) : /\S/.test(change.after) ? change.after : "";
     const piece: Piece = { result, text, exact, outer: [], inner: [] };

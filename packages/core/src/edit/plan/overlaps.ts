@@ -1,4 +1,4 @@
-import { groupBy } from "../../group-by.ts";
+import { groupBy } from "../../common/group-by.ts";
 import { writeChanges } from "../apply/patch.ts";
 import { joinReasons, type StoredChange, sealChange } from "../change.ts";
 import { locateBlock, locateId, type NodeLocation, textAt } from "../nodes/locate.ts";

@@ -1,5 +1,5 @@
+import { groupBy } from "../../common/group-by.ts";
 import { sharedEnds } from "../../diff/index.ts";
-import { groupBy } from "../../group-by.ts";
 import { joinBlocks } from "../../markdown/block.ts";
 import { checkTextLimit } from "../../markdown/limits.ts";
 import { splitBlankLines } from "../../markdown/whitespace.ts";

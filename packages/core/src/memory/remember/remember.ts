@@ -1,10 +1,10 @@
 import type { Remembered, RememberInput } from "../../api/memory.ts";
+import { pace } from "../../common/pace.ts";
 import type { Author } from "../../documents/history/log.ts";
 import { keyHolders, memoryDigests, unfoldedMemories } from "../../documents/memory-digests.ts";
 import { toInfo } from "../../documents/rows.ts";
 import { noScope, requireWritable, writeScope } from "../../kernel/access.ts";
 import type { Handle } from "../../kernel/handle.ts";
-import { pace } from "../../kernel/pace.ts";
 import { fromIso } from "../../kernel/time.ts";
 import type { Snapshot, Transaction } from "../../kernel/transaction.ts";
 import { liveMemories, type MemoryRow, memoryRowColumns } from "../rows.ts";
@@ -35,8 +35,8 @@ async function readConcerned(
     { ...source, keys: Array.from(ids, (id) => [id]) },
   ];
   const [found, [unfolded = []]] = await Promise.all([
-    snapshot.readLatest(lookups.filter((lookup) => lookup.keys.length > 0)),
-    snapshot.readLatest(scope === noScope ? [{ ...unfoldedMemories, ...source }] : []),
+    snapshot.read(lookups.filter((lookup) => lookup.keys.length > 0)),
+    snapshot.read(scope === noScope ? [{ ...unfoldedMemories, ...source }] : []),
   ]);
   const rows = [...new Map([...found, unfolded].flat().map((row) => [row.id, row])).values()];
   return {
@@ -48,7 +48,7 @@ async function readConcerned(
 /** When the text was learned, which a later change of the pin or the title does not move. */
 async function readTextTime(snapshot: Snapshot, row: MemoryRow): Promise<number> {
   const contains = { column: "changed", text: "content" };
-  const [[last]] = await snapshot.readLatest([
+  const [[last]] = await snapshot.read([
     { table: "versions", prefix: [row.id], contains, reverse: true, limit: 1, columns: ["at"] },
   ]);
   return last?.at ?? row.createdAt;

@@ -1,6 +1,7 @@
+import { byteLength } from "../../common/byte-length.ts";
 import { addDraft, draftDocument } from "../../documents/create.ts";
-import { byteLength, checkBodySize } from "../../documents/fields.ts";
-import { type Author, costOf, versionRow } from "../../documents/history/log.ts";
+import { checkBodySize } from "../../documents/fields.ts";
+import { type Author, estimateReplayCost, versionRow } from "../../documents/history/log.ts";
 import { memoryDigests } from "../../documents/memory-digests.ts";
 import { type DocumentRow, emitDocumentEvent, openDocument } from "../../documents/rows.ts";
 import { updateDocument } from "../../documents/write.ts";
@@ -34,7 +35,7 @@ function addVersions(
   transaction.put("versions", versions);
   return {
     version: row.version + versions.length,
-    deltaCost: versions.reduce((sum, version) => sum + costOf(version), row.deltaCost),
+    deltaCost: versions.reduce((sum, version) => sum + estimateReplayCost(version), row.deltaCost),
   };
 }
 

@@ -1,4 +1,4 @@
-import { withWeekday } from "../../calendar-day.ts";
+import { withWeekday } from "../../common/calendar-day.ts";
 import { inert } from "./inert.ts";
 import { type Excerpt, type Headed, type Line, writeExcerpt } from "./lines.ts";
 import type { Style } from "./style.ts";

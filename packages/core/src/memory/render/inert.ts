@@ -1,4 +1,4 @@
-import { stripInvisible } from "../../invisible.ts";
+import { stripInvisible } from "../../common/invisible.ts";
 
 const lineBreak = /\r\n|[\n\v\f\r\u0085\u2028\u2029]/g;
 const angleBracket = /[<＜﹤‹〈〈⟨˂ᐸ❮❬❰≺≮](?=(.{0,48}))/gu;

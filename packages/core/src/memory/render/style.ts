@@ -1,5 +1,5 @@
 import { type ContextInput, defaultBudget } from "../../api/memory.ts";
-import { calendarDay } from "../../calendar-day.ts";
+import { calendarDay } from "../../common/calendar-day.ts";
 import { writeScope } from "../../kernel/access.ts";
 import type { Handle } from "../../kernel/handle.ts";
 import { estimateTokens } from "../../tokens/estimate.ts";

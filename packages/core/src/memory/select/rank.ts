@@ -1,6 +1,6 @@
 import type { ContextInput } from "../../api/memory.ts";
+import { holdsCredential } from "../../common/credentials.ts";
 import { messageSource } from "../../conversations/index.ts";
-import { holdsCredential } from "../../credentials.ts";
 import type { Handle } from "../../kernel/handle.ts";
 import { startRanking } from "../../search/index.ts";
 import { estimateTokens } from "../../tokens/estimate.ts";

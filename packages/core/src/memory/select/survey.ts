@@ -33,7 +33,7 @@ export async function readSurvey(snapshot: Snapshot, budget: number): Promise<Su
   const list = (
     range: (scope: string) => Omit<Range, "table" | "columns" | "count">,
   ): Promise<MemoryNote[][]> =>
-    snapshot.readLatest(
+    snapshot.read(
       scopes.map(
         (scope) => ({ ...range(scope), table, columns: noteColumns, reverse: true, limit }) as const,
       ),
@@ -41,9 +41,7 @@ export async function readSurvey(snapshot: Snapshot, budget: number): Promise<Su
   const inCategory = (name: string): Promise<MemoryNote[][]> =>
     list((scope) => ({ index: "category", prefix: [scope, name, 0] }));
   const count = async (range: (scope: string) => Range): Promise<number> => {
-    const counts = await snapshot.readLatest(
-      scopes.map((scope) => ({ ...range(scope), count: true as const })),
-    );
+    const counts = await snapshot.read(scopes.map((scope) => ({ ...range(scope), count: true as const })));
     return counts.reduce((sum, [row]) => sum + row.count, 0);
   };
   const keyColumns = ["key", "expiresAt"] as const;
@@ -51,7 +49,7 @@ export async function readSurvey(snapshot: Snapshot, budget: number): Promise<Su
     await Promise.all([
       count(liveMemories),
       count((scope) => ({ table, index: "expiry", prefix: [scope, 0], to: snapshot.now })),
-      snapshot.readLatest(
+      snapshot.read(
         scopes
           .slice(0, -1)
           .map((scope) => ({ table, index: "keyed", prefix: [scope, 0], columns: keyColumns }) as const),

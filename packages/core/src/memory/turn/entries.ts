@@ -1,6 +1,6 @@
 // An entry says what was added to the prompt on one turn. It extends its parent, or with none it is a freeze, which
 // makes a new block. So a conversation's entries form trees, and each branch of the chat finds its own path again.
-import { digestOf } from "../../hash.ts";
+import { digestText } from "../../common/hash.ts";
 import { writeScope } from "../../kernel/access.ts";
 import type { Handle } from "../../kernel/handle.ts";
 import { randomId } from "../../kernel/ids.ts";
@@ -63,7 +63,7 @@ const expiredPerWrite = 20;
 export function chainMessages(messages: readonly string[]): string[] {
   let hash = "";
   return (messages.length > 0 ? messages : [""]).map((message) => {
-    hash = digestOf(`${hash}:${message}`);
+    hash = digestText(`${hash}:${message}`);
     return hash;
   });
 }
@@ -81,7 +81,7 @@ export function nextEntryId(entries: readonly Entry[]): string {
 
 /** In the order in which they were written. */
 export async function readEntries(snapshot: Snapshot, conversation: string): Promise<Entry[]> {
-  const [rows] = await snapshot.readLatest([
+  const [rows] = await snapshot.read([
     { table: "promptEntries", prefix: [writeScope(snapshot), conversation], columns: ["entry"] },
   ]);
   return rows.map((row) => JSON.parse(row.entry) as Entry);
@@ -91,7 +91,7 @@ export async function readEntries(snapshot: Snapshot, conversation: string): Pro
 export async function readExpiredEntries(snapshot: Snapshot): Promise<Key[]> {
   const scope = writeScope(snapshot);
   const columns = ["conversation", "id"] as const;
-  const [rows] = await snapshot.readLatest([
+  const [rows] = await snapshot.read([
     {
       table: "promptEntries",
       index: "expiry",
@@ -112,7 +112,7 @@ export async function readBudgetInUse(snapshot: Snapshot): Promise<number | unde
     prefix: [writeScope(snapshot)],
     reverse: true,
   } as const;
-  const [[row]] = await snapshot.readLatest([{ ...last, limit: 1, columns: ["entry"] }]);
+  const [[row]] = await snapshot.read([{ ...last, limit: 1, columns: ["entry"] }]);
   return row && (JSON.parse(row.entry) as Entry).budget;
 }
 
@@ -139,7 +139,7 @@ export function findTip(
 
 /** With only the end of the chat to go by, a turn follows the latest, or what an earlier try at it followed. */
 export function findGraft(entries: readonly Entry[], after: string | undefined): Entry | undefined {
-  const tried = after === undefined ? -1 : entries.findIndex((entry) => entry.after === digestOf(after));
+  const tried = after === undefined ? -1 : entries.findIndex((entry) => entry.after === digestText(after));
   return tried < 0 ? entries.at(-1) : entries[tried - 1];
 }
 

@@ -49,9 +49,7 @@ export async function readDecisions(
   wanted: Partial<Wanted>,
 ): Promise<Decision[]> {
   const queries = outcomes.queries({ sessionId: undefined, after: undefined, ids: [], ...wanted });
-  return queries.length === 0
-    ? []
-    : outcomes.read(snapshot, (await snapshot.readLatest(queries)) as StoredRow[][]);
+  return queries.length === 0 ? [] : outcomes.read(snapshot, (await snapshot.read(queries)) as StoredRow[][]);
 }
 
 /** Two round trips, if there are any. */
@@ -61,7 +59,7 @@ export async function readForgotten(
   sessionId: string | undefined,
 ): Promise<MemoryRow[]> {
   if (sessionId === undefined) return [];
-  const [rows] = await snapshot.readLatest([pendingDeletions.query(sessionId)]);
+  const [rows] = await snapshot.read([pendingDeletions.query(sessionId)]);
   return readMemories(snapshot, await pendingDeletions.read(snapshot, rows as StoredRow[]));
 }
 

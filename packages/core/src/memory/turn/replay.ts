@@ -1,8 +1,8 @@
 import type { MemoryTurn } from "../../api/memory.ts";
+import { digestText } from "../../common/hash.ts";
 import { messageKey } from "../../conversations/index.ts";
 import type { Undo } from "../../documents/history/log.ts";
 import { undoAll } from "../../documents/history/states.ts";
-import { digestOf } from "../../hash.ts";
 import { seesScope } from "../../kernel/access.ts";
 import type { Snapshot } from "../../kernel/transaction.ts";
 import type { Row } from "../../storage/tables.ts";
@@ -41,14 +41,14 @@ export function addToTurn(
   const attachments = text ? [...turn.attachments, { message, text }] : turn.attachments;
   return {
     turn: { system, attachments, frozenAt: frame ? message : turn.frozenAt },
-    digest: digestOf(frame ? system + text : text),
+    digest: digestText(frame ? system + text : text),
   };
 }
 
 /** The note as it was at an earlier version. Unlike `history.get`, it works on a deleted memory. */
 async function readVersion(snapshot: Snapshot, note: MemoryNote, version: number): Promise<MemoryNote> {
   if (version === note.version) return note;
-  const [[entry, ...later]] = await snapshot.readLatest([
+  const [[entry, ...later]] = await snapshot.read([
     { table: "versions", prefix: [note.id], from: version, to: note.version, columns: ["at", "undo"] },
   ]);
   const undos = later.reverse().map(({ undo }) => JSON.parse(undo) as Undo);
@@ -62,7 +62,7 @@ async function readMessages(
 ): Promise<Map<string, Row<"messages">>> {
   const keys = new Map(path.flatMap(({ excerpts }) => excerpts.map(({ key }) => [JSON.stringify(key), key])));
   if (keys.size === 0) return new Map();
-  const [rows] = await snapshot.readLatest([{ table: "messages", keys: [...keys.values()] }]);
+  const [rows] = await snapshot.read([{ table: "messages", keys: [...keys.values()] }]);
   const seen = rows.filter((row) => seesScope(snapshot, row.scope));
   return new Map(seen.map((row) => [JSON.stringify(messageKey(row)), row]));
 }

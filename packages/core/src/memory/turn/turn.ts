@@ -1,6 +1,6 @@
 import type { MemoryTurn, TurnInput } from "../../api/memory.ts";
+import { digestText } from "../../common/hash.ts";
 import { digestPurpose, messageKey } from "../../conversations/index.ts";
-import { digestOf } from "../../hash.ts";
 import type { Handle } from "../../kernel/handle.ts";
 import type { Snapshot } from "../../kernel/transaction.ts";
 import type { Contents, Frame } from "../render/block.ts";
@@ -124,7 +124,7 @@ async function startTurn(call: TurnCall): Promise<MemoryTurn> {
       parent: frame ? null : (path.at(-1)?.id ?? null),
       message,
       hash,
-      after: input.after && digestOf(input.after),
+      after: input.after && digestText(input.after),
       settings,
       budget: style.budget,
       frame,
@@ -173,7 +173,8 @@ async function startTurn(call: TurnCall): Promise<MemoryTurn> {
 
 /** Whether a later step or turn would make another prompt without this entry. */
 function isNews(entry: Entry, { entries, previous }: Position): boolean {
-  const addsNothing = entry.parent !== null && entry.digest === digestOf("") && entry.told === previous?.told;
+  const addsNothing =
+    entry.parent !== null && entry.digest === digestText("") && entry.told === previous?.told;
   return !addsNothing || entries.some(({ hash }) => hash === entry.hash);
 }
 
@@ -185,7 +186,7 @@ export function memoryTurn(
   const style = makeStyle(handle, input);
   const chain = chainMessages(input.messages);
   const conversation = nameConversation(input.sessionId, chain);
-  const settings = digestOf(
+  const settings = digestText(
     JSON.stringify([style.budget, style.wording, input.timeZone, input.recall, handle.access.scopes]),
   );
   return handle.read(async (snapshot) => {

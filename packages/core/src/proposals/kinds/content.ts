@@ -1,6 +1,7 @@
 import type * as z from "zod/v4";
 import type { proposalRequests } from "../../api/proposals.ts";
-import { byteLength, checkBodySize, storedFields } from "../../documents/fields.ts";
+import { byteLength } from "../../common/byte-length.ts";
+import { checkBodySize, storedFields } from "../../documents/fields.ts";
 import { checkVersion, parseId } from "../../documents/rows.ts";
 import { editOptions } from "../../documents/write.ts";
 import { compileContent } from "../../edit/index.ts";

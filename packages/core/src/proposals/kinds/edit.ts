@@ -1,5 +1,5 @@
 import type { Edit } from "../../api/edits.ts";
-import { byteLength } from "../../documents/fields.ts";
+import { byteLength } from "../../common/byte-length.ts";
 import { type OpenDocument, parseId } from "../../documents/rows.ts";
 import { editOptions, idsInEdits, measurePatch } from "../../documents/write.ts";
 import { applyChanges, compileEdits, type StoredChange } from "../../edit/index.ts";

@@ -1,11 +1,11 @@
 import type * as z from "zod/v4";
 import type { Change } from "../../api/edits.ts";
 import { AgentDocsError } from "../../api/errors.ts";
+import type { Queue } from "../../common/queue.ts";
 import type { Author } from "../../documents/history/log.ts";
 import type { InfoRow, OpenDocument } from "../../documents/rows.ts";
 import type { EditOptions, StoredChange } from "../../edit/index.ts";
 import type { Handle } from "../../kernel/handle.ts";
-import type { Queue } from "../../kernel/queue.ts";
 import type { Snapshot, Transaction } from "../../kernel/transaction.ts";
 
 /** What a proposal would do to one document. It names others only by id, so a purge leaves none of their text here. */

@@ -23,7 +23,7 @@ async function readSiblingAbove(
   snapshot: Snapshot,
   { id, parentId, position }: InfoRow,
 ): Promise<string | null> {
-  const [near] = await snapshot.readLatest([
+  const [near] = await snapshot.read([
     {
       table: "documents",
       index: "children",

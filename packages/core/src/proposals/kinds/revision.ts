@@ -2,6 +2,7 @@
 import * as z from "zod/v4";
 import type { Seam } from "../../api/edits.ts";
 import { identifier, listOf, text } from "../../api/values.ts";
+import { groupBy } from "../../common/group-by.ts";
 import { changedFields, checkFields, type Fields, fieldNames, pickFields } from "../../documents/fields.ts";
 import type { InfoRow, OpenDocument } from "../../documents/rows.ts";
 import { editOptions, saveVersion } from "../../documents/write.ts";
@@ -16,7 +17,6 @@ import {
   renameTitle,
   type StoredChange,
 } from "../../edit/index.ts";
-import { groupBy } from "../../group-by.ts";
 import type { Handle } from "../../kernel/handle.ts";
 import { toIso } from "../../kernel/time.ts";
 import {

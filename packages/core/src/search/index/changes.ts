@@ -48,7 +48,7 @@ export async function probeChanges(
   snapshot: Snapshot,
   shelf: Shelf,
 ): Promise<(state: ShelfState) => boolean> {
-  const [expired, ...latest]: StoredRow[][] = await snapshot.readLatest([
+  const [expired, ...latest]: StoredRow[][] = await snapshot.read([
     expiredRange(shelf, snapshot.now, 1),
     ...shelf.source
       .feeds(shelf.scope)
@@ -75,10 +75,8 @@ export async function readChanges(
   const stored = parseCursors(state);
   const cursors = feeds.map((_, feed) => stored[feed] ?? [-1]);
   const [[expired], ...found] = await Promise.all([
-    snapshot.readLatest([expiredRange(shelf, snapshot.now, budget.rows)]),
-    ...feeds.map((feed, index) =>
-      snapshot.readLatest(rangesAfter(feed, cursors[index] as Cursor, budget.rows)),
-    ),
+    snapshot.read([expiredRange(shelf, snapshot.now, budget.rows)]),
+    ...feeds.map((feed, index) => snapshot.read(rangesAfter(feed, cursors[index] as Cursor, budget.rows))),
   ]);
   const lists = found.map((ranges) => (ranges.flat() as StoredRow[]).slice(0, budget.rows));
   const changed = lists.flat() as never[];

@@ -1,6 +1,6 @@
-import { groupBy } from "../../group-by.ts";
-import { hashText } from "../../hash.ts";
-import { pace } from "../../kernel/pace.ts";
+import { groupBy } from "../../common/group-by.ts";
+import { hashText } from "../../common/hash.ts";
+import { pace } from "../../common/pace.ts";
 import { passageWords, type Revision, type SourcePassage } from "../source.ts";
 import { findPage, PageDraft } from "./pages.ts";
 import type { PassageRow, ShelfState } from "./shelf.ts";

@@ -1,6 +1,6 @@
 // A row of `searchPostings` is one bucket of one page. Its `terms` are " 0\nalpha 3\nbeta 7": each term, between the
 // numbers of the postings before it and up to its end. So a term is found, with its postings, by one text search.
-import { hashText } from "../../hash.ts";
+import { hashText } from "../../common/hash.ts";
 import type { Row } from "../../storage/tables.ts";
 import { addUses, encodePlace, marks, type PostingRun, slotsPerPage, toMinute } from "../rank/postings.ts";
 import type { SourcePassage } from "../source.ts";

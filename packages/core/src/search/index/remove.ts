@@ -1,5 +1,5 @@
 import type { SearchType } from "../../api/search.ts";
-import { groupBy } from "../../group-by.ts";
+import { groupBy } from "../../common/group-by.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
 import { readInParts } from "../read-in-parts.ts";
 import { cursorsWithout } from "./changes.ts";

@@ -42,7 +42,7 @@ export function deleteShelf(transaction: Transaction, shelf: string): void {
 
 /** Reads the state of a shelf that is to change. The commit is stale if another changes the shelf first. */
 export async function openShelf(transaction: Transaction, shelf: string): Promise<ShelfState> {
-  const [[stored]] = await transaction.readLatest([stateQuery(shelf)]);
+  const [[stored]] = await transaction.read([stateQuery(shelf)]);
   if (stored) transaction.restsOnRow("searchShelves", [shelf], { revision: stored.revision });
   else transaction.restsOn({ range: stateQuery(shelf), exists: false });
   if (stored && stored.version !== indexVersion) deleteShelf(transaction, shelf);
@@ -58,7 +58,7 @@ export function saveShelf(transaction: Transaction, state: ShelfState): void {
 export function notesReader(snapshot: Snapshot, shelf: string, newer?: Notes): ReadNotes {
   return async (owners) => {
     const keys = owners.map((owner) => [shelf, owner]);
-    const [rows] = keys.length > 0 ? await snapshot.readLatest([{ table: "searchNotes", keys }]) : [[]];
+    const [rows] = keys.length > 0 ? await snapshot.read([{ table: "searchNotes", keys }]) : [[]];
     return new Map([...rows.map(({ owner, note }) => [owner, note] as const), ...(newer ?? [])]);
   };
 }

@@ -1,5 +1,5 @@
 // Which terms a passage is indexed by, and in which buckets they are filed and looked for.
-import { digestOf, hashText } from "../../hash.ts";
+import { digestText, hashText } from "../../common/hash.ts";
 import { everySentence, lengthBits, marks, sentenceBit } from "../rank/postings.ts";
 import type { Facets, SourcePassage } from "../source.ts";
 import { splitSentences } from "../text/passages.ts";
@@ -42,7 +42,7 @@ export function listBuckets(term: string): number[] {
 }
 
 export function facetTerm(facet: "documentId" | "sessionId" | "tag", value: string): string {
-  return `${apart}#${digestOf(`${facet} ${value}`)}`;
+  return `${apart}#${digestText(`${facet} ${value}`)}`;
 }
 
 function facetTerms({ documentId, sessionId, tags }: Facets): string[] {

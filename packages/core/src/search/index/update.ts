@@ -1,4 +1,4 @@
-import { pace } from "../../kernel/pace.ts";
+import { pace } from "../../common/pace.ts";
 import type { Snapshot, Transaction } from "../../kernel/transaction.ts";
 import type { Key } from "../../storage/contract.ts";
 import { replaceVectors } from "../vectors/store.ts";
@@ -18,7 +18,7 @@ export async function readPassages(
   for (let start = 0; start < keys.length && passageCount > 0; start += keysPerRead) {
     if (start > 0) await pace();
     const slice = keys.slice(start, start + keysPerRead).map((key) => [shelf, ...key]);
-    found.push(...(await snapshot.readLatest([{ table: "searchPassages", index: "owner", keys: slice }])));
+    found.push(...(await snapshot.read([{ table: "searchPassages", index: "owner", keys: slice }])));
   }
   return found.flat();
 }
@@ -34,7 +34,7 @@ export async function writeDraft(
     const buckets = [...changes.buckets.keys()].sort((a, b) => a - b);
     const keys = buckets.map((bucket) => [shelf, bucket, page]);
     const isNew = page > findPage(before.nextSlot - 1);
-    const [found] = isNew ? [[]] : await transaction.readLatest([{ table: "searchPostings", keys }]);
+    const [found] = isNew ? [[]] : await transaction.read([{ table: "searchPostings", keys }]);
     const stored = new Map(found.map((row) => [row.bucket, row]));
     const rows = buckets.map((bucket) => changes.merge(bucket, stored.get(bucket)));
     transaction.delete(

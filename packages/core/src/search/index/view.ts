@@ -1,4 +1,4 @@
-import { groupBy } from "../../group-by.ts";
+import { groupBy } from "../../common/group-by.ts";
 import type { Snapshot } from "../../kernel/transaction.ts";
 import type { Location, Notes } from "../source.ts";
 import { type Changes, probeChanges, readChanges } from "./changes.ts";
@@ -61,7 +61,7 @@ export class ShelfView<Row = unknown> {
     buckets: readonly number[],
   ): Promise<ShelfView<Row>> {
     const [[[found], rows], isBehind] = await Promise.all([
-      snapshot.readLatest(bucketQueries(shelf, buckets)),
+      snapshot.read(bucketQueries(shelf, buckets)),
       probeChanges(snapshot, shelf),
     ]);
     const state = usableState(shelf.name, found);
@@ -109,7 +109,7 @@ export class ShelfView<Row = unknown> {
     const tail = this.#tail;
     if (!tail || this.#isConfirmed) return "confirmed";
     const [[[now]], replaced] = await Promise.all([
-      snapshot.readLatest([stateQuery(this.shelf.name)]),
+      snapshot.read([stateQuery(this.shelf.name)]),
       readPassages(
         snapshot,
         this.stored,
@@ -135,7 +135,7 @@ export class ShelfView<Row = unknown> {
   async readBuckets(snapshot: Snapshot, buckets: readonly number[]): Promise<void> {
     const unread = [...new Set(buckets)].filter((bucket) => !this.#storedRows.has(bucket));
     if (unread.length === 0 || this.stored.passageCount === 0) return;
-    const [[now], rows] = await snapshot.readLatest(bucketQueries(this.shelf, unread));
+    const [[now], rows] = await snapshot.read(bucketQueries(this.shelf, unread));
     if (now?.revision !== this.stored.revision) return;
     for (const [bucket, list] of groupBy(rows, (row) => row.bucket)) this.#storedRows.set(bucket, list);
   }
@@ -154,7 +154,7 @@ export class ShelfView<Row = unknown> {
     if (unknown.length === 0) return;
     const keys = unknown.map((slot) => [this.shelf.name, slot]);
     const columns = ["slot", "owner", "part", "nodeId", "piece"] as const;
-    const [rows] = await snapshot.readLatest([{ table: "searchPassages", keys, columns }]);
+    const [rows] = await snapshot.read([{ table: "searchPassages", keys, columns }]);
     for (const slot of unknown) this.#storedLocations.set(slot, null);
     for (const row of rows) this.#storedLocations.set(row.slot, row);
   }

@@ -1,4 +1,4 @@
-import { characterBoundary } from "../../character-boundary.ts";
+import { characterBoundary } from "../../common/character-boundary.ts";
 import { cutInto } from "./passages.ts";
 import { type SearchQuery, weighTerm } from "./query.ts";
 import { tokenize } from "./tokenize.ts";

@@ -1,4 +1,4 @@
-import { characterBoundary } from "../../character-boundary.ts";
+import { characterBoundary } from "../../common/character-boundary.ts";
 
 /** Short enough for one topic, and for most embedding models. */
 export const passageLength = 2000;

@@ -1,4 +1,4 @@
-import { dayAt, dayMilliseconds, startOfDay, toDate, toDay } from "../../calendar.ts";
+import { dayAt, dayMilliseconds, startOfDay, toDate, toDay } from "../../common/calendar.ts";
 import { type DateWords, findDateWords, numberWords, type Unit } from "./date-words.ts";
 
 /** The time that a query names. */

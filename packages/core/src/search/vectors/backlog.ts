@@ -1,7 +1,7 @@
 // The backlog is the passages that the current model has neither embedded nor refused. It is worked off in the
 // background, newest first, one call at a time for each user.
 
-import { hashText } from "../../hash.ts";
+import { hashText } from "../../common/hash.ts";
 import type { Handle } from "../../kernel/handle.ts";
 import { perInstance } from "../../kernel/instance.ts";
 import type { Snapshot } from "../../kernel/transaction.ts";
@@ -39,7 +39,7 @@ export async function readModels(snapshot: Snapshot, shelf: Shelf): Promise<numb
     limit: 1,
     columns: ["model"],
   } as const;
-  return (await snapshot.readLatest([range, { ...range, reverse: true }])).flat().map(({ model }) => model);
+  return (await snapshot.read([range, { ...range, reverse: true }])).flat().map(({ model }) => model);
 }
 
 async function readPending(
@@ -54,7 +54,7 @@ async function readPending(
     reverse: true,
     limit: passagesPerCommit,
   } as const;
-  const others = await snapshot.readLatest([
+  const others = await snapshot.read([
     { ...range, to: model - 1 },
     { ...range, from: model + 1 },
   ]);
@@ -142,7 +142,7 @@ function storeSettled(
     if (settled.size === 0) return;
     const [state, [rows]] = await Promise.all([
       openShelf(transaction, name),
-      transaction.readLatest([
+      transaction.read([
         { table: "searchPassages", keys: Array.from(settled.keys(), (slot) => [name, slot]) },
       ]),
     ]);

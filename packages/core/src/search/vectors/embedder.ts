@@ -1,5 +1,5 @@
 import type { EmbeddingModel } from "ai";
-import { hashText } from "../../hash.ts";
+import { hashText } from "../../common/hash.ts";
 import type { Handle } from "../../kernel/handle.ts";
 import { perInstance } from "../../kernel/instance.ts";
 import { cutBefore, passageLength } from "../text/passages.ts";

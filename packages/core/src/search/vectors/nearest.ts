@@ -1,5 +1,5 @@
+import { pace } from "../../common/pace.ts";
 import type { Handle } from "../../kernel/handle.ts";
-import { pace } from "../../kernel/pace.ts";
 import { type Snapshot, storageFailure } from "../../kernel/transaction.ts";
 import { viewBytes } from "../index/pages.ts";
 import type { ShelfState } from "../index/shelf.ts";
@@ -37,7 +37,7 @@ export async function findNearest(
   const estimates = new Float32Array(nextSlot);
   const slots: number[] = [];
   for (let from = 0; from * sketchesPerPage < nextSlot; from += pagesPerRead) {
-    const [pages] = await snapshot.readLatest([
+    const [pages] = await snapshot.read([
       {
         table: "searchSketches",
         prefix: [shelf],
@@ -77,7 +77,7 @@ export async function readCosines(
     Array.from({ length: sampleSize }, (_, index) => Math.floor((index * nextSlot) / sampleSize)),
   );
   const keys = Array.from(new Set([...slots, ...sampled]), (slot) => [shelf, slot]);
-  const [rows] = await snapshot.readLatest([
+  const [rows] = await snapshot.read([
     { table: "searchVectors", keys, columns: ["slot", "model", "vector"] },
   ]);
   const cosine = cosineWith(vector);

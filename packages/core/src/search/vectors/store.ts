@@ -1,5 +1,5 @@
-import { groupBy } from "../../group-by.ts";
-import { pace } from "../../kernel/pace.ts";
+import { groupBy } from "../../common/group-by.ts";
+import { pace } from "../../common/pace.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
 import type { Row } from "../../storage/tables.ts";
 import { viewBytes } from "../index/pages.ts";
@@ -56,7 +56,7 @@ export async function replaceVectors(
   for (let start = 0; start < pages.length; start += pagesPerRead) {
     const slice = pages.slice(start, start + pagesPerRead);
     const keys = slice.map((page) => [shelf, page]);
-    const [stored] = await transaction.readLatest([{ table: "searchSketches", keys }]);
+    const [stored] = await transaction.read([{ table: "searchSketches", keys }]);
     const rows = slice.flatMap((page) => {
       const byModel = new Map(
         stored.filter((row) => row.page === page).map((row) => [row.model, keepSketches(row, slots)]),

@@ -1,4 +1,4 @@
-import { isOnWorkers } from "../workers.ts";
+import { isOnWorkers } from "../../common/workers.ts";
 
 /** Gives `[userId, seq]` for each of the users who has ever committed. */
 export type ReadSeqs = (userIds: string[]) => Promise<[string, number][]>;

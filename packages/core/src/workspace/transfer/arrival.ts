@@ -1,15 +1,21 @@
 import { defaultLimits } from "../../api/limits.ts";
 import type { ExportedDocument, ExportedVersion } from "../../api/transfer.ts";
+import { pace } from "../../common/pace.ts";
 import { encodeLayout } from "../../documents/body/layout.ts";
 import { layOut } from "../../documents/body/rewrite.ts";
 import { draftDocumentPaced } from "../../documents/create.ts";
 import { pickFields } from "../../documents/fields.ts";
-import { checkpointIsDue, costOf, type State, type Undo, versionRow } from "../../documents/history/log.ts";
+import {
+  checkpointIsDue,
+  estimateReplayCost,
+  type State,
+  type Undo,
+  versionRow,
+} from "../../documents/history/log.ts";
 import { undoAll } from "../../documents/history/states.ts";
 import type { DocumentRow } from "../../documents/rows.ts";
 import { noScope } from "../../kernel/access.ts";
 import type { Handle } from "../../kernel/handle.ts";
-import { pace } from "../../kernel/pace.ts";
 import { fromIso } from "../../kernel/time.ts";
 import type { Body } from "../../markdown/block.ts";
 import type { Row } from "../../storage/tables.ts";
@@ -76,7 +82,7 @@ export class HistoryWalk {
       };
       bulk.versions.push(entry);
       this.#undos.push(undo);
-      if (version > 1) this.#cost += costOf(entry);
+      if (version > 1) this.#cost += estimateReplayCost(entry);
       if (!this.#hasCheckpoint) this.row.deltaCost = this.#cost;
     }
   }

@@ -1,8 +1,8 @@
+import { groupBy } from "../../common/group-by.ts";
+import { pace } from "../../common/pace.ts";
 import { byPosition } from "../../documents/places.ts";
 import { type DocumentRow, findVisible } from "../../documents/rows.ts";
-import { groupBy } from "../../group-by.ts";
 import { isUnlimited, noScope } from "../../kernel/access.ts";
-import { pace } from "../../kernel/pace.ts";
 import type { Snapshot } from "../../kernel/transaction.ts";
 
 const columns = [
@@ -32,13 +32,13 @@ export interface ExportEntry extends Listed {
 
 /** The tree comes in one read, so that it is whole whatever is moved meanwhile. */
 async function listDocuments(snapshot: Snapshot): Promise<Listed[]> {
-  const [tree] = await snapshot.readLatest([
+  const [tree] = await snapshot.read([
     { table: "documents", index: "changes", prefix: [noScope, "document"], columns },
   ]);
   const batches = [tree];
   for (let from: string | undefined = ""; from !== undefined; ) {
     await pace();
-    const [rows]: [Listed[]] = await snapshot.readLatest([
+    const [rows]: [Listed[]] = await snapshot.read([
       {
         table: "documents",
         prefix: [],
@@ -57,7 +57,7 @@ async function listDocuments(snapshot: Snapshot): Promise<Listed[]> {
 /** All that the handle may export, least recently changed first. */
 export async function readCatalog(snapshot: Snapshot): Promise<ExportEntry[]> {
   const listed = await listDocuments(snapshot);
-  const [marks] = await snapshot.readLatest([
+  const [marks] = await snapshot.read([
     { table: "checkpoints", prefix: [], reverse: true, columns: ["documentId", "version"] },
   ]);
   const marksById = groupBy(marks, ({ documentId }) => documentId);

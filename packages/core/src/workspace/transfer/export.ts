@@ -6,14 +6,14 @@ import {
   exportFormat,
   type SectionName,
 } from "../../api/transfer.ts";
+import { groupBy } from "../../common/group-by.ts";
+import { pace } from "../../common/pace.ts";
 import { type ChunkRow, decodeChunk } from "../../documents/body/chunk.ts";
 import { listNodeIds, parseLayout } from "../../documents/body/layout.ts";
 import { toVersionInfo, type Undo, type VersionRow } from "../../documents/history/log.ts";
 import { type DocumentRow, toInfo } from "../../documents/rows.ts";
-import { groupBy } from "../../group-by.ts";
 import { isUnlimited, visibleScopes } from "../../kernel/access.ts";
 import type { Handle } from "../../kernel/handle.ts";
-import { pace } from "../../kernel/pace.ts";
 import { toIso } from "../../kernel/time.ts";
 import type { Snapshot } from "../../kernel/transaction.ts";
 import { type ExportEntry, readCatalog } from "./catalog.ts";
@@ -70,7 +70,7 @@ async function* readOlderHistory(
   { id, checkpoints }: ExportEntry,
 ): AsyncGenerator<ExportRecord> {
   for (const [index, newer] of checkpoints.entries()) {
-    const [rows] = await snapshot.readLatest([
+    const [rows] = await snapshot.read([
       { table: "versions", prefix: [id], from: checkpoints[index + 1] ?? 1, to: newer - 1 },
     ]);
     if (rows.length === 0) return;
@@ -91,11 +91,11 @@ async function* readDocuments(
       from ? [{ table: "versions", prefix: [id], from } as const] : [],
     );
     const [[rows, chunks], versions] = await Promise.all([
-      snapshot.readLatest([
+      snapshot.read([
         { table: "documents", keys },
         { table: "chunks", keys },
       ]),
-      snapshot.readLatest(short.length > 0 ? [{ table: "versions", keys: short } as const, ...long] : long),
+      snapshot.read(short.length > 0 ? [{ table: "versions", keys: short } as const, ...long] : long),
     ]);
     const rowsById = new Map(rows.map((row) => [row.id, row]));
     const chunksById = groupBy(chunks, (chunk) => chunk.documentId);

@@ -7,9 +7,9 @@ import {
   type SectionName,
 } from "../../api/transfer.ts";
 import { parseInput } from "../../api/values.ts";
+import { pace } from "../../common/pace.ts";
 import { isUnlimited, seesScope } from "../../kernel/access.ts";
 import type { Handle } from "../../kernel/handle.ts";
-import { pace } from "../../kernel/pace.ts";
 import { type Arrival, type BulkRows, HistoryWalk, prepareArrival } from "./arrival.ts";
 import { checkTree, placeArrivals } from "./place.ts";
 import { damaged, sections } from "./sections.ts";

@@ -1,11 +1,11 @@
 import { checkLimit, type Limits } from "../../api/limits.ts";
+import { pace } from "../../common/pace.ts";
 import { idTaken, mostArrivalsPerCommit } from "../../documents/create.ts";
 import { writeTags } from "../../documents/fields.ts";
 import { checkKeysFree } from "../../documents/memory-digests.ts";
 import { lastChild, positionAfter } from "../../documents/places.ts";
 import type { DocumentRow } from "../../documents/rows.ts";
 import type { Handle } from "../../kernel/handle.ts";
-import { pace } from "../../kernel/pace.ts";
 import { Snapshot, type Transaction, thisCommit } from "../../kernel/transaction.ts";
 import type { Arrival } from "./arrival.ts";
 import { damaged } from "./sections.ts";
@@ -35,7 +35,7 @@ async function checkFree(handle: Handle, rows: readonly DocumentRow[]): Promise<
   for (let start = 0; start < rows.length; start += idsPerRead) {
     const batch = rows.slice(start, start + idsPerRead);
     const [[[taken]]] = await Promise.all([
-      snapshot.readLatest([{ table: "documents", keys: batch.map(({ id }) => [id]), columns: ["id"] }]),
+      snapshot.read([{ table: "documents", keys: batch.map(({ id }) => [id]), columns: ["id"] }]),
       checkKeysFree(
         snapshot,
         batch.filter(({ deleted }) => !deleted),
@@ -53,7 +53,7 @@ export async function placeArrivals(
   arrivals: readonly Arrival[],
 ): Promise<void> {
   transaction.restsOnWorkspace();
-  const [[lastAtRoot]] = await transaction.readLatest([lastChild("")]);
+  const [[lastAtRoot]] = await transaction.read([lastChild("")]);
   const rows = arrivals.map(({ row }) => row);
   await checkFree(handle, rows);
   const lastUnder = new Map([["", lastAtRoot]]);

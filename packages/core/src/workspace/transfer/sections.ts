@@ -45,7 +45,7 @@ const shareTransfer: ExportSection<z.output<typeof share>> = {
   schema: share,
 
   async *read(_handle, snapshot, _scopes, documents) {
-    const [rows] = await snapshot.readLatest([{ table: "shares", prefix: [] }]);
+    const [rows] = await snapshot.read([{ table: "shares", prefix: [] }]);
     yield rows.filter(({ documentId }) => documents.has(documentId)).map(toShare);
   },
 
@@ -54,7 +54,7 @@ const shareTransfer: ExportSection<z.output<typeof share>> = {
       throw damaged("a share has no document");
     const names = shares.flatMap(({ id, token }) => [`id ${id}`, `token ${token}`]);
     if (new Set(names).size < names.length) throw damaged("a share occurs twice");
-    const [[taken]] = await transaction.readLatest([
+    const [[taken]] = await transaction.read([
       { table: "shares", keys: shares.map(({ id }) => [id]), columns: ["id"] },
     ]);
     if (taken)
@@ -89,7 +89,7 @@ const fileTransfer: ExportSection<z.output<typeof file>> = {
   schema: file,
 
   async *read(_handle, snapshot, _scopes, documents) {
-    const [rows] = await snapshot.readLatest([{ table: "files", prefix: [] }]);
+    const [rows] = await snapshot.read([{ table: "files", prefix: [] }]);
     yield rows
       .filter(({ documentId }) => documents.has(documentId))
       .map(({ documentId, source, record }) => ({

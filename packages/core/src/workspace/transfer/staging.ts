@@ -50,7 +50,7 @@ export class Staging {
     await this.#handle.write(async (transaction) => {
       transaction.restsOnWorkspace();
       const keys = ids.map((id) => [id]);
-      const [[taken], staged] = await transaction.readLatest([
+      const [[taken], staged] = await transaction.read([
         { table: "documents", keys, columns: ["id"] },
         { table: "staged", keys },
       ]);
@@ -68,13 +68,13 @@ export class Staging {
 
   /** In the import's commit: makes sure that all it stored is there, and takes away what others left under its ids. */
   async finish(transaction: Transaction, documents: ReadonlyMap<string, unknown>): Promise<void> {
-    const [staged] = await transaction.readLatest([{ table: "staged", prefix: [] }]);
+    const [staged] = await transaction.read([{ table: "staged", prefix: [] }]);
     const own = staged
       .filter(({ importId }) => importId === this.#importId)
       .map(({ documentId }) => documentId);
     if (own.length < this.#versionCounts.size) throw overtaken();
     if (own.length > 0) {
-      const [versions] = await transaction.readLatest([
+      const [versions] = await transaction.read([
         { table: "versions", keys: own.map((id) => [id]), columns: ["version"] },
       ]);
       if (versions.length !== [...this.#versionCounts.values()].reduce((sum, count) => sum + count))
@@ -99,7 +99,7 @@ export class Staging {
     if (this.#versionCounts.size === 0) return;
     await this.#handle.write(async (transaction) => {
       transaction.restsOnWorkspace();
-      const [own] = await transaction.readLatest([
+      const [own] = await transaction.read([
         { table: "staged", prefix: [], where: { importId: this.#importId } },
       ]);
       await this.#drop(
@@ -113,7 +113,7 @@ export class Staging {
   async #drop(transaction: Transaction, ids: readonly string[]): Promise<void> {
     if (ids.length === 0) return;
     const keys = ids.map((id) => [id]);
-    const [taken] = await transaction.readLatest([{ table: "documents", keys, columns: ["id"] }]);
+    const [taken] = await transaction.read([{ table: "documents", keys, columns: ["id"] }]);
     const takenIds = new Set(taken.map(({ id }) => id));
     deleteBulk(
       transaction,

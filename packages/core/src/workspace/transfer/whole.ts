@@ -32,7 +32,7 @@ async function gatherExport(records: AsyncIterable<ExportRecord>): Promise<Works
 export async function exportWhole(handle: Handle): Promise<WorkspaceExport> {
   for (let tries = 1; ; tries++) {
     const snapshot = new Snapshot(handle);
-    await snapshot.readLatest([]);
+    await snapshot.read([]);
     const { seq } = snapshot;
     const data = await gatherExport(exportRecords(handle, snapshot));
     if (snapshot.seq === seq || tries === mostTries) return data;

@@ -14,6 +14,6 @@ export function hashText(text: string): number {
 }
 
 /** `hashText` as a short key. Equal digests make equal texts likely, not certain. */
-export function digestOf(text: string): string {
+export function digestText(text: string): string {
   return hashText(text).toString(36);
 }

@@ -1,16 +1,35 @@
+import { join } from "node:path";
 import { defaultClientConditions, defaultServerConditions } from "vite";
 import { defineConfig } from "vitest/config";
 
 // Packages resolve to their TypeScript source under this condition, so tests need no build.
 const source = "@agent-docs/source";
 
-export default defineConfig({
+export const base = defineConfig({
   resolve: { conditions: [source, ...defaultClientConditions] },
   ssr: { resolve: { conditions: [source, ...defaultServerConditions.filter((name) => name !== "module")] } },
   test: {
-    include: ["{packages/*,examples/demo}/test/**/*.test.{ts,tsx}", "test/**/*.test.ts"],
+    // The processes that tests start then strip the source's types once between them.
+    env: { NODE_COMPILE_CACHE: join(import.meta.dirname, "node_modules/.cache/node") },
     maxWorkers: "100%",
     testTimeout: 60_000,
     hookTimeout: 120_000,
+  },
+});
+
+/** These replace modules or globals, so each of their files needs a process of its own. The others share one. */
+const isolated = [
+  "packages/{editor,folder,http,react}/test/**/*.test.{ts,tsx}",
+  "test/{guides,readme}.test.ts",
+];
+const all = ["{packages/*,examples/demo}/test/**/*.test.ts", "test/**/*.test.ts"];
+
+export default defineConfig({
+  test: {
+    maxWorkers: "100%",
+    projects: [
+      { ...base, test: { ...base.test, name: "shared", include: all, exclude: isolated, isolate: false } },
+      { ...base, test: { ...base.test, name: "isolated", include: isolated } },
+    ],
   },
 });

@@ -1,5 +1,5 @@
 import { defineConfig } from "vitest/config";
-import base from "./vitest.config.ts";
+import { base } from "./vitest.config.ts";
 
 /** The slow tests that kill processes, fill disks and restart servers. */
 export default defineConfig({

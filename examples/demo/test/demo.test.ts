@@ -18,7 +18,9 @@ function scratch() {
 
 function demo(words: string[], env = {}) {
   const main = join(import.meta.dirname, "../src/main.ts");
-  return promisify(execFile)(process.execPath, ["--conditions=@agent-docs/source", main, ...words], { env });
+  return promisify(execFile)(process.execPath, ["--conditions=@agent-docs/source", main, ...words], {
+    env: { NODE_COMPILE_CACHE: process.env.NODE_COMPILE_CACHE, ...env },
+  });
 }
 
 async function inProcess(content: string, answers?: string[], freeChat = false) {

@@ -79,3 +79,8 @@ export async function checkKeysFree(
   }
   for (const range of ranges) snapshot.restsOn({ range, exists: false });
 }
+
+/** Whether a new text only repeats a memory's. Under its key, a text may be corrected in its letter case alone. */
+export function repeatsText(stored: string, text: string, isUnderKey: boolean): boolean {
+  return isUnderKey ? stored.trim() === text.trim() : foldText(stored) === foldText(text);
+}

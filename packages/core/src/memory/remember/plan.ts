@@ -2,7 +2,7 @@ import { AgentDocsError } from "../../api/errors.ts";
 import type { Remembered, RememberInput } from "../../api/memory.ts";
 import { titleFromContent } from "../../documents/excerpt.ts";
 import { type FieldPatch, type Fields, storedFields } from "../../documents/fields.ts";
-import { foldKey, foldText } from "../../documents/memory-digests.ts";
+import { foldKey, foldText, repeatsText } from "../../documents/memory-digests.ts";
 import { fromIso, toIso } from "../../kernel/time.ts";
 import { ownTitle } from "../render/lines.ts";
 import { isExpired, type MemoryRow } from "../rows.ts";
@@ -95,10 +95,7 @@ export class RememberPlan {
     }
 
     const before = found.current;
-    // Under its key a text may be corrected in its letter case alone.
-    const isCorrection = key !== undefined && found.key !== null;
-    const fold = isCorrection ? (text: string): string => text.trim() : foldText;
-    if (fold(content) === fold(before.content))
+    if (repeatsText(before.content, content, key !== undefined && found.key !== null))
       return this.#set({ target: found, outcome: "unchanged" }, input);
     if (replaces === null && found.stored) throw changedMeanwhile(found);
     if (input.at !== undefined && statement.at < before.at) {

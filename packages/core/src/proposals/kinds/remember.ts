@@ -5,7 +5,7 @@ import { identifier, text } from "../../api/values.ts";
 import { byteLength } from "../../common/byte-length.ts";
 import { titleFromContent } from "../../documents/excerpt.ts";
 import { checkBodySize } from "../../documents/fields.ts";
-import { foldText } from "../../documents/memory-digests.ts";
+import { repeatsText } from "../../documents/memory-digests.ts";
 import type { InfoRow } from "../../documents/rows.ts";
 import { writeScope } from "../../kernel/access.ts";
 import { randomId } from "../../kernel/ids.ts";
@@ -32,8 +32,9 @@ const isReplaced = (existing: Existing | undefined, { replaces }: RememberInput)
 
 /** A repeat in another letter case or spacing leaves the stored text, unless it corrects that under its key. */
 function chooseContent({ text, key }: Existing, input: RememberInput): string {
-  const fold = key !== null && input.key !== undefined ? (each: string): string => each.trim() : foldText;
-  return text !== null && fold(text) === fold(input.content) ? text : input.content;
+  return text !== null && repeatsText(text, input.content, key !== null && input.key !== undefined)
+    ? text
+    : input.content;
 }
 
 const blank: Record<string, string> = { tags: "[]", metadata: "{}", pinned: "false" };

@@ -9,7 +9,9 @@ const turnsPerChat = 10;
 
 async function stock(memories: number, messages: number): Promise<Workspace> {
   const workspace = open(`${memories}-${messages}`).workspace("user");
-  await workspace.memory.rememberAll(shortTexts(memories).map((content) => ({ content })));
+  const facts = shortTexts(memories).map((content) => ({ content }));
+  for (let first = 0; first < memories; first += 10_000)
+    await workspace.memory.rememberAll(facts.slice(first, first + 10_000));
   const said = shortTexts(messages, 3).map(
     (text, index) => ({ role: index % 2 ? "assistant" : "user", text }) as const,
   );

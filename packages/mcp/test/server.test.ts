@@ -25,7 +25,8 @@ async function official(transport, answer, options = {}) {
   return Object.assign(client, { instructions: client.getInstructions() });
 }
 
-const stdio = (args) => new StdioClientTransport({ command: process.execPath, args });
+const env = { NODE_COMPILE_CACHE: process.env.NODE_COMPILE_CACHE };
+const stdio = (args) => new StdioClientTransport({ command: process.execPath, args, env });
 const clients = {
   "the official client": (args, answer) => official(stdio(args), answer),
   "the official client on the 2026 protocol": (args, answer) =>

@@ -39,15 +39,16 @@ const fusionDepth = 40;
 /** The query that a handle is embedding, so that its rankings of memories and of messages share one call. */
 const embeddingQueries = new WeakMap<
   Handle,
-  { text: string; at: number; embedding: Promise<Embedding | undefined> }
+  { text: string; signal: AbortSignal | undefined; at: number; embedding: Promise<Embedding | undefined> }
 >();
 const sharingMilliseconds = 50;
 
 function embedOnce(handle: Handle, { text, signal }: RankingRequest): Promise<Embedding | undefined> {
   const last = embeddingQueries.get(handle);
-  if (last?.text === text && Date.now() - last.at < sharingMilliseconds) return last.embedding;
+  if (last?.text === text && last.signal === signal && Date.now() - last.at < sharingMilliseconds)
+    return last.embedding;
   const embedding = embedQuery(handle, text, signal).finally(() => embeddingQueries.delete(handle));
-  embeddingQueries.set(handle, { text, at: Date.now(), embedding });
+  embeddingQueries.set(handle, { text, signal, at: Date.now(), embedding });
   return embedding;
 }
 

@@ -64,15 +64,36 @@ function filesIn(app: string): string[] {
   return globSync("node_modules/**", { cwd: app }).filter((file) => statSync(join(app, file)).isFile());
 }
 
-/** Prints and returns a page's minified size, without `ai`. Bundling for a browser fails on any Node built-in. */
+/**
+ * Prints and returns the minified size of what a page loads at first, beside `ai` and the zod that it brings.
+ * Bundling for a browser fails on any Node built-in.
+ */
 function bundle(app: string, name: string, contents: string): number {
   const stdin = { contents, resolveDir: app };
-  const outfile = join(app, "page.js");
-  const options = { stdin, outfile, bundle: true, minify: true, platform: "browser", format: "esm" } as const;
-  buildSync(options);
-  run(app, "node", outfile);
-  buildSync({ ...options, external: ["ai"] });
-  const bytes = readFileSync(outfile);
+  const options = {
+    stdin,
+    absWorkingDir: app,
+    bundle: true,
+    minify: true,
+    platform: "browser",
+    format: "esm",
+    logLevel: "error",
+  } as const;
+  buildSync({ ...options, outfile: "page.js" });
+  run(app, "node", "page.js");
+  const { outputs } = buildSync({
+    ...options,
+    external: ["ai", "zod"],
+    splitting: true,
+    outdir: "page",
+    metafile: true,
+  }).metafile;
+  const eager = new Set(["page/stdin.js"]);
+  for (const file of eager) {
+    for (const { path, kind, external } of outputs[file]?.imports ?? [])
+      if (kind === "import-statement" && !external) eager.add(path);
+  }
+  const bytes = Buffer.concat(Array.from(eager, (file) => readFileSync(join(app, file))));
   const [plain, zipped] = [bytes, gzipSync(bytes)].map(({ length }) => Math.round(length / 1000));
   console.log(`For a browser, ${name}: ${plain} kB, ${zipped} kB gzipped.`);
   return bytes.length;
@@ -80,6 +101,7 @@ function bundle(app: string, name: string, contents: string): number {
 
 function checkClientIsSmall(app: string, from: string): void {
   ok(bundle(app, from, `export { createClient } from "${from}";`) < 50_000, "The client brings core along.");
+  ok(!readFileSync(join(app, "page.js"), "utf8").includes("ZodError"), "The client brings zod along.");
 }
 
 run(root, "node", "scripts/pack.ts");

@@ -2,16 +2,14 @@
 import type { Workspace } from "@agent-docs/core";
 import { shortTexts } from "../inputs.ts";
 import { measure, report } from "../measure.ts";
-import { cleanUp, open, queryAt } from "../memories.ts";
+import { cleanUp, fill, open, queryAt } from "../memories.ts";
 
 const messagesPerSession = 50;
 const turnsPerChat = 10;
 
 async function stock(memories: number, messages: number): Promise<Workspace> {
   const workspace = open(`${memories}-${messages}`).workspace("user");
-  const facts = shortTexts(memories).map((content) => ({ content }));
-  for (let first = 0; first < memories; first += 10_000)
-    await workspace.memory.rememberAll(facts.slice(first, first + 10_000));
+  await fill(workspace, shortTexts(memories));
   const said = shortTexts(messages, 3).map(
     (text, index) => ({ role: index % 2 ? "assistant" : "user", text }) as const,
   );
@@ -47,7 +45,30 @@ async function compare(title: string, small: Workspace, large: Workspace): Promi
   report(title, rows);
 }
 
+/** The first of `count` scopes, each with 400 memories and 100 messages. */
+async function stockScopes(count: number): Promise<Workspace> {
+  const docs = open(`scopes-${count}`);
+  for (let index = 0; index < count; index++) {
+    const { memory, conversations, search } = docs.workspace("user", { scope: `s${index}` });
+    await memory.rememberAll(shortTexts(400, index + 1).map((content) => ({ content })));
+    await conversations.append(
+      "chat",
+      shortTexts(100, index + 200).map((text) => ({ role: "user", text })),
+    );
+    for (const type of ["memory", "conversation"] as const) await search("first", { type });
+  }
+  return docs.workspace("user", { scope: "s0" });
+}
+
 try {
+  const [alone, among] = [await stockScopes(1), await stockScopes(100)];
+  const turn = ({ memory }: Workspace, round: number): Promise<unknown> =>
+    memory.turn({ sessionId: `new ${round}`, messages: [queryAt(round)] });
+  const times = await measure({
+    alone: (round) => turn(alone, round),
+    "among 100": (round) => turn(among, round),
+  });
+  report("A turn in one scope", [{ ...times, ratio: times["among 100"] / times.alone }]);
   await compare(
     "By messages, with 400 memories (a turn's ratio at most 2)",
     await stock(400, 10_000),

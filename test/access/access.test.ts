@@ -203,7 +203,9 @@ describe.each(ways)("a limited handle, on %s", (_, docs, connect) => {
     await theirs.documents.move("note", { parentId: "top" });
     await theirs.documents.update("note", { title: "Gone" });
     await theirs.documents.create({ id: "last", parentId: "folder", title: "Last" });
-    await expect.poll(() => heard).toEqual(["document.moved note", "document.created last"]);
+    await expect
+      .poll(() => heard, { timeout: 20_000 })
+      .toEqual(["document.moved note", "document.created last"]);
     stop();
   });
 

@@ -7,6 +7,8 @@ export type { PollingOptions };
 
 /** The part of an `@libsql/client` Client that the storage uses. */
 export interface LibsqlClient {
+  readonly protocol: string;
+  execute(sql: string): Promise<unknown>;
   batch(
     statements: { sql: string; args: Value[] }[],
     mode: "read" | "write",
@@ -15,6 +17,12 @@ export interface LibsqlClient {
 
 /** How long to wait for another process's lock on a `file:` database. */
 const busyTimeoutMs = 30_000;
+
+/**
+ * On a file, the client never resets a statement that found the database locked, and that connection then cannot
+ * commit. So SQLite itself waits for the lock. This runs before each batch, since the client pools its connections.
+ */
+const waitForLocks = "pragma busy_timeout = 5000";
 
 const isBusy = (error: unknown): boolean =>
   String((error as { code?: unknown } | null)?.code).startsWith("SQLITE_BUSY");
@@ -38,6 +46,7 @@ export function libsqlStorage(client: LibsqlClient, options: PollingOptions = {}
       const batch = statements.map(({ sql, values }) => ({ sql, args: values }));
       for (const deadline = Date.now() + busyTimeoutMs; ; ) {
         try {
+          if (client.protocol === "file") await client.execute(waitForLocks);
           return (await client.batch(batch, mode)).map(({ rows }) => rows);
         } catch (error) {
           if (!isBusy(error) || Date.now() > deadline) throw error;

@@ -17,10 +17,10 @@ export const base = defineConfig({
   },
 });
 
-/** These replace modules or globals, so each of their files needs a process of its own. The others share one. */
+/** These replace modules or globals, or hold every storage open, so each file gets a process of its own. */
 const isolated = [
   "packages/{editor,folder,http,react}/test/**/*.test.{ts,tsx}",
-  "test/{guides,readme}.test.ts",
+  "test/{guides,readme,access/access}.test.ts",
 ];
 const all = ["{packages/*,examples/demo}/test/**/*.test.ts", "test/**/*.test.ts"];
 

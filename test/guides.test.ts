@@ -55,7 +55,7 @@ function modelAnswering(answer) {
 
 it("the team guide prints what its comments say", async () => {
   const log = vi.spyOn(console, "log").mockImplementation(() => {});
-  const [file] = writeSamples("team.md");
+  const [file] = writeSamples("guides/team.md");
   await import(file);
   const comments = readFileSync(file, "utf8").matchAll(/^console\.log\(.*\); \/\/ (.*)$/gm);
   const promised = Array.from(comments, (match) => match[1]);

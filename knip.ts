@@ -11,6 +11,7 @@ export default {
       entry: [
         "bench/src/**/*.ts",
         "checks/*.ts",
+        "checks/install/main-job.ts",
         "checks/learn/index.ts",
         "scripts/*.ts",
         "test/faults/*.faults.ts",

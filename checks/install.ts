@@ -12,7 +12,21 @@ import { samplesIn } from "../test/support/samples.ts";
 
 const root = join(import.meta.dirname, "..");
 const quickStart = samplesIn(join(root, "README.md"))[0]?.code ?? "";
-const { ai, "@types/node": nodeTypes, react } = manifest.devDependencies;
+const mainJob = readFileSync(join(root, "checks/install/main-job.ts"), "utf8");
+/** What an app that uses every package brings itself. */
+const appDependencies = [
+  ...(["ai", "react", "@types/node", "@libsql/client"] as const).map(
+    (name) => `${name}@${manifest.devDependencies[name]}`,
+  ),
+  ...Object.entries(manifest.peerDependencies)
+    .filter(([name]) => name.startsWith("@tiptap/"))
+    .map((peer) => peer.join("@")),
+];
+/** Each entry of each package, by the name that the docs use. */
+const entries = globSync(join(root, "packages/*/package.json")).flatMap((file) => {
+  const { name, exports }: { name: string; exports: object } = JSON.parse(readFileSync(file, "utf8"));
+  return Object.keys(exports).map((subpath) => name + subpath.slice(1));
+});
 
 function run(cwd: string, command: string, ...args: string[]): string {
   try {
@@ -37,22 +51,20 @@ function inEmptyApp(check: (app: string) => void): void {
   }
 }
 
-function checkQuickStart(app: string, code: string): void {
-  install(app, `ai@${ai}`, `@types/node@${nodeTypes}`);
-  writeFileSync(join(app, "index.ts"), code);
-  match(run(app, "node", "index.ts"), /^\+Ship on _Friday_\.$.*^Ship on _Friday_\.$/ms);
-  run(
-    app,
-    "tsc",
-    "--noEmit",
-    "--strict",
-    "--skipLibCheck",
-    "--module",
-    "nodenext",
-    "--types",
-    "node",
-    "index.ts",
-  );
+/** `rename` rewrites the imports of code that uses the docs' names to those that the app has installed. */
+function checkApp(app: string, rename: (code: string) => string = (code) => code): void {
+  const files = {
+    "quick-start.ts": quickStart,
+    "main-job.ts": mainJob,
+    "entries.js": entries.map((entry) => `import "${entry}";`).join(""),
+  };
+  for (const [name, code] of Object.entries(files)) writeFileSync(join(app, name), rename(code));
+  match(run(app, "node", "quick-start.ts"), /^\+Ship on _Friday_\.$.*^Ship on _Friday_\.$/ms);
+  run(app, "node", "main-job.ts");
+  run(app, "node", "entries.js");
+  match(run(app, "npx", "--no-install", "agent-docs", "--help"), /review/);
+  const options = "--noEmit --strict --skipLibCheck --module nodenext --types node".split(" ");
+  run(app, "tsc", ...options, "quick-start.ts", "main-job.ts");
 }
 
 function lint(folder: string, tarball: string): void {
@@ -118,10 +130,9 @@ inEmptyApp((app) => {
   const size = files.reduce((sum, file) => sum + statSync(join(app, file)).size, 0);
   console.log(`Core with SQLite installs ${(size / 1e6).toFixed(1)} MB without \`ai\`, and nothing native.`);
 
-  install(app, ...tarballs("*"));
-  checkQuickStart(app, quickStart);
-  match(run(app, "npx", "--no-install", "agent-docs", "--help"), /review/);
-  console.log("From tarballs, the quick start runs and type-checks.");
+  install(app, ...tarballs("*"), ...appDependencies);
+  checkApp(app);
+  console.log("From tarballs, the quick start and the main job run and type-check, and every entry loads.");
 
   const storage = 'export { indexedDbStorage } from "@agent-docs/storage-indexeddb";';
   for (const names of ["createAgentDocs", "createAgentDocs, createTools, memoryMiddleware"]) {
@@ -131,22 +142,12 @@ inEmptyApp((app) => {
 });
 
 inEmptyApp((app) => {
-  const peers = Object.entries(manifest.peerDependencies).filter(([name]) => name.startsWith("@tiptap/"));
-  install(
-    app,
-    "--allow-git=all",
-    `git+${pathToFileURL(root)}`,
-    `react@${react}`,
-    ...peers.map((peer) => peer.join("@")),
+  install(app, "--allow-git=all", `git+${pathToFileURL(root)}`, ...appDependencies);
+  checkApp(app, (code) =>
+    code
+      .replaceAll('"@agent-docs/core', '"agent-docs')
+      .replaceAll(/"@agent-docs\/(storage-)?/g, '"agent-docs/'),
   );
-  checkQuickStart(
-    app,
-    quickStart.replace("@agent-docs/core", "agent-docs").replace("@agent-docs/storage-", "agent-docs/"),
-  );
-  const imports = Object.keys(manifest.exports).map((subpath) => `import "agent-docs${subpath.slice(1)}";`);
-  run(app, "node", "--input-type=module", "--eval", imports.join(""));
-  match(run(app, "npx", "--no-install", "agent-docs", "--help"), /review/);
-
   checkClientIsSmall(app, "agent-docs/http/client");
 
   const installed = join(app, "node_modules/agent-docs");
@@ -165,5 +166,5 @@ inEmptyApp((app) => {
     "agent-docs",
   );
   lint(app, "bundle.tgz");
-  console.log("From git, the quick start runs and type-checks, and every subpath loads.");
+  console.log("From git, the quick start and the main job run and type-check, and every entry loads.");
 });

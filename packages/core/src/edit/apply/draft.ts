@@ -4,7 +4,7 @@ import { checkTextLimit, type SplitLimits } from "../../markdown/limits.ts";
 import { splitMarkdown } from "../../markdown/split.ts";
 import type { WrittenChange } from "../change.ts";
 import { isList, isRow } from "../nodes/inner-nodes.ts";
-import { type Pairable, pairNodes } from "./pair-nodes.ts";
+import { type Pairable, pairByText } from "./pair-by-text.ts";
 
 /** What one application of changes shares. `nextId` counts up as new nodes are numbered. */
 export interface ApplyContext extends SplitLimits {
@@ -76,7 +76,7 @@ export function innerHolders(blocks: readonly Block[]): IdHolder[] {
 
 /** Gives each new node the id of the old node that it is. Returns the index of that node for each, or -1. */
 export function inheritIds(old: readonly IdHolder[], next: readonly IdHolder[]): Int32Array {
-  const sources = pairNodes(old, next);
+  const sources = pairByText(old, next);
   next.forEach(({ node }, index) => {
     node.id = old[sources[index] as number]?.node.id ?? node.id;
   });

@@ -1,6 +1,6 @@
 import { AgentDocsError } from "../../api/errors.ts";
 import { lineBreak } from "../../markdown/whitespace.ts";
-import { likenessTo } from "../apply/pair-nodes.ts";
+import { likenessTo } from "../apply/pair-by-text.ts";
 import { locateBlock, type NodeLocation, refAt, textAt } from "../nodes/locate.ts";
 import type { BlockReader } from "../types.ts";
 import { locateReplacement, type SourceReplacement } from "./planned-change.ts";

@@ -11,7 +11,7 @@ import {
   numberNewNodes,
   splitDraft,
 } from "../apply/draft.ts";
-import { stretchesBetween } from "../apply/pair-nodes.ts";
+import { stretchesBetween } from "../apply/pair-by-text.ts";
 import { isSameBlock } from "../apply/patch.ts";
 import { publicChange, type StoredChange, sealChange } from "../change.ts";
 import { endingAt, joinSources } from "../reader.ts";

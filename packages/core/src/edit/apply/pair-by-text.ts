@@ -146,7 +146,7 @@ export function stretchesBetween(kept: readonly number[], sources: Int32Array, o
 }
 
 /** For each new node, the index of the old one that it is, or -1: an equal one, else one like it, else the one in its place. */
-export function pairNodes(old: readonly Pairable[], next: readonly Pairable[]): Int32Array {
+export function pairByText(old: readonly Pairable[], next: readonly Pairable[]): Int32Array {
   const texts = (nodes: readonly Pairable[]): string[] => nodes.map((node) => node.text);
   const hunks = align(texts(old), texts(next));
   const pairer = new Pairer(old, next);

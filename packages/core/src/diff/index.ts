@@ -8,4 +8,4 @@ export { align, findCounterparts, type Hunk, longestRise, toOffsets } from "./al
 export { type Extent, type MergeRegion, mergeSequences } from "./merge.ts";
 export { mergeText, type TextConflict, type TextMerge } from "./merge-text.ts";
 export { changesDiff, unifiedDiff } from "./unified.ts";
-export { alignText, sharedEnds, splitLines, splitWords, wordSpans } from "./words.ts";
+export { alignPieces, alignText, sharedEnds, splitLines, splitWords, wordSpans } from "./words.ts";

@@ -39,8 +39,13 @@ export function sharedEnds(one: string, other: string): { head: number; tail: nu
   return { head, tail };
 }
 
-/** Aligns the stretches of two texts that `within` names, piece by piece. */
-function alignPieces(before: string, after: string, within: Hunk, split: (text: string) => string[]): Hunk[] {
+/** Where two texts, or the stretches of them that `within` names, differ in the pieces that `split` cuts them into. */
+export function alignPieces(
+  before: string,
+  after: string,
+  split: (text: string) => string[],
+  within: Hunk = { oldStart: 0, oldEnd: before.length, newStart: 0, newEnd: after.length },
+): Hunk[] {
   const old = split(before.slice(within.oldStart, within.oldEnd));
   const next = split(after.slice(within.newStart, within.newEnd));
   return toOffsets(
@@ -86,14 +91,13 @@ function partAtLineEnd(before: string, after: string, hunk: Hunk): Hunk[] {
 /** Where two texts differ, as offsets: first by lines, and then by words within the lines that differ. */
 export function alignText(before: string, after: string): Hunk[] {
   const hunks: Hunk[] = [];
-  const whole = { oldStart: 0, oldEnd: before.length, newStart: 0, newEnd: after.length };
   let budget = wordBudget;
-  for (const lines of alignPieces(before, after, whole, splitLines)) {
+  for (const lines of alignPieces(before, after, splitLines)) {
     const changed = trimToMargin(before, after, lines);
     const cost = changed.oldEnd - changed.oldStart + changed.newEnd - changed.newStart;
     const byWords = isReplacement(changed) && cost <= budget;
     if (byWords) budget -= cost;
-    const words = byWords ? alignPieces(before, after, changed, splitWords) : [changed];
+    const words = byWords ? alignPieces(before, after, splitWords, changed) : [changed];
     for (const hunk of words.flatMap((each) => partAtLineEnd(before, after, each))) {
       const last = hunks.at(-1);
       const between = last && before.slice(last.oldEnd, hunk.oldStart);

@@ -15,6 +15,9 @@ export interface InnerNode {
   end: number;
 }
 
+/** The types of inner node. Stored chunks depend on their order. */
+export const innerTypes: readonly string[] = ["listItem", "taskItem", "tableRow"];
+
 /** A top-level block with its exact source. */
 export interface Block {
   id: number;

@@ -1,7 +1,7 @@
 import type { Node } from "prosemirror-model";
 import { defaultLimits } from "../api/limits.ts";
 import type { BlockReader } from "../edit/index.ts";
-import type { Block } from "../markdown/block.ts";
+import { type Block, innerTypes } from "../markdown/block.ts";
 import { splitMarkdown, withLineFeeds } from "../markdown/split.ts";
 import { lineBreak, withEndings } from "../markdown/whitespace.ts";
 import type { Codec } from "./codec.ts";
@@ -9,12 +9,10 @@ import { readId } from "./ids.ts";
 import { keepSource } from "./keep-source.ts";
 import { listMarkers } from "./serialize.ts";
 
-const innerTypes = new Set(["listItem", "taskItem", "tableRow"]);
-
 /** A top-level node, and then its items and rows in document order. */
 function listNodes(node: Node, nodes: Node[] = [node]): Node[] {
   for (const child of node.isTextblock ? [] : node.children) {
-    if (innerTypes.has(child.type.name)) nodes.push(child);
+    if (innerTypes.includes(child.type.name)) nodes.push(child);
     listNodes(child, nodes);
   }
   return nodes;

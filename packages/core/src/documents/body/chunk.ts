@@ -1,4 +1,4 @@
-import { type Block, type InnerNode, joinBlocks } from "../../markdown/block.ts";
+import { type Block, type InnerNode, innerTypes, joinBlocks } from "../../markdown/block.ts";
 import type { Row } from "../../storage/tables.ts";
 
 export type ChunkRow = Row<"chunks">;
@@ -33,8 +33,6 @@ export function groupBlocks(blocks: readonly Block[]): (readonly Block[])[] {
   }
   return groups;
 }
-
-const innerTypes = ["listItem", "taskItem", "tableRow"];
 
 /** Each node as its step in id from the one before, its step in offset together with its type, and its length. */
 function packInner(inner: readonly InnerNode[]): number[] {

@@ -1,7 +1,7 @@
 // A model cannot tell a no-break space from a space, and often types a straight quote for a curly one. Text is
 // *folded* by writing all such look-alikes one way.
 
-import { align, alignText, splitWords, toOffsets } from "../../diff/index.ts";
+import { alignPieces, alignText, splitWords } from "../../diff/index.ts";
 import { lastAtOrBefore } from "../nodes/inner-nodes.ts";
 import type { TextChange } from "./planned-change.ts";
 
@@ -71,9 +71,7 @@ export function mayMatchLoosely(find: string, content: string): boolean {
 
 /** The words in which `content` differs from `find`. */
 export function diffWords(find: string, content: string): TextChange[] {
-  const [old, next] = [splitWords(find), splitWords(content)];
-  const sizes = { old: (at: number) => old[at]?.length ?? 0, next: (at: number) => next[at]?.length ?? 0 };
-  return toOffsets(align(old, next), sizes).map(({ oldStart, oldEnd, newStart, newEnd }) => ({
+  return alignPieces(find, content, splitWords).map(({ oldStart, oldEnd, newStart, newEnd }) => ({
     start: oldStart,
     end: oldEnd,
     text: content.slice(newStart, newEnd),

@@ -75,20 +75,24 @@ describe.each(["", "* ", "- [ ] ", "* top\n  * "])("a split of %j while another 
 });
 
 it.each([
-  ["Backspace", "one.\n\ntwo\n", "one.twXo\n"],
-  ["Tab", "* one\n* two\n", "* one\n  * twXo\n"],
-  ["Backspace", "* one\n* two\n", "* one\n\ntwXo\n"],
-])("typing follows the words that another's %s moves in %j", async (key, content, merged) => {
-  for (const isMoveFirst of [true, false]) {
-    const mover = await open(content);
-    const typist = mount(mover.remote, mover.id);
-    await typist.session.flush();
-    mover.press(key, "|two");
-    typist.type("tw|o", "X");
-    for (const { session } of isMoveFirst ? [mover, typist] : [typist, mover]) await session.flush();
-    expect((await mover.save()).replaceAll("-", "*")).toBe(merged);
-  }
-});
+  ["Backspace", "one.\n\ntwo or three more\n", "one.twXo or thrYee more\n"],
+  ["Tab", "* one\n* two or three more\n", "* one\n  * twXo or thrYee more\n"],
+  ["Backspace", "* one\n* two or three more\n", "* one\n\ntwXo or thrYee more\n"],
+])(
+  "typing follows the words that another moves with %s, and changes, in %j",
+  async (key, content, merged) => {
+    for (const isMoveFirst of [true, false]) {
+      const mover = await open(content);
+      const typist = mount(mover.remote, mover.id);
+      await typist.session.flush();
+      mover.press(key, "|two");
+      mover.type("thr|ee", "Y");
+      typist.type("tw|o", "X");
+      for (const { session } of isMoveFirst ? [mover, typist] : [typist, mover]) await session.flush();
+      expect((await mover.save()).replaceAll("-", "*")).toBe(merged);
+    }
+  },
+);
 
 describe("a conflict", () => {
   const list = (room) => `* Book room ${room} today!\n* other!\n`;

@@ -1,9 +1,10 @@
 // Indenting an item, making a paragraph a list or joining it to the one above takes a node away and keeps its words.
 // What someone else has typed in that node belongs where the words are now.
 
-import type { Node } from "prosemirror-model";
+import type { Fragment, Node } from "prosemirror-model";
 import { Transform } from "prosemirror-transform";
-import { applyNodeChanges, diffNodes, isIdChange, type NodeChange } from "./node-changes.ts";
+import { alignText, type Hunk } from "../diff/index.ts";
+import { applyNodeChanges, diffNodes, isIdChange } from "./node-changes.ts";
 import { sayTheSame } from "./pair-nodes.ts";
 
 /** A node of the base that one side no longer has in that shape, and what the other side made of it. */
@@ -12,46 +13,109 @@ export interface Orphan {
   changed: Node;
 }
 
-/** A node's content as text whose offsets are positions. A NUL stands for all that is not text. */
+interface Range {
+  from: number;
+  to: number;
+}
+
+/** A node's content as text whose offsets are positions. A paragraph or the like is a line, and all else a NUL. */
 function flatten({ children }: Node): string {
-  return children.map((child) => child.text ?? (child.isLeaf ? "\0" : `\0${flatten(child)}\0`)).join("");
+  const write = (child: Node): string =>
+    child.isLeaf ? "\0" : `\0${flatten(child)}${child.inlineContent ? "\n" : "\0"}`;
+  return children.map((child) => child.text ?? write(child)).join("");
 }
 
-/** -1 unless it occurs just once. */
-function findSole(text: string, part: string): number {
-  const index = text.indexOf(part);
-  return index >= 0 && text.includes(part, index + 1) ? -1 : index;
+/** The paragraphs and the like that a node is or holds, each with the position at which its text starts. */
+function listTextblocks(node: Node): [textblock: Node, start: number][] {
+  if (node.inlineContent) return [[node, 0]];
+  const found: [Node, number][] = [];
+  node.descendants((child, position) => {
+    if (child.inlineContent) found.push([child, position + 1]);
+    return !child.inlineContent;
+  });
+  return found;
 }
 
-/** Makes the orphans' changes in `side`, for those that changed only text which it still has. `carried` are their old nodes. */
+const occursOnce = (text: string, part: string): boolean =>
+  text.includes(part) && text.indexOf(part) === text.lastIndexOf(part);
+
+/** Where `side` has the words that the base has in this range, if a third of their text is left, in one paragraph. */
+function followRange(side: Node, hunks: readonly Hunk[], { from, to }: Range): Range | undefined {
+  const within = hunks.filter(({ oldStart, oldEnd }) => oldStart < to && oldEnd > from);
+  const lost = within.reduce(
+    (sum, hunk) => sum + Math.min(hunk.oldEnd, to) - Math.max(hunk.oldStart, from),
+    0,
+  );
+  if (lost * 3 > (to - from) * 2) return undefined;
+  /** The new place of a character that no hunk holds. */
+  const follow = (offset: number): number => {
+    const { oldEnd = 0, newEnd = 0 } = hunks.findLast((hunk) => hunk.oldEnd <= offset) ?? {};
+    return offset + newEnd - oldEnd;
+  };
+  // A hunk at an edge may reach into a neighbour, so its words count only as far as their paragraph goes.
+  const head = within.find(({ oldStart }) => oldStart <= from);
+  const tail = within.find(({ oldEnd }) => oldEnd >= to);
+  const $first = side.resolve(follow(head?.oldEnd ?? from));
+  const $last = side.resolve(follow((tail?.oldStart ?? to) - 1) + 1);
+  if (!$first.parent.inlineContent || !$first.sameParent($last)) return undefined;
+  return {
+    from: Math.max(head?.newStart ?? $first.pos, $first.start()),
+    to: Math.min(tail?.newEnd ?? $last.pos, $last.end()),
+  };
+}
+
+/**
+ * Makes the orphans' changes in `side`, for those that changed only text which it still has. `carried` are their old
+ * nodes. `merge` is given a paragraph as it was, as `side` has it, and as it was changed.
+ */
 export function carryTyping(
   base: Node,
   side: Node,
   orphans: readonly Orphan[],
+  merge: (old: Node, moved: Node, changed: Node) => Fragment,
 ): { node: Node; carried: Node[] } {
   if (orphans.length === 0) return { node: side, carried: [] };
   const [baseText, sideText] = [flatten(base), flatten(side)];
-  const relocate = ({ old, changed }: Orphan): NodeChange[] | undefined => {
-    // The attributes of the node itself are not among its changes.
-    if (!sayTheSame(old, changed.copy(old.content))) return undefined;
-    const relocated: NodeChange[] = [];
-    for (const change of diffNodes(old, changed).filter((own) => !isIdChange(own))) {
-      const { parent, parentOffset } = old.resolve(change.from);
-      if (!parent.inlineContent || parent.textContent === "") return undefined;
-      const text = flatten(parent);
-      const start = findSole(sideText, text);
-      if (start < 0 || findSole(baseText, text) < 0) return undefined;
-      if (!side.resolve(start).parent.type.validContent(parent.content)) return undefined;
-      const from = start + parentOffset;
-      relocated.push({ ...change, from, to: from + change.to - change.from });
-    }
-    return relocated;
+  const hunks = alignText(baseText, sideText);
+  const starts = new Map(listTextblocks(base));
+  /** An alignment does not follow words that were cut and pasted, so the very same text is looked for first. */
+  const findWords = (old: Node): Range | undefined => {
+    const [text, start] = [flatten(old), starts.get(old)];
+    if (old.textContent === "" || start === undefined) return undefined;
+    if (!occursOnce(baseText, text) || !occursOnce(sideText, text))
+      return followRange(side, hunks, { from: start, to: start + text.length });
+    const from = sideText.indexOf(text);
+    return { from, to: from + text.length };
   };
-  const found = orphans.map(relocate);
+  const changes: (Range & { content: Fragment })[] = [];
+  const carry = ({ old, changed }: Orphan): boolean => {
+    // The attributes of the node itself are not among its changes.
+    const isOnlyText =
+      sayTheSame(old, changed.copy(old.content)) &&
+      diffNodes(old, changed).every((own) => isIdChange(own) || old.resolve(own.from).parent.inlineContent);
+    if (!isOnlyText) return false;
+    const typedBlocks = listTextblocks(changed);
+    const merges: [Range, Node, Node][] = [];
+    for (const [index, [before]] of listTextblocks(old).entries()) {
+      const [typed = before] = typedBlocks[index] ?? [];
+      if (typed.content.eq(before.content)) continue;
+      const range = findWords(before);
+      if (!range || !side.resolve(range.from).parent.type.validContent(typed.content)) return false;
+      const others = [...changes, ...merges.map(([other]) => other)];
+      if (others.some(({ from, to }) => from < range.to && range.from < to)) return false;
+      merges.push([range, before, typed]);
+    }
+    for (const [range, before, typed] of merges) {
+      const moved = before.copy(side.slice(range.from, range.to).content);
+      changes.push({ ...range, content: merge(before, moved, typed) });
+    }
+    return true;
+  };
+  const carried = orphans.filter(carry).map(({ old }) => old);
   const transform = new Transform(side);
   applyNodeChanges(
     transform,
-    found.flatMap((changes) => changes ?? []).sort((one, other) => one.from - other.from),
+    changes.sort((one, other) => one.from - other.from),
   );
-  return { node: transform.doc, carried: orphans.filter((_, index) => found[index]).map(({ old }) => old) };
+  return { node: transform.doc, carried };
 }

@@ -71,12 +71,21 @@ class Merger {
   /** By the side that no longer has them. */
   readonly orphans: Record<MergeSide, Orphan[]> = { mine: [], theirs: [] };
   readonly #side: MergeSide;
-  readonly #carried: ReadonlySet<Node>;
+  /** Nodes of the base whose changes are already where their words have gone. */
+  #carried: ReadonlySet<Node> = new Set();
 
-  /** `carried` are nodes of the base whose changes are already where their words have gone. */
-  constructor(side: MergeSide, carried: readonly Node[] = []) {
+  constructor(side: MergeSide) {
     this.#side = side;
+  }
+
+  /** The side `into`, with the typing of the orphans that it has the words of. Nothing if there is none. */
+  carry(base: Node, side: Node, into: MergeSide, orphans: readonly Orphan[]): Node | undefined {
+    const { node, carried } = carryTyping(base, side, orphans, (old, moved, changed) => {
+      const [mine, theirs] = into === "mine" ? [moved, changed] : [changed, moved];
+      return (mergeInline(old, [mine], [theirs], () => this.#choose())[0] as Node).content;
+    });
     this.#carried = new Set(carried);
+    return carried.length > 0 ? node : undefined;
   }
 
   /** One node, unless a side has split it. */
@@ -179,9 +188,9 @@ export function mergeNodes(base: Node, mine: Node, theirs: Node, side: MergeSide
   // One way only: typing that is carried into a node would be lost if that node's own were carried out of it.
   const into = first.orphans.mine.length > 0 ? "mine" : "theirs";
   const sides = { mine, theirs };
-  const { node: typed, carried } = carryTyping(base, sides[into], first.orphans[into]);
-  if (carried.length === 0) return { node, conflicts: first.conflicts };
+  const second = new Merger(side);
+  const typed = second.carry(base, sides[into], into, first.orphans[into]);
+  if (!typed) return { node, conflicts: first.conflicts };
   sides[into] = typed;
-  const second = new Merger(side, carried);
   return { node: second.merge(base, [sides.mine], [sides.theirs])[0] ?? node, conflicts: second.conflicts };
 }

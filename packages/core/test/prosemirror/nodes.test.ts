@@ -55,6 +55,32 @@ describe("mergeNodes", () => {
       "- the first one\n\ntwo y",
     ],
     ["A first line.\n\ntwo x", "A first line. two x", "A first line!\n\ntwo y", "A first line! two y"],
+    [
+      "A first line.\n\ntwo words x",
+      "A first line. Two words x",
+      "A first line.\n\ntwo words y",
+      "A first line. Two words y",
+    ],
+    [
+      "the start.\n\nthe end of it",
+      "the start. the end of all",
+      "the start.\n\nan end of it",
+      "the start. an end of all",
+    ],
+    [
+      "- the first\n- buy red apples",
+      "- the first\n- buy red apples now",
+      "- the first\n  - buy green apples",
+      "- the first\n  - buy green apples now",
+    ],
+    [
+      "周一开会。\n\n讨论预算问题",
+      "周一开会。\n\n先讨论预算问题",
+      "周一开会。讨论招聘问题",
+      "周一开会。先讨论招聘问题",
+    ],
+    ["plan the big day", "> plan the great day", "plan the big day now", "> plan the great day now"],
+    ["old words\n\nend", "- something else\n\nend", "old words\n\nend!", "- something else\n\nend!"],
     ["a cat\n\ncat", "a cat", "a cat\n\ncat!", "a cat\n\ncat!"],
     ["plan it", "- plan it", "plan that", "- plan that"],
     ["plan it", "plan that", "> plan it", "> plan that"],
@@ -82,6 +108,16 @@ describe("mergeNodes", () => {
       "> A first line.\n\ntwo typed",
     ].map(parse);
     expect(write(mergeNodes(base, mine, theirs).node)).toContain("typed");
+  });
+
+  it("sees a conflict in words that one side has also indented", () => {
+    const versions = [
+      "- the first one\n- buy red apples",
+      "- the first one\n  - buy green apples",
+      "- the first one\n- buy ripe apples now",
+    ].map(parse);
+    const { node, conflicts } = mergeNodes(...versions, "theirs");
+    expect([write(node), conflicts]).toEqual(["- the first one\n  - buy ripe apples now", 1]);
   });
 
   it("puts only the words in conflict at stake", () => {

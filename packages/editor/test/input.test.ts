@@ -117,6 +117,12 @@ describe("pasted Markdown", () => {
     expect(await save()).toBe("```\nx# [b](c)\n```\n\na\\[b\\](c)\n");
   });
 
+  it("is plain text in code when it comes as a file", async () => {
+    const { paste, save } = await open("```\nx\n```\n");
+    paste({ files: [{ name: "a.md", text: async () => "# A\r\nb" }] }, "x|");
+    await vi.waitFor(async () => expect(await save()).toBe("```\nx# A\nb\n```\n"));
+  });
+
   it("may come from a code editor, or as a file", async () => {
     const { paste, press, save } = await open("");
     paste({

@@ -1,5 +1,5 @@
 import { AgentDocsError } from "@agent-docs/core";
-import { readId, serializeBlock } from "@agent-docs/core/markdown";
+import { readId, serializeBlock, withLineFeeds } from "@agent-docs/core/markdown";
 import { Fragment, type Node, Slice } from "prosemirror-model";
 import { Selection, TextSelection, type Transaction } from "prosemirror-state";
 import type { EditorProps, EditorView } from "prosemirror-view";
@@ -45,11 +45,15 @@ function insertBlocks(tr: Transaction, text: string, { codec, origins }: Stored)
   }
 }
 
+/** A transaction with the cursor at the place of a drop, or with the selection as it is. */
+function selectAt({ state: { tr } }: EditorView, at: number | undefined): Transaction {
+  if (at === undefined) return tr;
+  return tr.setSelection(TextSelection.near(tr.doc.resolve(Math.min(at, tr.doc.content.size))));
+}
+
 /** Says whether it could. The transaction is not marked as a paste, or Tiptap's rules would format the text again. */
 function insertMarkdown(view: EditorView, text: string, stored: Stored | undefined, at?: number): boolean {
-  const { tr } = view.state;
-  if (at !== undefined)
-    tr.setSelection(TextSelection.near(tr.doc.resolve(Math.min(at, tr.doc.content.size))));
+  const tr = selectAt(view, at);
   const isInCells = tr.selection.ranges.length > 1;
   if (!stored || text.trim() === "" || isInCells || tr.selection.$from.parent.type.spec.code) return false;
   tr.deleteSelection();
@@ -76,7 +80,10 @@ function insertFiles(
   const files = [...(data?.files ?? [])].filter(({ name }) => markdownFile.test(name));
   if (files.length === 0) return false;
   void Promise.all(files.map((file) => file.text())).then((texts) => {
-    if (!view.isDestroyed) insertMarkdown(view, texts.join("\n\n"), stored, at);
+    const text = withLineFeeds(texts.join("\n\n"));
+    if (view.isDestroyed || !view.editable || insertMarkdown(view, text, stored, at)) return;
+    // Where no Markdown can go, as in code, the file goes in as plain text.
+    if (text !== "") view.dispatch(selectAt(view, at).insertText(text).scrollIntoView());
   });
   return true;
 }

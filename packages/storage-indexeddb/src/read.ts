@@ -34,11 +34,15 @@ export async function answer(
   return page(source, keys, query);
 }
 
-async function lookUp(source: Source, userId: string, { table, index, keys }: Lookup): Promise<StoredRow[]> {
+async function lookUp(
+  source: Source,
+  userId: string,
+  { table, index, keys, limit }: Lookup,
+): Promise<StoredRow[]> {
   const whole = index === undefined && keys[0]?.length === tables[table].key.length;
   const found: (StoredRecord | StoredRecord[] | undefined)[] = await Promise.all(
     keys.map((key) =>
-      whole ? source.get(storedKey(userId, key)) : source.getAll(startingWith(userId, key)),
+      whole ? source.get(storedKey(userId, key)) : source.getAll(startingWith(userId, key), limit),
     ),
   );
   return found.flat().flatMap((record) => (record ? [record.row] : []));

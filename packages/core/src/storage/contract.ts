@@ -16,6 +16,8 @@ interface Source {
 /** The rows that start with any of `keys`, in any order. The keys are distinct, and of one length above zero. */
 export interface Lookup extends Source {
   keys: readonly Key[];
+  /** This many rows of each key are enough: one or more. A storage may return more. */
+  limit?: number;
 }
 
 /** The rows that start with `prefix`, in order. */

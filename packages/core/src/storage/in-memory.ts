@@ -36,7 +36,7 @@ class MemoryTable {
     const rows = this.#indexes.get(query.index);
     if (!rows) throw new Error(`The table ${query.table} has no index ${query.index}`);
     return "keys" in query
-      ? query.keys.flatMap((key) => [...rows.between(key, key)])
+      ? query.keys.flatMap((prefix) => readRange(rows, { table: query.table, prefix, limit: query.limit }))
       : readRange(rows, query);
   }
 

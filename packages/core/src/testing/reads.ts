@@ -165,6 +165,8 @@ export const readCases: Cases = {
         expected.map((row) => stored[row]),
         JSON.stringify(keys),
       );
+    const some = await column(context, "tag", { table: "tags", keys: [["a"], ["b"], ["c"]], limit: 1 });
+    sameInAnyOrder([...new Set(some)], ["a", "b"], "a limit, which is for each key");
   },
 
   async "where keeps the rows with its values, before paging and counting"(context) {

@@ -34,13 +34,16 @@ function rowReader(query: Query): (rows: DriverRow[]) => StoredRow[] {
 
 function planLookup(userId: string, lookup: Lookup): ReadPlan {
   let taken = 0;
-  const sql = select(lookup, {
-    ...selectDialect,
-    placeholder: () => `k${taken++}`,
-    // A cross join keeps the keys as the outer loop, so each is one probe of the index.
-    source: (table, index) =>
-      `(${selectKeys(lookup.keys[0]?.length ?? 0)}) cross join ${selectDialect.source(table, index)}`,
-  });
+  const sql = select(
+    { ...lookup, limit: undefined },
+    {
+      ...selectDialect,
+      placeholder: () => `k${taken++}`,
+      // A cross join keeps the keys as the outer loop, so each is one probe of the index.
+      source: (table, index) =>
+        `(${selectKeys(lookup.keys[0]?.length ?? 0)}) cross join ${selectDialect.source(table, index)}`,
+    },
+  );
   return {
     statements: packKeys(lookup.keys).map((keys) => ({ sql, values: [keys, userId] })),
     answer: rowReader(lookup),

@@ -24,7 +24,7 @@ interface Plan {
 /** Equal for two queries if they differ only in their values. */
 function queryShape(query: Query): string {
   const source = `${query.table} ${query.index} ${query.columns?.join()}`;
-  if ("keys" in query) return `${source} ${query.keys[0]?.length}`;
+  if ("keys" in query) return `${source} ${query.keys[0]?.length} ${query.limit}`;
   const { prefix, from, to, where, contains, reverse, count } = query;
   const flags = `${from === undefined} ${to === undefined} ${isPaged(query)} ${reverse} ${count}`;
   return `${source} ${prefix.length} ${where && Object.keys(where)} ${contains?.column} ${flags}`;

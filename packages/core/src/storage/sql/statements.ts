@@ -114,7 +114,7 @@ export function select(query: Query, dialect: SelectDialect, orderBy?: string): 
     `select ${dialect.project(resultColumns(query))} from ${dialect.source(table.name, index?.name)}`,
     `where ${conditions.join(" and ")}`,
   ];
-  if ("keys" in query) return clauses.join(" ");
+  if ("keys" in query) return clauses.join(" ") + (query.limit ? ` limit ${Number(query.limit)}` : "");
 
   const free = sortOrder(query).slice(query.prefix.length);
   if (orderBy) clauses.push(`order by ${orderBy}`);

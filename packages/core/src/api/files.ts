@@ -20,7 +20,13 @@ const fileRecord = z.strictObject({
   gone: z.enum(["deleted", "vanished"]).optional(),
 });
 
-export const fileListInput = z.strictObject({ ids: listOf(identifier, mostAtOnce).optional() });
+export const fileListInput = z
+  .strictObject({
+    ids: listOf(identifier, mostAtOnce).optional(),
+    /** Gives the bodies of the live ones too, in the order of `ids`, for as long as they come to 2 MB at most. */
+    content: z.boolean().optional(),
+  })
+  .refine(({ ids, content }) => ids !== undefined || !content, "`content` needs `ids`");
 export const fileChanges = listOf(z.strictObject({ id: identifier, record: fileRecord }), mostAtOnce);
 
 /** What a document and its file in one folder last agreed on. */
@@ -41,6 +47,8 @@ export interface FileEntry {
   record: FileRecord | null;
   /** Only where there is no record. */
   metadata?: Record<string, unknown>;
+  /** The body at `version`, if it was asked for and there was room. */
+  content?: string;
 }
 
 /**

@@ -25,13 +25,13 @@ import {
 import { describeBlock } from "../edit/index.ts";
 import { requireWritable } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
-import { parsePaging } from "../kernel/paging.ts";
+import { parsePaging, toPage } from "../kernel/paging.ts";
 import type { Transaction } from "../kernel/transaction.ts";
 import type { Needs, StoredBody } from "./body/stored-body.ts";
 import { extractPatch } from "./copies.ts";
 import { createDocuments } from "./create.ts";
 import { planLinkEdits, readDocumentLinks } from "./links/index.ts";
-import { listDocuments } from "./list.ts";
+import { listRows } from "./list.ts";
 import { moveDocument } from "./places.ts";
 import { chooseNeeds, findNodes, listHeadings, readPage } from "./reading.ts";
 import { deleteDocuments, liveSubtree, restoreDocument } from "./removal.ts";
@@ -107,9 +107,9 @@ export function createDocumentsApi(
 
     async list(input = {}) {
       const filter = parseInput(listInput, input, "input");
-      return handle.read((snapshot) =>
-        listDocuments(handle, snapshot, filter, parsePaging(handle.limits, filter)),
-      );
+      const paging = parsePaging(handle.limits, filter);
+      const { rows, total } = await handle.read((snapshot) => listRows(handle, snapshot, filter, paging));
+      return toPage(rows.map(toInfo), total, paging);
     },
 
     async findByTitle(query, input = {}) {

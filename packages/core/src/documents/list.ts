@@ -1,144 +1,129 @@
-import type { DocumentInfo, ListInput } from "../api/documents.ts";
-import { documentType, type Page } from "../api/values.ts";
+import type { ListInput } from "../api/documents.ts";
 import { noScope, visibleScopes } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
-import { type Paging, slicePage, toPage } from "../kernel/paging.ts";
+import { type ListPart, readListPage } from "../kernel/lists.ts";
+import type { Paging } from "../kernel/paging.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
-import { countShelf } from "./counts.ts";
-import { findVisible, type InfoRow, infoColumns, infoRows, toInfo } from "./rows.ts";
+import { containsPattern } from "../storage/contains.ts";
+import { type InfoRow, infoColumns, infoRows } from "./rows.ts";
+import { hasTag, type Selection, shelfTally, toShelf } from "./shelves.ts";
 
-type Ranked = Pick<InfoRow, "seq" | "ordinal">;
+const listedColumns = ["id", "seq", "ordinal", "scope", "type", "deleted", "tags", "title"] as const;
 
-/** The documents of one type and scope, live or deleted, in the order of their last change. */
-export interface DocumentShelf {
-  table: "documents";
-  index: "changes";
-  prefix: [scope: string, type: string, deleted: number];
-}
+type Listed = Pick<InfoRow, (typeof listedColumns)[number]>;
+type Ranked = Pick<InfoRow, "id" | "seq" | "ordinal">;
 
-interface Listed {
-  rows: InfoRow[];
-  total: number;
-}
+/** Past this many documents, one scan costs less than a query for each. */
+const mostSingledOut = 200;
 
-export function lastChangedFirst(a: Ranked, b: Ranked): number {
+export function lastChangedFirst(a: Omit<Ranked, "id">, b: Omit<Ranked, "id">): number {
   return b.seq - a.seq || b.ordinal - a.ordinal;
 }
 
-/** The shelves that the handle sees. */
-function chooseShelves(snapshot: Snapshot, { type, deleted = false }: ListInput): DocumentShelf[] {
-  return (type ? [type] : documentType.options).flatMap((name) =>
-    (name === "memory" ? visibleScopes(snapshot) : [noScope]).map(
-      (scope): DocumentShelf => ({
-        table: "documents",
-        index: "changes",
-        prefix: [scope, name, Number(deleted)],
-      }),
-    ),
+function isInSubtree({ subtree }: Selection, row: Pick<Listed, "id" | "type">): boolean {
+  return !subtree || row.type === "memory" || subtree.has(row.id);
+}
+
+/** Those of the documents that are on the shelves and in the subtree. */
+async function lookUp(snapshot: Snapshot, selection: Selection, ids: Iterable<string>): Promise<Listed[]> {
+  const keys = Array.from(ids, (id) => [id]);
+  if (keys.length === 0) return [];
+  const [rows] = await snapshot.read([{ table: "documents", keys, columns: listedColumns }]);
+  const isShelved = (row: Listed): boolean =>
+    selection.shelves.some(
+      ({ prefix: [scope, type, deleted] }) =>
+        row.scope === scope && row.type === type && row.deleted === deleted,
+    );
+  return rows.filter((row) => isShelved(row) && isInSubtree(selection, row));
+}
+
+/** The ids of the documents and memories whose body holds the text. With `among`, others may be left out. */
+async function findInBodies(snapshot: Snapshot, text: string, among?: Ranked[]): Promise<Set<string>> {
+  const chunks = { table: "chunks", contains: { column: "text", text }, columns: ["documentId"] } as const;
+  const found = await snapshot.read(
+    among && among.length <= mostSingledOut
+      ? among.map(({ id }) => ({ ...chunks, prefix: [id], limit: 1 }))
+      : [{ ...chunks, prefix: [] }],
   );
+  return new Set(found.flat().map((chunk) => chunk.documentId));
 }
 
-/** Reads only as far down each shelf as the page goes. */
-async function listAll(
-  handle: Handle,
-  snapshot: Snapshot,
-  shelves: DocumentShelf[],
-  paging: Paging,
-): Promise<Listed> {
-  const skipped = shelves.length === 1 ? paging.offset : 0;
-  const offset = paging.offset - skipped;
-  const window = { reverse: true, offset: skipped, limit: offset + paging.limit };
-  // Whole rows save a round trip, unless most of them are for earlier pages.
-  const columns = offset === 0 ? infoColumns : (["id", "seq", "ordinal"] as const);
-  const [heads, tallies] = await Promise.all([
-    snapshot.read(shelves.map((shelf) => ({ ...shelf, ...window, columns }))),
-    snapshot.read(shelves.map(({ prefix }) => ({ table: "tallies" as const, keys: [prefix] }))),
-  ]);
-  const counting = shelves.map((shelf, index) => {
-    const length = heads[index]?.length ?? 0;
-    const hasEnded = length < window.limit && (length > 0 || skipped === 0);
-    return hasEnded ? skipped + length : countShelf(handle, snapshot, shelf, tallies[index]?.[0]);
-  });
-  const page = slicePage((heads.flat() as InfoRow[]).sort(lastChangedFirst), { ...paging, offset });
-  const [rows, counts] = await Promise.all([
-    offset === 0
-      ? page
-      : infoRows(
-          snapshot,
-          page.map((row) => row.id),
-        ),
-    Promise.all(counting),
-  ]);
-  return { rows, total: counts.reduce((sum, count) => sum + count, 0) };
+/** A keyword has no index. With nothing else to narrow the list, all text is scanned. */
+async function scanForKeyword(snapshot: Snapshot, { shelves }: Selection, text: string): Promise<Ranked[]> {
+  const readShelves = async (column?: string): Promise<Ranked[]> => {
+    const narrowing = {
+      columns: ["id", "seq", "ordinal"],
+      contains: column ? { column, text } : undefined,
+    } as const;
+    return (await snapshot.read(shelves.map((shelf) => ({ ...shelf, ...narrowing })))).flat();
+  };
+  const readByBody = async (): Promise<Ranked[]> => {
+    if (shelves.every(({ prefix }) => prefix[1] === "memory")) return readShelves("text");
+    const ids = await findInBodies(snapshot, text);
+    if (ids.size <= 10 * mostSingledOut) return lookUp(snapshot, { shelves }, ids);
+    return (await readShelves()).filter(({ id }) => ids.has(id));
+  };
+  const found = await Promise.all([readShelves("title"), readByBody()]);
+  return [...new Map(found.flat().map((row) => [row.id, row])).values()];
 }
 
-async function findIdsWithKeyword(
-  snapshot: Snapshot,
-  shelves: DocumentShelf[],
-  text: string,
-): Promise<Set<string>> {
-  const contains = { column: "title", text };
-  const [titled, [chunks]] = await Promise.all([
-    snapshot.read(shelves.map((shelf) => ({ ...shelf, contains, columns: ["id"] as const }))),
-    snapshot.read([
-      { table: "chunks", prefix: [], contains: { column: "text", text }, columns: ["documentId"] },
-    ]),
-  ]);
-  return new Set([...titled.flat().map((row) => row.id), ...chunks.map((chunk) => chunk.documentId)]);
+/** Starts from the tag's documents, or else from the subtree's. */
+async function readSelected(snapshot: Snapshot, selection: Selection): Promise<Ranked[]> {
+  const { keyword, tag, subtree } = selection;
+  const [tagged] = tag
+    ? await snapshot.read([{ table: "tags", prefix: [tag], columns: ["documentId"] }])
+    : [];
+  const ids = tagged?.map((row) => row.documentId) ?? subtree;
+  if (!ids) return scanForKeyword(snapshot, selection, keyword ?? "");
+  const rows = await lookUp(snapshot, selection, ids);
+  if (!keyword) return rows;
+  const [inBodies, pattern] = [await findInBodies(snapshot, keyword, rows), containsPattern(keyword)];
+  return rows.filter((row) => inBodies.has(row.id) || pattern.test(row.title));
 }
 
-/** The ids that the filters, or else the handle's subtree, narrow the list to. Some may not be visible. */
-async function findCandidates(
-  snapshot: Snapshot,
-  shelves: DocumentShelf[],
-  keyword?: string,
-  tag?: string,
-): Promise<string[]> {
-  const withKeyword = keyword ? await findIdsWithKeyword(snapshot, shelves, keyword) : undefined;
-  if (tag) {
-    const [tagged] = await snapshot.read([{ table: "tags", prefix: [tag], columns: ["documentId"] }]);
-    return tagged.map((row) => row.documentId).filter((id) => withKeyword?.has(id) ?? true);
-  }
-  if (withKeyword) return [...withKeyword];
-  const ofMemories = shelves.filter(({ prefix }) => prefix[1] === "memory");
-  const memories = await snapshot.read(ofMemories.map((shelf) => ({ ...shelf, columns: ["id"] as const })));
-  return [...((await snapshot.subtree()) ?? []), ...memories.flat().map((row) => row.id)];
-}
-
-async function listAmong(
-  snapshot: Snapshot,
-  ids: string[],
-  input: ListInput,
-  paging: Paging,
-): Promise<Listed> {
-  if (ids.length === 0) return { rows: [], total: 0 };
-  const { type, deleted = false } = input;
-  const columns = ["id", "seq", "ordinal", "type", "scope", "parentId", "deleted"] as const;
-  const [rows] = await snapshot.read([{ table: "documents", keys: ids.map((id) => [id]), columns }]);
-  const matches = (await findVisible(snapshot, rows)).filter(
-    (row) => row.deleted === Number(deleted) && (!type || row.type === type),
-  );
-  const page = slicePage(matches.sort(lastChangedFirst), paging);
+function toListPart(snapshot: Snapshot, selection: Selection, columns: readonly string[]): ListPart<Ranked> {
+  const { shelves, keyword, tag, subtree } = selection;
+  const ranges = shelves.map((shelf) => ({ ...shelf, columns }));
+  const readAll = (): Promise<Ranked[]> => readSelected(snapshot, selection);
+  if (keyword) return { ranges, filter: { readAll } };
+  const keeps = (row: Listed): boolean => isInSubtree(selection, row) && (!tag || hasTag(row.tags, tag));
   return {
-    rows: await infoRows(
-      snapshot,
-      page.map((row) => row.id),
-    ),
-    total: matches.length,
+    ranges,
+    filter: tag || subtree ? { readAll, keeps } : undefined,
+    tally: shelfTally(snapshot, selection),
   };
 }
 
-export async function listDocuments(
+/** A page of rows, last changed first. */
+export async function listRows(
   handle: Handle,
   snapshot: Snapshot,
   input: ListInput,
   paging: Paging,
-): Promise<Page<DocumentInfo>> {
-  const keyword = input.keyword?.trim();
-  const shelves = chooseShelves(snapshot, input);
-  const isNarrowed = keyword || input.tag || (snapshot.access.under !== null && input.type !== "memory");
-  const { rows, total } = isNarrowed
-    ? await listAmong(snapshot, await findCandidates(snapshot, shelves, keyword, input.tag), input, paging)
-    : await listAll(handle, snapshot, shelves, paging);
-  return toPage(rows.map(toInfo), total, paging);
+): Promise<{ rows: InfoRow[]; total: number }> {
+  const { type, tag } = input;
+  const [keyword, deleted] = [input.keyword?.trim(), Number(input.deleted === true)];
+  const documents = type === "memory" ? [] : [toShelf(noScope, "document", deleted)];
+  const memories =
+    type === "document" ? [] : visibleScopes(snapshot).map((scope) => toShelf(scope, "memory", deleted));
+  const subtree = type === "memory" ? undefined : await snapshot.subtree();
+  const selections: Selection[] =
+    subtree && !tag
+      ? [
+          { shelves: documents, keyword, subtree },
+          { shelves: memories, keyword },
+        ]
+      : [{ shelves: [...documents, ...memories], keyword, tag, subtree }];
+  // Whole rows save a round trip, unless most of those that are read are not for this page.
+  const readsWholeRows = !keyword && !tag && !subtree && (paging.offset === 0 || type === "document");
+  const columns = readsWholeRows ? infoColumns : listedColumns;
+  const parts = selections.map((selection) => toListPart(snapshot, selection, columns));
+  const { rows, total } = await readListPage<Ranked>(
+    handle,
+    snapshot,
+    { parts, newestFirst: lastChangedFirst },
+    paging,
+  );
+  const ids = rows.map((row) => row.id);
+  return { rows: readsWholeRows ? (rows as InfoRow[]) : await infoRows(snapshot, ids), total };
 }

@@ -8,7 +8,7 @@ import { headingOf } from "../markdown/text.ts";
 import type { Needs } from "./body/stored-body.ts";
 import { idsIn } from "./write.ts";
 
-const mostNamedHeadings = 20;
+const mostNamedHeadings = 10;
 const defaultAround = 4000;
 
 /** The index of the heading that the block is, or stands under; -1 above the first. */
@@ -42,16 +42,23 @@ function findHeadingId(reader: BlockReader, query: string): number {
     headings.filter(({ text }) => text.includes(wanted)),
   ].find((matches) => matches.length > 0);
   if (found?.length === 1 && found[0]) return found[0].id;
-  const named = (found ?? headings).slice(0, mostNamedHeadings);
-  const choices = named.map(({ id, path }) => `${id} (${path.join(" > ")})`).join(", ");
-  const refs = named.map(({ id }) => String(id));
-  if (found)
+  if (found) {
+    const named = found.slice(0, mostNamedHeadings);
+    const choices = named.map(({ id, path }) => `${id} (${path.join(" > ")})`).join(", ");
     throw new AgentDocsError(
       "ambiguous_match",
       `Several headings match ${JSON.stringify(query)}. Choose one by its id: ${choices}.`,
-      { refs },
+      { refs: named.map(({ id }) => String(id)) },
     );
-  const advice = headings.length > 0 ? `The first are: ${choices}.` : "The document has none.";
+  }
+  // Chinese has no spaces, so each of its characters counts as a word.
+  const words = wanted.match(/\p{Script=Han}|[^\p{Script=Han}\p{P}\p{S}\s]+/gu) ?? [];
+  const nearest = headings
+    .map((heading) => ({ ...heading, shared: words.filter((word) => heading.text.includes(word)).length }))
+    .sort((a, b) => b.shared - a.shared)
+    .slice(0, mostNamedHeadings)
+    .map(({ id, path }) => `${id} (${path.at(-1)})`);
+  const advice = nearest.length > 0 ? `The nearest are: ${nearest.join(", ")}.` : "The document has none.";
   throw new AgentDocsError("not_found", `No heading matches ${JSON.stringify(query)}. ${advice}`);
 }
 

@@ -2,6 +2,7 @@ import type { DocumentInfo, DocumentWithContent } from "../api/documents.ts";
 import { AgentDocsError } from "../api/errors.ts";
 import type { DocumentEvent } from "../api/events.ts";
 import { type DocumentType, identifier, parseInput } from "../api/values.ts";
+import { groupBy } from "../common/group-by.ts";
 import { seesScope } from "../kernel/access.ts";
 import { toIso } from "../kernel/time.ts";
 import { type Snapshot, Transaction } from "../kernel/transaction.ts";
@@ -167,6 +168,16 @@ export async function openDocument(snapshot: Snapshot, id: string): Promise<Open
     }
   }
   return open(snapshot, await loadDocument(snapshot, id));
+}
+
+/** Each document's chunks in order, from a lookup that gave them in any. */
+export function groupChunks<Chunk extends { documentId: string; position: string }>(
+  chunks: readonly Chunk[],
+): Map<string, Chunk[]> {
+  return groupBy(
+    chunks.toSorted((a, b) => (a.position < b.position ? -1 : 1)),
+    (chunk) => chunk.documentId,
+  );
 }
 
 /** One read of a live document's row and whole text. */

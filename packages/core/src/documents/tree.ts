@@ -1,19 +1,12 @@
 import type { FindInput, TitleMatch, TreeInput, TreeNode } from "../api/documents.ts";
 import type { Page } from "../api/values.ts";
 import { groupBy } from "../common/group-by.ts";
-import { noScope } from "../kernel/access.ts";
 import { type Paging, slicePage, toPage } from "../kernel/paging.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
 import { containsPattern } from "../storage/contains.ts";
-import type { DocumentShelf } from "./list.ts";
 import { byPosition } from "./places.ts";
 import { findVisible, type InfoRow, infoRows, liveDocument } from "./rows.ts";
-
-const liveDocuments: DocumentShelf = {
-  table: "documents",
-  index: "changes",
-  prefix: [noScope, "document", 0],
-};
+import { liveDocuments } from "./shelves.ts";
 
 const treeColumns = ["id", "title", "parentId", "position", "deleted"] as const;
 

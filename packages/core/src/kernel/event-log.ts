@@ -65,7 +65,8 @@ export function toLoggedEvent(
     byAgent: Number(source.agent === true),
     scope,
     documentId,
-    place,
+    inTree: Number(place !== null),
+    parentId: place === documentId ? null : place || null,
     action,
     listedAt: action === null ? null : commit.at,
     mark: chooseMark(event, place),
@@ -84,9 +85,9 @@ export function toStoredEvent({ event, row }: LoggedEvent, seq: number): StoredE
 }
 
 /** Whether a handle that sees only `subtree`, if there is one, may hear of the event. */
-export function isInSubtree(
-  { place, documentId }: Pick<ActivityRow, "place" | "documentId">,
+export function mayHear(
+  { inTree, documentId, parentId }: ActivityRow,
   subtree: ReadonlySet<string> | undefined,
 ): boolean {
-  return !subtree || place === null || subtree.has(place) || subtree.has(documentId ?? "");
+  return !subtree || !inTree || subtree.has(documentId ?? "") || subtree.has(parentId ?? "");
 }

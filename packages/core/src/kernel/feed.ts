@@ -1,6 +1,6 @@
 import type { WorkspaceEvent } from "../api/events.ts";
 import { noScope, seesScope } from "./access.ts";
-import { isInSubtree, type LoggedEvent, parseLoggedEvent, toStoredEvent } from "./event-log.ts";
+import { type LoggedEvent, mayHear, parseLoggedEvent, toStoredEvent } from "./event-log.ts";
 import { type Caller, Snapshot } from "./transaction.ts";
 
 export interface Subscriber {
@@ -143,7 +143,7 @@ export class EventFeed {
     for (const logged of log.events) {
       const { row } = logged;
       const hasLeft = row.mark !== null && seenBefore?.has(row.documentId ?? "");
-      if (row.seq > after && (hasLeft || isInSubtree(row, subtree))) this.#tell(subscriber, logged, row.seq);
+      if (row.seq > after && (hasLeft || mayHear(row, subtree))) this.#tell(subscriber, logged, row.seq);
     }
   }
 

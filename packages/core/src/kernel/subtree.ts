@@ -1,5 +1,5 @@
 import { perInstance } from "./instance.ts";
-import { markedAfter, treeMarks } from "./marks.ts";
+import { markedAfter } from "./marks.ts";
 import type { Snapshot } from "./transaction.ts";
 
 interface KnownSubtree {
@@ -9,11 +9,24 @@ interface KnownSubtree {
 }
 
 const mostKnown = 200;
+const mostArrivals = 1000;
 const knownSubtrees = perInstance(() => new Map<string, KnownSubtree>());
 
-async function hasTreeChanged(snapshot: Snapshot, seq: number): Promise<boolean> {
-  const marked = await snapshot.read(treeMarks.map((mark) => markedAfter(mark, seq)));
-  return marked.some((rows) => rows.length > 0);
+/** Adds the documents that have been created since. Gives undefined if the tree has changed in another way. */
+async function catchUp(snapshot: Snapshot, known: KnownSubtree): Promise<KnownSubtree | undefined> {
+  const columns = ["seq", "documentId", "parentId"] as const;
+  const [arrivals, moves, erasures] = await snapshot.read([
+    { ...markedAfter("arrival", known.seq), limit: mostArrivals + 1, columns },
+    markedAfter("move", known.seq),
+    markedAfter("erasure", known.seq),
+  ]);
+  if (arrivals.length > mostArrivals || moves.length > 0 || erasures.length > 0) return undefined;
+  const added = new Set<string>();
+  for (const { documentId, parentId } of arrivals)
+    if (documentId && parentId && (known.ids.has(parentId) || added.has(parentId))) added.add(documentId);
+  // Others may still be using the old set.
+  const ids = added.size === 0 ? known.ids : new Set([...known.ids, ...added]);
+  return { ids, seq: arrivals.at(-1)?.seq ?? known.seq };
 }
 
 /** One round trip for each level. */
@@ -32,14 +45,13 @@ async function walkDown(snapshot: Snapshot, root: string): Promise<KnownSubtree>
   return { ids, seq: seq ?? 0 };
 }
 
-/** The ids of `root` and all under it, deleted or not. While the tree keeps its shape, this costs one small read. */
+/** The ids of `root` and all under it, deleted or not. Until something moves, this costs one small read. */
 export async function readSubtreeIds(snapshot: Snapshot, root: string): Promise<ReadonlySet<string>> {
   const known = knownSubtrees(snapshot.instance);
   const key = JSON.stringify([snapshot.userId, root]);
   const kept = known.get(key);
-  if (kept && !(await hasTreeChanged(snapshot, kept.seq))) return kept.ids;
-  const walked = await walkDown(snapshot, root);
-  if (known.size >= mostKnown) known.clear();
-  known.set(key, walked);
-  return walked.ids;
+  const current = (kept && (await catchUp(snapshot, kept))) ?? (await walkDown(snapshot, root));
+  if (!kept && known.size >= mostKnown) known.clear();
+  known.set(key, current);
+  return current.ids;
 }

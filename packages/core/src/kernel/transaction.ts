@@ -59,6 +59,8 @@ export function storageFailure(cause: unknown): never {
 export class Snapshot {
   /** The user's sequence number at the last read. */
   seq: number | undefined;
+  /** Whether a commit came between its reads. */
+  hasSeenChange = false;
   readonly now: number = Date.now();
   readonly instance: Instance;
   readonly userId: string;
@@ -92,6 +94,7 @@ export class Snapshot {
     const queries = this.#gathering?.queries ?? [];
     this.#gathering = undefined;
     const result = await this.storage.read(this.userId, queries).catch(storageFailure);
+    this.hasSeenChange ||= result.seq !== (this.seq ?? result.seq);
     this.seq = result.seq;
     this.firstSeq = Math.min(this.firstSeq ?? result.seq, result.seq);
     return result;
@@ -157,11 +160,6 @@ export class Transaction extends Snapshot {
 
   override restsOnWorkspace(): void {
     this.#restsOnAll = true;
-  }
-
-  /** Whether another's commit came between its reads. */
-  get hasSeenChange(): boolean {
-    return this.seq !== this.firstSeq;
   }
 
   /** Like `restsOn`, for what comes from a cache: it is also checked if the work fails or writes nothing. */

@@ -4,7 +4,7 @@ import { AgentDocsError } from "../api/errors.ts";
 import { storedTime } from "../api/transfer.ts";
 import { documentType, identifier, tags, versionNumber } from "../api/values.ts";
 import { isUnlimited, noScope, seesScope } from "../kernel/access.ts";
-import { type ActivityRow, isInSubtree } from "../kernel/event-log.ts";
+import { type ActivityRow, mayHear } from "../kernel/event-log.ts";
 import { toActivityEntry } from "./activity.ts";
 import type { ExportSection } from "./transfer/sections.ts";
 
@@ -36,7 +36,7 @@ export const activityTransfer: ExportSection<ExportedEntry> = {
       row.action !== null &&
       row.action !== "imported" &&
       (scopes === "all" || scopes.includes(row.scope)) &&
-      isInSubtree(row, subtree);
+      mayHear(row, subtree);
     for (let from: number | undefined, offset = 0; ; ) {
       const [rows] = await snapshot.read([
         { table: "activity", prefix: [], from, offset, limit: rowsPerRead },
@@ -52,7 +52,7 @@ export const activityTransfer: ExportSection<ExportedEntry> = {
     }
   },
 
-  async write(handle, transaction, entries, documents) {
+  async write(handle, transaction, entries) {
     if (!isUnlimited(handle) && entries.some(({ scope = noScope }) => !seesScope(handle, scope)))
       throw new AgentDocsError(
         "forbidden",
@@ -60,11 +60,7 @@ export const activityTransfer: ExportSection<ExportedEntry> = {
       );
     // Below every commit's number, so that no subscriber hears of them as news.
     const seq = -2 - (transaction.seq ?? 0);
-    // A handle that is limited to a subtree writes no record of what is outside it.
-    const kept = entries.filter(
-      ({ documentId }) => handle.access.under === null || documents.has(documentId ?? ""),
-    );
-    const rows = kept.map(
+    const rows = entries.map(
       ({ at, actor, byAgent, action, documentId, scope = noScope, ...details }, ordinal) => ({
         seq,
         ordinal,
@@ -75,7 +71,8 @@ export const activityTransfer: ExportSection<ExportedEntry> = {
         action,
         documentId,
         scope,
-        place: scope !== noScope || details.documentType === "memory" ? null : (documentId ?? ""),
+        inTree: Number(scope === noScope && details.documentType !== "memory"),
+        parentId: null,
         mark: null,
         event: JSON.stringify(details),
       }),

@@ -6,17 +6,17 @@ import {
   activityInput,
 } from "../api/activity.ts";
 import { parseInput } from "../api/values.ts";
-import { visibleScopes } from "../kernel/access.ts";
-import { type ActivityRow, isInSubtree } from "../kernel/event-log.ts";
+import { noScope, visibleScopes } from "../kernel/access.ts";
+import { type ActivityRow, mayHear } from "../kernel/event-log.ts";
 import type { Handle } from "../kernel/handle.ts";
-import { type Paging, parsePaging, slicePage, toPage } from "../kernel/paging.ts";
+import { type ListPart, readListPage } from "../kernel/lists.ts";
+import { parsePaging, toPage } from "../kernel/paging.ts";
+import type { Tally } from "../kernel/tally.ts";
 import { fromIso, toIso } from "../kernel/time.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
 import type { Range } from "../storage/contract.ts";
 
-type Ordered = Pick<ActivityRow, "at" | "seq" | "ordinal">;
-
-function newestFirst(a: Ordered, b: Ordered): number {
+function newestFirst(a: ActivityRow, b: ActivityRow): number {
   return b.at - a.at || b.seq - a.seq || b.ordinal - a.ordinal;
 }
 
@@ -36,40 +36,57 @@ export function toActivityEntry(row: ActivityRow): ActivityEntry {
   };
 }
 
-/** One range for each scope that the handle sees. */
-function matchingRanges(
-  snapshot: Snapshot,
-  { actor, documentId, since }: ActivityInput,
-): (Range & { table: "activity" })[] {
-  const byActor: Record<string, string> = actor === undefined ? {} : { actor };
-  return visibleScopes(snapshot).map((scope) => ({
-    table: "activity",
-    from: fromIso(since) ?? undefined,
-    ...(documentId === undefined
-      ? { index: "time", prefix: [scope], where: byActor }
-      : { index: "document", prefix: [documentId], where: { ...byActor, scope } }),
-  }));
+/** The events of the subtree's documents, and of those that were created, proposed or purged right under one. */
+async function readOfSubtree(snapshot: Snapshot, subtree: ReadonlySet<string>): Promise<ActivityRow[]> {
+  const keys = Array.from(subtree, (id) => [id]);
+  const [own, ofChildren] = await snapshot.read([
+    { table: "activity", index: "document", keys },
+    { table: "activity", index: "parent", keys },
+  ]);
+  return own.concat(ofChildren.filter((row) => !subtree.has(row.documentId ?? "")));
 }
 
-async function readPage(
-  snapshot: Snapshot,
-  input: ActivityInput,
-  paging: Paging,
-): Promise<{ rows: ActivityRow[]; total: number }> {
-  const ranges = matchingRanges(snapshot, input);
-  const subtree = await snapshot.subtree();
-  if (subtree) {
-    const all = (await snapshot.read(ranges)).flat().filter((row) => isInSubtree(row, subtree));
-    return { rows: slicePage(all.sort(newestFirst), paging), total: all.length };
-  }
-  const [heads, counts] = await Promise.all([
-    snapshot.read(ranges.map((range) => ({ ...range, reverse: true, limit: paging.offset + paging.limit }))),
-    snapshot.read(ranges.map((range) => ({ ...range, count: true as const }))),
-  ]);
-  return {
-    rows: slicePage(heads.flat().sort(newestFirst), paging),
-    total: counts.reduce((sum, [{ count }]) => sum + count, 0),
+/** The events of the tree, which a subtree narrows, and the others of each scope that the handle sees. */
+async function chooseParts(snapshot: Snapshot, input: ActivityInput): Promise<ListPart<ActivityRow>[]> {
+  const { actor, documentId } = input;
+  const since = fromIso(input.since) ?? undefined;
+  const toPart = (scopes: string[], inTree: number, subtree?: ReadonlySet<string>): ListPart<ActivityRow> => {
+    const byActor: Range["where"] = actor === undefined ? undefined : { actor };
+    const ranges = scopes.map(
+      (scope): Range => ({
+        table: "activity",
+        from: since,
+        ...(documentId === undefined
+          ? { index: "time", prefix: [scope, inTree], where: byActor }
+          : { index: "document", prefix: [documentId], where: { ...byActor, scope, inTree } }),
+      }),
+    );
+    const keeps = (row: ActivityRow): boolean =>
+      row.listedAt !== null &&
+      row.listedAt >= (since ?? row.listedAt) &&
+      row.actor === (actor ?? row.actor) &&
+      row.documentId === (documentId ?? row.documentId) &&
+      row.inTree === inTree &&
+      scopes.includes(row.scope) &&
+      mayHear(row, subtree);
+    const tally: Tally = {
+      name: ["activity", scopes, inTree, actor, subtree && snapshot.access.under],
+      measureChange: (events) =>
+        subtree && events.some(({ mark }) => mark === "move") ? undefined : events.filter(keeps).length,
+    };
+    return {
+      ranges,
+      filter: subtree && {
+        keeps,
+        readAll: async () => (await readOfSubtree(snapshot, subtree)).filter(keeps),
+      },
+      tally: since === undefined && documentId === undefined ? tally : undefined,
+    };
   };
+  const subtree = await snapshot.subtree();
+  // All the events of a document that is inside may be heard.
+  const narrowing = documentId !== undefined && subtree?.has(documentId) ? undefined : subtree;
+  return [toPart([noScope], 1, narrowing), toPart(visibleScopes(snapshot), 0)];
 }
 
 export function createActivity(handle: Handle): Activity {
@@ -77,7 +94,9 @@ export function createActivity(handle: Handle): Activity {
     async list(input = {}) {
       const filter = parseInput(activityInput, input, "input");
       const paging = parsePaging(handle.limits, filter);
-      const { rows, total } = await handle.read((snapshot) => readPage(snapshot, filter, paging));
+      const { rows, total } = await handle.read(async (snapshot) =>
+        readListPage(handle, snapshot, { parts: await chooseParts(snapshot, filter), newestFirst }, paging),
+      );
       return toPage(rows.map(toActivityEntry), total, paging);
     },
   };

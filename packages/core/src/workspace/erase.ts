@@ -11,6 +11,7 @@ import { releaseTokens } from "./shares.ts";
 
 async function eraseEverywhere(transaction: Transaction, rows: readonly InfoRow[]): Promise<void> {
   transaction.kind = "erasure";
+  transaction.delete("tallies", [[]]);
   if (rows.length === 0) return;
   await purgeProposals(transaction, rows);
   await forgetMemories(transaction, rows);
@@ -51,7 +52,6 @@ export async function eraseScope(handle: Handle, scope: string): Promise<void> {
     await eraseProposals(transaction, scope);
     eraseMemoryScope(transaction, scope);
     removeScopeFromIndex(transaction, scope);
-    transaction.delete("tallies", [[scope]]);
     // The record of the erasure names none of what it erased.
     transaction.events.length = 0;
     transaction.delete(

@@ -50,3 +50,13 @@ it("erases a record with its document", async () => {
   await workspace.documents.purge("plan");
   expect((await storage.read("ann", [{ table: "files", prefix: [] }])).results).toEqual([[]]);
 });
+
+it("gives the bodies of live documents, in the order asked for, until they come to 2 MB", async () => {
+  const { documents, files } = (await setup()).workspace;
+  const long = `${"word ".repeat(2000)}\n\n`.repeat(110);
+  await documents.createAll(["a", "b", "gone"].map((id) => ({ id, title: id, content: long })));
+  await documents.delete("gone");
+  const entries = await files.list("vault", { ids: ["gone", "top", "b", "a"], content: true });
+  expect(Object.fromEntries(entries.map(({ id, content }) => [id, content]))).toEqual({ top: "", b: long });
+  await expect(files.list("vault", { content: true })).rejects.toMatchObject({ code: "invalid_input" });
+});

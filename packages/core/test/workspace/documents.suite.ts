@@ -148,6 +148,7 @@ export function documentTests(open: Open) {
         /Setup > Linux.*Use > Linux/,
       );
       await failsWith(documents.read(id, { heading: "Mac" }), "not_found", /Setup/);
+      await failsWith(documents.read(id, { heading: "how to use it" }), "not_found", /are: \d+ \(Use\)/);
       expect(await read({ around: nodes[3].ref, maxLength: 19 })).toEqual(["one", "## Linux", "- two"]);
       expect((await documents.outline(id)).map(({ length }) => length)).toEqual([31, 17, 23, 16]);
     });

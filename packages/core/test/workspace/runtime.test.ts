@@ -140,20 +140,3 @@ it("never answers from a document that another instance has changed since", asyn
   await mine.delete("d");
   await failsWith(set(mine, "again"), "not_found");
 });
-
-it("keeps the count of a long list right without counting it again", async () => {
-  const storage = inMemoryStorage();
-  const { documents, memory } = createAgentDocs({ storage }).workspace("u");
-  const total = async () => (await documents.list({ type: "document" })).total;
-  const made = await documents.createAll(Array.from({ length: 1000 }, () => ({ title: "T" })));
-  expect(await total()).toBe(1000);
-  await documents.create({ title: "T" });
-  await memory.remember({ content: "Not a document" });
-  for (const { id } of made.slice(0, 3)) await documents.delete(id);
-  await documents.restore(made[0].id);
-  const read = vi.spyOn(storage, "read");
-  expect(await total()).toBe(999);
-  expect(read.mock.calls.flatMap(([, queries]) => queries).filter((query) => "count" in query)).toEqual([]);
-  await documents.purge(made[0].id);
-  expect(await total()).toBe(998);
-});

@@ -1,5 +1,6 @@
 // How a link's target leads to a document. A document with the path `A/B` stands for the file `A/B.md`, and its
 // children for the files in `A/B/`. Everything here is pure.
+import { encodeStep, fileStem, followSteps, noteExtension, relativeSteps } from "../../common/link-paths.ts";
 import type { InfoRow } from "../rows.ts";
 
 /** What links know a document by. */
@@ -22,7 +23,6 @@ export interface LinkTarget {
   text: string;
 }
 
-const noteExtension = /\.(?:md|mdx|markdown|mdown|mkd|html)$/i;
 /** The files that a link to a folder opens. */
 const indexNames = ["index", "readme"];
 
@@ -49,22 +49,17 @@ function foldName(name: string): string {
   return name.normalize().trim().toLowerCase();
 }
 
-/** The note's own step of a path. */
-function stem({ fileName, title }: LinkedNote): string {
-  return fileName?.replace(noteExtension, "") ?? title;
-}
-
 /** Each name that the note answers to, folded, the strongest first. */
 export function listNames(note: LinkedNote): string[] {
   // A target is read without its extension, so a title such as "README.md" answers without it too.
-  const names = [stem(note), note.title, ...note.aliases, note.title.replace(noteExtension, "")];
+  const names = [fileStem(note), note.title, ...note.aliases, note.title.replace(noteExtension, "")];
   return [...new Set(names.map(foldName))];
 }
 
 function buildPath(notes: LinkedNotes, id: string): string[] {
   const path: string[] = [];
   for (let note = notes.get(id); note && path.length <= notes.size; note = notes.get(note.parentId))
-    path.unshift(stem(note));
+    path.unshift(fileStem(note));
   return path;
 }
 
@@ -87,16 +82,6 @@ export function listTargetNames(target: LinkTarget): string[] {
   if (steps.at(-1) === "" && !target.isWikilink) return [last, ...indexNames];
   // A title may hold a slash.
   return [...new Set([last, steps.join("/")])];
-}
-
-function followSteps(folder: readonly string[], steps: readonly string[]): string[] {
-  const path = steps[0] === "" ? [] : [...folder];
-  for (const step of steps) {
-    // A step above the top stays in the path, which then leads to nothing.
-    if (step === ".." && path.length > 0 && path.at(-1) !== "..") path.pop();
-    else if (step !== "." && step !== "") path.push(step);
-  }
-  return path;
 }
 
 /** Resolves the links of any of `notes` among them. */
@@ -161,10 +146,7 @@ export class Resolver {
   /** A target that leads from the source to the note, in the style of the `old` one. Undefined if none can. */
   retarget(sourceId: string, old: LinkTarget, note: LinkedNote): string | undefined {
     const path = buildPath(this.#notes, note.id);
-    const folder = buildPath(this.#notes, sourceId).slice(0, -1);
-    const apart = folder.findIndex((step, index) => index >= path.length - 1 || step !== path[index]);
-    const shared = apart < 0 ? folder.length : apart;
-    const relative = [...folder.slice(shared).map(() => ".."), ...path.slice(shared)];
+    const relative = relativeSteps(buildPath(this.#notes, sourceId).slice(0, -1), path);
     const dotted = relative[0] === ".." ? relative : [".", ...relative];
     const rooted = ["", ...path];
     const start = /^\.\.?\/|^\//.exec(old.text)?.[0];
@@ -189,11 +171,4 @@ export class Resolver {
   #foldedPath(id: string): string[] {
     return buildPath(this.#notes, id).map(foldName);
   }
-}
-
-/** Escapes only what would end or change a Markdown address, so that other letters stay readable. */
-function encodeStep(step: string): string {
-  return step.replace(/[\s%#?()<>|\\"&:]/gu, (character) =>
-    /[()]/.test(character) ? `%${character.charCodeAt(0).toString(16)}` : encodeURIComponent(character),
-  );
 }

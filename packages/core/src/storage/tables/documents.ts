@@ -63,13 +63,6 @@ export const documentTables = {
     indexes: {},
     clustered: true,
   },
-  /** How many documents a large shelf held at `seq`. */
-  tallies: {
-    columns: { scope: "text", type: "text", deleted: "integer", count: "integer", seq: "integer" },
-    key: ["scope", "type", "deleted"],
-    indexes: {},
-    derived: true,
-  },
   /** The link index. `name` is a hash of a name that the document answers to, or links to. */
   linkNames: {
     columns: { name: "text", relation: "text", documentId: "text" },

@@ -23,8 +23,10 @@ export const workspaceTables = {
       byAgent: "integer",
       scope: "text",
       documentId: "text?",
-      /** The document whose place in the tree says who may hear of it. Null if the tree has no say. */
-      place: "text?",
+      /** 1 if the tree says who may hear of it: a handle whose subtree has the document, or else the parent. */
+      inTree: "integer",
+      /** Only for a document that is new, proposed or purged, and not at the root. */
+      parentId: "text?",
       /** What `activity.list` calls it, and `at` again. Both are null if it is not listed. */
       action: "text?",
       listedAt: "integer?",
@@ -33,8 +35,20 @@ export const workspaceTables = {
       event: "text",
     },
     key: ["seq", "ordinal"],
-    indexes: { time: ["scope", "listedAt"], document: ["documentId", "listedAt"], mark: ["mark", "seq"] },
+    indexes: {
+      time: ["scope", "inTree", "listedAt"],
+      document: ["documentId", "listedAt"],
+      parent: ["parentId", "listedAt"],
+      mark: ["mark", "seq"],
+    },
     stamped: ["seq"],
     clustered: true,
+  },
+  /** How long a long list was at `seq`. `name` is a hash of what it lists. */
+  tallies: {
+    columns: { name: "text", count: "integer", seq: "integer" },
+    key: ["name"],
+    indexes: {},
+    derived: true,
   },
 } as const satisfies Record<string, Table>;

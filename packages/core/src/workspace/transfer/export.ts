@@ -11,7 +11,7 @@ import { pace } from "../../common/pace.ts";
 import { type ChunkRow, decodeChunk } from "../../documents/body/chunk.ts";
 import { listNodeIds, parseLayout } from "../../documents/body/layout.ts";
 import { toVersionInfo, type Undo, type VersionRow } from "../../documents/history/log.ts";
-import { type DocumentRow, toInfo } from "../../documents/rows.ts";
+import { type DocumentRow, groupChunks, toInfo } from "../../documents/rows.ts";
 import { isUnlimited, visibleScopes } from "../../kernel/access.ts";
 import type { Handle } from "../../kernel/handle.ts";
 import { toIso } from "../../kernel/time.ts";
@@ -35,7 +35,6 @@ function exportDocument(
 ): ExportedDocument {
   const { id, type, title, tags, metadata, sessionId, createdAt, updatedAt, version } = toInfo(row);
   const source = { sessionId: row.sourceSession, messageId: row.sourceMessage, quote: row.sourceQuote };
-  const inOrder = chunks.sort((a, b) => (a.position < b.position ? -1 : 1));
   return {
     ...{ id, type, title, tags, metadata, sessionId, createdAt, updatedAt, version },
     ...(row.scope && { scope: row.scope }),
@@ -49,8 +48,8 @@ function exportDocument(
     category: row.category,
     pinned: row.pinned === 1,
     expiresAt: toIso(row.expiresAt),
-    content: inOrder.map((chunk) => chunk.text).join(""),
-    nodeIds: inOrder.flatMap((chunk) => listNodeIds(decodeChunk(chunk))),
+    content: chunks.map((chunk) => chunk.text).join(""),
+    nodeIds: chunks.flatMap((chunk) => listNodeIds(decodeChunk(chunk))),
     nextId: parseLayout(row.layout).nextId,
     history: versions.sort((a, b) => a.version - b.version).map(exportVersion),
   };
@@ -98,7 +97,7 @@ async function* readDocuments(
       snapshot.read(short.length > 0 ? [{ table: "versions", keys: short } as const, ...long] : long),
     ]);
     const rowsById = new Map(rows.map((row) => [row.id, row]));
-    const chunksById = groupBy(chunks, (chunk) => chunk.documentId);
+    const chunksById = groupChunks(chunks);
     const versionsById = groupBy(versions.flat(), (version) => version.documentId);
     for (const entry of batch) {
       await pace();

@@ -1,0 +1,92 @@
+import type { DocumentEvent } from "../api/events.ts";
+import { noScope } from "../kernel/access.ts";
+import type { ActivityRow } from "../kernel/event-log.ts";
+import type { Tally } from "../kernel/tally.ts";
+import type { Snapshot } from "../kernel/transaction.ts";
+import type { Undo } from "./history/log.ts";
+
+/** The documents of one scope and type, live or deleted, in the order of their last change. */
+export interface Shelf {
+  table: "documents";
+  index: "changes";
+  prefix: [scope: string, type: string, deleted: number];
+}
+
+export function toShelf(...prefix: Shelf["prefix"]): Shelf {
+  return { table: "documents", index: "changes", prefix };
+}
+
+export const liveDocuments: Shelf = toShelf(noScope, "document", 0);
+
+/** Some shelves, and what narrows them. A subtree does not narrow memories. */
+export interface Selection {
+  shelves: Shelf[];
+  keyword?: string;
+  tag?: string;
+  subtree?: ReadonlySet<string>;
+}
+
+export function hasTag(storedTags: string, tag: string): boolean {
+  return (JSON.parse(storedTags) as string[]).includes(tag);
+}
+
+/** What each event adds to the live shelf, and to the deleted one. */
+const steps: Partial<Record<string, readonly [number, number]>> = {
+  "document.created": [1, 0],
+  "document.deleted": [-1, 1],
+  "document.restored": [1, -1],
+};
+
+async function measureChange(
+  snapshot: Snapshot,
+  rows: readonly ActivityRow[],
+  { shelves, tag, subtree }: Selection,
+): Promise<number | undefined> {
+  if (subtree && rows.some(({ action }) => action === "moved" || action === "restored")) return undefined;
+  const events = rows.flatMap((row) => {
+    const event = JSON.parse(row.event) as DocumentEvent;
+    const shelf = shelves.find(({ prefix }) => prefix[0] === row.scope && prefix[1] === event.documentType);
+    if (!shelf || (row.inTree && subtree && !subtree.has(event.documentId))) return [];
+    const step = steps[event.type]?.[shelf.prefix[2]] ?? 0;
+    const isRetag = tag !== undefined && event.changed?.includes("tags") === true;
+    return step !== 0 || isRetag ? { ...event, step, isRetag, isLiveShelf: shelf.prefix[2] === 0 } : [];
+  });
+  if (tag === undefined || events.length === 0) return events.reduce((sum, { step }) => sum + step, 0);
+
+  // An event holds no text, so the tags come from the documents, and are taken back through history.
+  const [documents, versions] = await snapshot.read([
+    {
+      table: "documents",
+      keys: Array.from(new Set(events.map((event) => event.documentId)), (id) => [id]),
+      columns: ["id", "tags"],
+    },
+    {
+      table: "versions",
+      keys: events.filter((event) => event.isRetag).map((e) => [e.documentId, e.version]),
+    },
+  ]);
+  const tagged = new Map(documents.map(({ id, tags }) => [id, Number(hasTag(tags, tag))]));
+  const undos = new Map(versions.map(({ documentId, version, undo }) => [`${version} ${documentId}`, undo]));
+  let change = 0;
+  for (const { documentId, version, step, isRetag, isLiveShelf } of events.reverse()) {
+    const after = tagged.get(documentId) ?? 0;
+    change += step * after;
+    if (!isRetag) continue;
+    const { tags } = JSON.parse(undos.get(`${version} ${documentId}`) ?? "{}") as Undo;
+    // That history has been pruned.
+    if (tags === undefined) return undefined;
+    const before = Number(hasTag(tags, tag));
+    tagged.set(documentId, before);
+    if (isLiveShelf) change += after - before;
+  }
+  return change;
+}
+
+/** The tally of a selection that has no keyword. */
+export function shelfTally(snapshot: Snapshot, selection: Selection): Tally {
+  const { shelves, tag, subtree } = selection;
+  return {
+    name: [shelves.map(({ prefix }) => prefix), tag, subtree && snapshot.access.under],
+    measureChange: (events) => measureChange(snapshot, events, selection),
+  };
+}

@@ -1,0 +1,73 @@
+// A storage counts a list by visiting each row. So a long list's length is kept, as a tally, and brought up to date
+// from the events since. A write does no work for it.
+import { digestText } from "../common/hash.ts";
+import type { ActivityRow } from "./event-log.ts";
+import type { Handle } from "./handle.ts";
+import { perInstance } from "./instance.ts";
+import { markedAfter } from "./marks.ts";
+import type { Snapshot } from "./transaction.ts";
+
+export interface Tally {
+  /** JSON that tells this list from all the user's others. Only its hash is stored. */
+  name: unknown;
+  /** How much the events, oldest first, changed the list's length; undefined if they do not say. None is an erasure. */
+  measureChange(events: ActivityRow[]): Promise<number | undefined> | number | undefined;
+}
+
+const shortestTallied = 1000;
+const longestReplay = 1000;
+const replayBeforeSaving = 30;
+
+/** The lists that were too short for a tally when last counted. Not looking for one saves a round trip. */
+const shortLists = perInstance(() => new Set<string>());
+const mostShortLists = 10_000;
+
+/** In the background. A storage that cannot write only goes on counting. */
+function saveTally(handle: Handle, snapshot: Snapshot, name: string, count: number): void {
+  // A count that comes from reads of two moments may be true of neither.
+  if (snapshot.hasSeenChange) return;
+  const seq = snapshot.seq ?? 0;
+  handle
+    .write(
+      async (transaction) => {
+        const [[erasure]] = await transaction.read([markedAfter("erasure", seq)]);
+        transaction.kind = "derived";
+        if (!erasure) transaction.put("tallies", [{ name, count, seq }]);
+      },
+      { queue: "tallies" },
+    )
+    .catch(() => {});
+}
+
+/** The length of a list: from its tally if that can be had, or else by `recount`. */
+export async function countWithTally(
+  handle: Handle,
+  snapshot: Snapshot,
+  tally: Tally,
+  recount: () => Promise<number>,
+): Promise<number> {
+  const name = digestText(JSON.stringify(tally.name));
+  const short = shortLists(handle.instance);
+  const key = `${name} ${handle.userId}`;
+  const [[kept]] = short.has(key) ? [[]] : await snapshot.read([{ table: "tallies", keys: [[name]] }]);
+  if (kept) {
+    if (kept.seq === snapshot.seq) return kept.count;
+    const [events] = await snapshot.read([
+      { table: "activity", prefix: [], from: kept.seq + 1, limit: longestReplay + 1 },
+    ]);
+    const canReplay = events.length <= longestReplay && events.every(({ mark }) => mark !== "erasure");
+    const change = canReplay ? await tally.measureChange(events) : undefined;
+    if (change !== undefined) {
+      if (events.length >= replayBeforeSaving) saveTally(handle, snapshot, name, kept.count + change);
+      return kept.count + change;
+    }
+  }
+  const count = await recount();
+  if (short.size >= mostShortLists) short.clear();
+  if (count < shortestTallied) short.add(key);
+  else {
+    short.delete(key);
+    saveTally(handle, snapshot, name, count);
+  }
+  return count;
+}

@@ -1,0 +1,100 @@
+import { createAgentDocs, inMemoryStorage } from "@agent-docs/core";
+import { afterAll, beforeAll, expect, it } from "vitest";
+
+const storage = inMemoryStorage();
+let rowsRead = 0;
+const docs = createAgentDocs({
+  storage: {
+    ...storage,
+    async read(userId, queries) {
+      const answer = await storage.read(userId, queries);
+      for (const rows of answer.results) rowsRead += rows[0]?.count ?? rows.length;
+      return answer;
+    },
+  },
+});
+const { documents, memory, history, activity } = docs.workspace("u", { scope: "mine" });
+const inside = docs.workspace("u", { scope: "mine", under: "big" });
+const note = (id, parentId, tags = ["all"]) => ({ id, parentId, title: id, tags });
+const notes = (name, count, parentId, tags?) =>
+  Array.from({ length: count }, (_, index) => note(`${name}${index}`, parentId, tags));
+
+beforeAll(async () => {
+  await documents.createAll([
+    note("big"),
+    note("small"),
+    ...notes("s", 5, "small"),
+    ...notes("a", 900, "big"),
+  ]);
+  await documents.createAll(notes("b", 150, "big"));
+});
+afterAll(() => docs.close());
+
+const readTallies = async () => (await storage.read("u", [{ table: "tallies", prefix: [] }])).results[0];
+/** Tallies are saved in the background. */
+const settle = () => expect.poll(readTallies, { interval: 1, timeout: 20_000 }).toHaveLength(lists.length);
+const lists = [
+  (paging) => documents.list(paging),
+  (paging) => documents.list({ tag: "all", ...paging }),
+  (paging) => inside.documents.list(paging),
+  (paging) => inside.documents.list({ tag: "all", ...paging }),
+  (paging) => activity.list(paging),
+  (paging) => inside.activity.list(paging),
+];
+
+it("reads about a page of a long list, or of a small subtree's, after each kind of write", async () => {
+  const small = docs.workspace("u", { under: "small" });
+  const all = [...lists, () => small.documents.list(), () => small.activity.list()];
+  for (const list of all) await list({});
+  await settle();
+  await documents.create(note("new", "big"));
+  await documents.update("a0", { tags: ["other"] });
+  await documents.update("a1", { content: "Text" });
+  for (const list of all) {
+    rowsRead = 0;
+    await list({});
+    expect(rowsRead, String(list)).toBeLessThan(100);
+  }
+});
+
+it("gives the same pages and totals from tallies as from counting", async () => {
+  const writes = [
+    () => documents.update("a0", { tags: ["all"] }),
+    () => documents.update("a2", { tags: ["ALL"] }),
+    () => documents.delete("a2"),
+    () => documents.delete("a3"),
+    () => memory.remember({ content: "Mine", tags: ["all"] }),
+    () => docs.workspace("u", { scope: "theirs" }).memory.remember({ content: "Theirs", tags: ["all"] }),
+    () => documents.createAll([note("c", "big"), note("d", "c"), ...notes("outside", 300, "small", [])]),
+    () => documents.update("d", { tags: [] }),
+    () => history.prune({ before: "2999-01-01", documentId: "d" }),
+    () => documents.restore("a3"),
+    () => documents.move("c", { parentId: "small" }),
+    () => documents.purge("a4"),
+  ];
+  const readLists = () => Promise.all(lists.map((list) => list({ page: 2, pageSize: 3 })));
+  for (const write of writes) {
+    await write();
+    const tallied = await readLists();
+    await settle();
+    const rows = await readTallies();
+    const commit = (operation) => storage.commit("u", null, { kind: "derived", operations: [operation] });
+    await commit({ op: "delete", table: "tallies", keys: [[]] });
+    expect(tallied, String(write)).toEqual(await readLists());
+    await settle();
+    await commit({ op: "put", table: "tallies", rows });
+  }
+});
+
+it("finds a keyword in titles and bodies, however the list is narrowed", async () => {
+  await documents.update("a5", { content: "A Needle" });
+  await documents.update("s0", { title: "needles" });
+  await memory.remember({ title: "Sewing", content: "Has a NEEDLE", tags: ["all"] });
+  const titles = async (workspace, input) =>
+    (await workspace.documents.list({ keyword: "needle", ...input })).items.map(({ title }) => title).join();
+  expect(await titles({ documents }, {})).toBe("Sewing,needles,a5");
+  expect(await titles({ documents }, { tag: "all", type: "document" })).toBe("needles,a5");
+  expect(await titles({ documents }, { type: "memory" })).toBe("Sewing");
+  expect(await titles(inside, {})).toBe("Sewing,a5");
+  expect(await titles(docs.workspace("u", { under: "small" }), {})).toBe("needles");
+});

@@ -67,6 +67,8 @@ export interface Change {
   target?: Target;
   /** The last block overwritten, if `before` runs over several. */
   lastId?: number;
+  /** On a proposal's update of one node. Nodes with this id or a higher one are newer, and may be parts of it. */
+  nextId?: number;
   /** For people to review. Applying a change works them out anew. */
   seams?: Seam[];
 }

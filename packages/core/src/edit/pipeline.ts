@@ -22,9 +22,10 @@ function numberChanges<Stored extends StoredChange>(
     .map((change, index) => ({ ...change, id: `c${index + 1}` }));
 }
 
-/** Notes where a node stands that the change takes away, for siblings that are anchored to it. */
-function withVacancy(reader: BlockReader, change: StoredChange): StoredChange {
-  const { nodeId, lastId, after, target } = change;
+/** Notes what a later apply cannot know: which nodes are older than the change, or where one stood that it takes away. */
+function withSurroundings(reader: BlockReader, change: StoredChange): StoredChange {
+  const { kind, nodeId, lastId, after, target } = change;
+  if (kind === "update" && lastId === undefined && after !== "") return { ...change, nextId: reader.nextId };
   const place =
     nodeId !== null && !isInsertion(change) && (after === "" || target) && locateId(reader, nodeId);
   if (!place) return change;
@@ -53,7 +54,7 @@ export function compileEdits(
   const planned = planEdits(reader, edits, options);
   const patch = writeChanges(reader, planned, options);
   const changes = patch.changes.map(({ refs: _refs, ...written }, index): StoredChange => {
-    const change = withVacancy(reader, written);
+    const change = withSurroundings(reader, written);
     if (change.after === "") return change;
     return sealChange(isInsertion(change) ? { ...change, sent: planned[index]?.after } : change);
   });
@@ -68,7 +69,10 @@ export function compileContent(
 ): { changes: StoredChange[] } {
   const planned = planNewBody(matchContent(reader, markdown, options));
   return {
-    changes: planned.map(({ change }, index) => ({ ...withVacancy(reader, change), id: `c${index + 1}` })),
+    changes: planned.map(({ change }, index) => ({
+      ...withSurroundings(reader, change),
+      id: `c${index + 1}`,
+    })),
   };
 }
 

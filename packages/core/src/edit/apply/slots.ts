@@ -22,6 +22,7 @@ import {
 } from "./draft.ts";
 import { createFitter } from "./inner-cuts.ts";
 import { withoutPrefix } from "./items.ts";
+import { followSplit } from "./split-parts.ts";
 
 /** All that the changes do at one block, or at the end of the document. */
 export interface BlockSlot extends Slot {
@@ -174,7 +175,12 @@ export class Slots {
     const current = last === index ? textAt(place) : joinSources(blocks);
     if (!piece.exact && piece.text !== "" && piece.text !== change.before)
       piece.text = this.#fitOver(place, piece.text);
-    if (current !== change.before) piece.text = mergeWithTyping(place, change.before, piece.text, current);
+    if (current !== change.before) {
+      const parts = followSplit(this.#reader, place, { ...change, after: piece.text });
+      for (const part of parts) this.#overwrite(part, { ...piece, text: part.after, exact: true });
+      if (parts.length > 0) return;
+      piece.text = mergeWithTyping(place, change.before, piece.text, current);
+    }
     Object.assign(result.change, { before: current, after: piece.text });
     if (innerNode && /^[ \t]/.test(piece.text)) result.change.nested = true;
     if (piece.text === current && !change.target && !change.gaps) {

@@ -8,7 +8,8 @@ const docs = createAgentDocs({
     ...storage,
     async read(userId, queries) {
       const answer = await storage.read(userId, queries);
-      for (const rows of answer.results) rowsRead += rows[0]?.count ?? rows.length;
+      for (const [at, rows] of answer.results.entries())
+        rowsRead += queries[at].count ? rows[0].count : rows.length;
       return answer;
     },
   },

@@ -5,7 +5,6 @@ import { bold, dim, formatChange, type Terminal } from "./terminal.ts";
 /** Shows each change of a proposal and asks about it. With no terminal it accepts the first change, and no other. */
 export function reviewIn({ write, ask }: Terminal): ApproveHook {
   let answered = 0;
-  let queue: Promise<unknown> = Promise.resolve();
 
   async function accepts(): Promise<boolean> {
     if (ask) return /^(y|yes|是|好)$/i.test((await ask(`  ${bold("Accept this change?")} [y/N] `)).trim());
@@ -15,7 +14,7 @@ export function reviewIn({ write, ask }: Terminal): ApproveHook {
     return accepted;
   }
 
-  const review: ApproveHook = async ({ action, changes }) => {
+  return async ({ action, changes }) => {
     const only = [];
     for (const [index, change] of changes.entries()) {
       const what = action === "delete" ? "deletes a document" : (change.field ?? change.kind);
@@ -26,12 +25,5 @@ export function reviewIn({ write, ask }: Terminal): ApproveHook {
     }
     write("\n");
     return only.length > 0 ? { approved: true, only } : false;
-  };
-
-  // A model may make several calls at once, and there is only one person to ask.
-  return (proposal, options) => {
-    const decision = queue.then(() => review(proposal, options));
-    queue = decision.catch(() => {});
-    return decision;
   };
 }

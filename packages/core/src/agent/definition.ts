@@ -91,6 +91,14 @@ export interface ToolDefinition<Input = never, Output = unknown> {
 
 export type AnyDefinition = ToolDefinition<unknown, unknown>;
 
+/** One call to a tool, with its input read. */
+export interface Invocation {
+  definition: AnyDefinition;
+  /** A document's title in it gives way to the id, once that is known. */
+  input: unknown;
+  context: ToolContext;
+}
+
 export type ReadToolResult<Fields> = ({ success: true } & Fields) | Refusal;
 export type WriteToolResult<Fields> = (Applied & Fields) | NotApplied | Refusal;
 

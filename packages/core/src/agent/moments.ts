@@ -9,9 +9,10 @@ export function findTimeZone({ options }: ToolContext): string {
   return options.timeZone ?? new Intl.DateTimeFormat().resolvedOptions().timeZone;
 }
 
-/** `2027-01-02 10:20`. Swedish writes dates as ISO does. */
+/** `2027-01-02 10:20`. */
 export function formatMoment(moment: string | number, timeZone: string): string {
-  return new Date(moment).toLocaleString("sv-SE", { timeZone, dateStyle: "short", timeStyle: "short" });
+  const time = new Date(moment).getTime();
+  return new Date(time + zoneOffset(time, timeZone)).toISOString().slice(0, 16).replace("T", " ");
 }
 
 /** Reads an ISO date or time, `today`, `yesterday`, or a span back from now such as `3d`. A day has two `edge`s. */

@@ -82,22 +82,7 @@ export interface ToolOptions {
   onError?: (error: unknown) => void;
 }
 
-const optionNames = Object.keys({
-  include: true,
-  readOnly: true,
-  disabledEffects: true,
-  prefix: true,
-  sessionId: true,
-  approve: true,
-  waitTimeoutMs: true,
-  needsApproval: true,
-  editor: true,
-  locale: true,
-  timeZone: true,
-  onError: true,
-} satisfies Record<keyof ToolOptions, true>);
-
-const callback = z.custom((value) => typeof value === "function", "expected a function");
+export const callback = z.custom((value) => typeof value === "function", "expected a function");
 
 const optionValues = z.object({
   include: z.array(z.string()).nullish(),
@@ -115,11 +100,15 @@ const optionValues = z.object({
   needsApproval: z.union([callback, z.boolean()], "expected a function, true or false").nullish(),
   editor: z.object({ getDocument: callback }).nullish(),
   onError: callback.nullish(),
-});
+  sessionId: identifier.optional(),
+  waitTimeoutMs: z.union([z.number().min(0), z.literal(Number.POSITIVE_INFINITY)]).nullish(),
+  locale: z.string().optional(),
+  timeZone: z.string().optional(),
+} satisfies Record<keyof ToolOptions, z.ZodType>);
 
 /** Throws `invalid_input` for an option that is unknown or cannot work. */
 export function parseToolOptions(given: ToolOptions | null, factory: string): ToolOptions {
-  checkOptionNames(given ?? {}, optionNames, factory);
+  checkOptionNames(given, Object.keys(optionValues.shape), factory);
   const options = { ...given, sessionId: parseSessionId(given) };
   parseInput(optionValues, options, "options");
   const { locale, timeZone } = options;

@@ -1,5 +1,7 @@
 import * as z from "zod/v4";
+import type { NodeRef } from "../api/edits.ts";
 import { AgentDocsError } from "../api/errors.ts";
+import { parseRef } from "../markdown/ref.ts";
 
 /** Models send these for a field that they mean to leave out. */
 const fillers: readonly unknown[] = [null, "", 0];
@@ -70,6 +72,12 @@ export function fields<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.o
 
 export function isRef(text: string): boolean {
   return /^\s*(?:#?\d{1,15}(?:[a-z]{3})?|@start|@end)\s*$/i.test(text);
+}
+
+/** The node's id in a ref. Undefined for `@start`, `@end` and what is no ref. */
+export function readId(ref: NodeRef): number | undefined {
+  const parsed = isRef(`${ref}`) ? parseRef(ref) : {};
+  return "id" in parsed ? Number(parsed.id) : undefined;
 }
 
 /** A ref with its letters, which the workspace checks against the node's text. */

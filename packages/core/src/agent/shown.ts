@@ -1,5 +1,7 @@
 import type { ModelMessage } from "ai";
 import { digestText } from "../common/hash.ts";
+import { listParts } from "./middleware/transcript.ts";
+import { once } from "./once.ts";
 import { listStrings } from "./words.ts";
 
 /** Enough for many pages; a long-lived tool set forgets the oldest beyond it. */
@@ -18,23 +20,11 @@ export interface Known {
 
 /** The text of the conversation's calls and results. A server that keeps nothing between requests has only these. */
 function readTraffic(messages: readonly ModelMessage[], toolSuffix: string): string {
-  const values = messages.flatMap(({ content }) =>
-    typeof content === "string"
-      ? []
-      : content.flatMap((part): unknown[] => {
-          if (!("toolName" in part) || !part.toolName.endsWith(toolSuffix)) return [];
-          return [part.type === "tool-result" ? part.output : part.input];
-        }),
-  );
+  const values = messages.flatMap(listParts).flatMap((part): unknown[] => {
+    if (!("toolName" in part) || !part.toolName.endsWith(toolSuffix)) return [];
+    return [part.type === "tool-result" ? part.output : part.input];
+  });
   return listStrings(values).join("\n");
-}
-
-function once<Value>(make: () => Value): () => Value {
-  let value: Value | undefined;
-  return () => {
-    value ??= make();
-    return value;
-  };
 }
 
 const listNames = (text: string): Set<string> => new Set(text.match(/\w+/g));

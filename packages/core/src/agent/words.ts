@@ -10,3 +10,8 @@ export function listStrings(value: unknown): string[] {
   if (typeof value === "string") return [value];
   return typeof value === "object" && value !== null ? Object.values(value).flatMap(listStrings) : [];
 }
+
+/** The start of a text, without what a storage refuses: NUL and half characters. */
+export function makeStorable(text: string, length: number): string {
+  return text.slice(0, length).replaceAll("\0", "").toWellFormed();
+}

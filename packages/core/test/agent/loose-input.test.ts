@@ -78,6 +78,8 @@ it.each([
     { action: "update", docId: "plan", title: "A", parentId: "other" },
     /does not take `parentId`/,
   ],
+  ["document", { action: "list", parentId: "plan", tag: "draft" }, /does not take `tag`/],
+  ["remember", { content: "Is in Kyoto", expiresAt: "3d" }, /has passed: it is now \d{4}-/],
   ["appendContent", { docId: "plan", content: "## Bags\\n\\n- tent\\n- map" }, /escaped twice/],
   ["document", { action: "create", title: "A", content: "- tent\\n- map" }, /escaped twice/],
 ])("refuses %s with %j, and names the cause", async (name, input, message) => {
@@ -88,6 +90,19 @@ it.each([
     message: expect.stringMatching(message),
   });
   expect((await workspace.export()).documents).toEqual(before.documents);
+});
+
+it("takes a title for any id, and answers as it does to the id", async () => {
+  const { call, workspace } = await setUp();
+  await workspace.documents.create({ title: "Menu" });
+  const titles = async () => (await workspace.documents.tree()).map(({ title }) => title);
+  await call("document", { action: "move", docId: "Menu", before: "Plan" });
+  expect(await titles()).toEqual(["Menu", "Plan"]);
+  await call("reorderDocument", { activeId: "Menu", overId: "Plan" });
+  expect(await titles()).toEqual(["Plan", "Menu"]);
+  const edits = [{ op: "replaceText", find: "l", content: "L" }];
+  const { nodes } = await call("editDocument", { docId: "Plan", edits });
+  expect(nodes.map(({ markdown }) => markdown)).toContain("- salt");
 });
 
 it("takes an unknown argument with no value, and a backslash that is meant", async () => {

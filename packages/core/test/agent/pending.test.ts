@@ -178,18 +178,37 @@ onEachSdk(({ turn }) => {
   );
 });
 
-it.each([{ ref: "99" }, { op: "add" }])(
-  "deletes nothing by a hook when the copy is refused: %j",
-  async (fault) => {
-    const { tools, body } = await withTwo({ approve: () => true });
-    const astray = edit(
-      { op: "insertAfter", ref: "@end", content: "* Rice, and plenty of it", ...fault },
-      "menu",
-    );
-    await turn(tools, [[cutOut, astray]]);
-    expect(await body()).toBe(trip);
-  },
-);
+describe.each([{}, { approve: () => true }, { needsApproval: false }])("with %o", (options) => {
+  it.each([{ ref: "99" }, { op: "add" }, { ref: "99", docId }])(
+    "deletes nothing when the copy is refused: %j",
+    async (fault) => {
+      const { tools, body, waiting } = await withTwo(options);
+      const astray = edit(
+        { op: "insertAfter", ref: "@end", content: "* Rice, and plenty of it", ...fault },
+        "menu",
+      );
+      const blank = edit({ op: "replaceText", find: "* Rice, and plenty of it", content: "" });
+      await turn(tools, [[["getDocText", { docId }]], [cutOut, astray], [astray, blank]]);
+      expect([await body(), await waiting()]).toEqual([trip, []]);
+    },
+  );
+});
+
+it("has a free deletion wait with a copy that needs consent", async () => {
+  const { tools, body, waiting } = await withTwo({ needsApproval: ({ document }) => document.id === "menu" });
+  await turn(tools, [[["getDocText", { docId }]], [cutOut, copy]]);
+  expect([await body(), await waiting()]).toMatchObject([trip, [{ action: "together" }]]);
+});
+
+it("can take back a deletion whose copy never came", async () => {
+  const { tools, body } = await withTwo({ needsApproval: false });
+  const { outputs } = await turn(tools, [
+    [["getDocText", { docId }]],
+    [cutOut],
+    [["history", { action: "undo", docId }]],
+  ]);
+  expect([outputs[1].status, await body()]).toEqual(["applied", trip]);
+});
 
 describe("reference links and footnotes", () => {
   const first = "## One\n\nSee [the map][Map] and `[bus]`.[^n]";
@@ -239,6 +258,7 @@ describe("reference links and footnotes", () => {
 
 it.each([
   [[true, false], false],
+  [[false, true], false],
   [[true, true], true],
 ])("lands a deletion in a chat only with its copy (answers: %j)", async (answers, lands) => {
   const { workspace, body } = await withTwo();

@@ -2,6 +2,7 @@ import type { ModelMessage } from "ai";
 import type { CallListInput, Proposal } from "../../api/proposals.ts";
 import type { Workspace } from "../../api/workspace.ts";
 import { digestText } from "../../common/hash.ts";
+import { listParts } from "../middleware/transcript.ts";
 
 export interface ChatCall {
   toolCallId: string;
@@ -22,12 +23,6 @@ export interface GivenApproval extends ChatApproval {
 
 /** Opens the `reason` of an approval that `settleApprovals` has passed. No provider is sent that field. */
 export const settledMark = "[settled]";
-
-type Part = Exclude<ModelMessage["content"], string>[number];
-
-export function listParts(message: ModelMessage | undefined): readonly Part[] {
-  return message === undefined || typeof message.content === "string" ? [] : message.content;
-}
 
 /** Stored histories do not always keep the order of an object's keys. */
 function withSortedKeys(_key: string, value: unknown): unknown {
@@ -54,7 +49,7 @@ export function listCalls(messages: readonly ModelMessage[]): ChatCall[] {
 
 /** Defined when the messages end with a person's approval of this call, which has no result yet. */
 export function findApproval(call: ChatCall, messages: readonly ModelMessage[]): GivenApproval | undefined {
-  const last = listParts(messages.at(-1));
+  const last = messages.slice(-1).flatMap(listParts);
   if (last.some((part) => part.type === "tool-result" && part.toolCallId === call.toolCallId))
     return undefined;
   const approved = last.flatMap((part) =>

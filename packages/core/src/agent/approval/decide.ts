@@ -1,4 +1,5 @@
 import type { Proposal } from "../../api/proposals.ts";
+import type { Workspace } from "../../api/workspace.ts";
 import type { ToolContext } from "../definition.ts";
 import type { ApproveHook } from "../options.ts";
 import { until } from "../run/deadline.ts";
@@ -50,13 +51,18 @@ async function waitUntilClosed({ id, documentId }: Proposal, context: ToolContex
   }
 }
 
-/**
- * Waits until any process decides, the time is up or the call is aborted.
- * A proposal that another call of the step has joined is decided in the one that took its place.
- */
+/** A proposal that another call has joined is decided in the one that took its place. */
+export async function findJoined(
+  { replacedBy }: Proposal,
+  { proposals }: Workspace,
+): Promise<Proposal | undefined> {
+  const successor = replacedBy === null ? undefined : await proposals.get(replacedBy);
+  return successor?.action === "together" ? successor : undefined;
+}
+
+/** Waits until any process decides, the time is up or the call is aborted. */
 export async function waitForDecision(proposal: Proposal, context: ToolContext): Promise<Proposal> {
   const closed = await waitUntilClosed(proposal, context);
-  if (closed.replacedBy === null) return closed;
-  const successor = await context.workspace.proposals.get(closed.replacedBy);
-  return successor.action === "together" ? waitForDecision(successor, context) : closed;
+  const joined = await findJoined(closed, context.workspace);
+  return joined ? waitForDecision(joined, context) : closed;
 }

@@ -4,17 +4,11 @@ import type { Workspace } from "../../api/workspace.ts";
 import { holdsCredential } from "../../common/credentials.ts";
 import type { PlannedWrite } from "../definition.ts";
 import type { ApprovalRequest, WriteAction } from "../options.ts";
-import { listStrings } from "../words.ts";
+import { listWritten } from "../plan/body-writes.ts";
 import { dropsFact, forecastText, rememberChangesPinned, rememberDeletes } from "./memory-effect.ts";
 
 /** One thing that a write would do. */
 export type Effect = Omit<ApprovalRequest, "tool">;
-
-/** The text that a request would store. What it only looks for, or removes, does not count. */
-function listWritten(request: DocumentRequest): string[] {
-  if (Array.isArray(request)) return request.flatMap((edit) => ("content" in edit ? edit.content : []));
-  return "update" in request ? [JSON.stringify(request.update)] : listStrings(request);
-}
 
 function findDocumentActions(request: DocumentRequest, document: DocumentInfo): WriteAction[] {
   if (Array.isArray(request) || "revert" in request) return ["edit"];

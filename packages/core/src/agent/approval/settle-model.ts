@@ -1,5 +1,6 @@
 import type { ModelMessage, ToolModelMessage, ToolResultPart } from "ai";
-import { type ChatCall, listParts } from "./chat.ts";
+import { listParts } from "../middleware/transcript.ts";
+import { type ChatCall, listCalls, makeCallKey } from "./chat.ts";
 import { type Close, markSettled } from "./close.ts";
 
 type Answers = ToolModelMessage["content"];
@@ -33,11 +34,11 @@ function listExchanges(messages: readonly ModelMessage[]): Exchange[] {
   );
 }
 
-/** The parts that should follow an assistant's message, given those that do. */
+/** The parts that should follow an assistant's message, given those that do. `calls` are the whole chat's. */
 async function settleAnswers(
   exchange: Exchange,
   given: Answers,
-  earlier: ChatCall[],
+  calls: ChatCall[],
   live: boolean,
   close: Close,
 ): Promise<Answers> {
@@ -60,7 +61,8 @@ async function settleAnswers(
       if (response && approved && live && !result) {
         put(response, { ...response, reason: markSettled(toolName, stated) });
       } else if (!result || (approved === false && isDenial(result))) {
-        const closed = await close({ call, earlier, approvalId, approved, reason: stated });
+        const callKey = makeCallKey(call, calls.slice(0, calls.indexOf(call)));
+        const closed = await close({ callKey, approvalId, approved, reason: stated });
         const reason = closed.reason ?? stated;
         const accepted = closed.kind === "accepted" && !live;
         put(response, {
@@ -78,7 +80,6 @@ async function settleAnswers(
           put(result, { ...result, type: "tool-result", toolCallId, toolName, output } as ToolResultPart);
       }
     }
-    earlier.push(call);
   }
   return answers;
 }
@@ -88,16 +89,15 @@ export async function settleModelMessages(
   close: Close,
 ): Promise<ModelMessage[]> {
   const exchanges = listExchanges(messages);
-  const earlier: ChatCall[] = [];
-  const settled: ModelMessage[] = [];
-  for (const exchange of exchanges) {
+  const calls = listCalls(exchanges.map(({ message }) => message));
+  const settled = exchanges.map(async (exchange): Promise<ModelMessage[]> => {
     const { message, replies } = exchange;
     const given = replies.flatMap((reply) => reply.content);
-    const content = await settleAnswers(exchange, given, earlier, exchange === exchanges.at(-1), close);
-    settled.push(
+    const content = await settleAnswers(exchange, given, calls, exchange === exchanges.at(-1), close);
+    return [
       message,
       ...(content === given ? replies : [{ ...replies.at(-1), role: "tool" as const, content }]),
-    );
-  }
-  return settled;
+    ];
+  });
+  return (await Promise.all(settled)).flat();
 }

@@ -1,7 +1,8 @@
 // Settles UI messages. A provider's cache, and reasoning that it has signed, hold only while each request starts with
 // the bytes of the one before, so a past step must convert to just what the SDK sent when that step was resumed.
 import type { UIMessage } from "ai";
-import type { ChatCall } from "./chat.ts";
+import { groupBy } from "../../common/group-by.ts";
+import { type ChatCall, makeCallKey } from "./chat.ts";
 import { type Close, markSettled } from "./close.ts";
 
 interface ToolPart {
@@ -59,11 +60,11 @@ function inResultOrder(step: Part[]): Part[] {
   return step.map((part) => (sorted[calls.indexOf(part as ToolPart)] as Part | undefined) ?? part);
 }
 
-/** `live`: the part is in the last step, whose answers the SDK is about to act on. */
+/** `earlier` is read before the first wait. `live`: the part is in the last step, which the SDK is about to act on. */
 async function settlePart(
   part: ToolPart,
   call: ChatCall,
-  earlier: ChatCall[],
+  earlier: readonly ChatCall[],
   live: boolean,
   close: Close,
 ): Promise<ToolPart> {
@@ -74,7 +75,7 @@ async function settlePart(
   const { id: approvalId, approved, reason } = approval;
   if (live && approved)
     return { ...part, approval: { ...approval, reason: markSettled(call.toolName, reason) } };
-  const closed = await close({ call, earlier, approvalId, approved, reason });
+  const closed = await close({ callKey: makeCallKey(call, earlier), approvalId, approved, reason });
   const resuming = live && state !== "output-denied";
   // The SDK would convert `output-denied` to an error, which is not what it sent at first.
   if (closed.kind !== "foreign" && !resuming)
@@ -89,23 +90,19 @@ async function settlePart(
 export async function settleUIMessages(given: readonly UIMessage[], close: Close): Promise<UIMessage[]> {
   const messages = dropEarlierCopies(given);
   const earlier: ChatCall[] = [];
-  const settled: UIMessage[] = [];
-  for (const message of messages) {
+  const settled = messages.map(async (message): Promise<UIMessage> => {
     const lastStep = message.parts.findLastIndex((part) => part.type === "step-start");
-    const steps: Part[][] = [[]];
-    for (const [index, part] of message.parts.entries()) {
-      if (part.type === "step-start") steps.push([]);
-      if (!("toolCallId" in part) || part.state === "input-streaming") {
-        steps.at(-1)?.push(part);
-        continue;
-      }
+    const settling = message.parts.map((part, index) => {
+      if (!("toolCallId" in part) || part.state === "input-streaming") return part;
       const toolName = part.type === "dynamic-tool" ? part.toolName : part.type.slice("tool-".length);
       const call = { toolCallId: part.toolCallId, toolName, input: part.input };
-      const live = message === messages.at(-1) && index > lastStep;
-      steps.at(-1)?.push((await settlePart(part, call, earlier, live, close)) as Part);
+      const result = settlePart(part, call, earlier, message === messages.at(-1) && index > lastStep, close);
       earlier.push(call);
-    }
-    settled.push({ ...message, parts: steps.flatMap(inResultOrder) });
-  }
-  return settled;
+      return result as Promise<Part>;
+    });
+    let step = 0;
+    const steps = groupBy(await Promise.all(settling), ({ type }) => (type === "step-start" ? ++step : step));
+    return { ...message, parts: [...steps.values()].flatMap(inResultOrder) };
+  });
+  return Promise.all(settled);
 }

@@ -2,6 +2,7 @@ import * as z from "zod/v4";
 import { newMessage } from "../../api/conversations.ts";
 import { listOf, parseInput } from "../../api/values.ts";
 import { type ChatMessage, readText } from "../middleware/transcript.ts";
+import { makeStorable } from "../words.ts";
 
 /** A message of the AI SDK, a `UIMessage`, or one of `conversations`. */
 export type LearnMessage = { role: string; id?: string; name?: string | null; at?: string } & (
@@ -51,10 +52,7 @@ const pasted =
 function keepOwnWords(text: string): string {
   const cut = (whole: string, length: number): string =>
     whole.length > 2 * length ? `${whole.slice(0, length)}\n…\n${whole.slice(-length)}` : whole;
-  return cut(cut(text, 10 * ends).replace(pasted, "[…]"), ends)
-    .replaceAll("\0", "")
-    .toWellFormed()
-    .trim();
+  return makeStorable(cut(cut(text, 10 * ends).replace(pasted, "[…]"), ends), 3 * ends).trim();
 }
 
 /** System messages, tool calls and results, files and reasoning are left out here, so the learner never sees them. */

@@ -1,9 +1,10 @@
 import type { ModelCall } from "../../api/conversations.ts";
 import { AgentDocsError } from "../../api/errors.ts";
 import { type LearnMessage, learn, messagesPerCall } from "../learn/index.ts";
+import { makeStorable } from "../words.ts";
 import type { Answer } from "./answer.ts";
 import type { MemoryMiddlewareOptions, MiddlewareWorkspace } from "./options.ts";
-import { describeCall, makeStorable, readPrompt } from "./prompt.ts";
+import { describeCall, readPrompt } from "./prompt.ts";
 import { readText, readTranscript } from "./transcript.ts";
 import type { Call, Model } from "./types.ts";
 

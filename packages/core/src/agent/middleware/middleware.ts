@@ -5,6 +5,7 @@
 import type { LanguageModelMiddleware } from "ai";
 import type { MemoryTurn, TurnInput } from "../../api/memory.ts";
 import { checkWorkspace } from "../options.ts";
+import { until } from "../run/deadline.ts";
 import { AfterAnswer } from "./after-answer.ts";
 import { type Answer, AnswerReader, watchStream } from "./answer.ts";
 import { type MemoryMiddlewareOptions, type MiddlewareWorkspace, parseOptions } from "./options.ts";
@@ -22,14 +23,6 @@ interface Prepared {
   finish(answer: Answer): Promise<void>;
 }
 
-function untilAborted<Result>(work: Promise<Result>, signal: AbortSignal | undefined): Promise<Result> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal?.reason);
-    signal?.addEventListener("abort", abort);
-    work.then(resolve, reject).finally(() => signal?.removeEventListener("abort", abort));
-  });
-}
-
 /** Puts the user's memory in every prompt. What it must know is stored, so any server may take any step of a chat. */
 export function memoryMiddleware(
   workspace: MiddlewareWorkspace,
@@ -45,9 +38,10 @@ export function memoryMiddleware(
   const tried = new WeakMap<Prompt, MemoryTurn>();
 
   async function readTurn(input: TurnInput, signal: AbortSignal | undefined): Promise<MemoryTurn> {
-    signal?.throwIfAborted();
     try {
-      return await untilAborted(workspace.memory.turn(input), signal);
+      return (
+        (await until(() => workspace.memory.turn(input), signal)) ?? (await Promise.reject(signal?.reason))
+      );
     } catch (error) {
       if (!onError || signal?.aborted) throw error;
       await onError(error);

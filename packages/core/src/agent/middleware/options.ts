@@ -5,7 +5,7 @@ import { checkOptionNames } from "../../api/option-names.ts";
 import { parseInput } from "../../api/values.ts";
 import type { Workspace } from "../../api/workspace.ts";
 import { checkLearnerOptions, type LearnOptions } from "../learn/index.ts";
-import { parseSessionId } from "../options.ts";
+import { callback, parseSessionId } from "../options.ts";
 
 export type MiddlewareWorkspace = Pick<Workspace, "memory" | "conversations" | "proposals" | "documents">;
 
@@ -22,13 +22,12 @@ export interface MemoryMiddlewareOptions extends BlockSettings {
   onError?: (error: unknown) => void;
 }
 
-const callback = z.custom((value) => typeof value === "function", "expected a function").optional();
 const middlewareOptions = blockSettings.extend({
   sessionId: z.unknown().optional(),
   record: z.boolean().optional(),
   learn: z.union([z.boolean(), z.looseObject({})]).optional(),
-  waitUntil: callback,
-  onError: callback,
+  waitUntil: callback.optional(),
+  onError: callback.optional(),
 });
 
 /** Fails where the mistake is made, rather than in each call of a model's. */

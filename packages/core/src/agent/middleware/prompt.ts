@@ -2,6 +2,7 @@ import * as z from "zod/v4";
 import type { ModelCall } from "../../api/conversations.ts";
 import type { MemoryTurn, TurnInput } from "../../api/memory.ts";
 import { identifier, proposalStatus } from "../../api/values.ts";
+import { makeStorable } from "../words.ts";
 import { type Family, type Holdings, withInstructions } from "./providers.ts";
 import { userTexts } from "./transcript.ts";
 import type { Call, Message, Prompt } from "./types.ts";
@@ -25,10 +26,6 @@ function usesTools(message: Message): boolean {
     message.role === "tool" ||
     (message.role === "assistant" && message.content.some((part) => part.type === "tool-call"))
   );
-}
-
-export function makeStorable(text: string, length: number): string {
-  return text.slice(0, length).replaceAll("\0", "").toWellFormed();
 }
 
 export function describeCall({ prompt: [first], tools = [] }: Call): ModelCall {

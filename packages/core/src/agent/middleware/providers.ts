@@ -1,4 +1,5 @@
 // The one place that knows how providers differ. docs/providers.md gives each rule's source.
+import { listParts } from "./transcript.ts";
 import type { Call, Message, Model, ProviderOptions } from "./types.ts";
 
 /** How one family of providers wants memory, reasoning and cache marks written. */
@@ -128,9 +129,7 @@ export function withInstructions(call: Call, text: string): Call {
 }
 
 function hostCaches(call: Call): boolean {
-  const parts = call.prompt.flatMap(({ content }): readonly object[] =>
-    typeof content === "string" ? [] : content,
-  );
+  const parts = call.prompt.flatMap(listParts);
   const outputs = parts.flatMap((part) => ("output" in part ? [part.output as object] : []));
   return [call, ...call.prompt, ...parts, ...outputs, ...(call.tools ?? [])].some((holder) =>
     Object.values((holder as Pick<Call, "providerOptions">).providerOptions ?? {}).some((options) =>

@@ -1,8 +1,7 @@
+import { listParts } from "./transcript.ts";
 import type { Message, Prompt } from "./types.ts";
 
 type Part = Exclude<Message["content"], string>[number];
-
-const listParts = ({ content }: Message): readonly Part[] => (typeof content === "string" ? [] : content);
 
 /** What makes two parts the same, whatever a host's storage has done to their options. */
 function identify(part: Part): string {

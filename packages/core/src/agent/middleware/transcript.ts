@@ -6,6 +6,12 @@ export interface ChatMessage {
   content: string | readonly { type: string; text?: unknown }[];
 }
 
+export function listParts<Message extends ChatMessage>({
+  content,
+}: Message): Exclude<Message["content"], string>[number][] {
+  return typeof content === "string" ? [] : (content as never);
+}
+
 /** A message's own words: no file, reasoning, tool call or tool result. */
 export function readText({ content }: ChatMessage): string {
   if (typeof content === "string") return content;

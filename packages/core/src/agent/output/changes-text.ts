@@ -4,6 +4,7 @@ import type { DocumentInfo } from "../../api/documents.ts";
 import { groupBy } from "../../common/group-by.ts";
 import type { ToolContext } from "../definition.ts";
 import { findTimeZone, formatMoment } from "../moments.ts";
+import { once } from "../once.ts";
 import { withinPageSize } from "../page-size.ts";
 import { pageTokens } from "./budget.ts";
 import { formatDiff } from "./diff-text.ts";
@@ -74,10 +75,10 @@ export async function describeChanges(
   context: ToolContext,
 ): Promise<string> {
   const { workspace, meter } = context;
-  const [{ items, total }, deleted] = await Promise.all([
-    withinPageSize(entriesRead, (pageSize) => workspace.activity.list({ documentId, since, pageSize })),
-    listDeleted(context),
-  ]);
+  const { items, total } = await withinPageSize(entriesRead, (pageSize) =>
+    workspace.activity.list({ documentId, since, pageSize }),
+  );
+  const deleted = once(() => listDeleted(context));
   if (items.length === 0 && documentId !== undefined) await workspace.documents.info(documentId);
   const groups = [
     ...groupBy(
@@ -88,8 +89,9 @@ export async function describeChanges(
   const most = since === undefined ? latest : mostDocuments;
   const budget = documentId === undefined ? diffTokens.several : diffTokens.one;
   const described = groups.slice(0, most).map(async ([id, entries]) => {
-    const gone = deleted.find((document) => document.id === id);
-    const document = gone ?? (await workspace.documents.info(id).catch(() => undefined));
+    const document = await workspace.documents
+      .info(id)
+      .catch(async () => (await deleted()).find((gone) => gone.id === id));
     if (!document) return [];
     const room = documentId === undefined ? 3 : most;
     const runs = entries.length > room ? joinRuns(entries) : entries.map((entry): Run => [entry]);

@@ -1,6 +1,6 @@
 import { type Meter, pageTokens } from "./budget.ts";
 
-export interface Visit<Node> {
+interface Visit<Node> {
   node: Node;
   parent: Node | undefined;
 }

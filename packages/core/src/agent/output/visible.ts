@@ -1,8 +1,10 @@
 // A model reads nothing of a memory that a person cannot see. A document's text stays exact, since a model that
 // writes it back must not lose its soft hyphens or direction marks.
 import { stripInvisible } from "../../common/invisible.ts";
-import type { ToolContext } from "../definition.ts";
+import type { Invocation } from "../definition.ts";
+import type { ToolResult } from "../results.ts";
 import { listStrings } from "../words.ts";
+import { toModelOutput } from "./model-output.ts";
 
 /** A JSON value without the invisible characters in its strings. */
 export function toVisible<Value>(value: Value): Value {
@@ -12,15 +14,15 @@ export function toVisible<Value>(value: Value): Value {
 }
 
 /** For the result of a call about one document or memory. Which it is, is looked up only if that matters. */
-export async function hideInvisible<Result>(
-  result: Result,
+export async function hideInvisible(
+  result: ToolResult,
   tool: string,
-  input: unknown,
-  { workspace }: Pick<ToolContext, "workspace">,
-): Promise<Result> {
-  if (listStrings(result).every((text) => stripInvisible(text) === text)) return result;
+  { definition, input, context }: Invocation,
+): Promise<ToolResult> {
+  if (listStrings(toModelOutput(result, definition)).every((text) => stripInvisible(text) === text))
+    return result;
   if (tool === "remember") return toVisible(result);
   const { id, docId = id }: Record<string, unknown> = Object(input);
-  const named = typeof docId === "string" && (await workspace.documents.info(docId).catch(() => undefined));
+  const named = typeof docId === "string" && (await context.workspace.documents.info(docId).catch(() => {}));
   return named && named.type === "memory" ? toVisible(result) : result;
 }

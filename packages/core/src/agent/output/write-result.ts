@@ -1,15 +1,8 @@
 import { alreadySo, describeOutcome } from "../../api/proposal-outcome.ts";
 import type { Proposal } from "../../api/proposals.ts";
-import type { AnyDefinition, Stored, ToolContext } from "../definition.ts";
+import type { Invocation, Stored, ToolContext } from "../definition.ts";
 import type { Applied, NotApplied } from "../results.ts";
 import { describeMadeNodes } from "./made-refs.ts";
-
-/** One call to a tool, with its input read. */
-export interface Invocation {
-  definition: AnyDefinition;
-  input: unknown;
-  context: ToolContext;
-}
 
 export async function reportApplied(
   stored: Stored,

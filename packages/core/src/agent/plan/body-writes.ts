@@ -2,9 +2,10 @@
 import type { DocumentPatch } from "../../api/documents.ts";
 import type { Edit } from "../../api/edits.ts";
 import { AgentDocsError } from "../../api/errors.ts";
-import type { DocumentRequest } from "../../api/proposals.ts";
+import type { DocumentRequest, ProposalRequest } from "../../api/proposals.ts";
 import type { PlannedWrite, ToolContext } from "../definition.ts";
 import { withoutEchoes } from "../output/echoes.ts";
+import { listStrings } from "../words.ts";
 import { inspectMemory, requireSeenMemory } from "./seen-memory.ts";
 
 /** Code and formulas, where a backslash before an n is meant as it stands. */
@@ -46,6 +47,12 @@ export async function cleanEdits(
       ? { ...edit, content, find: clean[2 * index + 1] || edit.find }
       : { ...edit, content };
   });
+}
+
+/** The text that a request would store. What it only looks for, or removes, does not count. */
+export function listWritten(request: ProposalRequest): string[] {
+  if (Array.isArray(request)) return request.flatMap((edit) => ("content" in edit ? edit.content : []));
+  return "update" in request ? [JSON.stringify(request.update)] : listStrings(request);
 }
 
 export function refuseEmpty(edits: readonly Edit[]): void {

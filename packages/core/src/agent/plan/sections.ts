@@ -6,7 +6,7 @@ import { sectionRef } from "../../markdown/ref.ts";
 import { headingOf } from "../../markdown/text.ts";
 import type { ToolContext } from "../definition.ts";
 import { layOutPage, listDescendants } from "../output/text-page.ts";
-import { isFullRef, isRef } from "../schema.ts";
+import { isFullRef, isRef, readId } from "../schema.ts";
 
 export interface Section extends NodePage {
   heading: DocumentNode;
@@ -37,7 +37,7 @@ export async function readSection(
     : workspace.proposals.read(docId, { ...place, sessionId: options.sessionId }));
   const [heading] = page.nodes;
   // A write never widens a paragraph's ref to its section, as a read does.
-  const named = place.section === undefined || Number.parseInt(name.replace("#", ""), 10) === heading?.id;
+  const named = place.section === undefined || readId(name) === heading?.id;
   if (heading?.type !== "heading" || !named)
     throw new AgentDocsError("invalid_input", `${name} is not a heading. Give the heading's ref or text.`);
   const title = headingOf({ type: heading.type, source: heading.markdown })?.text ?? "";

@@ -1,6 +1,7 @@
 import { AgentDocsError } from "../../api/errors.ts";
 import type { CallOptions, Proposal } from "../../api/proposals.ts";
 import type { PlannedWrite, ToolContext } from "../definition.ts";
+import { makeStorable } from "../words.ts";
 import { agentOrigin } from "./direct-write.ts";
 import { findBearing, getOwnProposal, nameRename } from "./own-proposals.ts";
 import type { Step } from "./steps.ts";
@@ -42,7 +43,7 @@ export async function propose(
     callKey,
     step: step.id,
     earlier: step.listEarlier(write),
-    summary: summary?.slice(0, 1000).toWellFormed(),
+    summary: summary && makeStorable(summary, 1000),
     replaces: replaces.length > 0 ? replaces : undefined,
     with: bearing.with,
     revise: Array.isArray(write.request) || undefined,

@@ -6,15 +6,16 @@ import { parseInput } from "../../api/values.ts";
 import { decideOnce, findProposal, type GivenApproval } from "../approval/chat.ts";
 import { decideByHook, waitForDecision } from "../approval/decide.ts";
 import { type Clearance, clearWrite } from "../approval/policy.ts";
-import type { AnyDefinition, PlannedWrite, ToolContext } from "../definition.ts";
+import type { AnyDefinition, Invocation, PlannedWrite, ToolContext } from "../definition.ts";
 import { toRefusal } from "../output/refusals.ts";
 import { hideInvisible } from "../output/visible.ts";
-import { type Invocation, reportApplied, reportProposal } from "../output/write-result.ts";
+import { reportApplied, reportProposal } from "../output/write-result.ts";
 import { refuse, type ToolResult } from "../results.ts";
 import type { Known } from "../shown.ts";
 import { writeDirectly } from "./direct-write.ts";
-import { listOwnPending, precedesCopy, refuseOrphanedDeletion } from "./own-proposals.ts";
+import { listOwnPending } from "./own-proposals.ts";
 import { type ProposalLabels, type Proposed, propose } from "./propose.ts";
+import { findCopy, precedesCopy, refuseOrphanedDeletion } from "./retyped.ts";
 import type { Step, Steps } from "./steps.ts";
 import { resolvingTitles } from "./titles.ts";
 
@@ -43,13 +44,33 @@ type Judged = { clearance: "free" } | ({ clearance: Exclude<Clearance, "free"> }
 
 /**
  * How far a call gets in its turn. Waiting is out of turn, so that a person sees all of a step's proposals at once.
- * A deferred call has done nothing, and takes another turn after the rest of its step.
+ * A deferred call is a deletion that must hear of its copy's fate: it takes another turn after the rest of its step.
  */
 type Progress =
   { kind: "done"; result: ToolResult } | ({ kind: "waiting" } & Proposed) | { kind: "deferred" };
 
 const unsettled =
   'An approval arrived that settleApprovals has not seen, so nothing was applied. With approve: "chat", pass each request\'s messages through settleApprovals and use what it returns.';
+
+/** Runs a call's work, with ids in place of titles. If it is refused, the step's later calls know. */
+function attempt<Result>(
+  input: unknown,
+  invocation: Invocation,
+  step: Step,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  step.refused.delete(input);
+  return resolvingTitles(invocation, work).catch((error: unknown) => {
+    step.refused.add(input);
+    throw error;
+  });
+}
+
+/** A spread would work out the fields that the tool leaves until they are asked for. */
+async function read({ definition, input, context }: Invocation): Promise<ToolResult> {
+  const fields = (await definition.read?.(input, context)) ?? {};
+  return Object.defineProperties({ success: true }, Object.getOwnPropertyDescriptors(fields));
+}
 
 /** Takes one tool's calls from input to result. Only `stage` can throw. */
 export class Runner {
@@ -69,10 +90,9 @@ export class Runner {
     return this.#answer(input, call, async (invocation, step) => {
       const takeTurn = (mayDefer: boolean): Promise<Progress> =>
         step.inOrder(input, () =>
-          this.#withIds(invocation, (resolved) => this.#start(resolved, step, call, mayDefer)),
+          attempt(input, invocation, step, () => this.#start(invocation, step, call, mayDefer)),
         );
-      // A hook decides each call alone, so a deletion must hear of its copy's fate first.
-      let progress = await takeTurn(typeof this.#state.options.approve === "function");
+      let progress = await takeTurn(true);
       while (progress.kind === "deferred") {
         step.announce(input);
         progress = await takeTurn(false);
@@ -93,16 +113,19 @@ export class Runner {
     if (!this.#knownAtFirst.has(input as object))
       this.#knownAtFirst.set(input as object, this.#state.shown.snapshot(messages));
     // A faulty call is refused without taking its turn.
-    if (!this.#definition.input.safeParse(input).success) return;
-    await this.#state.steps.within(messages, async (step) => step.announce(input));
+    const isSound = this.#definition.input.safeParse(input).success;
+    await this.#state.steps.within(messages, async (step) => {
+      if (isSound) step.announce(input);
+      else step.refused.add(input);
+    });
   }
 
   /** Stores the call's proposal, if it needs one, and does nothing else. True if the chat should ask its user. */
   async stage(input: unknown, call: RunnerCall): Promise<boolean> {
-    const staged = this.#invoke(input, call);
-    this.#knownAtFirst.set(input as object, staged.context.known);
+    const invocation = this.#invoke(input, call);
+    this.#knownAtFirst.set(input as object, invocation.context.known);
     return this.#state.steps.within(call.messages, (step) =>
-      this.#withIds(staged, async (invocation) => {
+      attempt(input, invocation, step, async () => {
         const write = await this.#definition.plan?.(invocation.input, invocation.context);
         const judged = write && (await this.#judge(write, invocation, step, call));
         return judged?.clearance === "consent" && judged.proposal.status === "pending";
@@ -145,34 +168,24 @@ export class Runner {
     };
   }
 
-  #withIds<Result>(invocation: Invocation, work: (resolved: Invocation) => Promise<Result>): Promise<Result> {
-    const onlyReads = this.#definition.plan === undefined;
-    return resolvingTitles(invocation.input, onlyReads, invocation.context, (input) =>
-      work({ ...invocation, input }),
-    );
-  }
-
   async #answer(
     input: unknown,
     call: RunnerCall,
     work: (invocation: Invocation, step: Step) => Promise<ToolResult>,
   ): Promise<ToolResult> {
-    let result: ToolResult;
-    try {
-      result = await this.#state.steps.within(call.messages, async (step) => {
-        try {
-          return await work(this.#invoke(input, call), step);
-        } catch (error) {
-          step.refused.push(input);
-          throw error;
-        }
-      });
-    } catch (error) {
-      if (!(error instanceof AgentDocsError) || error.code === "storage_failed")
-        this.#state.options.onError?.(error);
-      result = await toRefusal(error, (input as { docId?: unknown } | undefined)?.docId, this.#state);
-    }
-    return hideInvisible(result, this.#name, input, this.#state);
+    let invocation: Invocation | undefined;
+    const result = await this.#state.steps.within(call.messages, async (step) => {
+      try {
+        invocation = this.#invoke(input, call);
+        return await work(invocation, step);
+      } catch (error) {
+        if (!invocation) step.refused.add(input);
+        if (!(error instanceof AgentDocsError) || error.code === "storage_failed")
+          this.#state.options.onError?.(error);
+        return toRefusal(error, Object(invocation?.input).docId, this.#state);
+      }
+    });
+    return invocation ? hideInvisible(result, this.#name, invocation) : result;
   }
 
   async #start(invocation: Invocation, step: Step, call: RunnerCall, mayDefer: boolean): Promise<Progress> {
@@ -180,7 +193,7 @@ export class Runner {
     const done = (result: ToolResult): Progress => ({ kind: "done", result });
     if (call.signal?.aborted) return done(refuse("unavailable", "The call was aborted. Nothing changed."));
     const write = await definition.plan?.(input, context);
-    if (!write) return done({ success: true, ...(await definition.read?.(input, context)) });
+    if (!write) return done(await read(invocation));
     if (mayDefer && (await precedesCopy(write, step, context))) return { kind: "deferred" };
     const judged = await this.#judge(write, invocation, step, call);
     if (judged.clearance === "free") {
@@ -215,13 +228,14 @@ export class Runner {
     const [clearance, pending] = await Promise.all([
       clearWrite(write, this.#name, context, permissions),
       someMayWait && write.docId !== null ? listOwnPending(context) : [],
+      refuseOrphanedDeletion(write, step, context),
     ]);
-    if (clearance === "free") return { clearance };
-    await refuseOrphanedDeletion(write, step, context);
+    // A free deletion waits with its copy.
+    if (clearance === "free" && !(await findCopy(write, pending, context))) return { clearance };
     const { summary, replaces } = input as ProposalLabels;
     const labels = { summary, replaces, toolCallId: call.toolCallId, callKey: call.callKey };
     const proposed = await propose(write, labels, pending, step, context);
     call.onProposed?.();
-    return { clearance, ...proposed };
+    return { clearance: clearance === "free" ? "consent" : clearance, ...proposed };
   }
 }

@@ -15,7 +15,7 @@ export class Step {
   /** Its proposals that a hook did not accept in full. */
   readonly declined: Proposal[] = [];
   /** The arguments of its calls that were refused. */
-  readonly refused: unknown[] = [];
+  readonly refused = new Set<unknown>();
   /** The calls that are queued and have not started. */
   readonly #queued = new Set<unknown>();
   /** The announced calls that are not queued yet, in order. */

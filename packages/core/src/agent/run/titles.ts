@@ -1,9 +1,9 @@
 // A model may name a document by its title, or by a link to it, wherever an id is asked for.
 import type { TitleMatch } from "../../api/documents.ts";
 import { AgentDocsError } from "../../api/errors.ts";
-import type { ToolContext } from "../definition.ts";
+import type { Invocation, ToolContext } from "../definition.ts";
 
-const idFields = new Set(["docId", "id", "parentId", "newParentId", "toDocId"]);
+const idFields = /^(?:id|before)$|Id$/;
 const mostNamed = 8;
 
 /** `Budget` for `[[Plans/Budget#Q3|the budget]]` and for `../Budget.md`. */
@@ -38,19 +38,22 @@ async function findByName(name: string, loosely: boolean, context: ToolContext):
 
 /** Runs `work`, and again with a document's id in place of each name that turns out to be its title. */
 export async function resolvingTitles<Result>(
-  input: unknown,
-  loosely: boolean,
-  context: ToolContext,
-  work: (input: unknown) => Promise<Result>,
+  invocation: Invocation,
+  work: () => Promise<Result>,
 ): Promise<Result> {
+  const { definition, input, context } = invocation;
   try {
-    return await work(input);
+    return await work();
   } catch (error) {
     const { id: name, deleted }: Record<string, unknown> =
       error instanceof AgentDocsError && error.code === "not_found" ? error.details : {};
-    const id = typeof name === "string" && !deleted ? await findByName(name, loosely, context) : undefined;
-    const json = JSON.stringify(input, (key, value) => (idFields.has(key) && value === name ? id : value));
-    if (id === undefined || json === JSON.stringify(input)) throw error;
-    return resolvingTitles(JSON.parse(json), loosely, context, work);
+    const id = typeof name === "string" && !deleted && (await findByName(name, !definition.plan, context));
+    const json = JSON.stringify(input, function (this: object, key, value) {
+      // The `before` of an edit is a node, and may be a heading with a document's title.
+      return value === name && idFields.test(key) && !(key === "before" && "op" in this) ? id : value;
+    });
+    if (!id || json === JSON.stringify(input)) throw error;
+    invocation.input = JSON.parse(json);
+    return resolvingTitles(invocation, work);
   }
 }

@@ -132,7 +132,11 @@ function requireId(call: Input): string {
 }
 
 function read(call: Input, context: ToolContext): Promise<DocumentRead | DocumentList> {
-  if (call.action === "list") return listDocuments(call, context);
+  if (call.action === "list") {
+    const { parentId, keyword, tag } = call;
+    if (parentId !== undefined) refuseUnused({ keyword, tag }, [], "list with parentId");
+    return listDocuments(call, context);
+  }
   const whole = call.fullContent || call.from !== undefined;
   return whole ? readBody(requireId(call), call.from, context) : readSummary(requireId(call), context);
 }

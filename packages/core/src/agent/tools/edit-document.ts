@@ -33,12 +33,14 @@ const input = fields({ docId: optional(docId), edits: looseList(flatEdit), ...re
 
 /** The documents that hold a text just as it is written. Memories are corrected one by one. */
 async function findHolders(text: string, { workspace }: ToolContext): Promise<string[]> {
-  const found = new Set<string>();
+  // The search goes by any letter case, and a replacement does not. A hit's own text mostly settles it.
+  const found = new Map<string, boolean>();
   for (let offset = 0, more = true; more && found.size <= mostDocuments; ) {
     const page = await withinPageSize(200, (limit) =>
       workspace.searchPage(text, { type: "document", exact: true, limit, offset }),
     );
-    for (const { documentId } of page.hits) found.add(documentId);
+    for (const { documentId, snippet } of page.hits)
+      found.set(documentId, found.get(documentId) || snippet.includes(text));
     offset += page.hits.length;
     more = page.more;
   }
@@ -46,9 +48,9 @@ async function findHolders(text: string, { workspace }: ToolContext): Promise<st
     const message = `More than ${mostDocuments} documents hold that text. Search, and name some of them at a time.`;
     throw new AgentDocsError("limit_exceeded", message);
   }
-  // The search goes by any letter case, and a replacement does not.
   const holders: string[] = [];
-  for (const id of found) if ((await workspace.documents.get(id)).content.includes(text)) holders.push(id);
+  for (const [id, isSettled] of found)
+    if (isSettled || (await workspace.documents.get(id)).content.includes(text)) holders.push(id);
   return holders;
 }
 

@@ -4,12 +4,13 @@ import type { PendingPage } from "../../api/proposals.ts";
 import { groupBy } from "../../common/group-by.ts";
 import { plainText } from "../../markdown/text.ts";
 import { readTool, type ToolContext } from "../definition.ts";
+import { once } from "../once.ts";
 import { pageLength, pageTokens } from "../output/budget.ts";
 import { type Cursor, continuesFromStart, formatCursor, parseCursor } from "../output/cursor.ts";
 import { layOutOutline, sliceSection } from "../output/outline-text.ts";
 import { layOutPage, listDescendants, startAbove } from "../output/text-page.ts";
 import { locateSection } from "../plan/sections.ts";
-import { count, docId, fields, flag, optional, token } from "../schema.ts";
+import { count, docId, fields, flag, optional, readId, token } from "../schema.ts";
 
 export interface TextFields {
   docId: string;
@@ -20,8 +21,8 @@ export interface TextFields {
   /** This page with its refs, or else the outline or the links. */
   markdown: string;
   /** The visible words of this page. */
-  text: string;
-  wordCount: number;
+  readonly text: string;
+  readonly wordCount: number;
   /** The `from` of the next page. */
   next: string | null;
   /** How many proposals on this document wait for a decision. */
@@ -113,14 +114,17 @@ function describePending({ pending }: PendingPage, { meter }: ToolContext): stri
 
 /** A page starts with whole blocks above the node, unless the node's own block fills it. */
 function startAround({ nodes }: PendingPage, around: string, limit: number): Cursor | undefined {
-  const id = Number.parseInt(around.replace("#", ""), 10);
+  const id = readId(around);
   const [block] = nodes;
   const holds =
-    block && block.markdown.length > limit && listDescendants(block).some((node) => node.id === id);
+    id !== undefined &&
+    block &&
+    block.markdown.length > limit &&
+    listDescendants(block).some((node) => node.id === id);
   return holds ? startAbove(block, id, limit) : undefined;
 }
 
-async function readText(call: Input, context: ToolContext): Promise<TextFields> {
+async function readPage(call: Input, context: ToolContext): Promise<TextFields> {
   const { workspace, options, shown, meter } = context;
   const { docId, section } = call;
   const from = call.from === "@start" || call.from === "@end" ? undefined : call.from;
@@ -148,7 +152,7 @@ async function readText(call: Input, context: ToolContext): Promise<TextFields> 
   const whole = fromStart && !page.next;
   if (whole) shown.noteVersion(docId, version);
   shown.noteRead(page.refs);
-  const text = plainText(page.source);
+  const text = once(() => plainText(page.source));
   const others = waiting.total - new Set(stored.pending.map(({ proposalId }) => proposalId)).size;
   return {
     docId,
@@ -156,8 +160,13 @@ async function readText(call: Input, context: ToolContext): Promise<TextFields> 
     tags: meter.take(tags, 100),
     version: whole ? version : null,
     markdown: page.marked,
-    text,
-    wordCount: text.match(word)?.length ?? 0,
+    // No model reads these two, and they cost as much as the rest.
+    get text() {
+      return text();
+    },
+    get wordCount() {
+      return text().match(word)?.length ?? 0;
+    },
     next: page.next ? formatCursor(page.next, fromStart ? version : undefined) : null,
     pendingProposals: waiting.total,
     notes: [
@@ -175,7 +184,7 @@ export const getDocText = readTool("nodes", {
   input,
   read(call, context): Promise<TextFields> {
     if (call.links) return readLinks(call, context);
-    return call.outline ? readOutline(call, context) : readText(call, context);
+    return call.outline ? readOutline(call, context) : readPage(call, context);
   },
   // A stored chat may hold results that have no tags or notes.
   toText({ title, tags = [], version, markdown, next, notes = [] }): string {

@@ -2,7 +2,7 @@ import * as z from "zod/v4";
 import { AgentDocsError } from "../../api/errors.ts";
 import type { MemoryReview, Remembered } from "../../api/memory.ts";
 import { type PlannedWrite, type Stored, type ToolContext, writeTool } from "../definition.ts";
-import { findTimeZone, parseMoment } from "../moments.ts";
+import { findTimeZone, formatMoment, parseMoment } from "../moments.ts";
 import { cleanText } from "../plan/body-writes.ts";
 import { inspectMemory, requireSeenMemory } from "../plan/seen-memory.ts";
 import { fields, flag, optional, refuseUnused, required, title } from "../schema.ts";
@@ -58,6 +58,14 @@ async function plan({ forget, ...call }: Input, context: ToolContext): Promise<P
   comparison.catch(() => {});
   const inspection = await inspectMemory(remember, context);
   const { memory } = inspection;
+  // Such a memory would never be shown. On one that exists, it is a deletion.
+  if (!memory && expiresAt && Date.parse(expiresAt) <= Date.now()) {
+    const now = formatMoment(Date.now(), findTimeZone(context));
+    throw new AgentDocsError(
+      "invalid_input",
+      `\`expiresAt\` has passed: it is now ${now}. Give a later date.`,
+    );
+  }
   // With no key it is a repeat, which leaves the text as it is.
   if (call.key !== undefined) requireSeenMemory(inspection, content, context);
   const replaces = memory && { id: memory.id, version: memory.version };

@@ -4,7 +4,7 @@ import { AgentDocsError } from "../../api/errors.ts";
 import { readTool, writeTool } from "../definition.ts";
 import { pageTokens } from "../output/budget.ts";
 import { formatCursor, parseCursor } from "../output/cursor.ts";
-import { outlinePage, type Visit, walk } from "../output/outline-page.ts";
+import { outlinePage, walk } from "../output/outline-page.ts";
 import { keepingLinks, planMove } from "../plan/relocate.ts";
 import { count, docId, fields, flag, from, optional, title } from "../schema.ts";
 
@@ -41,19 +41,18 @@ export interface TitleFields {
 
 const titleTokens = 100;
 
-function findVisit(visits: Visit<TreeNode>[], id: string): Visit<TreeNode> {
-  const visit = visits.find(({ node }) => node.id === id);
-  if (visit) return visit;
-  throw new AgentDocsError("not_found", `The tree has no document ${JSON.stringify(id)}.`, { id });
-}
-
 export const getDocumentTree = readTool("tree", {
   description:
     "List the ids and titles of all documents, nested as in the sidebar. Memories are not in the tree.",
   input: fields({ parentId: optional(docId).describe("Only below this document"), from }),
   async read({ parentId, from }, { workspace, meter }): Promise<TreeFields> {
     const visits = [...walk(await workspace.documents.tree({ parentId }))];
-    const start = from === undefined ? 0 : visits.indexOf(findVisit(visits, from));
+    const start = from === undefined ? 0 : visits.findIndex(({ node }) => node.id === from);
+    if (start < 0)
+      throw new AgentDocsError(
+        "not_found",
+        "The document at `from` has gone. Leave `from` out to start again.",
+      );
     const { entries, next } = outlinePage<TreeNode, TreeEntry>(
       visits.slice(start),
       meter,
@@ -169,10 +168,12 @@ export const reorderDocument = writeTool("tree", {
   description: "Put document activeId in the place of overId, under the same parent, as in drag and drop.",
   input: fields({ activeId: docId, overId: docId }),
   async plan({ activeId, overId }, context) {
-    const visits = [...walk(await context.workspace.documents.tree())];
-    const [active, over] = [findVisit(visits, activeId), findVisit(visits, overId)];
-    if (active === over) throw new AgentDocsError("invalid_input", "activeId and overId must differ.");
-    const downwards = active.parent === over.parent && visits.indexOf(active) < visits.indexOf(over);
+    if (activeId === overId) throw new AgentDocsError("invalid_input", "activeId and overId must differ.");
+    const { documents } = context.workspace;
+    const [active, { parentId }] = await Promise.all([documents.info(activeId), documents.info(overId)]);
+    const siblings =
+      active.parentId === parentId ? await documents.tree({ parentId: parentId ?? undefined, depth: 1 }) : [];
+    const downwards = siblings.find(({ id }) => id === activeId || id === overId)?.id === activeId;
     return planMove(activeId, downwards ? { after: overId } : { before: overId }, context);
   },
 });

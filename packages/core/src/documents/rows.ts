@@ -5,7 +5,8 @@ import { type DocumentType, identifier, parseInput } from "../api/values.ts";
 import { groupBy } from "../common/group-by.ts";
 import { seesScope } from "../kernel/access.ts";
 import { toIso } from "../kernel/time.ts";
-import { type Snapshot, Transaction } from "../kernel/transaction.ts";
+import { type Results, type Snapshot, Transaction } from "../kernel/transaction.ts";
+import type { Query } from "../storage/contract.ts";
 import { type Row, tables } from "../storage/tables.ts";
 import { parseLayout } from "./body/layout.ts";
 import { StoredBody } from "./body/stored-body.ts";
@@ -114,11 +115,19 @@ export async function findVisible<Found extends Placed>(
     .map((row) => (row.id === under ? { ...row, parentId: "" } : row));
 }
 
+/** A read, which in the same round trip gets ready what `findVisible` needs. */
+async function readWithSubtree<const Queries extends readonly Query[]>(
+  snapshot: Snapshot,
+  queries: Queries,
+): Promise<Results<Queries>> {
+  return (await Promise.all([snapshot.read(queries), snapshot.subtree()]))[0];
+}
+
 /** The rows that exist and may be seen, deleted or not, in the order of `ids`. */
 export async function infoRows(snapshot: Snapshot, ids: readonly string[]): Promise<InfoRow[]> {
   if (ids.length === 0) return [];
   const keys = [...new Set(ids)].map((id) => [id]);
-  const [rows] = await snapshot.read([{ table: "documents", keys, columns: infoColumns }]);
+  const [rows] = await readWithSubtree(snapshot, [{ table: "documents", keys, columns: infoColumns }]);
   const byId = new Map((await findVisible(snapshot, rows)).map((row) => [row.id, row]));
   return ids.flatMap((id) => byId.get(id) ?? []);
 }
@@ -139,7 +148,7 @@ export async function liveDocument(snapshot: Snapshot, id: string): Promise<Info
 
 /** One read, which brings the first chunk too: for a memory or a short document, that is all of it. */
 async function loadDocument(snapshot: Snapshot, id: string): Promise<LoadedDocument> {
-  const [rows, chunks] = await snapshot.read([
+  const [rows, chunks] = await readWithSubtree(snapshot, [
     { table: "documents", keys: [[id]] },
     { table: "chunks", prefix: [id], limit: 1 },
   ]);
@@ -185,7 +194,7 @@ export async function readDocument(
   snapshot: Snapshot,
   id: string,
 ): Promise<{ row: InfoRow; content: string }> {
-  const [rows, chunks] = await snapshot.read([
+  const [rows, chunks] = await readWithSubtree(snapshot, [
     { table: "documents", keys: [[id]], columns: infoColumns },
     { table: "chunks", prefix: [id], columns: ["text"] },
   ]);

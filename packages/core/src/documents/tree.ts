@@ -4,50 +4,72 @@ import { groupBy } from "../common/group-by.ts";
 import { type Paging, slicePage, toPage } from "../kernel/paging.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
 import { containsPattern } from "../storage/contains.ts";
+import { NoteLoader } from "./links/note-loader.ts";
+import { listLineage } from "./links/paths.ts";
 import { byPosition } from "./places.ts";
 import { findVisible, type InfoRow, infoRows, liveDocument } from "./rows.ts";
 import { liveDocuments } from "./shelves.ts";
 
-const treeColumns = ["id", "title", "parentId", "position", "deleted"] as const;
+const treeColumns = ["id", "title", "parentId", "position"] as const;
 
 type TreeRow = Pick<InfoRow, (typeof treeColumns)[number]>;
 
-/** The live rows of the first `depth` levels under a parent, and of one more, which says who has children. */
+/** The parents' live children. With `limit`, that many of each parent's are enough. */
+async function readChildren(snapshot: Snapshot, parents: string[], limit?: number): Promise<TreeRow[]> {
+  if (parents.length === 0) return [];
+  const keys = parents.map((id) => [id]);
+  const [rows] = await snapshot.read([
+    { table: "documents", index: "children", keys, limit, columns: [...treeColumns, "deleted"] },
+  ]);
+  const live = rows.filter((row) => !row.deleted);
+  if (limit === undefined) return live;
+  // A deleted child may have taken the place of a live one.
+  const unsure = new Set(rows.filter((row) => row.deleted).map((row) => row.parentId));
+  return [...live, ...(await readChildren(snapshot, [...unsure]))];
+}
+
+/** The live rows of the first `depth` levels under a parent, and enough of the next to say who has children. */
 async function readLevels(snapshot: Snapshot, parentId: string, depth: number): Promise<TreeRow[]> {
   const levels: TreeRow[][] = [];
-  for (let keys = [[parentId]]; keys.length > 0 && levels.length <= depth; ) {
-    const [rows] = await snapshot.read([
-      { table: "documents", index: "children", keys, columns: treeColumns },
-    ]);
-    const live = rows.filter((row) => !row.deleted);
-    levels.push(live);
-    keys = live.map((row) => [row.id]);
+  for (let parents = [parentId]; parents.length > 0 && levels.length <= depth; ) {
+    const rows = await readChildren(snapshot, parents, levels.length === depth ? 1 : undefined);
+    levels.push(rows);
+    parents = rows.map((row) => row.id);
   }
   return levels.flat();
 }
 
 function nest(rows: readonly TreeRow[], parentId: string, depth: number): TreeNode[] {
-  const byParent = groupBy(rows.toSorted(byPosition), (row) => row.parentId);
+  const byParent = groupBy(rows, (row) => row.parentId);
   const children = (id: string, levels: number): TreeNode[] =>
-    (byParent.get(id) ?? []).map(({ id, title }) =>
-      levels > 1 || !byParent.has(id)
-        ? { id, title, children: children(id, levels - 1) }
-        : { id, title, children: [], more: true },
-    );
+    byParent
+      .get(id)
+      ?.sort(byPosition)
+      .map(({ id, title }) =>
+        levels > 1 || !byParent.has(id)
+          ? { id, title, children: children(id, levels - 1) }
+          : { id, title, children: [], more: true },
+      ) ?? [];
   return children(parentId, depth);
 }
 
 export async function readTree(snapshot: Snapshot, input: TreeInput): Promise<TreeNode[]> {
   const { parentId = "", depth = Number.POSITIVE_INFINITY } = input;
   const { under } = snapshot.access;
-  if (parentId) await liveDocument(snapshot, parentId);
-  else if (under !== null) {
-    const top = (await infoRows(snapshot, [under])).filter((row) => !row.deleted && row.type === "document");
-    return top.length > 0 ? nest([...top, ...(await readLevels(snapshot, under, depth - 1))], "", depth) : [];
-  } else if (input.depth === undefined) {
-    return nest((await snapshot.read([{ ...liveDocuments, columns: treeColumns }]))[0], "", depth);
+  if (!parentId && under !== null) {
+    const [found, below] = await Promise.all([
+      infoRows(snapshot, [under]),
+      readLevels(snapshot, under, depth - 1),
+    ]);
+    return nest([...found.filter((row) => !row.deleted && row.type === "document"), ...below], "", depth);
   }
-  return nest(await readLevels(snapshot, parentId, depth), parentId, depth);
+  if (!parentId && input.depth === undefined)
+    return nest((await snapshot.read([{ ...liveDocuments, columns: treeColumns }]))[0], "", depth);
+  const [rows] = await Promise.all([
+    readLevels(snapshot, parentId, depth),
+    parentId && liveDocument(snapshot, parentId),
+  ]);
+  return nest(rows, parentId, depth);
 }
 
 export async function findByTitle(
@@ -72,26 +94,14 @@ export async function findByTitle(
   const matches = (await findVisible(snapshot, distinct)).filter(
     (row) => !exact || whole.test(row.title.normalize()),
   );
-  const climbs = slicePage(matches, paging).map(({ id, title, parentId }) => ({
-    match: { id, title, path: [title] },
-    parentId,
+  const page = slicePage(matches, paging);
+  const notes = new NoteLoader(snapshot);
+  await notes.load(page.map((row) => row.parentId));
+  const above = await notes.finish();
+  const items = page.map(({ id, title, parentId }) => ({
+    id,
+    title,
+    path: [...listLineage(above, parentId).map((note) => note.title), title],
   }));
-  for (let open = climbs; open.some((climb) => climb.parentId); ) {
-    open = open.filter((climb) => climb.parentId);
-    const parents = await infoRows(
-      snapshot,
-      open.map((climb) => climb.parentId),
-    );
-    const byId = new Map(parents.map((parent) => [parent.id, parent]));
-    for (const climb of open) {
-      const parent = byId.get(climb.parentId);
-      if (parent) climb.match.path.unshift(parent.title);
-      climb.parentId = parent?.parentId ?? "";
-    }
-  }
-  return toPage(
-    climbs.map((climb) => climb.match),
-    matches.length,
-    paging,
-  );
+  return toPage(items, matches.length, paging);
 }

@@ -34,6 +34,11 @@ function storedSource({ access }: Handle, source: unknown): string {
   return JSON.stringify(access.under === null ? name : [name, access.under]);
 }
 
+/** Whether the handle may have the records of a stored source. */
+export function seesSource({ access }: Handle, stored: string): boolean {
+  return access.under === null || stored.endsWith(`,${JSON.stringify(access.under)}]`);
+}
+
 /** The first bodies, by id. One that has changed since its row was read is left out. */
 async function readBodies(
   snapshot: Snapshot,

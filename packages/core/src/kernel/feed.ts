@@ -39,7 +39,9 @@ export class EventFeed {
   /** Its first read waits among the user's writes, so that it hears of every write called after this. */
   add(subscriber: Subscriber): void {
     this.#subscribers.add(subscriber);
-    this.#schedule(() => this.#pull(), true).catch(() => this.#pullLater());
+    // Reads of the log never overlap: one that began before a subscriber had a number would skip events for it.
+    const pull = (): Promise<void> => this.#schedule(() => this.#pull(), false);
+    this.#schedule(pull, true).catch(() => this.#pullLater());
   }
 
   /** Returns whether any subscriber is left. */

@@ -5,8 +5,8 @@ import type { Range } from "../storage/contract.ts";
  * The activity log indexes the events that carry one.
  *
  * - `arrival`: a document was created under another.
- * - `move`: documents were moved, deleted, restored or imported.
- * - `erasure`: something was purged or erased.
+ * - `move`: documents were moved, deleted or restored.
+ * - `erasure`: something was purged or erased, or an import may have changed anything.
  */
 export type Mark = "arrival" | "move" | "erasure";
 

@@ -43,7 +43,7 @@ type QueryRows<Q extends Query> = Q extends { count: true }
     ? Pick<Row<Q["table"]>, Column & keyof Row<Q["table"]>>[]
     : Row<Q["table"]>[];
 
-type Results<Queries extends readonly Query[]> = {
+export type Results<Queries extends readonly Query[]> = {
   -readonly [Index in keyof Queries]: QueryRows<Queries[Index]>;
 };
 

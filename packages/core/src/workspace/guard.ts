@@ -2,6 +2,7 @@
 // by `findVisible` for a document's id, and by `visibleScopes` and `subtree` for whatever ranks, lists or counts.
 import type { Permissions } from "../api/access.ts";
 import type { Workspace } from "../api/workspace.ts";
+import { hideImportFolders } from "../documents/imported-from.ts";
 import { hasRole, requireRole } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
 import type { Runtime } from "../kernel/runtime.ts";
@@ -123,6 +124,8 @@ type Call = (...args: unknown[]) => Promise<unknown>;
 
 /** The same calls, each behind its check. Closing the instance waits for those that write. */
 export function guardCalls(calls: Calls, handle: Handle, runtime: Runtime): Calls {
+  const show = (result: unknown): unknown =>
+    handle.access.under === null ? result : hideImportFolders(result);
   const guard = (target: unknown, need: unknown, name: string): unknown => {
     if (typeof target !== "function") {
       const group: Record<string, unknown> = {};
@@ -137,13 +140,13 @@ export function guardCalls(calls: Calls, handle: Handle, runtime: Runtime): Call
     if (name === "exportRecords") {
       return async function* () {
         check();
-        yield* (target as () => AsyncIterable<unknown>)();
+        for await (const record of (target as () => AsyncIterable<unknown>)()) yield show(record);
       };
     }
     return async (...args: unknown[]) => {
       check();
       const call = (target as Call)(...args);
-      return need === "read" ? call : runtime.hold(Promise.resolve(call));
+      return show(await (need === "read" ? call : runtime.hold(Promise.resolve(call))));
     };
   };
   return guard(calls, needs, "") as Calls;

@@ -41,6 +41,9 @@ it("shows a handle on a subtree no path from above it, and lets it record nothin
   expect(await files.list("vault")).toMatchObject([{ id: "plan", parentId: null, record: null }]);
   expect(await files.list("vault", { ids: ["top"] })).toEqual([]);
   expect(await workspace.files.list("vault", { ids: ["top"] })).toMatchObject([{ record: null }]);
+  await files.record("vault", [{ id: "plan", record: { ...record, path: "Plan.md" } }]);
+  const exported = await docs.workspace("ann", { under: "plan" }).export();
+  expect(exported.files).toMatchObject([{ record: { path: "Plan.md" } }]);
   const reader = docs.workspace("ann", { role: "reader" });
   await expect(reader.files.record("vault", [])).rejects.toMatchObject({ code: "forbidden" });
 });

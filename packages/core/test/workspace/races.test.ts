@@ -73,3 +73,15 @@ it("erases a scope beside a writer that never rests, with what the scope gained 
   await slowDocs.eraseUser("u", { scope: "kim" });
   expect((await kim.memory.list()).total).toBe(0);
 });
+
+it("loses no event when a commit comes during a subscriber's first read", async () => {
+  const ready = Promise.withResolvers();
+  const { quick, slow } = race(async (_, count) => {
+    if (count === 1) await ready.promise;
+    if (count < 2) await quick.documents.create({ id: `d${count}`, title: "T" });
+  });
+  const heard: string[] = [];
+  const stop = slow.subscribe((event) => heard.push(event.documentId), { onReady: ready.resolve });
+  await expect.poll(() => heard, { interval: 5, timeout: 5000 }).toEqual(["d1"]);
+  stop();
+});

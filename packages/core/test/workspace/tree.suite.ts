@@ -24,6 +24,10 @@ export function treeTests(open: Open) {
         { id: "d", title: "d", children: [] },
       ]);
       expect(await documents.tree({ parentId: "a" })).toEqual((await documents.tree())[0].children);
+      await documents.createAll([under("d", "e"), under("d", "f")]);
+      await documents.delete("b");
+      await documents.delete("e");
+      expect((await documents.tree({ depth: 1 })).map(({ more }) => more)).toEqual([undefined, true]);
     });
 
     it("creates many in one commit, in order and under each other, all or none", async () => {

@@ -4,30 +4,12 @@ import type { Edit } from "../../api/edits.ts";
 import type { DocumentLinks, IncomingLink, LinkEdits, Relocation } from "../../api/links.ts";
 import { groupBy } from "../../common/group-by.ts";
 import type { Handle } from "../../kernel/handle.ts";
-import type { Snapshot } from "../../kernel/transaction.ts";
 import { refOf } from "../../markdown/ref.ts";
 import { topOfTree } from "../places.ts";
-import { findVisible, liveDocument } from "../rows.ts";
-import { catchUpLinks, type FoundLink, lookUpNames, noteColumns, readLinks, toTarget } from "./link-index.ts";
+import { liveDocument } from "../rows.ts";
+import { catchUpLinks, type FoundLink, lookUpNames, readLinks, toTarget } from "./link-index.ts";
+import { NoteLoader } from "./note-loader.ts";
 import { type LinkedNote, listNames, listTargetNames, Resolver, toNote } from "./paths.ts";
-
-/** Adds the documents that are live and visible, and their ancestors, to `notes`. */
-async function loadNotes(
-  snapshot: Snapshot,
-  ids: readonly string[],
-  notes: Map<string, LinkedNote>,
-): Promise<void> {
-  for (let wanted = ids; ; ) {
-    const keys = [...new Set(wanted)].filter((id) => id !== "" && !notes.has(id)).map((id) => [id]);
-    if (keys.length === 0) return;
-    const [rows] = await snapshot.read([{ table: "documents", keys, columns: noteColumns }]);
-    const found = (await findVisible(snapshot, rows)).filter(
-      (row) => !row.deleted && row.type === "document",
-    );
-    for (const row of found) notes.set(row.id, toNote(row));
-    wanted = found.map((row) => row.parentId);
-  }
-}
 
 function describeLink({ block, link }: FoundLink): Omit<IncomingLink, "documentId" | "title"> {
   const { kind, target, anchor, alias, nodeId } = link;
@@ -36,25 +18,27 @@ function describeLink({ block, link }: FoundLink): Omit<IncomingLink, "documentI
 }
 
 export async function readDocumentLinks(handle: Handle, id: string): Promise<DocumentLinks> {
-  await catchUpLinks(handle);
   return handle.read(async (snapshot) => {
-    const [row, links] = await Promise.all([liveDocument(snapshot, id), readLinks(snapshot, [id])]);
+    const [row, links] = await Promise.all([
+      liveDocument(snapshot, id),
+      readLinks(snapshot, [id]),
+      catchUpLinks(handle),
+    ]);
+    const loader = new NoteLoader(snapshot);
     const own = links.get(id) ?? [];
     const names = row.type === "document" ? listNames(toNote(row)) : [];
     const [named, linking] = await Promise.all([
       lookUpNames(snapshot, "named", [...names, ...own.flatMap((found) => listTargetNames(toTarget(found)))]),
       lookUpNames(snapshot, "links", names),
+      loader.load([id, row.parentId]),
     ]);
-    const notes = new Map<string, LinkedNote>();
-    await loadNotes(snapshot, [id, ...named, ...linking], notes);
+    const others = linking.filter((source) => source !== id);
+    const [theirs] = await Promise.all([readLinks(snapshot, others), loader.load([...named, ...others])]);
+    const notes = await loader.finish();
     const resolver = new Resolver(notes);
-    const sources = linking
-      .flatMap((source) => (source === id ? [] : (notes.get(source) ?? [])))
+    const sources = others
+      .flatMap((source) => notes.get(source) ?? [])
       .sort((a, b) => a.createdSeq - b.createdSeq);
-    const theirs = await readLinks(
-      snapshot,
-      sources.map((source) => source.id),
-    );
     return {
       outgoing: own.map((found) => {
         const note = resolver.resolve(id, toTarget(found));
@@ -94,9 +78,12 @@ function mendLinks(sourceId: string, links: FoundLink[], before: Resolver, after
 
 /** The edits that keep links working when a document is renamed or moved: links to it, into it and out of it. */
 export async function planLinkEdits(handle: Handle, id: string, change: Relocation): Promise<LinkEdits[]> {
-  await catchUpLinks(handle);
   return handle.read(async (snapshot) => {
-    const row = await liveDocument(snapshot, id);
+    const [row, subtree = []] = await Promise.all([
+      liveDocument(snapshot, id),
+      snapshot.subtree(id),
+      catchUpLinks(handle),
+    ]);
     if (row.type !== "document") return [];
     const now = toNote(row);
     const other: LinkedNote = {
@@ -105,24 +92,29 @@ export async function planLinkEdits(handle: Handle, id: string, change: Relocati
       fileName: change.fileName === undefined ? now.fileName : (change.fileName ?? undefined),
       parentId: change.parentId === undefined ? now.parentId : (change.parentId ?? topOfTree(handle)),
     };
-    const notes = new Map<string, LinkedNote>();
-    const inside = [...((await snapshot.subtree(id)) ?? [])];
-    await loadNotes(snapshot, [...inside, other.parentId], notes);
-    const names = [other, ...inside.flatMap((each) => notes.get(each) ?? [])].flatMap(listNames);
-    const linking = await lookUpNames(snapshot, "links", names);
-    await loadNotes(snapshot, linking, notes);
-    const links = await readLinks(
-      snapshot,
-      [...inside, ...linking].filter((each) => notes.has(each)),
-    );
-    const targets = [...links.values()].flat().flatMap((found) => listTargetNames(toTarget(found)));
-    await loadNotes(snapshot, await lookUpNames(snapshot, "named", [...names, ...targets]), notes);
+    const loader = new NoteLoader(snapshot);
+    const { notes } = loader;
+    const inside = [...subtree];
+    const loading = loader.load([...inside, now.parentId, other.parentId]);
+    // A document with no children has all its names already.
+    if (inside.length > 1) await loading;
+    const names = [now, other, ...inside.flatMap((each) => notes.get(each) ?? [])].flatMap(listNames);
+    const [linking] = await Promise.all([lookUpNames(snapshot, "links", names), loading]);
+    const [found] = await Promise.all([readLinks(snapshot, [...inside, ...linking]), loader.load(linking)]);
+    const links = [...found].filter(([source, own]) => notes.has(source) && own.length > 0);
+    if (links.length === 0) return [];
+    const targets = links.flatMap(([, own]) => own.flatMap((link) => listTargetNames(toTarget(link))));
+    const [named] = await Promise.all([
+      lookUpNames(snapshot, "named", [...names, ...targets]),
+      loader.load(),
+    ]);
+    await loader.load(named);
+    await loader.finish();
 
     const [current, changed] = [new Resolver(notes), new Resolver(new Map(notes).set(id, other))];
     const [before, after] = change.done ? [changed, current] : [current, changed];
-    return Array.from(links, ([documentId, found]) => ({
-      documentId,
-      edits: mendLinks(documentId, found, before, after),
-    })).filter(({ edits }) => edits.length > 0);
+    return links
+      .map(([documentId, own]) => ({ documentId, edits: mendLinks(documentId, own, before, after) }))
+      .filter(({ edits }) => edits.length > 0);
   });
 }

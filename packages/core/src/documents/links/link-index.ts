@@ -3,28 +3,18 @@
 import { groupBy } from "../../common/group-by.ts";
 import { digestText } from "../../common/hash.ts";
 import { pace } from "../../common/pace.ts";
-import { noScope } from "../../kernel/access.ts";
 import type { Handle } from "../../kernel/handle.ts";
 import type { Snapshot, Transaction } from "../../kernel/transaction.ts";
 import type { Block } from "../../markdown/block.ts";
 import { findLinks, type SourceLink } from "../../markdown/links.ts";
 import type { Row } from "../../storage/tables.ts";
 import { decodeChunk } from "../body/chunk.ts";
+import { liveDocuments } from "../shelves.ts";
+import { noteColumns } from "./note-loader.ts";
 import { type LinkTarget, listNames, listTargetNames, toNote } from "./paths.ts";
 
 /** What a document has to do with a name. */
 export type Relation = "named" | "links";
-
-export const noteColumns = [
-  "id",
-  "parentId",
-  "title",
-  "metadata",
-  "createdSeq",
-  "type",
-  "scope",
-  "deleted",
-] as const;
 
 const documentsPerCommit = 500;
 const bytesPerCommit = 1024 * 1024;
@@ -57,7 +47,7 @@ export async function readLinks(
   return found;
 }
 
-/** The ids of the documents, of any handle, that have this to do with any of the names. */
+/** The ids of the documents in the handle's subtree, deleted ones too, that have this to do with any of the names. */
 export async function lookUpNames(
   snapshot: Snapshot,
   relation: Relation,
@@ -66,7 +56,8 @@ export async function lookUpNames(
   const keys = [...new Set(Array.from(names, digestText))].map((name) => [name, relation]);
   if (keys.length === 0) return [];
   const [rows] = await snapshot.read([{ table: "linkNames", keys, columns: ["documentId"] }]);
-  return [...new Set(rows.map((row) => row.documentId))];
+  const subtree = await snapshot.subtree();
+  return [...new Set(rows.map((row) => row.documentId))].filter((id) => subtree?.has(id) ?? true);
 }
 
 export async function removeFromLinkIndex(transaction: Transaction, ids: readonly string[]): Promise<void> {
@@ -111,10 +102,15 @@ async function indexDocuments(transaction: Transaction, ids: readonly string[], 
 /** Indexes the documents that have changed since the last call, from any process. */
 export async function catchUpLinks(handle: Handle): Promise<void> {
   const { changed, seq } = await handle.read(async (snapshot) => {
-    const [[state]] = await snapshot.read([{ table: "linkState", prefix: [] }]);
-    if (state && state.seq === snapshot.seq) return { changed: [], seq: state.seq };
-    const live = { table: "documents", index: "changes", prefix: [noScope, "document", 0] } as const;
-    const [rows] = await snapshot.read([{ ...live, from: (state?.seq ?? 0) + 1, columns: ["id", "size"] }]);
+    const [[state], [newest]] = await snapshot.read([
+      { table: "linkState", prefix: [] },
+      { ...liveDocuments, reverse: true, limit: 1, columns: ["seq"] },
+    ]);
+    const from = (state?.seq ?? 0) + 1;
+    const isBehind = newest !== undefined && newest.seq >= from;
+    const [rows] = isBehind
+      ? await snapshot.read([{ ...liveDocuments, from, columns: ["id", "size"] }])
+      : [[]];
     return { changed: rows, seq: snapshot.seq ?? 0 };
   });
   let cost = 0;

@@ -56,11 +56,16 @@ export function listNames(note: LinkedNote): string[] {
   return [...new Set(names.map(foldName))];
 }
 
+/** The note's ancestors from the top, and then the note. */
+export function listLineage(notes: LinkedNotes, id: string): LinkedNote[] {
+  const lineage: LinkedNote[] = [];
+  for (let note = notes.get(id); note && lineage.length <= notes.size; note = notes.get(note.parentId))
+    lineage.unshift(note);
+  return lineage;
+}
+
 function buildPath(notes: LinkedNotes, id: string): string[] {
-  const path: string[] = [];
-  for (let note = notes.get(id); note && path.length <= notes.size; note = notes.get(note.parentId))
-    path.unshift(fileStem(note));
-  return path;
+  return listLineage(notes, id).map(fileStem);
 }
 
 /** An address is percent-encoded, and may have a query. */

@@ -3,6 +3,7 @@ import { AgentDocsError } from "../../api/errors.ts";
 import { type SectionName, storedTime } from "../../api/transfer.ts";
 import { identifier, text } from "../../api/values.ts";
 import { conversationTransfer } from "../../conversations/transfer.ts";
+import { seesSource } from "../../files/index.ts";
 import type { Handle } from "../../kernel/handle.ts";
 import { fromIso } from "../../kernel/time.ts";
 import type { Snapshot, Transaction } from "../../kernel/transaction.ts";
@@ -88,10 +89,10 @@ const file = z.strictObject({
 const fileTransfer: ExportSection<z.output<typeof file>> = {
   schema: file,
 
-  async *read(_handle, snapshot, _scopes, documents) {
+  async *read(handle, snapshot, _scopes, documents) {
     const [rows] = await snapshot.read([{ table: "files", prefix: [] }]);
     yield rows
-      .filter(({ documentId }) => documents.has(documentId))
+      .filter(({ documentId, source }) => documents.has(documentId) && seesSource(handle, source))
       .map(({ documentId, source, record }) => ({
         documentId,
         source,

@@ -101,7 +101,10 @@ const ways: [string, AgentDocs, Connect][] = [
   ["HTTP", createAgentDocs({ storage: storages.memory }), overHttp],
 ];
 
-describe.each(ways)("a limited handle, on %s", (_, docs, connect) => {
+// No storage has a say in these.
+const interfaces = ways.filter(([name]) => name === "memory" || name === "HTTP");
+
+describe.each(interfaces)("roles and tools, on %s", (_, docs, connect) => {
   it("has no call that these tests leave out", () => {
     const methods = Object.entries(connect(docs, "ada", {})).flatMap(([name, value]) =>
       typeof value === "function" ? [name] : Object.keys(value).map((method) => `${name}.${method}`),
@@ -152,6 +155,37 @@ describe.each(ways)("a limited handle, on %s", (_, docs, connect) => {
     },
   );
 
+  it("gives tools that find nothing outside it", async () => {
+    const { userId } = await createTeam(docs, "mine");
+    const hidden = await furnish(docs.workspace(userId, { scope: "theirs" }), "secret", "top");
+    for (const tool of bindTools(connect(docs, userId, limited), {
+      include: allTools,
+      needsApproval: false,
+    })) {
+      const { properties = {} } = tool.inputSchema["~standard"].jsonSchema.input({ target: "draft-07" });
+      for (const id of [hidden.document, hidden.memory]) {
+        for (const action of properties.action?.enum ?? [undefined]) {
+          const known = {
+            action,
+            id,
+            docId: id,
+            activeId: id,
+            overId: id,
+            query: "plan",
+            content: "plan",
+            title: "T",
+            nodeRef: "1",
+            confirm: true,
+          };
+          const input = Object.fromEntries(Object.entries(known).filter(([name]) => name in properties));
+          expect(JSON.stringify(await tool.run(input)), tool.name).not.toContain("secret");
+        }
+      }
+    }
+  });
+});
+
+describe.each(ways)("a limited handle, on %s", (_, docs, connect) => {
   it("answers every call just as if what is outside its scope and subtree did not exist", async () => {
     const [bare, full] = [await createTeam(docs, "mine"), await createTeam(docs, "mine")];
     const theirs = docs.workspace(full.userId, { scope: "theirs", actor: "secret agent" });
@@ -178,7 +212,7 @@ describe.each(ways)("a limited handle, on %s", (_, docs, connect) => {
             );
           }
           expect.soft(answers[1], name).toBe(answers[0]);
-          expect.soft(answers[1], name).not.toMatch(/secret|"top"/);
+          expect.soft(answers[1], name).not.toMatch(/secret|"top"|storage_failed/);
         }
       }
     }
@@ -207,35 +241,6 @@ describe.each(ways)("a limited handle, on %s", (_, docs, connect) => {
       .poll(() => heard, { timeout: 20_000 })
       .toEqual(["document.moved note", "document.created last"]);
     stop();
-  });
-
-  it("gives tools that find nothing outside it", async () => {
-    const { userId } = await createTeam(docs, "mine");
-    const hidden = await furnish(docs.workspace(userId, { scope: "theirs" }), "secret", "top");
-    for (const tool of bindTools(connect(docs, userId, limited), {
-      include: allTools,
-      needsApproval: false,
-    })) {
-      const { properties = {} } = tool.inputSchema["~standard"].jsonSchema.input({ target: "draft-07" });
-      for (const id of [hidden.document, hidden.memory]) {
-        for (const action of properties.action?.enum ?? [undefined]) {
-          const known = {
-            action,
-            id,
-            docId: id,
-            activeId: id,
-            overId: id,
-            query: "plan",
-            content: "plan",
-            title: "T",
-            nodeRef: "1",
-            confirm: true,
-          };
-          const input = Object.fromEntries(Object.entries(known).filter(([name]) => name in properties));
-          expect(JSON.stringify(await tool.run(input)), tool.name).not.toContain("secret");
-        }
-      }
-    }
   });
 
   it("erases one scope, and nothing else", async () => {

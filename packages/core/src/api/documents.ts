@@ -31,12 +31,13 @@ export const createInput = z.strictObject({
 });
 
 export const documentPatch = z.strictObject({
+  /** Also rewrites a leading H1 that equalled the old title, unless `content` is given too. */
   title: title.optional(),
   content: text.optional(),
   /** Null goes back to the excerpt. */
   summary: text.nullish(),
   tags: tags.optional(),
-  /** Merges shallowly; null removes a key. */
+  /** Merges shallowly; null removes a key. In a changed copy of the document, a null that was stored stays. */
   metadata: metadata.optional(),
   /** These three are for memories only. */
   category: identifier.nullish(),
@@ -86,15 +87,12 @@ export const editInput = writeOptions.extend({
   earlier: placedChanges.optional(),
 });
 
-export type EditInput = z.input<typeof editInput>;
 export const treeInput = z.strictObject({
   /** Gives this document's children in place of the roots. */
   parentId: identifier.optional(),
   /** How many levels to give; all by default. */
   depth: z.int().min(1).optional(),
 });
-
-export type TreeInput = z.input<typeof treeInput>;
 
 export const findInput = z.strictObject({ exact: z.boolean().optional(), ...paging });
 
@@ -110,7 +108,10 @@ export type DocumentPatch = z.input<typeof documentPatch>;
 export type ListInput = z.input<typeof listInput>;
 export type ReadInput = z.input<typeof readInput>;
 export type FindInput = z.input<typeof findInput>;
+export type EditInput = z.input<typeof editInput>;
+export type TreeInput = z.input<typeof treeInput>;
 export type MoveInput = z.input<typeof moveInput>;
+
 export interface DocumentInfo {
   id: string;
   type: DocumentType;
@@ -201,7 +202,7 @@ export interface Documents {
   get(id: string): Promise<DocumentWithContent>;
   /** `get` without the body. */
   info(id: string): Promise<DocumentInfo>;
-  /** The summary, after asking the `summarize` option for one if the body has changed. */
+  /** The summary, after asking the `summarize` option for one if the body has changed. No other call asks it. */
   summary(id: string): Promise<string>;
   /** Last changed first. */
   list(input?: ListInput): Promise<Page<DocumentInfo>>;
@@ -210,6 +211,7 @@ export interface Documents {
    * The patch may be a changed copy of the document, whose `version` is then the default `baseVersion`.
    */
   update(id: string, patch: DocumentPatch, options?: WriteOptions): Promise<DocumentInfo>;
+  /** Every block, with its list items or table rows as `children`. */
   nodes(id: string): Promise<DocumentNode[]>;
   /** A page of `nodes`, at a cost that follows the page. */
   read(id: string, input?: ReadInput): Promise<NodePage>;
@@ -219,20 +221,24 @@ export interface Documents {
   blocks(id: string): Promise<DocumentBlocks>;
   /** `blocks`, at a cost that follows what has changed since `version`. With 0, all of them. */
   blocksSince(id: string, version: number): Promise<BlocksSince>;
-  /** Applies all the edits or none. */
+  /** Applies all the edits or none, at once. The result has the new refs. */
   edit(id: string, edits: Edit[], options?: EditInput): Promise<EditResult>;
   /** No memories, and nothing deleted. */
   tree(input?: TreeInput): Promise<TreeNode[]>;
-  /** The document's wikilinks, embeds and relative Markdown links, and those of other documents that lead to it. */
+  /**
+   * The document's wikilinks, embeds and relative Markdown links, and those of others that lead to it; none in code.
+   * Names match in any letter case, and of several documents with one name the nearest wins.
+   */
   links(id: string): Promise<DocumentLinks>;
   /** The edits that keep links working through a rename or a move. It changes nothing: propose them with it. */
   linkEdits(id: string, change: Relocation): Promise<LinkEdits[]>;
   /** Documents in the tree whose title holds `query`, in any letter case. */
   findByTitle(query: string, input?: FindInput): Promise<Page<TitleMatch>>;
+  /** A move into its own subtree is refused. */
   move(id: string, to?: MoveInput, origin?: Origin): Promise<DocumentInfo>;
   /** Soft, with the subtree. */
   delete(id: string, origin?: Origin): Promise<{ ids: string[] }>;
-  /** Brings back what was deleted with it, too. */
+  /** Brings back what was deleted with it, too: to the root, if its parent is still deleted. */
   restore(id: string, origin?: Origin): Promise<DocumentInfo>;
   /** Erases the subtree for good, with its history, proposals, shares and index entries. */
   purge(id: string): Promise<{ ids: string[] }>;

@@ -30,11 +30,11 @@ interface EventStamp {
 export type StoredEvent =
   (CommitEvent & EventStamp & { seq: number }) | ({ type: "reset"; seq: number } & Partial<EventStamp>);
 
-/** A preview is never stored. */
+/** Events hold ids, never text. A preview does: it is never stored, and reaches only the same instance and its HTTP clients. */
 export type WorkspaceEvent = StoredEvent | (Preview & { type: "preview" });
 
 export interface SubscribeOptions {
-  /** Replays the events after this sequence number first, or sends `reset` if they are gone. */
+  /** Replays the events after this sequence number first, or sends `reset` if they are gone or more than 1,000. */
   after?: number;
   /** Called once, with the sequence number after which no event will be missed. */
   onReady?: (seq: number) => void;

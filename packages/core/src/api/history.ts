@@ -13,11 +13,12 @@ export const pruneInput = z.strictObject({
 });
 
 export type PruneInput = z.input<typeof pruneInput>;
-
 export type HistoryInput = z.input<typeof historyInput>;
+
 export interface VersionInfo {
   version: number;
   at: string;
+  /** For a version from a proposal, the proposer. */
   actor: string;
   byAgent: boolean;
   sessionId: string | null;

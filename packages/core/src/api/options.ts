@@ -12,6 +12,6 @@ export interface AgentDocsOptions {
   limits?: Partial<Limits>;
   /** Replaces the built-in token estimate. */
   countTokens?: (text: string) => number;
-  /** Writes a summary when one is asked for and the document has none of its own. It gets 30 seconds. */
+  /** Writes the summary that `documents.summary` asks for, once for each body. After 30 seconds the opening words stand in. */
   summarize?: (document: SharedDocument, options: { signal: AbortSignal }) => string | Promise<string>;
 }

@@ -122,13 +122,21 @@ export type ExportRecord =
   | { type: "end"; records: number };
 
 export interface Transfer {
-  /** The whole workspace as one JSON value, which must fit in memory. */
+  /** The whole workspace as one JSON value. It starts over if anything is written meanwhile; its third try stands. */
   export(): Promise<WorkspaceExport>;
-  /** Adds an export to this workspace, all or none. An id that is already here is a `conflict`. */
+  /**
+   * Adds an export to this workspace, all or none. An id that is already here is a `conflict`. Fields of your own
+   * beside the lists are passed over. If a document's Markdown now splits into other nodes, its text stays, its nodes
+   * get new ids, and its pending changes are stale.
+   */
   import(data: WorkspaceExport): Promise<{ documents: number }>;
-  /** `export`, read from the storage only as fast as it is taken. */
+  /** `export`, read only as fast as it is taken. The tree is as at the start, and each document as when its turn came. */
   exportRecords(): AsyncIterable<ExportRecord>;
-  /** `import`, for what `exportRecords` gave. */
+  /**
+   * `import`, for what `exportRecords` gave. Large text is stored ahead of the commit, where nothing shows it. If the
+   * process dies, it stays there until those documents are imported again, any import runs a day later, or the user
+   * is erased. The commit is tried again, for up to two minutes, while another process writes to the workspace.
+   */
   importRecords(
     records: AsyncIterable<ExportRecord> | Iterable<ExportRecord>,
   ): Promise<{ documents: number }>;

@@ -32,9 +32,12 @@ import { createShares, directoryUser, openShare } from "./shares.ts";
 import { createTransfer } from "./transfer/index.ts";
 
 export interface AgentDocs {
-  /** The only way to a user's data, and cheap to call. The options limit all that is done through it. */
+  /** The only way to a user's data, and cheap to call. `userId` is compared literally. The options limit the handle. */
   workspace(userId: string, options?: WorkspaceOptions): Workspace;
-  /** Erases all that the user has stored, for good. With a `scope`, only its memories, conversations and proposals. */
+  /**
+   * Erases all that the user has stored, for good: only a counter and one `reset` event stay under the id.
+   * With a `scope`, it erases only that scope's memories, conversations and proposals.
+   */
   eraseUser(userId: string, options?: { scope?: string }): Promise<void>;
   openShare(token: string): Promise<SharedDocument>;
   /** Lets the writes that were called land, ends subscriptions and closes the storage. */

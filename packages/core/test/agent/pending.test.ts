@@ -210,6 +210,65 @@ it("can take back a deletion whose copy never came", async () => {
   expect([outputs[1].status, await body()]).toEqual(["applied", trip]);
 });
 
+describe("links", () => {
+  const guide = [
+    "# Guide",
+    "- [Set-up](#set-up-安装) or [[#Set-up 安装]]\n  - [use](#use)",
+    "## Set-up 安装",
+    "![](img/a.png) [api](./API.md#x) [top](/Notes.md) [[API]] [use](#use) [here](#set-up-%E5%AE%89%E8%A3%85) [d] `[c](#use)`",
+    "## Use",
+    "Plain",
+    "[d]: ../Notes.md\n",
+  ].join("\n\n");
+  async function withFolder(...call: Call) {
+    const setting = await setUp(plan, { approve: () => true });
+    await setting.workspace.documents.createAll([
+      { id: "docs", title: "My docs" },
+      { id: "guide", parentId: "docs", title: "Guide", content: guide },
+      {
+        id: "api",
+        parentId: "docs",
+        title: "API",
+        content: "[a](Guide.md#set-up-安装) [b](Guide.md#use) [[Guide]]\n",
+      },
+      { id: "notes", title: "Notes", content: "[[Guide#Set-up 安装|how]]\n" },
+    ]);
+    expect(await setting.call(call[0], call[1])).toMatchObject({ status: "applied" });
+    return setting;
+  }
+
+  it("follow a section to another folder", async () => {
+    const { body } = await withFolder(
+      ...edit({ op: "move", ref: "Set-up 安装", section: true, toDocId: "notes" }, "guide"),
+    );
+    expect(await body("notes")).toBe(
+      "[[#Set-up 安装|how]]\n\n## Set-up 安装\n\n![](My%20docs/img/a.png) [api](./My%20docs/API.md#x) [top](/Notes.md) [[API]] [use](My%20docs/Guide.md#use) [here](#set-up-%E5%AE%89%E8%A3%85) [d] `[c](#use)`\n\n[d]: ./Notes.md\n",
+    );
+    expect(await body("guide")).toContain(
+      "- [Set-up](../Notes.md#set-up-安装) or [[Notes#Set-up 安装]]\n  - [use](#use)",
+    );
+    expect(await body("api")).toBe("[a](../Notes.md#set-up-安装) [b](Guide.md#use) [[Guide]]\n");
+  });
+
+  it("follow several sections that one call splits off", async () => {
+    const edits = ["Set-up 安装", "Use"].map((ref) => ({ op: "split", ref }));
+    const { body, workspace } = await withFolder("editDocument", { docId: "guide", edits });
+    const [{ id }] = await workspace.documents.tree({ parentId: "guide" });
+    expect(await body(id)).toMatch(/\(\.\.\/img\/a.png\) \[api\]\(\.\.\/API.md#x\).*\[use\]\(Use.md#use\)/);
+    expect(await body("guide")).toContain(
+      "(Guide/Set-up%20安装.md#set-up-安装) or [[My docs/Guide/Set-up 安装#Set-up 安装]]\n  - [use](Guide/Use.md#use)",
+    );
+    const { outgoing } = await workspace.documents.links("api");
+    expect(outgoing.map(({ title }) => title)).toEqual(["Set-up 安装", "Use", "Guide"]);
+  });
+
+  it("follow a merged document", async () => {
+    const { body } = await withFolder("document", { action: "merge", docId: "guide", toDocId: "notes" });
+    expect(await body("notes")).toMatch(/^\[\[#Set-up.*\[use\]\(#use\).*\(My%20docs\/img\/a.png\)/s);
+    expect(await body("api")).toBe("[a](../Notes.md#set-up-安装) [b](../Notes.md#use) [[Notes]]\n");
+  });
+});
+
 describe("reference links and footnotes", () => {
   const first = "## One\n\nSee [the map][Map] and `[bus]`.[^n]";
   const second = "## Two\n\nTake the [bus].";

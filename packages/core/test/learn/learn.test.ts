@@ -126,9 +126,11 @@ describe("a model that misbehaves stores nothing", () => {
   it("on a second run, after the first or beside it", async () => {
     const { workspace, memory } = open();
     const other = suggesting({ quote: "Porto", content: "Moved to Porto" });
-    await Promise.all(
-      [suggesting(porto), other].map((model) => learn(workspace, moved, { model, sessionId: "s" })),
-    );
+    const overtaken = scripted(async () => {
+      await learn(workspace, moved, { model: other, sessionId: "s" });
+      return { remember: [porto] };
+    });
+    await learn(workspace, moved, { model: overtaken, sessionId: "s" });
     for (const sessionId of ["s", undefined]) await learn(workspace, moved, { model: other, sessionId });
     expect(await contents(memory)).toHaveLength(1);
     expect(other.doGenerateCalls).toHaveLength(1);

@@ -1,11 +1,14 @@
-// Turns one of editDocument's edits into requests, on its own document and on any that it moves text to.
+// Turns editDocument's edits into requests, one for each document that they change.
 import type { Edit } from "../../api/edits.ts";
 import { AgentDocsError } from "../../api/errors.ts";
 import type { RequestPart } from "../../api/proposals.ts";
+import { groupBy } from "../../common/group-by.ts";
 import type { ToolContext } from "../definition.ts";
-import { isFullRef, isRef, refuseUnused, required } from "../schema.ts";
-import { type DividedDefinitions, divideDefinitions, fitDefinitions, joinDefinitions } from "./references.ts";
-import { chooseSectionRef, joinSource, readSection } from "./sections.ts";
+import { isRef, refuseUnused, required } from "../schema.ts";
+import { cleanEdits } from "./body-writes.ts";
+import { MovedLinks } from "./moved-links.ts";
+import { chooseSectionRef, findAnchor, readSection } from "./sections.ts";
+import { type Cut, cut, joinParts, paste } from "./transfer.ts";
 
 const argumentsByOp = {
   update: ["content"],
@@ -21,7 +24,7 @@ const argumentsByOp = {
 export const ops = Object.keys(argumentsByOp) as (keyof typeof argumentsByOp)[];
 
 /** An edit as a model writes it. */
-export interface FlatEdit {
+interface FlatEdit {
   op: (typeof ops)[number];
   ref?: string;
   content?: string;
@@ -45,72 +48,6 @@ export function toEdit(flat: FlatEdit): Edit {
   if (op === "delete" || op === "split") return { op: "delete", ...common };
   if (op === "move") return { op, ...common, before, after };
   return { op, ...common, content: required(content, "content", op) };
-}
-
-/** A ref as it is, or the id of the heading with that text. With `wholeSection`, that of its section's last block. */
-async function findAnchor(
-  docId: string,
-  name: string,
-  wholeSection: boolean,
-  context: ToolContext,
-): Promise<string> {
-  if (isRef(name) && !wholeSection) return name;
-  if (isRef(name)) {
-    const [node] = await context.workspace.documents.findNodes(docId, [name]);
-    if (node?.type !== "heading") return name;
-  }
-  const { heading, nodes } = await readSection(docId, name, "pending", context);
-  return `${(wholeSection ? (nodes.at(-1) ?? heading) : heading).id}`;
-}
-
-/** Takes a node or a section out of its document, with its text as it is stored. Nothing is lost, so none need be seen. */
-async function cut(
-  docId: string,
-  { ref = "", section, why }: FlatEdit,
-  context: ToolContext,
-): Promise<{ part: RequestPart; content: string; title: string; definitions: DividedDefinitions }> {
-  if (section) {
-    const read = await readSection(docId, ref, "stored", context);
-    const definitions = await divideDefinitions(docId, read.nodes, context);
-    const kept = joinDefinitions(definitions.kept);
-    const whole = { ref: read.ref, section: true, why };
-    const what: Edit[] = [kept ? { op: "replace", content: kept, ...whole } : { op: "delete", ...whole }];
-    const title = read.title || "Untitled";
-    return {
-      part: { id: docId, what, baseVersion: read.document.version },
-      content: joinSource(read),
-      title,
-      definitions,
-    };
-  }
-  const [node] = await context.workspace.documents.findNodes(docId, [
-    await findAnchor(docId, ref, false, context),
-  ]);
-  if (!node)
-    throw new AgentDocsError("not_found", `The document has no node ${ref}. Read it again for its refs.`);
-  return {
-    part: { id: docId, what: [{ op: "delete", ref: isFullRef(ref) ? ref : node.ref, why }] },
-    content: node.markdown,
-    title: "",
-    definitions: await divideDefinitions(docId, [node], context),
-  };
-}
-
-async function moveAcross(
-  docId: string,
-  toDocId: string,
-  flat: FlatEdit,
-  context: ToolContext,
-): Promise<RequestPart[]> {
-  const { before, after = "@end", section = false, why } = flat;
-  const [{ part, content, definitions }, ref] = await Promise.all([
-    cut(docId, flat, context),
-    findAnchor(toDocId, before ?? after, section && before === undefined && after !== "@end", context),
-  ]);
-  const what: Edit[] = [{ op: before === undefined ? "insertAfter" : "insertBefore", ref, content, why }];
-  const lacking = joinDefinitions(await fitDefinitions(toDocId, definitions, context));
-  if (lacking) what.push({ op: "insertAfter", ref: "@end", content: lacking, why });
-  return [part, { id: toDocId, what }];
 }
 
 /** A replacement within a section is one in each of its blocks that holds the text. */
@@ -164,19 +101,25 @@ async function resolveEdit(
   return [{ ...edit, before, after, ...(read && { section: true, ref: read.heading.ref }) }];
 }
 
-export async function planEdit(
-  docId: string,
-  flat: FlatEdit,
-  edit: Edit,
-  context: ToolContext,
-): Promise<RequestPart[]> {
-  if (flat.op === "split") {
-    const { part, content, title, definitions } = await cut(docId, { ...flat, section: true }, context);
-    const body = [content, joinDefinitions(definitions.copied)].filter(Boolean).join("\n\n");
-    const create = { title, parentId: docId, content: `${body}\n`, sessionId: context.options.sessionId };
-    return [part, { id: null, what: { create } }];
+/** An edit that names its document. */
+export type PlacedEdit = FlatEdit & { docId: string };
+
+export async function planEdits(flats: readonly PlacedEdit[], context: ToolContext): Promise<RequestPart[]> {
+  // One after another, so that only one document is held at a time.
+  const cuts = new Map<PlacedEdit | undefined, Cut>();
+  for (const flat of flats)
+    if (flat.op === "split" || (flat.toDocId ?? flat.docId) !== flat.docId)
+      cuts.set(flat, await cut(flat, context));
+  const links = await MovedLinks.load([...cuts.values()], context.workspace);
+  const parts: RequestPart[] = [];
+  for (const [id, own] of groupBy(flats, ({ docId }) => docId)) {
+    for (const [index, edit] of (await cleanEdits(id, own.map(toEdit), context)).entries()) {
+      const taken = cuts.get(own[index]);
+      if (taken) parts.push(...(await paste(taken, links, context)));
+      else parts.push({ id, what: await resolveEdit(id, edit, own[index]?.section === true, context) });
+    }
   }
-  if (flat.toDocId !== undefined && flat.toDocId !== docId)
-    return moveAcross(docId, flat.toDocId, flat, context);
-  return [{ id: docId, what: await resolveEdit(docId, edit, flat.section === true, context) }];
+  // A mended link could overlap the model's own rewrite.
+  const rewritten = flats.filter((flat) => !cuts.has(flat) && !flat.op.startsWith("insert"));
+  return joinParts([...parts, ...(await links.mendOthers(new Set(rewritten.map(({ docId }) => docId))))]);
 }

@@ -58,9 +58,7 @@ export function joinDefinitions(definitions: LabelSources): string {
   return [...definitions.values()].join("\n\n");
 }
 
-export interface DividedDefinitions {
-  /** Those among the leaving nodes. */
-  held: LabelSources;
+interface DividedDefinitions {
   /** Those that the leaving nodes use and do not hold. */
   copied: LabelSources;
   /** Those that the leaving nodes hold and the rest of the document still uses. */
@@ -78,16 +76,16 @@ export async function divideDefinitions(
   const staying = nodes.filter(({ id }) => !ids.has(id));
   const [all, held] = [listDefinitions(nodes), listDefinitions(leaving)];
   return {
-    held,
     copied: omit(findUsed(leaving, all), held),
     kept: omit(findUsed(staying, all), listDefinitions(staying)),
   };
 }
 
-/** Those of `copied` that a document lacks. Throws if it gives any of the labels another meaning. */
+/** Those of `copied` that a document lacks. Throws if it gives another meaning to any of them, or of those that the text `held`. */
 export async function fitDefinitions(
   docId: string,
-  { held, copied }: Pick<DividedDefinitions, "held" | "copied">,
+  held: LabelSources,
+  copied: LabelSources,
   { workspace }: ToolContext,
 ): Promise<LabelSources> {
   if (held.size + copied.size === 0) return copied;

@@ -44,10 +44,20 @@ export async function readSection(
   return { ...page, heading, title, ref: sectionRef(page.nodes.map(({ ref }) => ref)) };
 }
 
-export function joinSource({ nodes, gaps }: NodePage): string {
-  return nodes
-    .map(({ markdown }, index) => markdown + (index < nodes.length - 1 ? gaps[index] : ""))
-    .join("");
+/** A ref as it is, or the id of the heading with that text. With `wholeSection`, that of its section's last block. */
+export async function findAnchor(
+  docId: string,
+  name: string,
+  wholeSection: boolean,
+  context: ToolContext,
+): Promise<string> {
+  if (isRef(name) && !wholeSection) return name;
+  if (isRef(name)) {
+    const [node] = await context.workspace.documents.findNodes(docId, [name]);
+    if (node?.type !== "heading") return name;
+  }
+  const { heading, nodes } = await readSection(docId, name, "pending", context);
+  return `${(wholeSection ? (nodes.at(-1) ?? heading) : heading).id}`;
 }
 
 /**

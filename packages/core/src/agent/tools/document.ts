@@ -12,8 +12,8 @@ import type {
 } from "../definition.ts";
 import type { WriteAction } from "../options.ts";
 import { cleanText, planContent } from "../plan/body-writes.ts";
-import { planMerge } from "../plan/merge.ts";
 import { keepingLinks, planMove } from "../plan/relocate.ts";
+import { planMerge } from "../plan/transfer.ts";
 import {
   count,
   docId,

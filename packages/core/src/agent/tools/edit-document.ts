@@ -1,12 +1,9 @@
 import * as z from "zod/v4";
-import type { Edit } from "../../api/edits.ts";
 import { AgentDocsError } from "../../api/errors.ts";
-import type { RequestPart } from "../../api/proposals.ts";
-import { groupBy } from "../../common/group-by.ts";
 import { type PlannedWrite, type ToolContext, writeTool } from "../definition.ts";
 import { withinPageSize } from "../page-size.ts";
-import { cleanEdits, refuseEmpty } from "../plan/body-writes.ts";
-import { type FlatEdit, ops, planEdit, toEdit } from "../plan/edit-ops.ts";
+import { refuseEmpty } from "../plan/body-writes.ts";
+import { ops, type PlacedEdit, planEdits, toEdit } from "../plan/edit-ops.ts";
 import { docId, fields, flag, looseList, optional, required, reviewFields, token } from "../schema.ts";
 
 const everyDocument = "*";
@@ -54,7 +51,7 @@ async function findHolders(text: string, { workspace }: ToolContext): Promise<st
   return holders;
 }
 
-async function spreadEdit(flat: FlatEdit, context: ToolContext): Promise<FlatEdit[]> {
+async function spreadEdit(flat: PlacedEdit, context: ToolContext): Promise<PlacedEdit[]> {
   if (flat.docId !== everyDocument) return [flat];
   if (flat.op !== "replaceText" || flat.ref !== undefined)
     throw new AgentDocsError("invalid_input", 'docId "*" is only for replaceText, with no ref.');
@@ -63,18 +60,7 @@ async function spreadEdit(flat: FlatEdit, context: ToolContext): Promise<FlatEdi
   throw new AgentDocsError("no_match", `No document holds ${JSON.stringify(flat.find)} in that letter case.`);
 }
 
-/** One part for each document. A document that is made comes last, so that a proposal opens with one that exists. */
-function joinParts(parts: RequestPart[]): RequestPart[] {
-  const edited = parts.filter(({ id }) => id !== null);
-  const joined = [...groupBy(edited, ({ id }) => id)].map(([id, own]) => ({
-    id,
-    what: own.flatMap(({ what }) => what as Edit[]),
-    baseVersion: own.find(({ baseVersion }) => baseVersion !== undefined)?.baseVersion,
-  }));
-  return [...joined, ...parts.filter(({ id }) => id === null)];
-}
-
-function readsWidely({ op, section, toDocId, docId }: FlatEdit): boolean {
+function readsWidely({ op, section, toDocId, docId }: PlacedEdit): boolean {
   return section === true || op === "split" || toDocId !== undefined || docId === everyDocument;
 }
 
@@ -88,15 +74,9 @@ async function plan(call: z.output<typeof input>, context: ToolContext): Promise
     const message = `A call may have ${mostWideEdits} edits of sections or across documents. Send fewer at a time.`;
     throw new AgentDocsError("limit_exceeded", message);
   }
-  // One after another, so that only one section is held at a time.
-  const flats: FlatEdit[] = [];
+  const flats: PlacedEdit[] = [];
   for (const flat of named) flats.push(...(await spreadEdit(flat, context)));
-  const planned: RequestPart[] = [];
-  for (const [id, own] of groupBy(flats, ({ docId }) => docId ?? "")) {
-    for (const [index, edit] of (await cleanEdits(id, own.map(toEdit), context)).entries())
-      planned.push(...(await planEdit(id, own[index] as FlatEdit, edit, context)));
-  }
-  const parts = joinParts(planned);
+  const parts = await planEdits(flats, context);
   const [only] = parts;
   return only && parts.length === 1
     ? { docId: only.id, request: only.what }

@@ -88,6 +88,22 @@ describe("a suggestion is shown", () => {
     await vi.waitFor(() => expect(shown()).toEqual([]));
   });
 
+  it("no longer, if the end of its stream may have been missed", async () => {
+    const { workspace, id, texts } = await open("a\n");
+    const subscribe = vi.fn(workspace.subscribe);
+    const other = mount({ ...workspace, subscribe }, id);
+    await other.session.flush();
+    await workspace.proposals.preview({
+      toolCallId: "call",
+      documentId: id,
+      edits: [replacing("a", "b")],
+      done: false,
+    });
+    await vi.waitFor(() => expect(other.texts("p ins")).toEqual(["b"]));
+    subscribe.mock.calls[0][0]({ type: "reset", seq: 0 });
+    await vi.waitFor(() => expect([other.texts("p ins"), texts("p ins")]).toEqual([[], ["b"]]));
+  });
+
   it("with no HTML, image or script link, as the document is", async () => {
     const hostile =
       "<script>alert(1)</script>\n\na <img src=x onerror=alert(1)> [b](javascript:alert(1)) [c](java&#9;script:alert(1))";
@@ -190,6 +206,36 @@ describe("two suggestions", () => {
     await expect(session.acceptAll()).rejects.toThrow("Offline.");
     expect([states(), session.getState().status]).toEqual([["pending", "pending"], "error"]);
     line.isDown = false;
+  });
+});
+
+describe.each(["", "- "])("a suggestion after %j", (lead) => {
+  const gap = lead ? "\n- " : "\n\n";
+
+  it("follows its words when Enter is pressed before and among them", async () => {
+    const edits = [replacing("ship on Monday at ten.", "ship on Friday at nine. Be early.")];
+    const { press, type, save, states, texts, session } = await propose(
+      `${lead}We ship on Monday at ten.\n`,
+      edits,
+    );
+    press("Enter", "|Monday");
+    type(null, "this ");
+    press("Enter", "|at ten");
+    for (const wait of [() => new Promise((resolve) => setTimeout(resolve, 150)), save]) {
+      await wait();
+      expect([states(), texts("p del")]).toEqual([["pending"], ["Monday", "ten"]]);
+    }
+    await session.acceptAll();
+    expect(await save()).toBe(`${lead}We ship on${gap}this Friday${gap}at nine. Be early.\n`);
+  });
+
+  it("does not go to the same words in an older neighbour", async () => {
+    const { editor, at, save, states } = await propose(`${lead}We ship on Monday${gap}on Monday\n`, [
+      { ...replacing("Monday", "Friday"), ref: lead ? 2 : 1 },
+    ]);
+    editor.commands.deleteRange({ from: at("ship|"), to: at("Monday|") });
+    await save();
+    expect(states()).toEqual(["stale"]);
   });
 });
 

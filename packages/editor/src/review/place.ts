@@ -62,14 +62,15 @@ export class Placer {
         offset: 0,
         blockEnd: 0,
       };
-    const [first, last] = [
-      Math.max(Math.min(...known) - 1, 0),
-      Math.min(Math.max(...known) + 1, saved.length - 1),
-    ];
+    const first = Math.max(Math.min(...known) - 1, 0);
+    let last = Math.max(...known) + 1;
+    // Newer blocks may be parts that the change's own has been split into.
+    const { nextId = Number.POSITIVE_INFINITY } = "op" in change ? {} : change;
+    while ((saved[last]?.block.id ?? 0) >= nextId) last++;
     const entries = saved.slice(first, last + 1);
     const shown = this.#shownIndexes.slice(first, last + 1).filter((index) => index >= 0);
     const start = shown[0] ?? 0;
-    const nodes = this.#doc.children.slice(start, (shown.at(-1) ?? -1) + 1);
+    const nodes = this.#doc.children.slice(start, last < saved.length ? (shown.at(-1) ?? -1) + 1 : undefined);
     const inputs = [...entries.map(({ node }) => node), ...nodes];
     const holds =
       earlier?.inputs.length === inputs.length && inputs.every((node, at) => node === earlier.inputs[at]);

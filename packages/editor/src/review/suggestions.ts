@@ -71,6 +71,8 @@ export class Suggestions {
       this.#isOutdated ||= this.#pending.some(({ changes }) => changes.some(({ stale }) => stale));
     } else {
       this.#isOutdated = true;
+      // The end of a stream may be among the events that were missed.
+      if (event.type === "reset") this.#streaming.clear();
       if ("proposalId" in event && event.actor === actor && !event.byAgent)
         this.#decidedHere.add(event.proposalId);
     }

@@ -7,17 +7,31 @@ import { Image } from "@tiptap/extension-image";
 import { TaskItem, TaskList } from "@tiptap/extension-list";
 import { TableKit } from "@tiptap/extension-table";
 import { StarterKit } from "@tiptap/starter-kit";
-import { markdownDocument } from "./inputs.ts";
+import { markdownDocument, shortTexts } from "./inputs.ts";
 import { measure } from "./measure.ts";
 
 /** The page's clock is coarse, so keystrokes are timed in runs. */
 const run = 3;
 
-/** The end of the first top-level paragraph after this share of the document. */
-function paragraphEnd({ state: { doc } }: Editor, share: number): number {
-  let index = Math.floor(doc.childCount * share);
-  while (doc.child(index).type.name !== "paragraph") index++;
-  return doc.resolve(0).posAtIndex(index + 1) - 1;
+const contents = {
+  "100 KB": () => markdownDocument(100_000),
+  "1 MB": () => markdownDocument(1_000_000),
+  "A list of 10,000 items": () =>
+    shortTexts(10_000)
+      .map((text) => `* ${text}\n`)
+      .join(""),
+};
+
+export type DocumentName = keyof typeof contents;
+
+/** The end of the first paragraph after the middle that is a block, or is in the document's one list. */
+function findMiddle({ state: { doc } }: Editor): number {
+  let found: number | undefined;
+  doc.nodesBetween(doc.content.size >> 1, doc.content.size, (node, position) => {
+    if (node.type.name === "paragraph") found ??= position + node.nodeSize - 1;
+    return doc.childCount <= 2;
+  });
+  return found ?? 1;
 }
 
 /** Each editor scrolls in a pane of its own, so that neither's layout is charged to the other. */
@@ -33,8 +47,8 @@ function type(editor: Editor, count: number): void {
 }
 
 /** Milliseconds for a keystroke's transaction and redraw, with the layout that ProseMirror forces. */
-async function timeEditor(bytes: number, pendingChanges: number): Promise<Record<string, number>> {
-  const content = markdownDocument(bytes);
+async function timeEditor(name: DocumentName, pendingChanges: number): Promise<Record<string, number>> {
+  const content = contents[name]();
   const workspace = createAgentDocs({ storage: inMemoryStorage() }).workspace("bench");
   const { id } = await workspace.documents.create({ title: "Notes", content });
   const paragraphs = (await workspace.documents.nodes(id)).filter((node) => node.type === "paragraph");
@@ -55,11 +69,11 @@ async function timeEditor(bytes: number, pendingChanges: number): Promise<Record
     throw new Error("The suggestions are not shown.");
   const extensions = [StarterKit, TableKit, TaskList, TaskItem, Image];
   const plain = new Editor({ element: mount(), extensions, content: toProseMirrorJSON(content) });
-  for (const editor of [ours, plain]) editor.commands.setTextSelection(paragraphEnd(editor, 0.5));
+  for (const editor of [ours, plain]) editor.commands.setTextSelection(findMiddle(editor));
 
   const keys = await measure(
     { ours: () => type(ours, run), plain: () => type(plain, run) },
-    { rounds: 60, seconds: 15 },
+    { rounds: 60, seconds: 10 },
   );
   const { save } = await measure(
     {

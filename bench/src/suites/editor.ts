@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import { chromium } from "playwright-core";
 import { chromiumPath } from "../../../test/support/services.ts";
+import type { DocumentName } from "../editor-page.ts";
 import { report } from "../measure.ts";
 
 const executablePath = chromiumPath();
@@ -21,19 +22,21 @@ if (executablePath) {
   const browser = await chromium.launch({ executablePath });
   try {
     const rows = [];
-    for (const [size, bytes, pendingChanges] of [
-      ["100 KB", 100_000, 0],
-      ["1 MB", 1_000_000, 0],
-      ["1 MB", 1_000_000, 200],
-    ] as const) {
+    const cases: [DocumentName, number][] = [
+      ["100 KB", 0],
+      ["1 MB", 0],
+      ["1 MB", 200],
+      ["A list of 10,000 items", 0],
+    ];
+    for (const [name, pendingChanges] of cases) {
       const page = await browser.newPage();
       await page.addScriptTag({ content: outputFiles[0]?.text });
       const { plain, ours, save } = await page.evaluate<{ plain: number; ours: number; save: number }>(
-        `timeEditor(${bytes}, ${pendingChanges})`,
+        `timeEditor("${name}", ${pendingChanges})`,
       );
       await page.close();
       rows.push({
-        Document: size,
+        Document: name,
         "Suggestions shown": pendingChanges,
         "Tiptap (ms)": plain,
         "With the plugin (ms)": ours,

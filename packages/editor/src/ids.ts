@@ -1,10 +1,8 @@
-import type { InnerNode } from "@agent-docs/core";
-import { readId, withId } from "@agent-docs/core/markdown";
+import { innerTypes, readId, withId } from "@agent-docs/core/markdown";
 import { Fragment, type Node } from "prosemirror-model";
 import type { EditorState, Transaction } from "prosemirror-state";
 
-const isInner = ({ type: { name } }: Node): boolean =>
-  name === "listItem" || name === "taskItem" || name === "tableRow";
+export const isInner = ({ type }: Node): boolean => innerTypes.includes(type.name);
 
 /** It starts anywhere, since drafts from other pages bring ids of their own. */
 let lastProvisionalId = -Math.ceil(Math.random() * 2 ** 40);
@@ -13,10 +11,10 @@ let lastProvisionalId = -Math.ceil(Math.random() * 2 ** 40);
 export const createProvisionalId = (): number => --lastProvisionalId;
 
 /** The block with the ids that the workspace gave to it and, in order, to its items and rows. */
-export function withIds(block: Node, id: number, inner: readonly Partial<InnerNode>[] = []): Node {
+export function withIds(block: Node, id: number, innerIds: readonly (number | undefined)[] = []): Node {
   let next = 0;
   const number = (node: Node): Node => {
-    const numbered = isInner(node) ? withId(node, inner[next++]?.id) : node;
+    const numbered = isInner(node) ? withId(node, innerIds[next++]) : node;
     if (node.inlineContent) return numbered;
     const content = Fragment.fromArray(node.children.map(number));
     return content.eq(node.content) ? numbered : numbered.copy(content);
@@ -24,13 +22,18 @@ export function withIds(block: Node, id: number, inner: readonly Partial<InnerNo
   return withId(number(block), id);
 }
 
+const innerIdsByBlock = new WeakMap<Node, (number | undefined)[]>();
+
 /** The ids of a block's items and rows, as `withIds` takes them. */
-export function listInnerIds(block: Node): Partial<InnerNode>[] {
-  if (block.inlineContent) return [];
-  return block.children.flatMap((child) => [
-    ...(isInner(child) ? [{ id: readId(child) }] : []),
-    ...listInnerIds(child),
-  ]);
+export function listInnerIds(block: Node): (number | undefined)[] {
+  const ids = innerIdsByBlock.get(block) ?? [];
+  if (innerIdsByBlock.has(block)) return ids;
+  block.descendants((node) => {
+    if (isInner(node)) ids.push(readId(node));
+    return !node.inlineContent;
+  });
+  innerIdsByBlock.set(block, ids);
+  return ids;
 }
 
 /** Typing cannot copy an id, so it costs no search of the document. */

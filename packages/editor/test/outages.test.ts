@@ -110,6 +110,13 @@ describe("text typed offline", () => {
     expect([await stored(), left.length]).toEqual(["_1_ two three\n\n__new__\n\n+ y\n\n* x\n", 0]);
   });
 
+  it("keeps a cell that Markdown hides", async () => {
+    const table = "| a |\n|---|\n| b | hidden |\n";
+    const { workspace, id, left, stored } = await reloadOffline(table, ({ type }) => type("b|", "!"));
+    await mount(workspace, id, { drafts: left }).session.flush();
+    expect(await stored()).toBe(table.replace("b", "b!"));
+  });
+
   it("lands when the next page opens another document", async () => {
     const { workspace, left, stored } = await reloadOffline("a\n", ({ type }) => type("a|", "b"));
     const other = await workspace.documents.create({ title: "Other" });

@@ -114,17 +114,41 @@ describe("a long document", () => {
     Array.from({ length: 400 }, (_, n) => `${word} ${n}:${" text".repeat(80)}\n`).join("\n");
 
   it("is fetched only near what changed", async () => {
-    const { documents, editor, type, replace, save } = await open(`- item\n\n${long("Old")}`);
+    const { documents, editor, press, type, replace, save } = await open(`- item\n\n${long("Old")}`);
     const reads = vi.spyOn(documents, "blocksSince");
-    type("item|", "s");
+    press("Enter", "item|");
+    type(null, "new");
     await save();
     await replace("Old 300:", "New 300:");
     await vi.waitFor(() => expect(editor.state.doc.child(301).textContent).toMatch(/^New 300:/));
-    expect(await save()).toBe(`- items\n\n${long("Old").replace("Old 300:", "New 300:")}`);
+    expect(await save()).toBe(`- item\n- new\n\n${long("Old").replace("Old 300:", "New 300:")}`);
     const sizes = reads.mock.settledResults.map(({ value }) => JSON.stringify(value).length);
     expect(sizes).toHaveLength(2);
     expect(Math.max(...sizes)).toBeLessThan(long("Old").length / 10);
   });
+
+  it.each([
+    ["", "*   _a_ b%z\n    + c\n", "*   new\n"],
+    ["", "* _a_ b%z\r\n", "* new\r\n"],
+    ["| h | i |\n|---|--:|\n", "| _a_   | b%z |\n"],
+  ])(
+    "sends only the item or row that is typed in, and keeps the bytes of %j%j",
+    async (header, line, added) => {
+      const lines = Array.from({ length: 130 }, (_, n) => line.replace("%", `${n}`));
+      const { documents, press, type, save } = await open(header + lines.join(""));
+      const [edits, reads] = [vi.spyOn(documents, "edit"), vi.spyOn(documents, "blocksSince")];
+      for (const n of [64, 65]) {
+        type(`b${n}|z`, "X");
+        lines[n] = lines[n].replace("z", "Xz");
+        expect(await save()).toBe(header + lines.join(""));
+      }
+      expect([JSON.stringify(edits.mock.calls).length < 300, reads.mock.calls]).toEqual([true, []]);
+      if (!added) return;
+      press("Enter", "b70z|");
+      type(null, "new");
+      expect(await save()).toBe(lines.join("").replace(/b70z\r?\n/, `$&${added}`));
+    },
+  );
 
   it("is not mixed with a purged one that had its id", async () => {
     const { workspace, id } = await open(long("Old"));

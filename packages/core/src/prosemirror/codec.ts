@@ -1,9 +1,9 @@
 import { Fragment, Mark, type Node, type Schema } from "prosemirror-model";
 import { AgentDocsError } from "../api/errors.ts";
-import type { Block } from "../markdown/block.ts";
 import type { LinkDefinitions } from "../markdown/dialect.ts";
 import { splitMarkdown, withLineFeeds } from "../markdown/split.ts";
-import { parseBlock } from "./parse.ts";
+import { type BlockSource, parseBlock } from "./parse.ts";
+import { dropNulls } from "./schema.ts";
 import { listMarkers, serializeBlock } from "./serialize.ts";
 import { widenTables } from "./widen-tables.ts";
 
@@ -22,7 +22,7 @@ export class Codec {
     this.definitions = definitions;
   }
 
-  parse(block: Pick<Block, "type" | "source"> & Partial<Block>): Node {
+  parse(block: BlockSource): Node {
     const parsed = parseBlock({ ...block, source: widenTables(block) }, this.definitions);
     const node = this.#adoptBlock(parsed);
     if (!this.#schema.nodes.rawBlock) return node ?? this.#refuse(parsed);
@@ -111,9 +111,4 @@ export class Codec {
     const source = node.type.name === "hardBreak" ? "\\\n" : serializeBlock(node);
     return this.#schema.node("rawInline", { source }, undefined, marks);
   }
-}
-
-/** Leaves out the nulls, so that the editor's own defaults apply. */
-function dropNulls({ attrs }: Node | Mark): Record<string, unknown> {
-  return Object.fromEntries(Object.entries(attrs).filter(([, value]) => value !== null));
 }

@@ -5,7 +5,7 @@ import type { Block } from "../markdown/block.ts";
 import { linkDefinitions } from "../markdown/links.ts";
 import { splitMarkdown, withLineFeeds } from "../markdown/split.ts";
 import { parseBlock } from "./parse.ts";
-import { addedNodes, schema } from "./schema.ts";
+import { addedNodes, dropNulls, schema } from "./schema.ts";
 import { serializeBlocks } from "./serialize.ts";
 
 /** A node as ProseMirror and Tiptap write it. */
@@ -17,10 +17,9 @@ export interface ProseMirrorJSON {
   text?: string;
 }
 
-/** Attributes that are null are left out, so that an editor's own defaults apply. */
-function typeAndAttributes({ type, attrs }: Node | Mark): { type: string; attrs?: Attrs } {
-  const set = Object.entries(attrs).filter(([, value]) => value !== null);
-  return set.length > 0 ? { type: type.name, attrs: Object.fromEntries(set) } : { type: type.name };
+function typeAndAttributes(own: Node | Mark): { type: string; attrs?: Attrs } {
+  const attrs = dropNulls(own);
+  return Object.keys(attrs).length > 0 ? { type: own.type.name, attrs } : { type: own.type.name };
 }
 
 function toJSON(node: Node): ProseMirrorJSON {

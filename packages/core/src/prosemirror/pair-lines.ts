@@ -1,4 +1,4 @@
-import { align, findCounterparts, type Hunk, splitLines, splitWords, toOffsets } from "../diff/index.ts";
+import { alignPieces, findCounterparts, type Hunk, splitLines, splitWords } from "../diff/index.ts";
 
 /** What puts a line in its quote and list: indentation, `>` and a marker. */
 export const readLead = (text: string, at: number): string => {
@@ -53,11 +53,9 @@ export function pairLines(a: string, b: string): LinePair[] {
 }
 
 /** The words that differ within one pair of lines, as offsets into the whole texts. */
-export function alignWords(a: string, b: string, { oldStart, oldEnd, newStart, newEnd }: Hunk): Hunk[] {
+export function alignWords(a: string, b: string, within: Hunk): Hunk[] {
   // Each space is a piece of its own, so that a source's padding differs only by the spaces that it adds.
   const split = (text: string): string[] =>
     splitWords(text).flatMap((word) => (word.trim() ? word : [...word]));
-  const [old, next] = [split(a.slice(oldStart, oldEnd)), split(b.slice(newStart, newEnd))];
-  const sizes = { old: (at: number) => old[at]?.length ?? 0, next: (at: number) => next[at]?.length ?? 0 };
-  return toOffsets(align(old, next), sizes, { old: oldStart, next: newStart });
+  return alignPieces(a, b, split, within);
 }

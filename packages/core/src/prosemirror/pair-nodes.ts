@@ -50,6 +50,20 @@ function pairAlike(old: readonly [number, Node][], next: readonly [number, Node]
  * moved has none. A node is known by its id, else by its text, else by its place.
  */
 export function pairNodes(old: readonly Node[], next: readonly Node[]): number[] {
+  // After typing, nearly all are the very same objects.
+  const most = Math.min(old.length, next.length);
+  let [head, tail] = [0, 0];
+  while (head < most && old[head] === next[head]) head++;
+  while (head + tail < most && old.at(-1 - tail) === next.at(-1 - tail)) tail++;
+  const pairs = pairByKeys(old.slice(head, old.length - tail), next.slice(head, next.length - tail));
+  return next.map((_, index) => {
+    const found = pairs[index - head];
+    if (found !== undefined) return found < 0 ? -1 : found + head;
+    return index < head ? index : index + old.length - next.length;
+  });
+}
+
+function pairByKeys(old: readonly Node[], next: readonly Node[]): number[] {
   const oldIds = new Set(old.map(readId));
   const shared = new Set(next.map(readId).filter((id) => id !== undefined && oldIds.has(id)));
   const toKey = (node: Node): string | number =>

@@ -1,11 +1,15 @@
 import type { Token } from "markdown-it";
 import { type Attrs, Mark, type Node } from "prosemirror-model";
-import type { Block } from "../markdown/block.ts";
+import type { Block, InnerNode } from "../markdown/block.ts";
 import { dialect, type Environment, type LinkDefinitions } from "../markdown/dialect.ts";
 import { withLineFeeds } from "../markdown/split.ts";
 import { withId } from "./ids.ts";
 import { type InlineRun, irregularMarks, readRuns } from "./inline-tokens.ts";
 import { addedNodes, schema } from "./schema.ts";
+
+/** A block to read. A node whose id is left out gets none. */
+export type BlockSource = Pick<Block, "type" | "source"> &
+  Partial<Pick<Block, "id" | "gap">> & { inner?: readonly (Omit<InnerNode, "id"> & { id?: number })[] };
 
 /** A node whose closing token is still to come. */
 interface OpenNode {
@@ -81,7 +85,7 @@ function closeNode({ name, attrs, children }: OpenNode): Node[] {
 }
 
 /** markdown-it's tokens as nodes. Items and rows take the ids of `inner`, in order. */
-function readBlocks(tokens: readonly Token[], inner: Block["inner"] = []): Node[] {
+function readBlocks(tokens: readonly Token[], inner: BlockSource["inner"] = []): Node[] {
   const root: OpenNode = { name: "doc", attrs: {}, children: [] };
   const open = [root];
   const add = (nodes: readonly Node[]): void => {
@@ -116,10 +120,7 @@ function readBlocks(tokens: readonly Token[], inner: Block["inner"] = []): Node[
  * One block as a node of `schema`, with the ids of the block and its inner nodes. `definitions` resolves reference
  * links. A table that is mostly missing cells, and so far larger than its source, stays a `rawBlock`.
  */
-export function parseBlock(
-  block: Pick<Block, "type" | "source"> & Partial<Block>,
-  definitions: LinkDefinitions = {},
-): Node {
+export function parseBlock(block: BlockSource, definitions: LinkDefinitions = {}): Node {
   const { type, source, id } = block;
   const opaque = (name: string): Node =>
     schema.node(name, { id }, source === "" ? [] : schema.text(withLineFeeds(source)));

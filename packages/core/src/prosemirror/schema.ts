@@ -1,4 +1,12 @@
-import { type AttributeSpec, type MarkSpec, type NodeSpec, Schema } from "prosemirror-model";
+import {
+  type AttributeSpec,
+  type Attrs,
+  type Mark,
+  type MarkSpec,
+  type Node,
+  type NodeSpec,
+  Schema,
+} from "prosemirror-model";
 import { opaqueBlockTypes } from "../markdown/block.ts";
 
 type Attributes = Record<string, AttributeSpec>;
@@ -239,3 +247,7 @@ export const markOrder: readonly string[] = Object.keys(marks);
 
 /** Tiptap's names and attributes, with the additions above. Unlike Tiptap's, its `code` mark may be bold or a link. */
 export const schema: Schema = new Schema({ nodes, marks });
+
+/** The attributes without the nulls, so that an editor's own defaults apply. */
+export const dropNulls = ({ attrs }: Node | Mark): Attrs =>
+  Object.fromEntries(Object.entries(attrs).filter(([, value]) => value !== null));

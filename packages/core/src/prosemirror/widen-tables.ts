@@ -1,12 +1,8 @@
 import { splitLines } from "../diff/index.ts";
-import type { Block } from "../markdown/block.ts";
+import { splitCells } from "../edit/index.ts";
+import type { BlockSource } from "./parse.ts";
 
-const pipe = /(?<!\\)\|/;
 const closingPipe = /(?<!\\)\|$/;
-
-function splitCells(row: string): string[] {
-  return row.trim().replace(/^\|/, "").replace(closingPipe, "").split(pipe);
-}
 
 function addCells(line: string, count: number, cell: string): string {
   const text = line.trimEnd();
@@ -17,7 +13,7 @@ function addCells(line: string, count: number, cell: string): string {
  * The block's source, with each table's header as wide as its widest row. Markdown hides the cells past the header's
  * last, and an editor that did so too would erase them unseen.
  */
-export function widenTables({ source, inner = [] }: Pick<Block, "source" | "inner">): string {
+export function widenTables({ source, inner = [] }: BlockSource): string {
   const rows = inner.filter(({ type }) => type === "tableRow");
   let widened = source;
   let widest = 0;

@@ -3,7 +3,8 @@ import { readId, serializeBlock, withLineFeeds } from "@agent-docs/core/markdown
 import { Fragment, type Node, Slice } from "prosemirror-model";
 import { Selection, TextSelection, type Transaction } from "prosemirror-state";
 import type { EditorProps, EditorView } from "prosemirror-view";
-import { type Stored, writeSource } from "../sync/plan.ts";
+import type { Stored } from "../sync/plan.ts";
+import { writeSource } from "../sync/source.ts";
 import { parseInline, parseText } from "./parse-text.ts";
 import { preparePastedHtml } from "./pasted-html.ts";
 

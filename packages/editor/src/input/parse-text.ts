@@ -1,7 +1,7 @@
 import { type Block, defaultLimits } from "@agent-docs/core";
 import { Codec, linkDefinitions, splitMarkdown, withLineFeeds } from "@agent-docs/core/markdown";
 import type { Fragment, Schema } from "prosemirror-model";
-import { createProvisionalId, withIds } from "../ids.ts";
+import { createProvisionalId } from "../ids.ts";
 import type { SavedBlock } from "../sync/saved.ts";
 
 /** Markdown from outside as blocks with provisional ids. Only a text at the start of a document may have front matter. */
@@ -18,7 +18,7 @@ export function parseText(
   const codec = new Codec(schema, { ...linkDefinitions(blocks), ...definitions });
   const parse = ({ inner, ...own }: Block): SavedBlock => {
     const block = { ...own, id: createProvisionalId() };
-    return { block, node: withIds(codec.parse({ ...block, inner }), block.id) };
+    return { block, node: codec.parse({ ...block, inner: inner?.map(({ id, ...extent }) => extent) }) };
   };
   return { lead, blocks: blocks.map(parse) };
 }

@@ -1,15 +1,15 @@
-import { AgentDocsError, type EditResult, refOf } from "@agent-docs/core";
+import { AgentDocsError } from "@agent-docs/core";
 import { Codec, linkDefinitions, mergeNodes, type NodeChange } from "@agent-docs/core/markdown";
 import type { Node } from "prosemirror-model";
 import type { Surface } from "../surface.ts";
 import { isPassing, type Remote } from "../timeouts.ts";
 import { Conflicts } from "./conflicts.ts";
-import { type Draft, type DraftBlocks, packVersions, unpackVersion } from "./draft-format.ts";
+import { type Draft, packVersions, unpackVersions } from "./draft-format.ts";
 import { Origins } from "./origins.ts";
 import { planSave, type SavePlan, type Stored, writeContent } from "./plan.ts";
 import { receiveBlocks } from "./receive.ts";
 import { createBlockReader } from "./remote-blocks.ts";
-import { isSourceNode, type SavedBlock, toDoc } from "./saved.ts";
+import { type SavedBlock, toDoc } from "./saved.ts";
 
 export interface SyncHooks {
   /** A save is about to be sent. */
@@ -38,6 +38,8 @@ export class DocumentSync implements Stored {
   /** The workspace has changed in a way that is not known here. */
   #isBehind = false;
   #createdAt = "";
+  /** A save and the drafts around it ask for the same plan. */
+  #lastPlan: { doc: Node; saved: SavedBlock[]; plan: SavePlan } | undefined;
   codec: Codec;
   lead = "";
   saved: SavedBlock[] = [];
@@ -60,7 +62,7 @@ export class DocumentSync implements Stored {
 
   /** The Markdown in the editor, unsaved text included. */
   readContent(): string {
-    return writeContent(planSave(this.#surface.doc, this), this);
+    return writeContent(this.#plan(this.#surface.doc), this);
   }
 
   /** Loads the document, or merges in what others have changed. */
@@ -98,7 +100,7 @@ export class DocumentSync implements Stored {
       if (this.#isBehind) await this.pull();
       await this.#surface.idle();
       const { storable } = this.conflicts;
-      const plan = planSave(storable, this);
+      const plan = this.#plan(storable);
       if (!plan.doc.eq(storable)) this.conflicts.merge(storable, storable, plan.doc);
       try {
         await this.#send(plan);
@@ -118,23 +120,31 @@ export class DocumentSync implements Stored {
 
   /** What would be lost if the page ended now; nothing if all is stored. */
   writeDraft(): Draft | undefined {
-    const { edits, saved } = planSave(this.conflicts.withBoth, this);
+    const { edits, saved } = this.#plan(this.conflicts.withBoth);
     if (edits.length === 0 && this.#sent.length === 0) return undefined;
-    const [base = [], text = [], ...sent] = packVersions([this.saved, saved, ...this.#sent]);
-    return { createdAt: this.#createdAt, keptAt: Date.now(), base, sent, text };
+    return {
+      createdAt: this.#createdAt,
+      keptAt: Date.now(),
+      ...packVersions([this.saved, saved, ...this.#sent]),
+    };
   }
 
   /** Merges a draft into the document that has just loaded. Says whether it was one of this document. */
   restoreDraft(draft: Draft): boolean {
     if (draft.createdAt !== this.#createdAt) return false;
-    const read = (blocks: DraftBlocks): SavedBlock[] => unpackVersion(blocks, this.saved, this.codec);
-    const [base, text] = [read(draft.base), read(draft.text)];
-    const landed = draft.sent.map(read).findLast((sent) => this.#hasLanded(base, sent, this.saved));
+    const [base = [], text = [], ...sent] = unpackVersions(draft, this.saved, this.codec);
+    const landed = sent.findLast((own) => this.#hasLanded(base, own, this.saved));
     for (const entry of text) if (entry.block.id < 0) this.origins.addRestored(entry);
     this.conflicts.resolve("both");
     const { doc } = this.#surface;
     this.conflicts.merge(toDoc(doc, landed ?? base), toDoc(doc, text), doc);
     return true;
+  }
+
+  #plan(doc: Node): SavePlan {
+    if (this.#lastPlan?.doc !== doc || this.#lastPlan.saved !== this.saved)
+      this.#lastPlan = { doc, saved: this.saved, plan: planSave(doc, this) };
+    return this.#lastPlan.plan;
   }
 
   /** Whether the block has the cursor, or typing that is still to be saved. */
@@ -150,7 +160,7 @@ export class DocumentSync implements Stored {
     this.#sent = [...this.#sent, plan.saved].slice(-maxAttempts);
     this.#hooks.onSend();
     const guard = { baseVersion: this.version ?? undefined };
-    const writeWhole = async (): Promise<void> => {
+    const writeWhole = async (): Promise<undefined> => {
       await this.#documents.update(this.#id, { content: writeContent(plan, this) }, guard);
     };
     // A ref keeps an overwrite from landing twice. Only the version does so for an insertion.
@@ -162,30 +172,13 @@ export class DocumentSync implements Stored {
           throw error;
         });
     this.#sent = [];
-    this.#isBehind = !result || !this.#isAsPlanned(plan, result);
+    this.#isBehind =
+      result?.version !== (this.version ?? 0) + 1 ||
+      plan.expectedRefs.length !== plan.edits.length ||
+      plan.expectedRefs.join(" ") !== result.changes.map(({ refs }) => refs).join(" ");
     if (!result || this.#isBehind) return;
     this.version = result.version;
     for (const entry of plan.saved) entry.provisional = false;
-  }
-
-  /** Whether the result tells all there is to know, as it does after typing in a paragraph, so that no read is needed. */
-  #isAsPlanned({ edits, saved }: SavePlan, { version, changes }: EditResult): boolean {
-    const sent = saved.filter(({ provisional }) => provisional);
-    if (
-      version !== (this.version ?? 0) + 1 ||
-      sent.length !== edits.length ||
-      changes.length !== edits.length
-    )
-      return false;
-    const mayDefine = ({ block }: SavedBlock): boolean =>
-      block.source.includes("]:") && sent.some((entry) => entry.block.id === block.id);
-    if (this.saved.some(mayDefine) || sent.some(mayDefine)) return false;
-    return sent.every(
-      ({ block, node }, index) =>
-        node.isTextblock &&
-        !isSourceNode(node) &&
-        changes[index]?.refs.join() === refOf(block.id, block.source),
-    );
   }
 
   /** Whether the workspace holds a save whose answer was lost: merging it in again would change nothing. */

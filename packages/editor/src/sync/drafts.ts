@@ -104,7 +104,7 @@ export class Drafts {
   #read(key: string): Draft | undefined {
     try {
       const draft: Draft = JSON.parse(this.#storage.getItem(key) ?? "");
-      return [draft.base, draft.text, ...draft.sent].every(Array.isArray) ? draft : undefined;
+      return Array.isArray(JSON.parse(draft.base)) && draft.later.every(Array.isArray) ? draft : undefined;
     } catch {
       return undefined;
     }

@@ -1,17 +1,10 @@
 import { type Block, type Edit, refOf } from "@agent-docs/core";
-import {
-  type Codec,
-  keepSource,
-  listMarkers,
-  pairNodes,
-  readId,
-  withId,
-  withLineFeeds,
-} from "@agent-docs/core/markdown";
+import { type Codec, pairNodes, readId, withId, withLineFeeds } from "@agent-docs/core/markdown";
 import type { Node } from "prosemirror-model";
-import { createProvisionalId } from "../ids.ts";
+import { createProvisionalId, isInner } from "../ids.ts";
 import type { Origins } from "./origins.ts";
 import { isSourceNode, listStoredBlocks, type SavedBlock, toDoc } from "./saved.ts";
+import { findInnerTyping, writeSource } from "./source.ts";
 
 /** What the workspace holds, and how to write more. */
 export interface Stored {
@@ -23,6 +16,8 @@ export interface Stored {
 
 export interface SavePlan {
   edits: Edit[];
+  /** The refs that mere typing should give. If each edit has one, and gives it, nothing needs to be read back. */
+  expectedRefs: string[];
   /** The blocks once the edits are in. */
   saved: SavedBlock[];
   /** The document, with the id of its entry on each block. */
@@ -31,43 +26,18 @@ export interface SavePlan {
   replacesAll: boolean;
 }
 
-const readMarker = (block: Block | undefined): string | undefined =>
-  block?.type.endsWith("List") ? /[-*+.)]/.exec(block.source)?.[0] : undefined;
-
-const toRef = ({ id, source }: Block): string => refOf(id, source);
-
-/** The node's Markdown, in the bytes of `earlier` as far as they can stay. */
-export function writeSource(
-  node: Node,
-  earlier: SavedBlock | undefined,
-  codec: Codec,
-  neighbours: (Block | undefined)[] = [],
-): string {
-  const markers = listMarkers(node);
-  // A list with its neighbour's marker would join it.
-  const marker =
-    markers.find((own) => own === readMarker(earlier?.block)) ??
-    markers.find((free) => !neighbours.map(readMarker).includes(free));
-  const after = codec.serialize(node, marker);
-  if (!earlier) return after;
-  const before = codec.serialize(earlier.node, marker);
-  if (before !== after && isSourceNode(node)) return after;
-  return keepSource(withLineFeeds(earlier.block.source), before, after, (text) =>
-    codec.normalize(text, marker),
-  );
-}
-
 /** For each top-level node, the saved block that it was. Null for one that says nothing, such as an empty paragraph. */
 function findEntries(doc: Node, { saved, codec, origins }: Stored): (SavedBlock | null | undefined)[] {
-  const byId = new Map(saved.map(({ node }) => [readId(node), node]));
-  const isEmpty = (node: Node): boolean => !byId.get(readId(node))?.eq(node) && codec.serialize(node) === "";
+  const nodes = saved.map(({ node }) => node);
+  const byId = new Map(nodes.map((node) => [readId(node), node]));
+  const isEmpty = (node: Node): boolean =>
+    !byId.get(readId(node))?.eq(node) &&
+    !(node.firstChild && isInner(node.firstChild)) &&
+    codec.serialize(node) === "";
   const known = doc.children.filter(
-    (node) => !isEmpty(node) && (byId.has(readId(node)) || !origins.isPasted(node)),
+    (node) => !isEmpty(node) && (!origins.isPasted(node) || byId.has(readId(node))),
   );
-  const pairs = pairNodes(
-    saved.map(({ node }) => node),
-    known,
-  );
+  const pairs = pairNodes(nodes, known);
   let next = 0;
   return doc.children.map((node) =>
     node === known[next] ? saved[pairs[next++] ?? -1] : isEmpty(node) ? null : undefined,
@@ -80,9 +50,10 @@ export function planSave(doc: Node, stored: Stored): SavePlan {
   const entries = findEntries(doc, stored);
   const kept = new Set(entries);
   const edits: Edit[] = [];
+  const expectedRefs: string[] = [];
   const saved: SavedBlock[] = [];
   const remove = (blocks: readonly Block[]): void => {
-    for (const block of blocks) edits.push({ op: "delete", ref: toRef(block) });
+    for (const block of blocks) edits.push({ op: "delete", ref: refOf(block.id, block.source) });
   };
   for (const entry of stored.saved) {
     if (kept.has(entry)) continue;
@@ -93,16 +64,23 @@ export function planSave(doc: Node, stored: Stored): SavePlan {
   let anchor: number | undefined;
   let added: SavedBlock[] = [];
   const insertAdded = (next: number | undefined): void => {
+    if (added.length === 0) return;
     const content = joinSaved(added, stored).replace(/[\r\n]+$/, "");
     added = [];
     if (content === "") return;
     if (anchor === undefined && next !== undefined) edits.push({ op: "insertBefore", ref: next, content });
     else edits.push({ op: "insertAfter", ref: anchor ?? "@end", content });
   };
-  const update = (entry: SavedBlock, content: string): void => {
+  const update = (entry: SavedBlock, node: Node, block: Block): Block => {
     const [first = entry.block, ...rest] = listStoredBlocks(entry);
-    edits.push({ op: "update", ref: toRef(first), content });
+    const typing = findInnerTyping(entry, node, block.source);
+    const { id, before, after } = typing ?? { id: first.id, before: first.source, after: block.source };
+    edits.push({ op: "update", ref: refOf(id, before), content: after });
     remove(rest);
+    // A link definition changes how other blocks read.
+    const isTyping = typing !== undefined || (node.isTextblock && !isSourceNode(node));
+    if (isTyping && !(before + after).includes("]:")) expectedRefs.push(refOf(id, after));
+    return typing?.block ?? block;
   };
   const planBlock = (own: Node, entry: SavedBlock | undefined, next: Block | undefined): SavedBlock => {
     if (entry?.node.eq(own)) return entry;
@@ -111,9 +89,9 @@ export function planSave(doc: Node, stored: Stored): SavePlan {
     const source = writeSource(own, entry ?? origins.find(own, codec), codec, [saved.at(-1)?.block, next]);
     if (entry && source === withLineFeeds(entry.block.source)) return { ...entry, node };
     const block = { id, type: own.type.name, source, gap: entry?.block.gap ?? "\n" };
-    if (entry) update(entry, source);
-    else added.push({ block, node, provisional: true });
-    return { block, node, provisional: true };
+    const planned = { block: entry ? update(entry, node, block) : block, node, provisional: true };
+    if (!entry) added.push(planned);
+    return planned;
   };
   const numbered = doc.children.map((node, index) => {
     const entry = entries[index];
@@ -126,18 +104,17 @@ export function planSave(doc: Node, stored: Stored): SavePlan {
     return { node: typeof node.attrs.id === "string" ? node : withId(node, planned.block.id) };
   });
   insertAdded(undefined);
-  return { edits, saved, doc: toDoc(doc, numbered), replacesAll: anchor === undefined };
+  return { edits, expectedRefs, saved, doc: toDoc(doc, numbered), replacesAll: anchor === undefined };
 }
 
 /** The text of these blocks. One keeps its gap if what follows it is what did, and gets a blank line if not. */
 function joinSaved(blocks: readonly SavedBlock[], { saved, origins, codec }: Stored): string {
-  if (blocks.length === 0) return "";
   const followers = new Map(saved.map(({ block }, index) => [block.id, saved[index + 1]?.block.id ?? null]));
   const lineEnding = /\r\n?|\n/.exec(saved[0]?.block.gap ?? "")?.[0] ?? "\n";
   const texts = blocks.map(({ block, node, provisional }, index) => {
     const nextId = blocks[index + 1]?.block.id ?? null;
     const origin = provisional ? origins.find(node, codec) : undefined;
-    const source = provisional ? block.source.replaceAll("\n", lineEnding) : block.source;
+    const source = provisional ? withLineFeeds(block.source).replaceAll("\n", lineEnding) : block.source;
     if (followers.get(block.id) === nextId) return source + block.gap;
     if (origin?.nextId === nextId)
       return source + withLineFeeds(origin.block.gap).replaceAll("\n", lineEnding);

@@ -107,7 +107,17 @@ export function receiveBlocks(
       if (!haveSameSource(entry.block, block)) rewritten.add(entry);
       else if (!entry.provisional && !mayRelink && haveSameIds(entry.block, block))
         return [{ block, node: entry.node }];
-      else if (!mayRelink) return [{ block, node: withIds(entry.node, block.id, block.inner) }];
+      else if (!mayRelink)
+        return [
+          {
+            block,
+            node: withIds(
+              entry.node,
+              block.id,
+              block.inner?.map(({ id }) => id),
+            ),
+          },
+        ];
     }
     return [{ block, node: codecs.after.parse(block) }];
   });

@@ -11,8 +11,7 @@ export default {
       entry: [
         "bench/src/**/*.ts",
         "checks/*.ts",
-        "checks/install/main-job.ts",
-        "checks/learn/index.ts",
+        "checks/*/*.ts",
         "scripts/*.ts",
         "test/faults/*.faults.ts",
         "test/faults/support/worker.ts",

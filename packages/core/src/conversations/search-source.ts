@@ -36,7 +36,7 @@ function toPassages(row: MessageRow): SourcePassage[] {
 
 export const messageSource: Source<MessageRow, MessageRow> = {
   type: "conversation",
-  isScoped: true,
+  table: "messages",
   feeds: (scope) => [
     {
       range: { table: "messages", index: "changes", prefix: [scope] },

@@ -303,7 +303,7 @@ async function* scan(
 
 export const documentSource: Source<TitleRow, TitleRow> = {
   type: "document",
-  isScoped: false,
+  table: "documents",
   feeds: () => changeFeeds(noScope, "document", [...titleColumns, "layout"]),
   revise,
   load,

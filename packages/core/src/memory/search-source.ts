@@ -45,7 +45,7 @@ function toPassage(row: IndexedRow): SourcePassage {
 
 export const memorySource: Source<MemoryRow, IndexedRow> = {
   type: "memory",
-  isScoped: true,
+  table: "documents",
   feeds: (scope) => changeFeeds(scope, "memory", indexedColumns),
 
   revise(snapshot, changes, budget) {

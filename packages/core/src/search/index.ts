@@ -2,7 +2,8 @@
 //
 // Indexing: index/changes.ts pulls what a source has changed, as passages. text/ turns a passage into terms, and
 // index/draft.ts turns those into postings on a shelf, which is the index of one type in one scope.
-// index/catch-up.ts commits that after a search, or before one that finds the shelf far behind.
+// index/catch-up.ts commits that after a search, after an import (index/bulk.ts), or before a search that finds the
+// shelf far behind.
 //
 // A search (ranking.ts) takes three round trips:
 // 1. text/query.ts turns the query into clauses, and index/view.ts reads the buckets that hold their terms.
@@ -10,6 +11,7 @@
 //    scored too. With an embedder, vectors/ adds the nearest passages.
 // 3. The source loads the rows, and shows them as hits.
 
+export { indexAfterBulkWrite } from "./index/bulk.ts";
 export { removeFromIndex, removeScopeFromIndex } from "./index/remove.ts";
 export { startRanking } from "./ranking.ts";
 export { readInParts } from "./read-in-parts.ts";

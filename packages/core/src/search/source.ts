@@ -87,8 +87,8 @@ export interface LoadOptions {
 
 export interface Source<Row = unknown, Change = never> {
   type: SearchType;
-  /** Its rows belong to scopes. If not, they are all in the empty one. */
-  isScoped: boolean;
+  /** The table that its feeds read. Each row has a `scope`, a `size` or a `text`, and a `type` if others share it. */
+  table: Range["table"];
   feeds(scope: string): Feed[];
   /** Turns the first of the feeds' rows into revisions: about `budget` characters' worth, and at least some. */
   revise(

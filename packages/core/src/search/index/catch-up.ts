@@ -31,7 +31,9 @@ async function indexBatch(transaction: Transaction, shelf: Shelf, mostRows: numb
   const room = slotsPerPage - (state.nextSlot % slotsPerPage);
   const rows = Math.min(mostRows, room < firstBatchRows ? room + slotsPerPage : room);
   const changes = await readChanges(transaction, shelf, state, { rows, characters: batchCharacters });
-  if (changes.revisions.length === 0 && changes.cursors === state.cursors) return changes;
+  // An empty shelf gets no row, which would name a scope or a user that has just been erased.
+  const hasMoved = state.revision !== 0 && changes.cursors !== state.cursors;
+  if (changes.revisions.length === 0 && !hasMoved) return changes;
 
   const draft = new ShelfDraft({ ...state, cursors: changes.cursors });
   const parts = changes.revisions.map(({ owner, part }) => [owner, part]);

@@ -22,6 +22,9 @@ export interface Budget {
   characters: number;
 }
 
+/** Up to this much that the index lacks is ranked as it is read, with no commit. */
+export const tailBudget: Budget = { rows: 500, characters: 256 * 1024 };
+
 const partKey = ({ owner, part }: Pick<Revision, "owner" | "part">): string => `${part} ${owner}`;
 
 const parseCursors = (state: ShelfState): (Cursor | undefined)[] => JSON.parse(state.cursors) as Cursor[];

@@ -2,25 +2,32 @@ import { groupBy } from "../../common/group-by.ts";
 import { hashText } from "../../common/hash.ts";
 import { pace } from "../../common/pace.ts";
 import { passageWords, type Revision, type SourcePassage } from "../source.ts";
-import { findPage, PageDraft } from "./pages.ts";
+import { PageDraft } from "./page-draft.ts";
+import { findPage } from "./pages.ts";
 import type { PassageRow, ShelfState } from "./shelf.ts";
-
-/** A passage as the index should hold it. */
-interface Wanted {
-  passage: SourcePassage;
-  row: Omit<PassageRow, "shelf" | "slot" | "buckets" | "model">;
-}
 
 /** About how many bytes of buckets are handled between two looks at the clock. */
 const workPerPause = 4096;
+const noBuckets = new Uint8Array();
 
-function toWanted({ owner, part }: Revision, passage: SourcePassage): Wanted {
+/** The passage's row, still without a slot. */
+function toRow(shelf: string, { owner, part }: Revision, passage: SourcePassage): PassageRow {
   const { kind, heading, speaker, group, place, facets, nodeId, piece, expiresAt = null } = passage;
-  const context = `${kind} ${group} ${place} ${speaker} ${heading} ${facets?.at} ${facets?.sessionId} ${facets?.tags}`;
+  const context = `${kind} ${group} ${place?.[0]} ${place?.[1]} ${speaker} ${heading} ${facets?.at} ${facets?.sessionId} ${facets?.tags}`;
   const digest = hashText(passageWords(passage));
+  const contextDigest = hashText(context);
   return {
-    passage,
-    row: { owner, part, nodeId, piece, digest, contextDigest: hashText(context), expiresAt },
+    shelf,
+    slot: 0,
+    owner,
+    part,
+    nodeId,
+    piece,
+    digest,
+    contextDigest,
+    buckets: noBuckets,
+    model: 0,
+    expiresAt,
   };
 }
 
@@ -39,40 +46,45 @@ export class ShelfDraft {
     this.state = { ...state };
   }
 
-  /** `stored` are the passages that the revised parts have now. */
+  /** `stored` are the passages that the revised parts have now. One that only moved keeps its postings and vector. */
   async revise(stored: readonly PassageRow[], revisions: Iterable<Revision>): Promise<void> {
-    const byOwner = groupBy(stored, (row) => row.owner);
+    const storedByOwner = groupBy(
+      stored.toSorted((a, b) => b.slot - a.slot),
+      (row) => row.owner,
+    );
     for (const [owner, parts] of groupBy(revisions, (revision) => revision.owner)) {
-      const wanted = parts.flatMap((part) => part.passages.map((passage) => toWanted(part, passage)));
-      for (const _ of this.#replace(byOwner.get(owner) ?? [], wanted)) await pace();
+      const old = storedByOwner.get(owner);
+      const byDigest = old && groupBy(old, (row) => row.digest);
+      const wanted = [];
+      for (const part of parts) {
+        for (const passage of part.passages) {
+          const row = toRow(this.state.shelf, part, passage);
+          wanted.push({ passage, row, same: byDigest?.get(row.digest)?.pop() });
+        }
+      }
+      const spare = byDigest ? [...byDigest.values()].flat() : [];
+      if (spare.length > 0) await this.remove(spare);
+      for (const { passage, row, same } of wanted) {
+        if (same) this.#keep(same, row, passage);
+        else {
+          // The slots that were just freed are the last in `freed`.
+          row.slot = (spare.pop() && this.freed.pop()) ?? this.state.nextSlot++;
+          this.state.passageCount++;
+          this.#list(row, passage);
+        }
+        if (this.#isDue()) await pace();
+      }
     }
   }
 
   async remove(stored: readonly PassageRow[]): Promise<void> {
-    for (const _ of this.#replace(stored, [])) await pace();
-  }
-
-  /** Turns stored passages into `wanted`, and yields now and then. One that only moved keeps its postings and vector. */
-  *#replace(stored: readonly PassageRow[], wanted: readonly Wanted[]): Generator<void> {
-    const byDigest = groupBy(
-      wanted.length > 0 ? stored.toSorted((a, b) => b.slot - a.slot) : [],
-      (row) => row.digest,
-    );
-    const matched = wanted.map((each) => byDigest.get(each.row.digest)?.pop());
-    const spare = wanted.length > 0 ? [...byDigest.values()].flat() : [...stored];
-    this.state.passageCount += wanted.length - stored.length;
-    for (const row of spare) {
+    this.state.passageCount -= stored.length;
+    for (const row of stored) {
       this.#unlist(row);
+      this.freed.push(row.slot);
       if (row.model !== 0) this.unembedded.add(row.slot);
-      if (this.#isDue()) yield;
+      if (this.#isDue()) await pace();
     }
-    for (const [index, each] of wanted.entries()) {
-      const same = matched[index];
-      if (same) this.#keep(same, each);
-      else this.#list(each, spare.pop()?.slot ?? this.state.nextSlot++, 0);
-      if (this.#isDue()) yield;
-    }
-    for (const { slot } of spare) this.freed.push(slot);
   }
 
   #isDue(): boolean {
@@ -82,20 +94,21 @@ export class ShelfDraft {
   }
 
   #page(slot: number): PageDraft {
-    const draft = this.pages.get(findPage(slot)) ?? new PageDraft(this.state.shelf, findPage(slot));
-    this.pages.set(findPage(slot), draft);
-    return draft;
+    const page = findPage(slot);
+    if (!this.pages.has(page)) this.pages.set(page, new PageDraft(this.state.shelf, page));
+    return this.pages.get(page) as PageDraft;
   }
 
-  #keep(stored: PassageRow, wanted: Wanted): void {
-    if (stored.contextDigest !== wanted.row.contextDigest) {
+  /** `row` has the text of `stored`. */
+  #keep(stored: PassageRow, row: PassageRow, passage: SourcePassage): void {
+    const kept = { ...row, slot: stored.slot, buckets: stored.buckets, model: stored.model };
+    if (stored.contextDigest !== row.contextDigest) {
       this.#unlist(stored);
-      this.#list(wanted, stored.slot, stored.model);
+      this.#list(kept, passage);
     } else if (
-      Object.entries(wanted.row).some(([column, value]) => stored[column as keyof PassageRow] !== value)
-    ) {
-      this.rows.push({ ...stored, ...wanted.row });
-    }
+      (["part", "nodeId", "piece", "expiresAt"] as const).some((column) => stored[column] !== row[column])
+    )
+      this.rows.push(kept);
   }
 
   #unlist({ slot, buckets }: PassageRow): void {
@@ -103,22 +116,9 @@ export class ShelfDraft {
     this.#work += buckets.length + 2;
   }
 
-  #list({ passage, row }: Wanted, slot: number, model: number): void {
-    const buckets = this.#page(slot).add(slot, passage);
-    const { owner, part, nodeId, piece, digest, contextDigest, expiresAt } = row;
-    this.rows.push({
-      shelf: this.state.shelf,
-      slot,
-      owner,
-      part,
-      nodeId,
-      piece,
-      digest,
-      contextDigest,
-      buckets,
-      model,
-      expiresAt,
-    });
-    this.#work += buckets.length + (passage.text.length >> 2);
+  #list(row: PassageRow, passage: SourcePassage): void {
+    row.buckets = this.#page(row.slot).add(row.slot, passage);
+    this.rows.push(row);
+    this.#work += row.buckets.length + (passage.text.length >> 2);
   }
 }

@@ -6,7 +6,7 @@ import type { Row } from "../../storage/tables.ts";
 import type { Notes, ReadNotes, Source } from "../source.ts";
 
 /** Raise it with any change to terms, postings or sketches. Each shelf is then built anew when it is next searched. */
-const indexVersion = 6;
+const indexVersion = 7;
 
 /** The index of one source in one scope. */
 export interface Shelf<Row = unknown> {
@@ -22,9 +22,13 @@ export function shelfName(type: SearchType, scope: string): string {
   return type.charAt(0) + scope;
 }
 
+export function toShelf<Row>(source: Source<Row>, scope: string): Shelf<Row> {
+  return { name: shelfName(source.type, scope), source, scope };
+}
+
 export function visibleShelves<Row>(handle: Handle, source: Source<Row>): Shelf<Row>[] {
-  const scopes = source.isScoped ? new Set(visibleScopes(handle)) : [noScope];
-  return Array.from(scopes, (scope) => ({ name: shelfName(source.type, scope), source, scope }));
+  const scopes = source.type === "document" ? [noScope] : new Set(visibleScopes(handle));
+  return Array.from(scopes, (scope) => toShelf(source, scope));
 }
 
 export const stateQuery = (shelf: string) => ({ table: "searchShelves", prefix: [shelf] }) as const;

@@ -1,12 +1,9 @@
-// Which terms a passage is indexed by, and in which buckets they are filed and looked for.
+// In which buckets terms are filed, and where a query looks for them.
 import { digestText, hashText } from "../../common/hash.ts";
-import { everySentence, lengthBits, marks, sentenceBit } from "../rank/postings.ts";
-import type { Facets, SourcePassage } from "../source.ts";
-import { splitSentences } from "../text/passages.ts";
+import type { Facets } from "../source.ts";
 import { type Clause, isSpelt } from "../text/query.ts";
 import { anchorLength, joinsParticles, leastShared, mendEarlyTypos, wordStarts } from "../text/spelling.ts";
-import { apart, type Token, tokenize } from "../text/tokenize.ts";
-import { findLabel, isLasting, isPersonal, tellsTime } from "../text/traits.ts";
+import { apart } from "../text/tokenize.ts";
 
 /** For the starts of words; for the later parts of compounds, which only a short query reads; and for the rest. */
 const startBuckets = 512;
@@ -41,11 +38,14 @@ export function listBuckets(term: string): number[] {
   return buckets.length > 1 ? [...new Set(buckets)] : buckets;
 }
 
+/** Ids share this many terms, since one for each memory would be much of the index. The rows tell them apart. */
+const idTerms = 1024;
+
 export function facetTerm(facet: "documentId" | "sessionId" | "tag", value: string): string {
-  return `${apart}#${digestText(`${facet} ${value}`)}`;
+  return `${apart}#${facet === "documentId" ? hashText(value) % idTerms : digestText(`${facet} ${value}`)}`;
 }
 
-function facetTerms({ documentId, sessionId, tags }: Facets): string[] {
+export function facetTerms({ documentId, sessionId, tags }: Facets): string[] {
   const terms = tags.map((tag) => facetTerm("tag", tag));
   if (documentId !== null) terms.push(facetTerm("documentId", documentId));
   if (sessionId !== null) terms.push(facetTerm("sessionId", sessionId));
@@ -96,52 +96,4 @@ export function listProbes(clause: Clause, isShort: boolean, isLenient: boolean)
   return isShort && term.length > anchorLength
     ? [...probes, exactProbe(term.slice(0, anchorLength))]
     : probes;
-}
-
-/** How many uses a word of a heading, a title, a tag or a key counts for. */
-const keywordUses = 3;
-const lengths = { word: 1, character: 0.5, pair: 0, part: 0, stop: 0 };
-
-/** Markdown without the syntax that splits a word. */
-function removeMarkup(markdown: string): string {
-  return markdown.replace(/\\(?=[!-/:-@[-`{-~])|\*\*|~~/g, "");
-}
-
-function markPassage({ kind, text }: SourcePassage): number {
-  if (kind === "title") return marks.naming;
-  if (kind === "assistant") return marks.assistant;
-  if (kind !== "memory" && kind !== "user") return 0;
-  const timed = tellsTime(text) ? marks.timed : 0;
-  if (kind === "memory") return timed;
-  const asks = /[?？]/.test(text) ? marks.asks : 0;
-  return timed | asks | (isPersonal(text) ? marks.personal : 0) | (isLasting(text) ? marks.lasting : 0);
-}
-
-/** Takes one use of a term. `head` counts for a term's first use, and `marks` for any. */
-export type AddTerm = (term: string, head: number, uses: number, marks: number) => void;
-
-export function forEachTerm(passage: SourcePassage, add: AddTerm): void {
-  const { kind, text, keywords, heading, speaker, facets } = passage;
-  const sentences = splitSentences(removeMarkup(text)).map(tokenize);
-  let length = 0;
-  for (const tokens of sentences) for (const token of tokens) length += lengths[token.kind];
-  const shared = markPassage(passage) | lengthBits(length);
-
-  const addAll = (list: readonly Token[], uses: number, firstMarks: number, anyMarks: number): void => {
-    for (const { term, kind } of list)
-      add(term, shared | firstMarks, kind === "part" ? uses - 1 : uses, anyMarks);
-  };
-  for (const [index, tokens] of sentences.entries())
-    addAll(tokens, kind === "heading" ? keywordUses : 1, 0, sentenceBit(index));
-  if (keywords) addAll(tokenize(keywords), keywordUses, 0, everySentence);
-  if (heading)
-    addAll(
-      tokenize(heading).filter((token) => token.kind !== "stop"),
-      1,
-      marks.above,
-      0,
-    );
-  const label = speaker ?? (kind === "memory" || kind === "user" ? findLabel(text) : undefined);
-  if (label) addAll(tokenize(label), 1, 0, marks.naming | everySentence);
-  if (facets) for (const term of facetTerms(facets)) add(term, shared, 1, 0);
 }

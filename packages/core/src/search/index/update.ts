@@ -31,7 +31,7 @@ export async function writeDraft(
 ): Promise<void> {
   const { shelf } = before;
   for (const [page, changes] of draft.pages) {
-    const buckets = [...changes.buckets.keys()].sort((a, b) => a - b);
+    const buckets = changes.listChangedBuckets();
     const keys = buckets.map((bucket) => [shelf, bucket, page]);
     const isNew = page > findPage(before.nextSlot - 1);
     const [found] = isNew ? [[]] : await transaction.read([{ table: "searchPostings", keys }]);

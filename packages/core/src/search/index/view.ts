@@ -1,15 +1,12 @@
 import { groupBy } from "../../common/group-by.ts";
 import type { Snapshot } from "../../kernel/transaction.ts";
 import type { Location, Notes } from "../source.ts";
-import { type Changes, probeChanges, readChanges } from "./changes.ts";
+import { type Changes, probeChanges, readChanges, tailBudget } from "./changes.ts";
 import { ShelfDraft } from "./draft.ts";
 import { collectRuns, type PostingsRow, type RunCollector } from "./pages.ts";
 import { type PassageRow, type Shelf, type ShelfState, stateQuery, usableState } from "./shelf.ts";
 import type { Probe } from "./terms.ts";
 import { readPassages } from "./update.ts";
-
-/** Up to this much that the index lacks is ranked as it is read, with no commit. */
-const tailBudget = { rows: 500, characters: 256 * 1024 };
 
 function bucketQueries({ name }: Shelf, buckets: readonly number[]) {
   const keys = buckets.map((bucket) => [name, bucket]);
@@ -143,7 +140,7 @@ export class ShelfView<Row = unknown> {
   #mergeBucket(bucket: number): PostingsRow[] {
     const byPage = new Map(this.#storedRows.get(bucket)?.map((row) => [row.page, row]));
     for (const [page, changes] of this.#draft.pages)
-      if (changes.buckets.has(bucket)) byPage.set(page, changes.merge(bucket, byPage.get(page)));
+      if (changes.changes(bucket)) byPage.set(page, changes.merge(bucket, byPage.get(page)));
     this.#rows.set(bucket, [...byPage.values()]);
     return [...byPage.values()];
   }

@@ -29,8 +29,13 @@ export function withoutFiles(markdown: string): string {
 }
 
 /** A full stop counts only after a few letters, so that an initial or a short abbreviation ends nothing. */
-const sentenceEnd = /(?<=[^\s.]{3}[.!?] |[。！？।؟\n])(?!\n)/;
+const sentenceEnd = /(?:[.!?](?<=[^\s.]{3}.) |[。！？।؟\n])(?=[^\n])/g;
 
 export function splitSentences(text: string): string[] {
-  return text.split(sentenceEnd);
+  const sentences: string[] = [];
+  let start = 0;
+  for (; sentenceEnd.test(text); start = sentenceEnd.lastIndex)
+    sentences.push(text.slice(start, sentenceEnd.lastIndex));
+  sentences.push(text.slice(start));
+  return sentences;
 }

@@ -116,6 +116,11 @@ export function tokenize(text: string): Token[] {
   return tokens;
 }
 
+/** The character is in no token and joins none, so the texts on its two sides can be tokenized apart. */
+export function separatesWords(character: string): boolean {
+  return /^[^\p{L}\p{N}\p{M}\p{So}\p{Cs}'._+#%\0-]+$/u.test(fold(character));
+}
+
 /** The terms of `text` that carry meaning, in order. */
 export function contentWords(text: string): string[] {
   return tokenize(text)

@@ -18,7 +18,7 @@ import { checkBodySize, checkFields, writeTags } from "./fields.ts";
 import { type Author, versionRow } from "./history/log.ts";
 import { memoryDigests } from "./memory-digests.ts";
 import { checkDepth, lastChild, positionAfter, topOfTree } from "./places.ts";
-import { type DocumentRow, emitDocumentEvent } from "./rows.ts";
+import { type DocumentRow, deleteBodies, documentNotFound, emitDocumentEvent } from "./rows.ts";
 
 /** `create`'s input, and what only `remember` sets. Times are in milliseconds. */
 export interface NewDocument extends z.output<typeof createInput> {
@@ -105,23 +105,9 @@ export function draftDocument(handle: Handle, input: NewDocument, now: number, s
 
 export const mostArrivalsPerCommit = 2 ** 20;
 
-/** Writes a draft's row, chunks and tags. `arrival` counts the commit's new documents. */
-function storeDraft(transaction: Transaction, draft: DocumentDraft, arrival: number): DocumentRow {
-  const { layout, put } = layOut(draft.row.id, draft.body, draft.row.version);
-  const row = {
-    ...draft.row,
-    layout: encodeLayout(layout),
-    seq: thisCommit,
-    createdSeq: ((transaction.seq ?? 0) + 1) * mostArrivalsPerCommit + arrival,
-    ordinal: arrival,
-  };
-  transaction.put("documents", [row]);
-  transaction.put(
-    "chunks",
-    put.map((chunk) => chunk.row),
-  );
-  writeTags(transaction, row.id, "[]", row.tags);
-  return row;
+/** Orders documents by creation. `arrival` counts the commit's new documents. */
+export function toCreatedSeq({ seq = 0 }: Transaction, arrival: number): number {
+  return (seq + 1) * mostArrivalsPerCommit + arrival;
 }
 
 export function idTaken(id: string): AgentDocsError {
@@ -136,7 +122,20 @@ function storeFirstVersion(
   author: Author,
   arrival: number,
 ): DocumentRow {
-  const row = storeDraft(transaction, draft, arrival);
+  const { layout, put } = layOut(draft.row.id, draft.body, draft.row.version);
+  const row = {
+    ...draft.row,
+    layout: encodeLayout(layout),
+    seq: thisCommit,
+    createdSeq: toCreatedSeq(transaction, arrival),
+    ordinal: arrival,
+  };
+  transaction.put("documents", [row]);
+  transaction.put(
+    "chunks",
+    put.map((chunk) => chunk.row),
+  );
+  writeTags(transaction, row.id, "[]", row.tags);
   const sessionId = author.sessionId ?? row.sessionId ?? undefined;
   transaction.put("versions", [versionRow(handle, row, {}, { ...author, sessionId })]);
   emitDocumentEvent(transaction, "document.created", row, author);
@@ -166,22 +165,28 @@ function addedRows({ operations }: Transaction): DocumentRow[] {
   );
 }
 
-/** Puts each new document last under its parent, which may be an earlier one of them. */
-async function placeInTree(
-  handle: Handle,
-  transaction: Transaction,
-  rows: readonly DocumentRow[],
-  lastPositions: Map<string, Pick<DocumentRow, "position"> | undefined>,
-): Promise<void> {
-  const depths = new Map<string, number>();
+interface Parent {
+  depth: number;
+  lastChild?: Pick<DocumentRow, "position">;
+}
+
+async function readParent(handle: Handle, transaction: Transaction, id: string): Promise<[string, Parent]> {
+  const [depth, [[last]]] = await Promise.all([
+    checkDepth(handle, transaction, id),
+    transaction.read([lastChild(id)]),
+  ]);
+  return [id, { depth, lastChild: last }];
+}
+
+/** Puts each new document last under its parent, which is one of `parents` or an earlier one of them. */
+function placeInTree({ limits }: Handle, rows: readonly DocumentRow[], parents: Map<string, Parent>): void {
   for (const row of rows) {
-    const { id, parentId } = row;
-    const depth =
-      (depths.get(parentId) ?? (await checkDepth(handle, transaction, parentId, { id, height: 1 })) - 1) + 1;
-    checkLimit(handle.limits, "depth", depth, "Choose a parent nearer the root.");
-    depths.set(parentId, depth - 1).set(id, depth);
-    row.position = positionAfter(lastPositions.get(parentId));
-    lastPositions.set(parentId, row);
+    const parent = parents.get(row.parentId);
+    if (!parent) throw documentNotFound(row.parentId);
+    checkLimit(limits, "depth", parent.depth + 1, "Choose a parent nearer the root.");
+    row.position = positionAfter(parent.lastChild);
+    parent.lastChild = row;
+    parents.set(row.id, { depth: parent.depth + 1 });
   }
 }
 
@@ -211,10 +216,10 @@ export async function createDocuments(
   if (ids.size === 0) return [];
 
   const inTree = drafts.map(({ row }) => row).filter((row) => row.type === "document");
-  const parents = [...new Set(inTree.map((row) => row.parentId))].filter((id) => !ids.has(id));
-  const [[[taken]], lastChildren] = await Promise.all([
+  const parentIds = [...new Set(inTree.map((row) => row.parentId))].filter((id) => !ids.has(id));
+  const [[[taken]], found] = await Promise.all([
     transaction.read([{ table: "documents", keys: Array.from(ids, (id) => [id]), columns: ["id"] }]),
-    transaction.read(parents.map(lastChild)),
+    Promise.all(parentIds.map((id) => readParent(handle, transaction, id))),
   ]);
   const chosen = inputs.flatMap(({ id }) => id ?? []);
   if (taken) throw chosen.includes(taken.id) ? idTaken(taken.id) : new Stale();
@@ -222,15 +227,14 @@ export async function createDocuments(
   else for (const id of chosen) restOnFreeId(transaction, id);
 
   const earlier = addedRows(transaction);
-  const lastPositions = new Map(parents.map((id, index) => [id, lastChildren[index]?.[0]]));
-  for (const row of earlier) if (row.position !== null) lastPositions.set(row.parentId, row);
-  await placeInTree(handle, transaction, inTree, lastPositions);
+  const parents = new Map(found);
+  for (const row of earlier) {
+    const parent = row.position === null ? undefined : parents.get(row.parentId);
+    if (parent) parent.lastChild = row;
+  }
+  placeInTree(handle, inTree, parents);
   // An import that was cut off may have left a body under a chosen id.
-  for (const table of ["chunks", "versions", "checkpoints"] as const)
-    transaction.delete(
-      table,
-      chosen.map((id) => [id]),
-    );
+  deleteBodies(transaction, chosen);
   return drafts.map((draft, index) =>
     storeFirstVersion(handle, transaction, draft, author, earlier.length + index),
   );

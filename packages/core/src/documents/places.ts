@@ -2,9 +2,9 @@ import { generateKeyBetween, generateNKeysBetween } from "fractional-indexing";
 import type { MoveInput } from "../api/documents.ts";
 import { AgentDocsError } from "../api/errors.ts";
 import { checkLimit } from "../api/limits.ts";
+import { splitIntoBatches } from "../common/batches.ts";
 import { pace } from "../common/pace.ts";
 import type { Handle } from "../kernel/handle.ts";
-import { treeMarks } from "../kernel/marks.ts";
 import type { Snapshot, Transaction } from "../kernel/transaction.ts";
 import type { Author } from "./history/log.ts";
 import {
@@ -76,16 +76,15 @@ export async function subtreeLevels(
   follow: (row: InfoRow) => boolean,
 ): Promise<InfoRow[][]> {
   if (root.type === "memory") return [[root]];
-  snapshot.restsOnNo(...treeMarks);
+  snapshot.restsOnNo("arrival", "move", "erasure");
   const levels = [];
   for (let level = [root]; level.length > 0; ) {
     levels.push(level);
-    const keys = level.map((row) => [row.id]);
     const rows: InfoRow[] = [];
-    for (let start = 0; start < keys.length; start += parentsPerRead) {
-      const parents = keys.slice(start, start + parentsPerRead);
+    for (const parents of splitIntoBatches(level, parentsPerRead)) {
+      const keys = parents.map((row) => [row.id]);
       const [children] = await snapshot.read([
-        { table: "documents", index: "children", keys: parents, columns: infoColumns },
+        { table: "documents", index: "children", keys, columns: infoColumns },
       ]);
       for (const child of children) rows.push(child);
       await pace();
@@ -103,12 +102,15 @@ export function byPosition(a: Sibling, b: Sibling): number {
   return (a.position === b.position ? a.id < b.id : String(a.position) < String(b.position)) ? -1 : 1;
 }
 
-/** Refuses a parent that is missing, a memory, inside the subtree, or too deep for it. Gives the depth that it would reach. */
+/**
+ * Refuses a parent that is missing, a memory, inside the subtree, or too deep for it.
+ * Gives the depth that it would reach, or with none the parent's.
+ */
 export async function checkDepth(
   { limits }: Handle,
   snapshot: Snapshot,
   parentId: string,
-  subtree: { id: string; height: number },
+  subtree: { id?: string; height: number } = { height: 0 },
 ): Promise<number> {
   if (parentId !== "") snapshot.restsOnNo("move", "erasure");
   let depth = subtree.height;

@@ -7,7 +7,7 @@ import type { Author } from "./history/log.ts";
 import { removeFromLinkIndex } from "./links/link-index.ts";
 import { checkKeysFree } from "./memory-digests.ts";
 import { lastChild, positionAfter, requireBelowRoot, subtreeLevels, topOfTree } from "./places.ts";
-import { anyDocument, emitDocumentEvent, type InfoRow, liveDocument } from "./rows.ts";
+import { anyDocument, deleteBodies, emitDocumentEvent, type InfoRow, liveDocument } from "./rows.ts";
 
 function restOnRows(snapshot: Snapshot, rows: readonly InfoRow[]): void {
   if (rows.length > mostRowConditions) snapshot.restsOnWorkspace();
@@ -64,14 +64,15 @@ export async function hasDeletedParent(snapshot: Snapshot, { parentId }: InfoRow
   return parentId !== "" && (await anyDocument(snapshot, parentId)).deleted === 1;
 }
 
-/** A deleted document's links open nothing. Restoring it drops them, so that they never work again unannounced. */
-async function dropShares(transaction: Transaction, rows: readonly InfoRow[]): Promise<void> {
+/** Deletes the documents' share links, and gives their tokens. */
+export async function dropShares(transaction: Transaction, rows: readonly InfoRow[]): Promise<string[]> {
   const keys = rows.map((row) => [row.id]);
-  const [shares] = await transaction.read([{ table: "shares", index: "document", keys, columns: ["id"] }]);
+  const [shares] = await transaction.read([{ table: "shares", index: "document", keys }]);
   transaction.delete(
     "shares",
     shares.map((share) => [share.id]),
   );
+  return shares.map((share) => share.token);
 }
 
 /** Restores what was deleted in the same call. If the parent is still deleted, the document goes to the root. */
@@ -86,6 +87,7 @@ export async function restoreDocument(
   requireBelowRoot(transaction, root, "restore");
   const rows = await deletedSubtree(transaction, root);
   setDeleted(transaction, rows, null, author);
+  // A deleted document's links open nothing, and must not work again unannounced.
   if (root.type === "document") await dropShares(transaction, rows);
 
   const restored = { ...root, deleted: 0, deletedAt: null };
@@ -109,13 +111,12 @@ export async function findPurged(transaction: Transaction, id: string): Promise<
 
 /** Deletes the documents' rows, bodies, history and tags. */
 export async function eraseDocuments(transaction: Transaction, rows: readonly InfoRow[]): Promise<void> {
-  const keys = rows.map((row) => [row.id]);
-  for (const table of ["documents", "chunks", "versions", "checkpoints", "files"] as const)
-    transaction.delete(table, keys);
-  await removeFromLinkIndex(
-    transaction,
-    rows.map((row) => row.id),
-  );
+  const ids = rows.map((row) => row.id);
+  const keys = ids.map((id) => [id]);
+  transaction.delete("documents", keys);
+  transaction.delete("files", keys);
+  deleteBodies(transaction, ids);
+  await removeFromLinkIndex(transaction, ids);
   for (const row of rows) {
     takeCachedDocument(transaction, row.id);
     writeTags(transaction, row.id, row.tags, "[]");

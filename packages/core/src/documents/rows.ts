@@ -76,8 +76,14 @@ export function emitDocumentEvent(
   transaction.emit(event, { actor, agent, scope: row.scope, place });
 }
 
+/** Deletes the documents' text and history. */
+export function deleteBodies(transaction: Transaction, ids: readonly string[]): void {
+  const keys = ids.map((id) => [id]);
+  for (const table of ["chunks", "versions", "checkpoints"] as const) transaction.delete(table, keys);
+}
+
 /** The same for an id that never existed and for another user's. */
-function documentNotFound(id: string): AgentDocsError {
+export function documentNotFound(id: string): AgentDocsError {
   return new AgentDocsError(
     "not_found",
     `There is no document ${JSON.stringify(id)}. List or search for the right id.`,

@@ -10,9 +10,6 @@ import type { Range } from "../storage/contract.ts";
  */
 export type Mark = "arrival" | "move" | "erasure";
 
-/** The marks of every change to the shape of the tree, but for a new document at the root. */
-export const treeMarks: readonly Mark[] = ["arrival", "move", "erasure"];
-
 /** Has a row if a commit after `seq` left the mark. */
 export function markedAfter(mark: Mark, seq: number): Range & { table: "activity" } {
   return { table: "activity", index: "mark", prefix: [mark], from: seq + 1, limit: 1, columns: ["seq"] };

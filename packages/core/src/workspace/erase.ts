@@ -1,5 +1,5 @@
 // Erasure reaches into every feature, so it lives above them all.
-import { eraseDocuments, findPurged } from "../documents/removal.ts";
+import { dropShares, eraseDocuments, findPurged } from "../documents/removal.ts";
 import { type InfoRow, infoColumns, parseId } from "../documents/rows.ts";
 import type { Handle } from "../kernel/handle.ts";
 import type { Transaction } from "../kernel/transaction.ts";
@@ -21,19 +21,12 @@ async function eraseEverywhere(transaction: Transaction, rows: readonly InfoRow[
 export async function purgeDocument(handle: Handle, id: string): Promise<{ ids: string[] }> {
   const { ids, tokens } = await handle.write(async (transaction) => {
     const rows = await findPurged(transaction, parseId(id));
-    const keys = rows.map((row) => [row.id]);
-    const [shares] = await transaction.read([
-      { table: "shares", index: "document", keys, columns: ["id", "token"] },
-    ]);
+    const tokens = await dropShares(transaction, rows);
     // A link that outlived its document would open the next one to take the id.
     transaction.restsOnNoNewRow({ table: "activity", prefix: [], where: { action: "shared" } });
-    transaction.delete(
-      "shares",
-      shares.map((share) => [share.id]),
-    );
     await removeFromIndex(transaction, rows);
     await eraseEverywhere(transaction, rows);
-    return { ids: rows.map((row) => row.id), tokens: shares.map((share) => share.token) };
+    return { ids: rows.map((row) => row.id), tokens };
   });
   await releaseTokens(handle, tokens);
   return { ids };

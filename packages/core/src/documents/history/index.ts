@@ -32,36 +32,32 @@ export function createHistory(handle: Handle): History {
     list: (id, input = {}) =>
       handle.read(async (snapshot) => {
         const paging = parsePaging(handle.limits, parseInput(historyInput, input, "input"));
-        const { version } = await liveDocument(snapshot, parseId(id));
-        const versions = { table: "versions", prefix: [id] } as const;
-        const [[oldest], rows] = await snapshot.read([
-          { ...versions, columns: ["version"], limit: 1 },
-          {
-            ...versions,
-            columns: entryColumns,
-            to: version - paging.offset,
-            reverse: true,
-            limit: paging.limit,
-          },
+        const versions = { table: "versions", prefix: [parseId(id)] } as const;
+        const [{ version }, [[oldest], rows]] = await Promise.all([
+          liveDocument(snapshot, id),
+          snapshot.read([
+            { ...versions, columns: ["version"], limit: 1 },
+            { ...versions, columns: entryColumns, reverse: true, offset: paging.offset, limit: paging.limit },
+          ]),
         ]);
         return toPage(rows.map(toVersionInfo), version - (oldest?.version ?? 1) + 1, paging);
       }),
 
     get: (id, version) =>
       handle.read(async (snapshot) => {
-        const row = await liveDocument(snapshot, parseId(id));
-        const { state, entry } = await stateAt(snapshot, row, parseVersion(version));
+        const { row, state, entry } = await stateAt(snapshot, { id: parseId(id) }, parseVersion(version));
         const { title, tags, metadata } = toInfo({ ...row, ...state });
         return { ...toVersionInfo(entry), title, content: state.content, tags, metadata };
       }),
 
     async diff(id, from, to) {
-      const [before, after] = await handle.read(async (snapshot) => {
-        const row = await liveDocument(snapshot, parseId(id));
-        const contentAt = async (version: number): Promise<string> =>
-          (await stateAt(snapshot, row, parseVersion(version))).state.content;
-        return [await contentAt(from), await contentAt(to)];
-      });
+      const [before = "", after = ""] = await handle.read((snapshot) =>
+        Promise.all(
+          [from, to].map(
+            async (each) => (await stateAt(snapshot, { id: parseId(id) }, parseVersion(each))).state.content,
+          ),
+        ),
+      );
       const options = { maxDepth: handle.limits.depth };
       const { changes } = compileContent(createReader(splitMarkdown(before, options)), after, options);
       return {

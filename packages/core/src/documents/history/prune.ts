@@ -1,4 +1,5 @@
 import type { PruneInput } from "../../api/history.ts";
+import { splitIntoBatches } from "../../common/batches.ts";
 import { groupBy } from "../../common/group-by.ts";
 import { isUnlimited, visibleScopes } from "../../kernel/access.ts";
 import type { Handle } from "../../kernel/handle.ts";
@@ -58,9 +59,7 @@ export async function pruneHistory(
 ): Promise<{ versions: number }> {
   const ids = await handle.read((snapshot) => listRevised(snapshot, documentId));
   let versions = 0;
-  for (let start = 0; start < ids.length; start += documentsPerCommit) {
-    const batch = ids.slice(start, start + documentsPerCommit);
+  for (const batch of splitIntoBatches(ids, documentsPerCommit))
     versions += await handle.write((transaction) => dropVersions(transaction, batch, Date.parse(before)));
-  }
   return { versions };
 }

@@ -1,7 +1,7 @@
 import { AgentDocsError } from "../../api/errors.ts";
 import type { Snapshot } from "../../kernel/transaction.ts";
 import { pickFields } from "../fields.ts";
-import { type InfoRow, readDocument } from "../rows.ts";
+import { type InfoRow, liveDocument, readDocument } from "../rows.ts";
 import { applyDeltas } from "./delta.ts";
 import type { State, Undo, VersionRow } from "./log.ts";
 
@@ -16,21 +16,23 @@ export function undoAll(state: State, undos: readonly Undo[]): State {
   return { ...earlier, content };
 }
 
-/** An old version, from the nearest later checkpoint or from the document as it stands. */
+/** An old version of a live document, from the nearest later checkpoint or from the document as it stands. */
 export async function stateAt(
   snapshot: Snapshot,
-  row: InfoRow,
+  { id }: { id: string },
   version: number,
-): Promise<{ state: State; entry: VersionRow }> {
-  const { id } = row;
-  const [[checkpoint]] = await snapshot.read([
-    { table: "checkpoints", prefix: [id], from: version, limit: 1 },
+): Promise<{ row: InfoRow; state: State; entry: VersionRow }> {
+  const [row, [[checkpoint]]] = await Promise.all([
+    liveDocument(snapshot, id),
+    snapshot.read([{ table: "checkpoints", prefix: [id], from: version, limit: 1 }]),
   ]);
-  const current = checkpoint ? undefined : await readDocument(snapshot, id);
-  const to = checkpoint?.version ?? current?.row.version;
-  const [[oldest], [entry, ...later]] = await snapshot.read([
-    { table: "versions", prefix: [id], limit: 1, columns: ["version"] },
-    { table: "versions", prefix: [id], from: version, to },
+  // These share one read, so the undos end at the text that comes with them.
+  const [current, [[oldest], [entry, ...later]]] = await Promise.all([
+    checkpoint ? undefined : readDocument(snapshot, id),
+    snapshot.read([
+      { table: "versions", prefix: [id], limit: 1, columns: ["version"] },
+      { table: "versions", prefix: [id], from: version, to: checkpoint?.version },
+    ]),
   ]);
   if (entry?.version !== version) {
     const message = `There is no version ${version}. Choose one from ${oldest?.version ?? 1} to ${row.version}.`;
@@ -39,11 +41,6 @@ export async function stateAt(
   const start = (
     current ? { ...pickFields(current.row), content: current.content } : JSON.parse(checkpoint?.state ?? "")
   ) as State;
-  return {
-    entry,
-    state: undoAll(
-      start,
-      later.reverse().map(({ undo }) => JSON.parse(undo) as Undo),
-    ),
-  };
+  const undos = later.reverse().map(({ undo }) => JSON.parse(undo) as Undo);
+  return { row, entry, state: undoAll(start, undos) };
 }

@@ -1,6 +1,6 @@
 // The link index says which documents answer to a name, and which link to it. A write does no work for it: the next
 // question about links first brings it up to date.
-import { groupBy } from "../../common/group-by.ts";
+import { splitIntoBatches } from "../../common/batches.ts";
 import { digestText } from "../../common/hash.ts";
 import { pace } from "../../common/pace.ts";
 import type { Handle } from "../../kernel/handle.ts";
@@ -16,8 +16,9 @@ import { type LinkTarget, listNames, listTargetNames, toNote } from "./paths.ts"
 /** What a document has to do with a name. */
 export type Relation = "named" | "links";
 
-const documentsPerCommit = 500;
 const bytesPerCommit = 1024 * 1024;
+/** What a document counts as beside its text. */
+const bytesPerRow = 2048;
 
 /** A link, and the block that holds it. */
 export interface FoundLink {
@@ -113,12 +114,7 @@ export async function catchUpLinks(handle: Handle): Promise<void> {
       : [[]];
     return { changed: rows, seq: snapshot.seq ?? 0 };
   });
-  let cost = 0;
-  const batchNumber = ({ size }: { size: number }): number => {
-    cost += size / bytesPerCommit + 1 / documentsPerCommit;
-    return Math.floor(cost);
-  };
-  const batches = [...groupBy(changed, batchNumber).values()];
+  const batches = splitIntoBatches(changed, bytesPerCommit, ({ size }) => size + bytesPerRow);
   for (const batch of batches) {
     const ids = batch.map((row) => row.id);
     await handle.write(

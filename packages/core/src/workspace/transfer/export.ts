@@ -6,6 +6,7 @@ import {
   exportFormat,
   type SectionName,
 } from "../../api/transfer.ts";
+import { splitIntoBatches } from "../../common/batches.ts";
 import { groupBy } from "../../common/group-by.ts";
 import { pace } from "../../common/pace.ts";
 import { type ChunkRow, decodeChunk } from "../../documents/body/chunk.ts";
@@ -19,8 +20,9 @@ import type { Snapshot } from "../../kernel/transaction.ts";
 import { type ExportEntry, readCatalog } from "./catalog.ts";
 import { sections } from "./sections.ts";
 
-const documentsPerRead = 500;
 const bytesPerRead = 4 * 1024 * 1024;
+/** What a document counts as at least, which keeps a read to 512 of them. */
+const leastBytes = 8 * 1024;
 
 function exportVersion(row: VersionRow): ExportedVersion {
   const { version: _, ...info } = toVersionInfo(row);
@@ -55,14 +57,6 @@ function exportDocument(
   };
 }
 
-function* splitIntoBatches(catalog: readonly ExportEntry[]): Generator<ExportEntry[]> {
-  for (let start = 0, end = 0; start < catalog.length; start = end) {
-    for (let room = bytesPerRead; room > 0 && end < catalog.length && end - start < documentsPerRead; end++)
-      room -= Number(catalog[end]?.size) + Number(catalog[end]?.deltaCost);
-    yield catalog.slice(start, end);
-  }
-}
-
 /** The history before the last checkpoint, newest first, a stretch at a time. It ends where it was pruned. */
 async function* readOlderHistory(
   snapshot: Snapshot,
@@ -83,7 +77,8 @@ async function* readDocuments(
   catalog: readonly ExportEntry[],
   types: Map<string, string>,
 ): AsyncGenerator<ExportRecord> {
-  for (const batch of splitIntoBatches(catalog)) {
+  const weigh = ({ size, deltaCost }: ExportEntry): number => Math.max(size + deltaCost, leastBytes);
+  for (const batch of splitIntoBatches(catalog, bytesPerRead, weigh)) {
     const keys = batch.map(({ id }) => [id]);
     const short = batch.filter(({ checkpoints }) => checkpoints.length === 0).map(({ id }) => [id]);
     const long = batch.flatMap(({ id, checkpoints: [from] }) =>

@@ -105,7 +105,7 @@ class Import {
       putBulk(transaction, this.#ofDocuments);
       putBulk(transaction, this.#ofMemories);
       for (const [name, items] of this.#items)
-        await sections[name]?.write(handle, transaction, items, this.#types);
+        await sections[name].write(handle, transaction, items, this.#types);
       transaction.emit({ type: "reset" }, { action: "imported" });
     });
     return { documents: this.#arrivals.length };

@@ -1,6 +1,7 @@
 import { checkLimit, type Limits } from "../../api/limits.ts";
+import { splitIntoBatches } from "../../common/batches.ts";
 import { pace } from "../../common/pace.ts";
-import { idTaken, mostArrivalsPerCommit } from "../../documents/create.ts";
+import { idTaken, toCreatedSeq } from "../../documents/create.ts";
 import { writeTags } from "../../documents/fields.ts";
 import { checkKeysFree } from "../../documents/memory-digests.ts";
 import { lastChild, positionAfter } from "../../documents/places.ts";
@@ -32,8 +33,7 @@ export async function checkTree(limits: Limits, arrivals: readonly Arrival[]): P
 /** It states no condition for each id and key, so the commit must rest on the whole workspace. */
 async function checkFree(handle: Handle, rows: readonly DocumentRow[]): Promise<void> {
   const snapshot = new Snapshot(handle);
-  for (let start = 0; start < rows.length; start += idsPerRead) {
-    const batch = rows.slice(start, start + idsPerRead);
+  for (const batch of splitIntoBatches(rows, idsPerRead)) {
     const [[[taken]]] = await Promise.all([
       snapshot.read([{ table: "documents", keys: batch.map(({ id }) => [id]), columns: ["id"] }]),
       checkKeysFree(
@@ -64,9 +64,8 @@ export async function placeArrivals(
     lastUnder.set(row.parentId, row);
     await pace();
   }
-  const firstCreatedSeq = ((transaction.seq ?? 0) + 1) * mostArrivalsPerCommit;
   for (const [index, { row }] of arrivals.toSorted((a, b) => a.arrival - b.arrival).entries())
-    row.createdSeq = firstCreatedSeq + index;
+    row.createdSeq = toCreatedSeq(transaction, index);
   for (const [ordinal, row] of rows.entries()) {
     Object.assign(row, { seq: thisCommit, ordinal });
     writeTags(transaction, row.id, "[]", row.tags);

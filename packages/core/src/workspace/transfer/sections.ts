@@ -114,7 +114,7 @@ const fileTransfer: ExportSection<z.output<typeof file>> = {
 const asSection = <Item, Kept>(section: ExportSection<Item, Kept>): ExportSection =>
   section as unknown as ExportSection;
 
-export const sections: { [Name in SectionName]?: ExportSection } = {
+export const sections: Record<SectionName, ExportSection> = {
   proposals: asSection(proposalTransfer),
   shares: shareTransfer,
   files: fileTransfer,

@@ -1,13 +1,14 @@
 // An import is one commit, but may be larger than memory. So it stores bodies and history ahead of that commit, where
 // nothing shows them until their documents have rows. A row in `staged` says which import they belong to.
+
 import { AgentDocsError } from "../../api/errors.ts";
 import { idTaken } from "../../documents/create.ts";
+import { deleteBodies } from "../../documents/rows.ts";
 import type { Handle } from "../../kernel/handle.ts";
 import { randomId } from "../../kernel/ids.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
 import type { BulkRows } from "./arrival.ts";
 
-const bulkTables = ["chunks", "versions", "checkpoints"] as const;
 /** An import that has stored nothing for this long was cut off. */
 const abandonedAfterMs = 24 * 60 * 60 * 1000;
 
@@ -15,14 +16,6 @@ export function putBulk(transaction: Transaction, bulk: BulkRows): void {
   transaction.put("chunks", bulk.chunks);
   transaction.put("versions", bulk.versions);
   transaction.put("checkpoints", bulk.checkpoints);
-}
-
-function deleteBulk(transaction: Transaction, ids: readonly string[]): void {
-  for (const table of bulkTables)
-    transaction.delete(
-      table,
-      ids.map((id) => [id]),
-    );
 }
 
 function overtaken(): AgentDocsError {
@@ -57,7 +50,7 @@ export class Staging {
       if (taken) throw idTaken(taken.id);
       if (staged.filter(({ importId }) => importId === this.#importId).length < ids.length - fresh.length)
         throw overtaken();
-      deleteBulk(transaction, fresh);
+      deleteBodies(transaction, fresh);
       putBulk(transaction, bulk);
       transaction.put(
         "staged",
@@ -115,7 +108,7 @@ export class Staging {
     const keys = ids.map((id) => [id]);
     const [taken] = await transaction.read([{ table: "documents", keys, columns: ["id"] }]);
     const takenIds = new Set(taken.map(({ id }) => id));
-    deleteBulk(
+    deleteBodies(
       transaction,
       ids.filter((id) => !takenIds.has(id)),
     );

@@ -1,3 +1,5 @@
+import { statesPassphrase } from "./credentials-passphrase.ts";
+
 /** Tokens that their issuers mark with a prefix, private keys, signed tokens, and passwords inside an address. */
 const markedSecrets = [
   /\b(?:gh[pousr]_|github_pat_|glpat-|npm_|pypi-|hf_|gsk_|r8_|dop_v1_|shp(?:at|ss)_|whsec_|sb_secret_)[\w-]{20}/,
@@ -21,21 +23,15 @@ const cardNumber =
 const pointer =
   /^(?:[$<{~/]|https?:|\w+\.env|[A-Z]+(?:_[A-Z\d]+)+$|1password|\d+[a-z]{1,2}$|[a-z]+-\d+$|\d+-[a-z]+$)/;
 
-/** What may be said of a password in one word. */
-const describing = /(?:ed|ing|ble|al|ory|ive|ect|ere|ent|ten|own)$/;
-
-/** `lead` is the name and what stands between it and the value. `isLast`: nothing follows the value. */
-function looksLikeValue(lead: string, name: string, written: string, isLast: boolean): boolean {
+/** `lead` is the name and what stands between it and the value. */
+function looksLikeValue(lead: string, name: string, written: string): boolean {
   const value = written.replace(/["'`*.,;:!?)]+$/, "");
   const link = lead.slice(name.length).trim();
   if (pointer.test(value) || /^1password|^\d{4}-\d\d-\d\d$/i.test(value)) return false;
   if (/^(?:pin|cv)/i.test(name)) return /^\d{3,8}$/.test(value) && (link !== "" || name !== "pin");
   const isMixed = /\d|[a-z][A-Z].*[a-z][A-Z]|[!@#$%^&+]/.test(value);
   if (!/^p(?:ass|w)|码|碼|口令/i.test(name)) return value.length >= 12 && isMixed;
-  // A password of letters alone is told from prose by quotes, or by being all that follows "is" or a colon.
-  const standsAlone =
-    isLast && /^(?:is|[:=是为])$/i.test(link) && value.length > 7 && !describing.test(value);
-  return value.length >= 4 && (isMixed || standsAlone || /["'`“「]$/.test(link));
+  return value.length >= 4 && (isMixed || /["'`“「]$/.test(link));
 }
 
 function passesLuhn(number: string): boolean {
@@ -47,10 +43,9 @@ function passesLuhn(number: string): boolean {
 /** Whether the text plainly holds a key, token, password or card number. It cannot know every secret. */
 export function holdsCredential(written: string): boolean {
   const text = written.normalize("NFKC").replace(/\p{Default_Ignorable_Code_Point}|\\(?=[_-])/gu, "");
-  if (markedSecrets.some((pattern) => pattern.test(text))) return true;
+  if (markedSecrets.some((pattern) => pattern.test(text)) || statesPassphrase(text)) return true;
   for (const { 0: whole, groups: { name = "", value = "" } = {} } of text.matchAll(namedSecret)) {
-    if (looksLikeValue(whole.slice(0, -value.length), name, value, text.trimEnd().endsWith(whole)))
-      return true;
+    if (looksLikeValue(whole.slice(0, -value.length), name, value)) return true;
   }
   return Array.from(text.matchAll(cardNumber), ([number]) => number).some(passesLuhn);
 }

@@ -78,6 +78,8 @@ export const turnInput = blockSettings.extend({
   continuing: z.boolean().optional(),
   /** The provider keeps the earlier turns, so `messages` may hold only this one. */
   partial: z.boolean().optional(),
+  /** The provider may keep this turn. A first block then leaves part of the budget to the `partial` turns after it. */
+  mayBeKept: z.boolean().optional(),
   /** With `partial`, the provider's id of the response before. A second turn after the same one replaces the first. */
   after: text.optional(),
   call: modelCall.optional(),
@@ -129,6 +131,8 @@ export interface MemorySource {
 
 export interface StoredMemory extends DocumentInfo {
   content: string;
+  /** In a list, when the page had no room for its text: `content` is only the opening. `inspect` has it whole. */
+  abridged?: true;
   expired: boolean;
   /** The handle has a scope, and this memory is not in the one that it writes to. */
   shared: boolean;

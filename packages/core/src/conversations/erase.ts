@@ -20,6 +20,12 @@ export async function deleteConversation(
   const [learned] = await transaction.read([
     { table: "documents", index: "source", prefix: key, columns: ["id", "sourceQuote"] },
   ]);
+  transaction.restsOnNoNewRow({
+    table: "documents",
+    index: "changes",
+    prefix: [scope, "memory", 0],
+    where: { sourceSession: sessionId },
+  });
   for (const { id, sourceQuote } of learned)
     if (sourceQuote !== null) transaction.update("documents", [id], { sourceQuote: null });
   await eraseQuotes(transaction, scope, sessionId);

@@ -7,13 +7,13 @@ import type {
 import { AgentDocsError } from "../api/errors.ts";
 import { checkLimit, type Limits } from "../api/limits.ts";
 import type { Page } from "../api/values.ts";
+import { byteLength } from "../common/byte-length.ts";
+import { dayMilliseconds } from "../common/calendar.ts";
 import { visibleScopes } from "../kernel/access.ts";
 import { type Paging, slicePage, toPage } from "../kernel/paging.ts";
 import { fromIso } from "../kernel/time.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
 import { type ConversationRow, type MessageRow, toConversationInfo, toMessage } from "./rows.ts";
-
-const dayMs = 86_400_000;
 
 /** Of two conversations with one id, that of the earlier scope. */
 export async function findConversation(
@@ -44,7 +44,8 @@ export async function listConversations(
     (scope) => ({ table: "conversations", index: "recent", prefix: [scope], from }) as const,
   );
   // A date with no time is that whole day.
-  const end = until === undefined ? undefined : Date.parse(until) + (until.includes("T") ? 0 : dayMs - 1);
+  const end =
+    until === undefined ? undefined : Date.parse(until) + (until.includes("T") ? 0 : dayMilliseconds - 1);
   const limit = end === undefined ? paging.offset + paging.limit : undefined;
   const [lists, counts] = await Promise.all([
     snapshot.read(ranges.map((range) => ({ ...range, reverse: true, limit }))),
@@ -64,7 +65,7 @@ function withinBytes(rows: readonly MessageRow[], centre: number, bytes: number)
   return rows
     .toSorted((a, b) => Math.abs(a.position - centre) - Math.abs(b.position - centre))
     .filter((row, index) => {
-      used += row.text.length;
+      used += byteLength(row.text);
       return index === 0 || used <= bytes;
     })
     .sort((a, b) => a.position - b.position);

@@ -34,8 +34,10 @@ import { memoryTurn } from "./turn/turn.ts";
 
 export { eraseMemoryScope, forgetMemories } from "./erase.ts";
 export { rememberedFields } from "./remember/plan.ts";
+export { dropErasedQuotes } from "./remember/quotes.ts";
 export { findRewritten, rememberIn } from "./remember/remember.ts";
 export { muteSources } from "./sources.ts";
+export type { OutcomeLine, ProposalOutcomes } from "./turn/outcomes.ts";
 
 export function createMemory(handle: Handle, proposals: ProposalOutcomes): Memory {
   return {
@@ -52,7 +54,7 @@ export function createMemory(handle: Handle, proposals: ProposalOutcomes): Memor
     async list(input = {}) {
       const filter = parseInput(memoryListInput, input, "input");
       const paging = parsePaging(handle.limits, filter);
-      return handle.read((snapshot) => listMemories(snapshot, filter, paging));
+      return handle.read((snapshot) => listMemories(handle, snapshot, filter, paging));
     },
     review: async (id, input = {}) =>
       reviewMemory(handle, parseId(id), parseInput(reviewInput, input, "input")),

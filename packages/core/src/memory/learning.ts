@@ -1,11 +1,5 @@
 import { AgentDocsError } from "../api/errors.ts";
-import type {
-  Remembered,
-  RememberInput,
-  SaveLearnedInput,
-  Unlearned,
-  UnlearnedInput,
-} from "../api/memory.ts";
+import type { Remembered, SaveLearnedInput, Unlearned, UnlearnedInput } from "../api/memory.ts";
 import { digestText } from "../common/hash.ts";
 import { foldText } from "../documents/memory-digests.ts";
 import { writeScope } from "../kernel/access.ts";
@@ -13,7 +7,7 @@ import type { Handle } from "../kernel/handle.ts";
 import type { Snapshot, Transaction } from "../kernel/transaction.ts";
 import type { Row } from "../storage/tables.ts";
 import { rememberAllIn } from "./remember/remember.ts";
-import { isExpired, liveMemories, memoryRowColumns, toStoredMemory } from "./rows.ts";
+import { isExpired, liveMemories, readMemories, toStoredMemory } from "./rows.ts";
 import { startMemoryRanking } from "./select/rank.ts";
 
 /** How many memories of each kind the learner sees: those that match, those with a key, and the latest. */
@@ -62,7 +56,7 @@ export function findUnlearned(handle: Handle, { sessionId, messages }: Unlearned
     if (unlearned.length === 0) return { messages: [], memories: [] };
 
     const scope = writeScope(snapshot);
-    const latest = { table: "documents", columns: memoryRowColumns, reverse: true } as const;
+    const latest = { table: "documents", columns: ["id"], reverse: true } as const;
     const query = unlearned.map(({ index }) => messages[index]).join("\n");
     const [near, lists] = await Promise.all([
       startMemoryRanking(handle, query).then((best) => best(shown.near)),
@@ -71,36 +65,13 @@ export function findUnlearned(handle: Handle, { sessionId, messages }: Unlearned
         { ...liveMemories(scope), ...latest, limit: shown.latest },
       ]),
     ]);
-    const rows = new Map([near, ...lists].flat().map((row) => [row.id, row]));
-    const current = [...rows.values()].filter((row) => !isExpired(row, snapshot.now));
+    const rows = await readMemories(
+      snapshot,
+      [near, ...lists].flat().map(({ id }) => id),
+    );
+    const current = rows.filter((row) => !row.deleted && !isExpired(row, snapshot.now));
     return { messages: unlearned, memories: current.map((row) => toStoredMemory(snapshot, row)) };
   });
-}
-
-/** A conversation may be deleted while the learner's model answers. Its words must not come back as quotes. */
-async function dropErasedQuotes(
-  transaction: Transaction,
-  sessionId: string | undefined,
-  memories: readonly RememberInput[],
-): Promise<readonly RememberInput[]> {
-  if (sessionId === undefined || memories.length === 0) return memories;
-  const scope = writeScope(transaction);
-  const ids = new Set(memories.map(({ source }) => source?.messageId ?? ""));
-  const [[wasDeleted], stored] = await transaction.read([
-    { table: "deletedConversations", keys: [[scope, digestText(sessionId)]] },
-    {
-      table: "messages",
-      index: "id",
-      keys: Array.from(ids, (id) => [scope, sessionId, id]),
-      columns: ["id"],
-    },
-  ]);
-  transaction.restsOnNo("erasure");
-  return memories.map((memory) =>
-    wasDeleted && !stored.some(({ id }) => id === memory.source?.messageId)
-      ? { ...memory, source: undefined }
-      : memory,
-  );
 }
 
 export async function saveLearned(
@@ -108,10 +79,7 @@ export async function saveLearned(
   transaction: Transaction,
   { sessionId, digests, memories }: SaveLearnedInput,
 ): Promise<Remembered[]> {
-  const [learned, inputs] = await Promise.all([
-    readLearned(transaction, sessionId, digests),
-    dropErasedQuotes(transaction, sessionId, memories),
-  ]);
+  const learned = await readLearned(transaction, sessionId, digests);
   if (learned.size > 0)
     throw new AgentDocsError(
       "conflict",
@@ -124,5 +92,5 @@ export async function saveLearned(
       exists: false,
     });
   transaction.put("learnedMessages", marks);
-  return rememberAllIn(handle, transaction, inputs, { agent: true, sessionId });
+  return rememberAllIn(handle, transaction, memories, { agent: true, sessionId });
 }

@@ -1,68 +1,64 @@
 import type { MemoryListInput, StoredMemory } from "../api/memory.ts";
 import type { Page } from "../api/values.ts";
-import { lastChangedFirst } from "../documents/list.ts";
+import { lastChangedFirst, listRows } from "../documents/list.ts";
 import { foldKey, keyHolders, unfoldedMemories } from "../documents/memory-digests.ts";
+import { type InfoRow, infoColumns } from "../documents/rows.ts";
+import { hasTag } from "../documents/shelves.ts";
 import { visibleScopes } from "../kernel/access.ts";
-import { type Paging, slicePage, toPage } from "../kernel/paging.ts";
+import type { Handle } from "../kernel/handle.ts";
+import { readListPage } from "../kernel/lists.ts";
+import { type Paging, toPage } from "../kernel/paging.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
-import type { Range } from "../storage/contract.ts";
-import { liveMemories, type MemoryRow, readMemories, toStoredMemory } from "./rows.ts";
+import { toStoredMemory } from "./rows.ts";
 
-const listedColumns = ["id", "seq", "ordinal", "key"] as const;
-
-type Listed = Pick<MemoryRow, (typeof listedColumns)[number]>;
-type Shelf = Range & { table: "documents" };
-
-/** The ranges that hold every memory that the input asks for, and with a key perhaps more. */
-function shelvesFor(snapshot: Snapshot, { category, key, tag }: MemoryListInput): Shelf[] {
-  const filter = {
-    ...(category !== undefined && { where: { category } }),
-    ...(tag !== undefined && { contains: { column: "tags", text: JSON.stringify(tag) } }),
-  };
-  const ranges = visibleScopes(snapshot).map((scope): Shelf => {
-    if (key !== undefined) return keyHolders(scope, key);
-    return category === undefined
-      ? liveMemories(scope)
-      : { table: "documents", index: "category", prefix: [scope, category, 0] };
-  });
-  return [...ranges, ...(key === undefined ? [] : [unfoldedMemories])].map((range) => ({
-    ...range,
-    ...filter,
-  }));
-}
-
-/** The last changed first, as far as the end of the page at least. */
-async function readListed(
+/** The page's rows, without their texts. */
+function readRows(
+  handle: Handle,
   snapshot: Snapshot,
-  input: MemoryListInput,
-  { offset, limit }: Paging,
-): Promise<{ rows: Listed[]; total: number }> {
-  const { key, tag, category } = input;
-  const shelves = shelvesFor(snapshot, input);
-  if (key === undefined && tag === undefined && category === undefined) {
-    const window = { reverse: true, limit: offset + limit, columns: listedColumns };
-    const [heads, counts] = await Promise.all([
-      snapshot.read(shelves.map((shelf) => ({ ...shelf, ...window }))),
-      snapshot.read(shelves.map((shelf) => ({ ...shelf, count: true as const }))),
-    ]);
-    return { rows: heads.flat(), total: counts.reduce((sum, [{ count }]) => sum + count, 0) };
-  }
-  const columns = [...listedColumns, "tags"] as const;
-  const rows = (await snapshot.read(shelves.map((shelf) => ({ ...shelf, columns }))))
-    .flat()
-    .filter((row) => key === undefined || (row.key !== null && foldKey(row.key) === foldKey(key)))
-    .filter((row) => tag === undefined || (JSON.parse(row.tags) as string[]).includes(tag));
-  return { rows, total: rows.length };
+  { category, key, tag }: MemoryListInput,
+  paging: Paging,
+): Promise<{ rows: InfoRow[]; total: number }> {
+  if (key === undefined && category === undefined)
+    return listRows(handle, snapshot, { type: "memory", tag }, paging);
+  const scopes = visibleScopes(snapshot);
+  const ranges = (
+    key === undefined
+      ? scopes.map((scope) => ({ index: "category", prefix: [scope, category ?? "", 0] }))
+      : [...scopes.map((scope) => keyHolders(scope, key)), unfoldedMemories]
+  ).map((range) => ({ ...range, table: "documents" as const, columns: infoColumns }));
+  const matches = (row: InfoRow): boolean =>
+    (key === undefined || (row.key !== null && foldKey(row.key) === foldKey(key))) &&
+    (category === undefined || row.category === category) &&
+    (tag === undefined || hasTag(row.tags, tag));
+  const contains = tag === undefined ? undefined : { column: "tags", text: JSON.stringify(tag) };
+  const readAll = async (): Promise<InfoRow[]> =>
+    (await snapshot.read(ranges.map((range) => ({ ...range, contains })))).flat().filter(matches);
+  const parts = [{ ranges, filter: (key ?? tag) === undefined ? undefined : { readAll } }];
+  return readListPage<InfoRow>(handle, snapshot, { parts, newestFirst: lastChangedFirst }, paging);
 }
 
+/** Texts past `limits.pageBytes` come abridged rather than on another page, so that page numbers keep their meaning. */
 export async function listMemories(
+  handle: Handle,
   snapshot: Snapshot,
   input: MemoryListInput,
   paging: Paging,
 ): Promise<Page<StoredMemory>> {
-  const { rows, total } = await readListed(snapshot, input, paging);
-  const ids = slicePage(rows.sort(lastChangedFirst), paging).map((row) => row.id);
-  const byId = new Map((await readMemories(snapshot, ids)).map((row) => [row.id, row]));
-  const items = ids.flatMap((id) => byId.get(id) ?? []).map((row) => toStoredMemory(snapshot, row));
+  const { rows, total } = await readRows(handle, snapshot, input, paging);
+  let room = handle.limits.pageBytes;
+  const whole = rows.filter(({ size }, index) => {
+    if (size > room && index > 0) return false;
+    room -= size;
+    return true;
+  });
+  const keys = whole.map(({ id }) => [id]);
+  const [found = []] =
+    keys.length > 0 ? await snapshot.read([{ table: "documents", keys, columns: ["id", "text"] }]) : [];
+  const texts = new Map(found.map(({ id, text }) => [id, text]));
+  const items = rows.map((row): StoredMemory => {
+    const text = texts.get(row.id);
+    const memory = toStoredMemory(snapshot, { ...row, text: text ?? row.excerpt });
+    return text === undefined ? { ...memory, abridged: true } : memory;
+  });
   return toPage(items, total, paging);
 }

@@ -1,5 +1,5 @@
 import { AgentDocsError } from "../api/errors.ts";
-import { type CompareInput, defaultBudget, type MemoryReview, type ReviewInput } from "../api/memory.ts";
+import type { CompareInput, MemoryReview, ReviewInput } from "../api/memory.ts";
 import { foldKey, foldText } from "../documents/memory-digests.ts";
 import { readDocument } from "../documents/rows.ts";
 import type { Handle } from "../kernel/handle.ts";
@@ -7,7 +7,7 @@ import { makeStyle } from "./render/style.ts";
 import type { MemoryNote } from "./rows.ts";
 import { packAll } from "./select/packing.ts";
 import { startMemoryRanking } from "./select/rank.ts";
-import { readSurvey } from "./select/survey.ts";
+import { type Survey, startSurvey } from "./select/survey.ts";
 import { readBudgetInUse } from "./turn/entries.ts";
 import { countShared, factWords, withoutSubject } from "./words.ts";
 
@@ -40,24 +40,26 @@ function compare(
   isSelf: (note: MemoryNote) => boolean,
 ): Promise<MemoryReview> {
   return handle.read(async (snapshot) => {
-    const measure = async () => {
-      const budget = given ?? (await readBudgetInUse(snapshot)) ?? defaultBudget;
-      return { style: makeStyle(handle, { budget }), survey: await readSurvey(snapshot, budget) };
+    const readStock = async (): Promise<Pick<Survey, "isCurrent"> & { overBudget: boolean }> => {
+      const style = makeStyle(handle, { budget: given ?? (await readBudgetInUse(snapshot)) });
+      const { isCurrent, exceedsBudget, finish } = await startSurvey(handle, snapshot, style);
+      const survey = exceedsBudget ? undefined : await finish();
+      const all = survey && packAll(style, survey);
+      const added = survey?.newest.some(isSelf) ? 0 : style.measure(content) + lineOverhead;
+      return { isCurrent, overBudget: !all || all.used + added > all.room };
     };
-    const [{ style, survey }, near] = await Promise.all([
-      measure(),
+    const [{ isCurrent, overBudget }, near] = await Promise.all([
+      readStock(),
       startMemoryRanking(handle, content).then((best) => best(candidates)),
     ]);
     const similar = near
-      .filter((note) => !isSelf(note) && survey.isCurrent(note))
+      .filter((note) => !isSelf(note) && isCurrent(note))
       .map((note) => ({ note, likeness: measureLikeness(content, note.text ?? "") }))
       .filter(({ likeness }) => likeness >= leastLikeness)
       .sort((a, b) => b.likeness - a.likeness)
       .slice(0, mostSimilar)
       .map(({ note }) => ({ id: note.id, key: note.key, content: note.text ?? "" }));
-    const all = packAll(style, survey);
-    const added = survey.newest.some(isSelf) ? 0 : style.measure(content) + lineOverhead;
-    return { similar, overBudget: !all || all.used + added > all.room };
+    return { similar, overBudget };
   });
 }
 

@@ -1,5 +1,6 @@
 import type { MemorySource, StoredMemory } from "../api/memory.ts";
 import { type DocumentRow, infoColumns, toInfo } from "../documents/rows.ts";
+import { type Shelf, toShelf } from "../documents/shelves.ts";
 import { seesScope, writeScope } from "../kernel/access.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
 
@@ -30,20 +31,37 @@ export const noteColumns = [
 export type MemoryNote = Pick<MemoryRow, (typeof noteColumns)[number]>;
 
 /** A scope's live memories, in the order of their last change. */
-export function liveMemories(scope: string) {
-  return { table: "documents", index: "changes", prefix: [scope, "memory", 0] } as const;
+export function liveMemories(scope: string): Shelf {
+  return toShelf(scope, "memory", 0);
 }
 
 export function isExpired({ expiresAt }: Pick<MemoryNote, "expiresAt">, now: number): boolean {
   return expiresAt !== null && expiresAt <= now;
 }
 
-/** The memories among `ids` that the handle sees, deleted ones too. One round trip. */
-export async function readMemories(snapshot: Snapshot, ids: Iterable<string>): Promise<MemoryRow[]> {
-  const keys = Array.from(new Set(ids), (id) => [id]);
-  if (keys.length === 0) return [];
-  const [rows] = await snapshot.read([{ table: "documents", keys, columns: memoryRowColumns }]);
-  return rows.filter((row) => row.type === "memory" && seesScope(snapshot, row.scope));
+async function lookUp<Found extends MemoryNote>(
+  snapshot: Snapshot,
+  ids: readonly string[],
+  columns: readonly (keyof Found & keyof MemoryRow)[],
+): Promise<Found[]> {
+  if (ids.length === 0) return [];
+  const distinct = [...new Set(ids)];
+  const [rows] = await snapshot.read([{ table: "documents", keys: distinct.map((id) => [id]), columns }]);
+  const byId = new Map((rows as unknown as Found[]).map((row) => [row.id, row]));
+  // Only a memory has its text in its row.
+  return distinct
+    .flatMap((id) => byId.get(id) ?? [])
+    .filter(({ text, scope }) => text !== null && seesScope(snapshot, scope));
+}
+
+/** The memories among `ids` that the handle sees, deleted ones too, in that order. One round trip. */
+export function readMemories(snapshot: Snapshot, ids: readonly string[]): Promise<MemoryRow[]> {
+  return lookUp<MemoryRow>(snapshot, ids, memoryRowColumns);
+}
+
+/** Like `readMemories`, for a prompt. */
+export function readNotes(snapshot: Snapshot, ids: readonly string[]): Promise<MemoryNote[]> {
+  return lookUp<MemoryNote>(snapshot, ids, noteColumns);
 }
 
 function toSource(row: MemoryRow): MemorySource | null {

@@ -1,4 +1,4 @@
-// A hook accepts a proposal moments after this process made it. Keeping the row saves that acceptance its reads.
+// A proposal is often decided or replaced moments after this process made it. Keeping the row saves that call a read.
 // The commit checks what was kept, so a row that has gone out of date costs a retry and never a wrong result.
 import { perInstance } from "../kernel/instance.ts";
 import type { Transaction } from "../kernel/transaction.ts";

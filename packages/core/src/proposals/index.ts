@@ -54,9 +54,10 @@ export function createProposals(handle: Handle): Proposals {
     async create(id, what, options = {}) {
       const request = parseRequest(handle, id, what);
       const origin = parseInput(proposalOptions, options, "options");
+      let attempts = 0;
       return handle.write(async (transaction) => {
         const context = createContext(handle, transaction);
-        return present(context, await propose(context, transaction, request, origin), true);
+        return present(context, await propose(context, transaction, request, origin, attempts++ > 0), true);
       });
     },
 

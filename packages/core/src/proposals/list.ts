@@ -87,8 +87,10 @@ export async function listProposals(
   const onPage = slicePage(matches, paging);
 
   let room = handle.limits.pageBytes / shownPerStored;
+  // Whoever asks for one call's proposal wants it whole.
+  const isLookUp = (input.callKey ?? input.toolCallId) !== undefined;
   const fits = (size: number, index: number): boolean => {
-    if (size > room && index > 0) return false;
+    if (size > room && !(isLookUp && index === 0)) return false;
     room -= size;
     return true;
   };

@@ -1,11 +1,11 @@
-// What a conversation's next turn needs to know of its proposals. Memory runs the queries in a round trip of its own.
+// What a conversation's next turn needs to know of its proposals.
 import { describeOutcome, mostNamedChanges } from "../api/proposal-outcome.ts";
 import type { ProposalStatus } from "../api/proposals.ts";
 import { groupBy } from "../common/group-by.ts";
 import { wordSpans } from "../diff/index.ts";
 import { seesScope } from "../kernel/access.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
-import type { Query, StoredRow } from "../storage/contract.ts";
+import type { OutcomeLine, ProposalOutcomes } from "../memory/index.ts";
 import { listChanges } from "./changes.ts";
 import { outlinePlan } from "./plan.ts";
 import {
@@ -18,24 +18,9 @@ import {
 import { createVerdictLookup } from "./verdicts.ts";
 
 const mostPerRead = 40;
-const columns = ["id", "scope", "status", "decidedSeq", "outcomeLine"] as const;
+const columns = ["id", "scope", "decidedSeq", "outcomeLine"] as const;
 
 type DecidedRow = Pick<ProposalRow, (typeof columns)[number]>;
-
-interface Wanted {
-  sessionId: string | undefined;
-  /** Decisions after this sequence number. Without it, the latest. */
-  after: number | undefined;
-  ids: readonly string[];
-}
-
-interface OutcomeLine {
-  id: string;
-  decidedSeq: number;
-  /** `pending` when only some changes are decided. The proposal then comes again, with a later `decidedSeq`. */
-  status: ProposalStatus;
-  line: string;
-}
 
 /** A decision stores this, so that no turn has to read a plan, however large. */
 export function writeOutcomeLine(record: ProposalRecord): string {
@@ -51,63 +36,54 @@ export function writeOutcomeLine(record: ProposalRecord): string {
   return `[proposal ${row.id}: ${outlinePlan(plan).action} ${JSON.stringify(row.documentId)}, ${status}] ${sentences}`;
 }
 
-/** The lines by id. It reads the plans only for a handle with a subtree, and for rows that have no line stored. */
-async function findLines(snapshot: Snapshot, rows: readonly DecidedRow[]): Promise<Map<string, string>> {
-  const lines = new Map<string, string>();
+/** It reads the plans only for a handle with a subtree, and for rows that have no line stored. */
+async function toOutcomeLines(snapshot: Snapshot, rows: readonly DecidedRow[]): Promise<OutcomeLine[]> {
+  const lines: OutcomeLine[] = [];
   const keys: string[][] = [];
-  for (const { id, outcomeLine } of rows) {
-    if (outcomeLine !== null && snapshot.access.under === null) lines.set(id, outcomeLine);
-    else keys.push([id]);
+  for (const { id, decidedSeq, outcomeLine } of rows.filter(({ scope }) => seesScope(snapshot, scope))) {
+    if (outcomeLine === null || snapshot.access.under !== null) keys.push([id]);
+    else lines.push({ id, decidedSeq: decidedSeq ?? 0, line: outcomeLine });
   }
   const [whole = []] = keys.length > 0 ? await snapshot.read([{ table: "proposals", keys }]) : [];
-  for (const row of await findVisibleProposals(snapshot, whole))
-    lines.set(row.id, row.outcomeLine ?? writeOutcomeLine(await parseRecord(row)));
-  return lines;
+  for (const row of await findVisibleProposals(snapshot, whole)) {
+    const line = row.outcomeLine ?? writeOutcomeLine(await parseRecord(row));
+    lines.push({ id: row.id, decidedSeq: row.decidedSeq ?? 0, line });
+  }
+  return lines.sort((a, b) => a.decidedSeq - b.decidedSeq);
 }
 
-export const proposalOutcomes = {
-  queries({ sessionId, after, ids }: Wanted): Query[] {
-    const bound = after === undefined ? { reverse: true } : { from: after + 1 };
-    const queries: Query[] = [];
-    if (sessionId !== undefined)
-      queries.push({
+export const proposalOutcomes: ProposalOutcomes = {
+  async readSince(snapshot, sessionId, seq) {
+    const [rows] = await snapshot.read([
+      {
         table: "proposals",
         index: "decided",
         prefix: [sessionId],
-        ...bound,
+        from: seq + 1,
         limit: mostPerRead,
         columns,
-      });
-    if (ids.length > 0)
-      queries.push({ table: "proposals", keys: [...new Set(ids)].map((id) => [id]), columns });
-    return queries;
+      },
+    ]);
+    return toOutcomeLines(snapshot, rows);
   },
 
-  /** Oldest decision first. */
-  async read(snapshot: Snapshot, results: readonly (readonly StoredRow[])[]): Promise<OutcomeLine[]> {
-    const byId = new Map((results.flat() as DecidedRow[]).map((row) => [row.id, row]));
-    const rows = [...byId.values()].filter(({ scope }) => seesScope(snapshot, scope));
-    const lines = await findLines(snapshot, rows);
-    const outcomes = rows.flatMap(({ id, decidedSeq, status }) => {
-      const line = lines.get(id);
-      return line ? [{ id, decidedSeq: decidedSeq ?? 0, status: status as ProposalStatus, line }] : [];
-    });
-    return outcomes.sort((a, b) => a.decidedSeq - b.decidedSeq);
+  async readByIds(snapshot, ids) {
+    if (ids.length === 0) return [];
+    const keys = Array.from(new Set(ids), (id) => [id]);
+    return toOutcomeLines(snapshot, (await snapshot.read([{ table: "proposals", keys, columns }]))[0]);
   },
 
-  /** The memories that the session has asked to forget, while that waits for consent. */
-  pendingDeletions: {
-    query: (sessionId: string): Query => ({
-      table: "proposals",
-      index: "session",
-      prefix: [sessionId, "pending"],
-      where: { onMemory: 1 },
-      contains: { column: "action", text: '{"type":"delete"' },
-      columns: ["documentId", "scope"],
-    }),
-    read: async (snapshot: Snapshot, rows: readonly StoredRow[]): Promise<string[]> =>
-      rows
-        .filter(({ scope }) => seesScope(snapshot, String(scope)))
-        .map(({ documentId }) => String(documentId)),
+  async readPendingDeletions(snapshot, sessionId) {
+    const [rows] = await snapshot.read([
+      {
+        table: "proposals",
+        index: "session",
+        prefix: [sessionId, "pending"],
+        where: { onMemory: 1 },
+        contains: { column: "action", text: '{"type":"delete"' },
+        columns: ["documentId", "scope"],
+      },
+    ]);
+    return rows.filter(({ scope }) => seesScope(snapshot, scope)).map(({ documentId }) => documentId);
   },
 };

@@ -4,7 +4,7 @@ import { randomId } from "../kernel/ids.ts";
 import { type Snapshot, type Transaction, thisCommit } from "../kernel/transaction.ts";
 import { compilePlan } from "./compile.ts";
 import { withdraw } from "./decide.ts";
-import { keepFresh } from "./fresh.ts";
+import { keepFresh, takeFresh } from "./fresh.ts";
 import type { Context, Part } from "./kinds/kind.ts";
 import { listChangeIds, outlinePlan, type PlanRequest } from "./plan.ts";
 import {
@@ -15,7 +15,7 @@ import {
   putLinks,
   readRecord,
 } from "./record.ts";
-import { digestRequest, isSamePlan, isTwin, readPendingByDigest } from "./twins.ts";
+import { assumeNonePending, digestRequest, isSamePlan, isTwin, readPendingByDigest } from "./twins.ts";
 import type { Outcome } from "./verdicts.ts";
 
 /** Whether nothing of the step has been applied to the request's document. */
@@ -43,19 +43,34 @@ function isSameProposer(
 const needsWithdrawing = ({ row }: ProposalRecord): boolean =>
   row.status !== "rejected" && row.status !== "conflict";
 
-/** Stores the request as a pending proposal, or finds the same one pending. One that changes nothing is `applied` at once. */
+/** Whether compiling reads nothing but the document, which is at hand if it has just been written. */
+function mayNeedNoRead({ parts }: PlanRequest, { revise, step }: CallOptions): boolean {
+  return !revise && step === undefined && parts.every(({ request }) => request.kind === "edit");
+}
+
+/**
+ * Stores the request as a pending proposal, or finds the same one pending. One that changes nothing is `applied` at
+ * once. `isRetry` says that an earlier attempt was stale.
+ */
 export async function propose(
   context: Context,
   transaction: Transaction,
   request: PlanRequest,
   options: CallOptions,
+  isRetry: boolean,
 ): Promise<ProposalRecord> {
   const { handle } = context;
   const digest = digestRequest(request);
   const [{ plan, subject, absorbed }, sameRequests, named, isFirst] = await Promise.all([
     compilePlan(context, request, options, digest),
-    readPendingByDigest(transaction, digest),
-    Promise.all([options.replaces ?? []].flat().map((id) => readRecord(transaction, id))),
+    !isRetry && mayNeedNoRead(request, options)
+      ? assumeNonePending(transaction, digest)
+      : readPendingByDigest(transaction, digest),
+    Promise.all(
+      [options.replaces ?? []]
+        .flat()
+        .map(async (id) => (await takeFresh(transaction, id)) ?? readRecord(transaction, id)),
+    ),
     isFirstOfStep(transaction, request, options.step),
   ]);
   const replaced = [

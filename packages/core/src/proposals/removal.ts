@@ -31,6 +31,7 @@ async function deleteProposals(transaction: Transaction, ids: readonly string[])
 
 /** The proposals that would have made one of the memories, before it was there: by its key, or in its words. */
 async function findForerunners(transaction: Transaction, memories: readonly InfoRow[]): Promise<string[]> {
+  if (memories.length === 0) return [];
   const scopes = [...new Set(memories.map(({ scope }) => scope))];
   const known = new Set(
     memories.flatMap(({ scope, digest, key }) => [

@@ -25,6 +25,12 @@ export async function readPendingByDigest(snapshot: Snapshot, digest: string): P
   return Promise.all((await findVisibleProposals(snapshot, rows)).map(parseRecord));
 }
 
+/** Saves `readPendingByDigest` its round trip: the commit is stale if there is such a proposal after all. */
+export function assumeNonePending(transaction: Transaction, digest: string): ProposalRecord[] {
+  transaction.assumes({ range: { table: "proposals", index: "pending", prefix: [digest] }, exists: false });
+  return [];
+}
+
 /** The id that a new document would get is no part of what is asked. */
 export function isSamePlan(one: Plan, other: Plan): boolean {
   const toJson = ({ parts }: Plan): string => JSON.stringify(parts.map(({ action }) => action));

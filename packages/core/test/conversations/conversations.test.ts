@@ -11,6 +11,19 @@ const texts = async (conversations, input = {}) =>
   (await conversations.get("s", input)).messages.map(({ text }) => text);
 const byTurns = (list) => list.map((text, index) => ({ role: index % 2 ? "assistant" : "user", text }));
 
+/** A storage on which something else happens just before the first commit. */
+function beforeCommit(storage, interrupt) {
+  let first: unknown;
+  return {
+    ...storage,
+    async commit(...input) {
+      first ??= interrupt();
+      await first;
+      return storage.commit(...input);
+    },
+  };
+}
+
 describe("conversations", () => {
   it("append once by id, also from two processes at once, and are read around a message", async () => {
     const path = databasePath();
@@ -71,6 +84,43 @@ describe("conversations", () => {
     await conversations.record("s", { messages: byTurns(["zanzibar is home", "Nice", "More", "Sure"]) });
     expect(await texts(conversations)).toEqual(["More", "Sure"]);
     expect(JSON.stringify(await workspace.export())).not.toContain("zanzibar");
+  });
+
+  it.each(["before", "during the commit of"])(
+    "keep no quote if deleted %s a write that has one",
+    async (when) => {
+      const remember = {
+        content: "Lives on an island",
+        sessionId: "s",
+        source: { quote: "zanzibar is home" },
+      };
+      for (const write of [
+        ({ memory }) => memory.remember(remember),
+        ({ proposals }) => proposals.create(null, { remember }),
+        ({ proposals }) =>
+          proposals.create(null, { remember: { ...remember, sessionId: undefined } }, { sessionId: "s" }),
+      ]) {
+        const storage = inMemoryStorage();
+        const { workspace, conversations } = open({ storage });
+        await conversations.append("s", byTurns(["zanzibar is home"]));
+        if (when === "before") await conversations.delete("s");
+        await write(
+          open({ storage: beforeCommit(storage, () => when === "before" || conversations.delete("s")) }),
+        );
+        const stored = JSON.stringify(await workspace.export());
+        expect([stored.includes("on an island"), stored.includes("zanzibar")]).toEqual([true, false]);
+      }
+    },
+  );
+
+  it("lose a quote that is stored while they are being deleted", async () => {
+    const storage = inMemoryStorage();
+    const { memory, conversations } = open({ storage });
+    await conversations.append("s", byTurns(["zanzibar is home"]));
+    const write = () =>
+      memory.remember({ content: "Islander", sessionId: "s", source: { quote: "zanzibar" } });
+    await open({ storage: beforeCommit(storage, write) }).conversations.delete("s");
+    expect((await memory.list()).items).toMatchObject([{ source: { sessionId: "s", quote: null } }]);
   });
 
   it("come through an export, and stay in their scope", async () => {

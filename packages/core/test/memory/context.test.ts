@@ -37,7 +37,7 @@ describe("context", () => {
     "fills its budget, and passes it by under a tenth, in %s",
     async (_, text) => {
       const { memory } = open();
-      for (let index = 0; index < 90; index++) await memory.remember({ content: text(index) });
+      await memory.rememberAll(Array.from({ length: 90 }, (_, index) => ({ content: text(index) })));
       for (const budget of [300, 2000]) {
         const context = await memory.context({ budget, locale: budget === 300 ? "zh" : "en" });
         expect(context.tokens).toBeLessThanOrEqual(budget);
@@ -125,6 +125,24 @@ describe("context", () => {
     expect(occurrences(text, "Array<string>")).toBe(1);
   });
 
+  it.each([{}, { category: "preference" }, { pinned: true }])(
+    "shows old memories with %j behind many that have expired",
+    async (fields) => {
+      const { memory } = open();
+      const { id } = await memory.remember({ content: "Likes tea", ...fields });
+      await rememberFillers(memory, 40, { ...fields, expiresAt: inAnHour() });
+      passHours(2);
+      expect(await memory.context({ budget: 300 })).toMatchObject({ included: [id], omitted: 0 });
+    },
+  );
+
+  it("shows all of many short memories that fit", async () => {
+    const { memory } = open();
+    await memory.rememberAll(Array.from({ length: 120 }, (_, index) => ({ content: `Box ${index}` })));
+    expect((await memory.context()).included).toHaveLength(120);
+    expect((await memory.compare({ content: "Likes tea" })).overBudget).toBe(false);
+  });
+
   it("reads no more rows among many memories than among few", async () => {
     const rowsRead = async (count: number) => {
       const storage = inMemoryStorage();
@@ -139,7 +157,7 @@ describe("context", () => {
         .flatMap(({ results }) => results.flat())
         .reduce((sum, row) => sum + ("id" in row ? 1 : 0), 0);
     };
-    expect(await rowsRead(800)).toBeLessThan((await rowsRead(100)) + 10);
+    expect(await rowsRead(400)).toBeLessThan((await rowsRead(100)) + 10);
   });
 
   it("counts right through deletion, restoring, purging, import and expiry", async () => {

@@ -2,13 +2,8 @@ import { inMemoryStorage } from "@agent-docs/core";
 import { sqliteStorage } from "@agent-docs/storage-sqlite";
 import { describe, expect, it } from "vitest";
 import { contents } from "../learn/support.ts";
-import { databasePath, inAnHour, open, passHours } from "./support.ts";
+import { databasePath, fillers, inAnHour, open, passHours } from "./support.ts";
 
-const fillers = (count, fields = {}) =>
-  Array.from({ length: count }, (_, index) => ({
-    content: `Crate ${index} was shipped to depot ${index * 7} on time`,
-    ...fields,
-  }));
 const outcomes = (results) => results.map(({ outcome }) => outcome);
 
 async function versions(history, id) {
@@ -158,6 +153,23 @@ it("lists by category and page, the last changed first, and marks what has expir
     total: 3,
     items: [{ content: expect.stringContaining("Crate 0") }],
   });
+});
+
+it("abridges the texts that a page has no room for", async () => {
+  const { memory } = open({ limits: { pageBytes: 25_000 } });
+  const long = (name) => `${name} ${"很长".repeat(1600)}`;
+  await memory.rememberAll(["Short", ...["A", "B", "C", "D"].map(long)].map((content) => ({ content })));
+  const { items, total } = await memory.list();
+  expect([total, ...items.map(({ abridged }) => abridged)]).toEqual([
+    5,
+    undefined,
+    undefined,
+    true,
+    true,
+    undefined,
+  ]);
+  expect(items.map(({ content }) => content.length)).toEqual([3202, 3202, 200, 200, 5]);
+  expect((await memory.inspect({ id: items[2].id })).memory.content).toBe(long("B"));
 });
 
 it.each([

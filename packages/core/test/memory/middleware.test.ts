@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { allTools, createTools, inMemoryStorage, memoryMiddleware } from "@agent-docs/core";
 import { tables } from "@agent-docs/core/adapter";
 import { sqliteStorage } from "@agent-docs/storage-sqlite";
@@ -57,22 +56,6 @@ function chat(workspace, options = {}, { ai = ai7, how = "generateText", tools =
   return { say, prompts, messages, breaks };
 }
 
-function rememberElsewhere(path: string, content: string) {
-  const script = `
-    import { createAgentDocs } from "@agent-docs/core";
-    import { sqliteStorage } from "@agent-docs/storage-sqlite";
-    const docs = createAgentDocs({ storage: sqliteStorage(process.argv[1]) });
-    await docs.workspace("ada").memory.remember({ content: process.argv[2] });`;
-  execFileSync(process.execPath, [
-    "--conditions=@agent-docs/source",
-    "--input-type=module",
-    "-e",
-    script,
-    path,
-    content,
-  ]);
-}
-
 const session = { sessionId: "s" };
 
 describe.each([
@@ -99,12 +82,13 @@ describe("a session", () => {
   it("keeps each of 50 turns a prefix of the next, but after a deletion", async () => {
     const path = databasePath();
     const { workspace, memory, documents } = open({ storage: sqliteStorage(path) });
+    const elsewhere = open({ storage: sqliteStorage(path) }).memory;
     const doomed = await memory.remember({ content: "A secret" });
     const { say, prompts, breaks } = chat(workspace, session);
     let afterDeletion = 0;
     for (let turn = 0; turn < 50; turn++) {
       const content = `Fact number ${turn}.`;
-      if (turn === 20) rememberElsewhere(path, content);
+      if (turn === 20) await elsewhere.remember({ content });
       else if (turn % 2 === 0) await memory.remember({ content, key: `slot-${turn % 6}` });
       if (turn === 31) {
         await documents.delete(doomed.id);
@@ -140,6 +124,29 @@ describe("a session", () => {
     }
     expect(Math.max(...sizes)).toBeLessThanOrEqual(1100);
     expect(freezes).toBeGreaterThan(0);
+  });
+
+  it.each([
+    ["numbers", (n) => `${n} 4815 162342 ${n * 7919}`],
+    [
+      "sentences",
+      (n) => `went to the neighbour at number ${n}, ${"who will bring it back some day, ".repeat(4)}`,
+    ],
+  ])("that the provider keeps stays within one budget for ten turns, in %s", async (_, describe) => {
+    const { memory } = open();
+    const things = "kettle bicycle violin ladder lantern tent camera kayak drill piano".split(" ");
+    await memory.rememberAll(
+      Array.from({ length: 300 }, (_, n) => ({ content: `${things[Math.floor(n / 30)]} ${describe(n)}` })),
+    );
+    let kept = "";
+    for (const [turn, thing] of things.entries()) {
+      const history = turn ? { partial: true, after: `r${turn}` } : { mayBeKept: true };
+      const { system, attachments } = await memory.turn({ ...session, messages: [thing], ...history });
+      kept += (turn ? "" : system) + attachments.map(({ text }) => text).join("");
+      expect(kept).toContain(`] ${thing}`);
+    }
+    expect(countTokens(kept)).toBeLessThanOrEqual(2000);
+    expect(countTokens(kept)).toBeGreaterThan(1400);
   });
 
   it("follows an edited message, and freezes anew for trimmed history, new settings or expiry", async () => {

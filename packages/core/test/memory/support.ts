@@ -19,10 +19,13 @@ export function passHours(hours: number) {
   onTestFinished(() => void vi.useRealTimers());
 }
 
-export async function rememberFillers(memory, count: number, fields = {}) {
-  for (let index = 0; index < count; index++) {
-    await memory.remember({ content: `Crate ${index} was shipped to depot ${index * 7} on time`, ...fields });
-  }
-}
+export const fillers = (count: number, fields = {}) =>
+  Array.from({ length: count }, (_, index) => ({
+    content: `Crate ${index} was shipped to depot ${index * 7} on time`,
+    ...fields,
+  }));
+
+export const rememberFillers = (memory, count: number, fields = {}) =>
+  memory.rememberAll(fillers(count, fields));
 
 export const occurrences = (text: string, part: string) => text.split(part).length - 1;

@@ -187,6 +187,19 @@ describe("round trips", () => {
     expect(await textOf("d")).toContain("\nNew\n");
   });
 
+  it("an edit of a document that was just written is proposed, replaced and accepted in a commit each", async () => {
+    const storage = countRoundTrips();
+    const { documents, proposals, textOf } = await withDocuments({ d: "Old\n" }, { storage });
+    const to = (content) => [{ op: "update", ref: 1, content }];
+    await documents.edit("d", to("Typed"));
+    const { trips, log } = await storage.count(async () => {
+      const first = await proposals.create("d", to("First"));
+      await proposals.accept((await proposals.create("d", to("Second"), { replaces: first.id })).id);
+    });
+    expect(trips, log).toBe(3);
+    expect(await textOf("d")).toBe("Second\n");
+  });
+
   it("an acceptance is not run again for writes to other documents", async () => {
     const storage = countRoundTrips();
     const { proposals } = await withDocuments({ ...three, other: "" }, { storage });
@@ -231,6 +244,13 @@ describe("large proposals", () => {
     expect((await proposals.get(page.items[7].id)).changes).toHaveLength(300);
     await proposals.accept(page.items[7].id);
     expect(await textOf("d")).toBe(content.replaceAll("some", "round0"));
+  });
+
+  it("are abridged even when first on a page, unless asked for by their call", async () => {
+    const { proposals } = await withDocuments({ d: "" }, { limits: { pageBytes: 5000 } });
+    await proposals.create("d", { content: paragraphs(100), baseVersion: 1 }, { toolCallId: "call" });
+    expect(JSON.stringify(await proposals.list()).length).toBeLessThan(5000);
+    expect((await proposals.list({ toolCallId: "call" })).items[0].diff).toContain("some");
   });
 
   it("on one long document are listed with one read of it at most", async () => {

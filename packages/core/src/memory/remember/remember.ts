@@ -6,13 +6,11 @@ import { toInfo } from "../../documents/rows.ts";
 import { noScope, requireWritable, writeScope } from "../../kernel/access.ts";
 import type { Handle } from "../../kernel/handle.ts";
 import { fromIso } from "../../kernel/time.ts";
-import type { Snapshot, Transaction } from "../../kernel/transaction.ts";
+import { mostRowConditions, type Snapshot, type Transaction } from "../../kernel/transaction.ts";
 import { liveMemories, type MemoryRow, memoryRowColumns } from "../rows.ts";
 import { type PlannedMemory, type PlannedOutcome, RememberPlan } from "./plan.ts";
+import { dropErasedQuotes } from "./quotes.ts";
 import { createMemoryRow, rewriteMemoryRow } from "./write.ts";
-
-/** Past this many new memories, one check that no other has been written is cheaper than a check of each. */
-const mostConditions = 50;
 
 /** The live memories of a scope that the inputs may rewrite or repeat. One round trip. */
 async function readConcerned(
@@ -60,10 +58,9 @@ function restOnBeingFirst(
   scope: string,
   targets: readonly PlannedMemory[],
   known: ReadonlySet<string>,
-  readAt = 0,
 ): void {
-  if (targets.length > mostConditions) {
-    transaction.restsOn({ range: { ...liveMemories(scope), from: readAt + 1 }, exists: false });
+  if (targets.length > mostRowConditions) {
+    transaction.restsOnNoNewRow(liveMemories(scope));
     return;
   }
   for (const { stored, key, current } of targets) {
@@ -93,13 +90,15 @@ export async function findRewritten(
 export async function rememberAllIn(
   handle: Handle,
   transaction: Transaction,
-  inputs: readonly RememberInput[],
+  given: readonly RememberInput[],
   author: Author,
 ): Promise<Remembered[]> {
   const scope = writeScope(handle);
   requireWritable(transaction, scope);
-  const { rows, unfolded } = await readConcerned(transaction, scope, inputs);
-  const readAt = transaction.seq;
+  const [{ rows, unfolded }, inputs] = await Promise.all([
+    readConcerned(transaction, scope, given),
+    dropErasedQuotes(transaction, given, author.sessionId),
+  ]);
   for (const row of unfolded) {
     transaction.update("documents", [row.id], memoryDigests(row.text ?? "", row.key));
     await pace();
@@ -122,7 +121,7 @@ export async function rememberAllIn(
     await pace();
   }
   const targets = [...new Set(effects.map(({ target }) => target))];
-  restOnBeingFirst(transaction, scope, targets, new Set(rows.flatMap((row) => row.digest ?? [])), readAt);
+  restOnBeingFirst(transaction, scope, targets, new Set(rows.flatMap((row) => row.digest ?? [])));
 
   const storedById = new Map(stored.map((memory) => [memory.row.id, memory]));
   const written = new Map<PlannedMemory, MemoryRow>();

@@ -8,12 +8,12 @@ import { restatesMemory } from "../sources.ts";
 import { factWords } from "../words.ts";
 import { packAll } from "./packing.ts";
 import { type Recalled, recallExcerpts, startMemoryRanking } from "./rank.ts";
-import { readSurvey, type Survey } from "./survey.ts";
+import { type Survey, startSurvey } from "./survey.ts";
 
 /** All that a block or an update is chosen from. */
 export interface Candidates {
   survey: Survey;
-  /** The memories that match the user's message, best first. None if all memories fit the budget. */
+  /** The memories that match the user's message, best first. It may be empty if all memories fit the budget. */
   relevant: MemoryNote[];
   /** From other conversations, best first. */
   excerpts: Recalled[];
@@ -26,7 +26,7 @@ const tokensPerHit = 35;
 const fewestHits = 20;
 const mostHits = 1000;
 
-/** Three round trips. A user whose memories all fit costs no embedding for them. */
+/** Three round trips. A user with a few memories, which all fit, costs no embedding for them. */
 export async function readCandidates(
   handle: Handle,
   snapshot: Snapshot,
@@ -35,15 +35,15 @@ export async function readCandidates(
 ): Promise<Candidates> {
   const { query = "", timeZone, today } = request;
   const readRanked = async (): Promise<Pick<Candidates, "survey" | "relevant">> => {
-    const [survey, best] = await Promise.all([
-      readSurvey(snapshot, style.budget),
+    const [started, best] = await Promise.all([
+      startSurvey(handle, snapshot, style),
       startMemoryRanking(handle, query, timeZone),
     ]);
+    const surveying = started.finish();
+    const allFit = started.hasAll && packAll(style, await surveying, today);
     const limit = Math.min(Math.max(Math.ceil(style.budget / tokensPerHit), fewestHits), mostHits);
-    return {
-      survey,
-      relevant: packAll(style, survey, today) ? [] : (await best(limit)).filter(survey.isCurrent),
-    };
+    const [survey, hits] = await Promise.all([surveying, allFit ? [] : best(limit)]);
+    return { survey, relevant: hits.filter(survey.isCurrent) };
   };
   const [memories, excerpts] = await Promise.all([
     readRanked(),
@@ -61,12 +61,17 @@ export function withoutMemories(candidates: Candidates, forgotten: readonly Memo
   const mayRecall = (message: Row<"messages">): boolean =>
     candidates.mayRecall(message) &&
     !gone.some((note) => restatesMemory(factWords(note.text ?? ""), factWords(message.text)));
-  const survey = { ...candidates.survey, isCurrent, total: candidates.survey.total - gone.length };
-  for (const name of ["pinned", "instruction", "identity", "preference", "keyed", "newest"] as const)
-    survey[name] = survey[name].filter(isCurrent);
+  const { total, pinned, standing, newest } = candidates.survey;
   return {
     ...candidates,
-    survey,
+    survey: {
+      ...candidates.survey,
+      isCurrent,
+      total: total - gone.length,
+      pinned: pinned.filter(isCurrent),
+      standing: standing.map((notes) => notes.filter(isCurrent)),
+      newest: newest.filter(isCurrent),
+    },
     relevant: candidates.relevant.filter(isCurrent),
     excerpts: candidates.excerpts.filter(({ message }) => mayRecall(message)),
     mayRecall,

@@ -9,6 +9,14 @@ export interface ChosenBlock extends Contents {
   frame: Frame;
 }
 
+/** What a conversation asks of its block. */
+interface Wishes {
+  /** Recent writes, which should show whether they match the message or not. */
+  fresh?: readonly MemoryNote[];
+  /** Tokens to leave for later turns, unless pinned memories need them or all memories fit. */
+  reserve?: number;
+}
+
 /** The most of the budget that excerpts take from memories. What memories leave is all theirs. */
 const excerptShare = 1 / 4;
 
@@ -19,34 +27,29 @@ const excerptShare = 1 / 4;
 function packSome(
   style: Style,
   { survey, relevant, excerpts, today }: Candidates,
-  fresh: readonly MemoryNote[],
+  { fresh = [], reserve = 0 }: Wishes,
   bare: boolean,
 ): Packing {
-  const { pinned, instruction, identity, keyed, preference, newest } = survey;
+  const { pinned, standing, newest } = survey;
   const packing = startPacking(style, { omitted: survey.total, bare }, today);
   const halfway = (): number => (packing.used + packing.room) / 2;
   const excerptRoom = excerpts.length > 0 ? style.budget * excerptShare : 0;
 
   packing.fill(pinned);
+  packing.room -= reserve;
   packing.fill(fresh, halfway());
   const limit = halfway();
-  for (const notes of [instruction, identity, keyed, preference]) packing.fill(notes, limit);
+  for (const notes of standing) packing.fill(notes, limit);
   packing.fill(relevant, packing.room - excerptRoom);
   if (excerptRoom > 0) {
-    // A relevant fact that has a key is a keyed fact too.
-    const hasAllKeyed = packing.fill([...relevant.filter(({ key }) => key !== null), ...keyed]);
+    const hasAllKeyed = packing.fill([relevant, ...standing].flat().filter(({ key }) => key !== null));
     if (hasAllKeyed && packing.fill(pinned)) packing.quote(excerpts, packing.used + excerptRoom);
   }
-  for (const notes of [relevant, instruction, identity, keyed, preference, newest]) packing.fill(notes);
+  for (const notes of [relevant, ...standing, newest]) packing.fill(notes);
   return packing;
 }
 
-/** `fresh` is recent writes, which should show whether they match the message or not. */
-export function chooseBlock(
-  style: Style,
-  candidates: Candidates,
-  fresh: readonly MemoryNote[] = [],
-): ChosenBlock {
+export function chooseBlock(style: Style, candidates: Candidates, wishes: Wishes = {}): ChosenBlock {
   const { survey, today } = candidates;
   const finish = ({ lines, excerpts }: Packing, bare: boolean): ChosenBlock => ({
     frame: { omitted: Math.max(survey.total - lines.size, 0), bare },
@@ -59,6 +62,8 @@ export function chooseBlock(
     all.quote(candidates.excerpts);
     return finish(all, false);
   }
-  const some = packSome(style, candidates, fresh, false);
-  return some.lines.size > 0 ? finish(some, false) : finish(packSome(style, candidates, fresh, true), true);
+  const some = packSome(style, candidates, wishes, false);
+  return some.lines.size > 0
+    ? finish(some, false)
+    : finish(packSome(style, candidates, { fresh: wishes.fresh }, true), true);
 }

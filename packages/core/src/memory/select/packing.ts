@@ -17,7 +17,7 @@ const recallTags = "<memory-recall>\n</memory-recall>\n";
 export class Packing {
   readonly lines = new Map<string, Line>();
   readonly excerpts: Excerpt[] = [];
-  readonly room: number;
+  room: number;
   used = 0;
   readonly #style: Style;
   readonly #headings = new Set<string>();

@@ -5,7 +5,7 @@ import type { Handle } from "../../kernel/handle.ts";
 import { startRanking } from "../../search/index.ts";
 import { estimateTokens } from "../../tokens/estimate.ts";
 import type { Excerpt } from "../render/lines.ts";
-import type { MemoryRow } from "../rows.ts";
+import type { MemoryNote } from "../rows.ts";
 import { memorySource } from "../search-source.ts";
 import { countShared, factWords } from "../words.ts";
 
@@ -30,7 +30,7 @@ export async function startMemoryRanking(
   handle: Handle,
   text: string,
   timeZone?: string,
-): Promise<(limit: number) => Promise<MemoryRow[]>> {
+): Promise<(limit: number) => Promise<MemoryNote[]>> {
   const ranking = await startRanking(handle, memorySource, { text, timeZone });
   return async (limit) => (await ranking.best(limit)).map(({ row }) => row);
 }

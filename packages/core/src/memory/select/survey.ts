@@ -1,20 +1,22 @@
 import { foldKey } from "../../documents/memory-digests.ts";
+import { shelfTally } from "../../documents/shelves.ts";
 import { visibleScopes } from "../../kernel/access.ts";
+import type { Handle } from "../../kernel/handle.ts";
+import { countWithTally } from "../../kernel/tally.ts";
 import type { Snapshot } from "../../kernel/transaction.ts";
 import type { Range } from "../../storage/contract.ts";
+import type { Style } from "../render/style.ts";
 import { isExpired, liveMemories, type MemoryNote, noteColumns } from "../rows.ts";
 
 /** The memories that may go in a block whatever the message is. Each list has the last changed first. */
 export interface Survey {
   /** The sequence number of the latest change that it holds. */
   seq: number;
-  /** How many memories are neither deleted nor expired. */
+  /** How many memories are current. */
   total: number;
   pinned: MemoryNote[];
-  instruction: MemoryNote[];
-  identity: MemoryNote[];
-  preference: MemoryNote[];
-  keyed: MemoryNote[];
+  /** Instructions, identity, memories with a key and preferences, a list for each. */
+  standing: MemoryNote[][];
   newest: MemoryNote[];
   /** `newest` has every memory that changed after this sequence number. */
   coversAfter: number;
@@ -22,72 +24,152 @@ export interface Survey {
   isCurrent(note: MemoryNote): boolean;
 }
 
-/** An id, a word or two and a line break. A list of budget / this many memories is all that a block can take. */
-const shortLine = 10;
+/** A survey that has read only the latest memories. */
+export interface StartedSurvey extends Pick<Survey, "isCurrent"> {
+  /** They are all that there are, so `finish` reads nothing. */
+  hasAll: boolean;
+  /** They take more than the budget by themselves. */
+  exceedsBudget: boolean;
+  /** Two more round trips, and a third when many memories must be counted afresh. */
+  finish(): Promise<Survey>;
+}
 
-/** One round trip, whose rows follow the budget and not the number of memories. */
-export async function readSurvey(snapshot: Snapshot, budget: number): Promise<Survey> {
+/** A kind of memory, as a range of one scope's rows and as a test of one row. */
+interface MemoryList {
+  range(scope: string): Pick<Range, "index" | "prefix">;
+  holds(note: MemoryNote): boolean;
+}
+
+/** The end of a list in one scope, the last changed first. */
+interface ListEnd {
+  notes: MemoryNote[];
+  isCutOff: boolean;
+}
+
+const inCategory = (name: string): MemoryList => ({
+  range: (scope) => ({ index: "category", prefix: [scope, name, 0] }),
+  holds: ({ category }) => category === name,
+});
+const pinnedList: MemoryList = {
+  range: (scope) => ({ index: "pinned", prefix: [scope, 1, 0] }),
+  holds: ({ pinned }) => pinned === 1,
+};
+const keyedList: MemoryList = {
+  range: (scope) => ({ index: "keyed", prefix: [scope, 0] }),
+  holds: ({ key }) => key !== null,
+};
+const lists = [
+  pinnedList,
+  inCategory("instruction"),
+  inCategory("identity"),
+  keyedList,
+  inCategory("preference"),
+];
+
+/** Tokens in a line: its id alone; with a word or two; with a short sentence. */
+const lineTokens = { id: 7, least: 10, usual: 24 };
+/** Every line has room for this much of its memory. */
+const shownLength = 200;
+
+/** Gives the test for a memory whose key an earlier scope holds. */
+async function readOverrides(snapshot: Snapshot): Promise<(note: MemoryNote) => boolean> {
   const scopes = visibleScopes(snapshot);
-  const table = "documents";
-  const limit = Math.min(Math.ceil(budget / shortLine) + 1, 2 ** 20);
-  const list = (
-    range: (scope: string) => Omit<Range, "table" | "columns" | "count">,
-  ): Promise<MemoryNote[][]> =>
-    snapshot.read(
-      scopes.map(
-        (scope) => ({ ...range(scope), table, columns: noteColumns, reverse: true, limit }) as const,
-      ),
-    );
-  const inCategory = (name: string): Promise<MemoryNote[][]> =>
-    list((scope) => ({ index: "category", prefix: [scope, name, 0] }));
-  const count = async (range: (scope: string) => Range): Promise<number> => {
-    const counts = await snapshot.read(scopes.map((scope) => ({ ...range(scope), count: true as const })));
-    return counts.reduce((sum, [row]) => sum + row.count, 0);
-  };
-  const keyColumns = ["key", "expiresAt"] as const;
-  const [live, expired, ownKeys, newest, pinned, keyed, instruction, identity, preference] =
-    await Promise.all([
-      count(liveMemories),
-      count((scope) => ({ table, index: "expiry", prefix: [scope, 0], to: snapshot.now })),
-      snapshot.read(
-        scopes
-          .slice(0, -1)
-          .map((scope) => ({ table, index: "keyed", prefix: [scope, 0], columns: keyColumns }) as const),
-      ),
-      list(liveMemories),
-      list((scope) => ({ index: "pinned", prefix: [scope, 1, 0] })),
-      list((scope) => ({ index: "keyed", prefix: [scope, 0] })),
-      inCategory("instruction"),
-      inCategory("identity"),
-      inCategory("preference"),
-    ]);
+  const source = { table: "documents", columns: ["key", "expiresAt"] } as const;
+  const keyed = await snapshot.read(
+    scopes.slice(0, -1).map((scope) => ({ ...source, ...keyedList.range(scope) })),
+  );
+  const held = keyed.map(
+    (rows) => new Set(rows.flatMap((row) => (isExpired(row, snapshot.now) ? [] : foldKey(row.key ?? "")))),
+  );
+  return ({ key, scope }) =>
+    key !== null && held.slice(0, scopes.indexOf(scope)).some((keys) => keys.has(foldKey(key)));
+}
 
-  const firstHolders = new Map<string, number>();
-  for (const [precedence, rows] of [...ownKeys.entries()].reverse())
-    for (const row of rows)
-      if (!isExpired(row, snapshot.now)) firstHolders.set(foldKey(row.key ?? ""), precedence);
-  const isOverridden = ({ key, scope }: MemoryNote): boolean =>
-    key !== null &&
-    firstHolders.size > 0 &&
-    (firstHolders.get(foldKey(key)) ?? scopes.length) < scopes.indexOf(scope);
+async function countRows(snapshot: Snapshot, range: (scope: string) => Range): Promise<number> {
+  const counts = await snapshot.read(
+    visibleScopes(snapshot).map((scope) => ({ ...range(scope), count: true as const })),
+  );
+  return counts.reduce((sum, [{ count }]) => sum + count, 0);
+}
+
+/** One round trip. The rows that a survey reads follow the budget, and not the number of memories. */
+export async function startSurvey(
+  handle: Handle,
+  snapshot: Snapshot,
+  { budget, measure }: Style,
+): Promise<StartedSurvey> {
+  const scopes = visibleScopes(snapshot);
+  const linesOf = (tokens: number): number => Math.min(Math.ceil(budget / tokens) + 1, 2 ** 20);
+  const readEnds = async (range: MemoryList["range"], limit: number): Promise<ListEnd[]> => {
+    const window = { table: "documents", columns: noteColumns, reverse: true, limit } as const;
+    const found = await snapshot.read(scopes.map((scope) => ({ ...range(scope), ...window })));
+    return found.map((notes) => ({ notes, isCutOff: notes.length === limit }));
+  };
+  const [latest, expired, isOverridden] = await Promise.all([
+    readEnds(liveMemories, linesOf(lineTokens.usual)),
+    countRows(snapshot, (scope) => ({
+      table: "documents",
+      index: "expiry",
+      prefix: [scope, 0],
+      to: snapshot.now,
+    })),
+    readOverrides(snapshot),
+  ]);
+
   const isCurrent = (note: MemoryNote): boolean =>
     !note.deleted && !isExpired(note, snapshot.now) && !isOverridden(note);
-  const merge = (lists: MemoryNote[][]): MemoryNote[] =>
-    lists
-      .flat()
-      .filter(isCurrent)
+  const merge = (ends: readonly ListEnd[]): MemoryNote[] =>
+    ends
+      .flatMap(({ notes }) => notes.filter(isCurrent))
       .sort((a, b) => b.seq - a.seq || b.createdSeq - a.createdSeq);
-  const overridden = keyed.flat().filter((note) => !isExpired(note, snapshot.now) && isOverridden(note));
-  return {
-    seq: Math.max(...newest.map(([latest]) => latest?.seq ?? 0)),
-    total: live - expired - overridden.length,
-    pinned: merge(pinned),
-    instruction: merge(instruction),
-    identity: merge(identity),
-    preference: merge(preference),
-    keyed: merge(keyed),
-    newest: merge(newest),
-    coversAfter: Math.max(...newest.map((notes) => notes[limit - 1]?.seq ?? 0)),
-    isCurrent,
+  const isWhole = (ends: readonly ListEnd[]): boolean => !ends.some(({ isCutOff }) => isCutOff);
+  const fillsBudget = (ends: readonly ListEnd[]): boolean => {
+    let used = 0;
+    return merge(ends).some(({ text }) => {
+      used += lineTokens.id + measure(text?.slice(0, shownLength).toWellFormed() ?? "");
+      return used > budget;
+    });
   };
+  /** For a list whose lines were short, or whose end had expired. */
+  const readFurther = (range: MemoryList["range"]): Promise<ListEnd[]> =>
+    readEnds(range, linesOf(lineTokens.least) + expired);
+  const readList = async ({ range }: MemoryList): Promise<ListEnd[]> => {
+    const ends = await readEnds(range, linesOf(lineTokens.usual));
+    return isWhole(ends) || fillsBudget(ends) ? ends : readFurther(range);
+  };
+  const toSurvey = (ends: ListEnd[], total: number, [pinned = [], ...standing]: MemoryNote[][]): Survey => ({
+    seq: Math.max(...ends.map(({ notes }) => notes[0]?.seq ?? 0)),
+    total,
+    pinned,
+    standing,
+    newest: merge(ends),
+    coversAfter: Math.max(...ends.map(({ notes, isCutOff }) => (isCutOff && notes.at(-1)?.seq) || 0)),
+    isCurrent,
+  });
+
+  const hasAll = isWhole(latest);
+  const exceedsBudget = !hasAll && fillsBudget(latest);
+  const finish = async (): Promise<Survey> => {
+    if (hasAll) {
+      const all = merge(latest);
+      return toSurvey(
+        latest,
+        all.length,
+        lists.map(({ holds }) => all.filter(holds)),
+      );
+    }
+    const [newest, live, listed] = await Promise.all([
+      exceedsBudget ? latest : readFurther(liveMemories),
+      countWithTally(handle, snapshot, shelfTally(snapshot, { shelves: scopes.map(liveMemories) }), () =>
+        countRows(snapshot, liveMemories),
+      ),
+      Promise.all(lists.map(readList)),
+    ]);
+    const overridden = (listed[lists.indexOf(keyedList)] ?? [])
+      .flatMap(({ notes }) => notes)
+      .filter((note) => !isExpired(note, snapshot.now) && isOverridden(note));
+    const total = isWhole(newest) ? merge(newest).length : live - expired - overridden.length;
+    return toSurvey(newest, total, listed.map(merge));
+  };
+  return { hasAll, exceedsBudget, isCurrent, finish };
 }

@@ -1,5 +1,6 @@
 // An entry says what was added to the prompt on one turn. It extends its parent, or with none it is a freeze, which
 // makes a new block. So a conversation's entries form trees, and each branch of the chat finds its own path again.
+import { dayMilliseconds } from "../../common/calendar.ts";
 import { digestText } from "../../common/hash.ts";
 import { writeScope } from "../../kernel/access.ts";
 import type { Handle } from "../../kernel/handle.ts";
@@ -53,9 +54,8 @@ export interface Entry {
   digest: string;
 }
 
-const day = 86_400_000;
 /** How long an entry is kept. A conversation that has lost its entries is frozen anew. */
-const lifetime = { session: 30 * day, turn: day };
+const lifetime = { session: 30 * dayMilliseconds, turn: dayMilliseconds };
 const keptBranches = 4;
 const expiredPerWrite = 20;
 

@@ -1,67 +1,34 @@
 import type { TurnInput } from "../../api/memory.ts";
 import type { Snapshot } from "../../kernel/transaction.ts";
-import type { Query, StoredRow } from "../../storage/contract.ts";
 import type { Style } from "../render/style.ts";
-import { type MemoryRow, readMemories } from "../rows.ts";
 
 /** What became of a proposal, as a line for the model. `decidedSeq` is 0 while nothing of it is decided. */
-interface Decision {
+export interface OutcomeLine {
   id: string;
   decidedSeq: number;
   line: string;
 }
 
-/** The first of a session's decisions after a sequence number, and the proposals with these ids. */
-interface Wanted {
-  sessionId: string | undefined;
-  after: number | undefined;
-  ids: readonly string[];
-}
-
-/** What a turn needs to know of proposals, which are a feature above this one. */
+/** What a turn needs to know of proposals, which are a feature above this one. Lines come oldest decision first. */
 export interface ProposalOutcomes {
-  queries(wanted: Wanted): Query[];
-  /** Oldest decision first. */
-  read(snapshot: Snapshot, results: readonly (readonly StoredRow[])[]): Promise<Decision[]>;
+  /** The first few of a session's decisions after a sequence number. */
+  readSince(snapshot: Snapshot, sessionId: string, seq: number): Promise<OutcomeLine[]>;
+  readByIds(snapshot: Snapshot, ids: readonly string[]): Promise<OutcomeLine[]>;
   /** The ids of the memories that a session has asked to delete, while that waits for consent. */
-  pendingDeletions: {
-    query(sessionId: string): Query;
-    read(snapshot: Snapshot, rows: readonly StoredRow[]): Promise<string[]>;
-  };
+  readPendingDeletions(snapshot: Snapshot, sessionId: string): Promise<string[]>;
 }
 
 /** What a conversation may need to hear of its proposals. */
 export interface ProposalNews {
   /** Decisions that have not been given, by an attachment or by a tool result. Oldest first. */
-  untold: Decision[];
+  untold: OutcomeLine[];
   /** Decisions that were given, on proposals that a tool result in the prompt still calls pending. */
-  repeats: Decision[];
+  repeats: OutcomeLine[];
   /** Every decision up to this sequence number is in `untold`, or needs no telling. */
   upTo: number;
 }
 
 const mostRepeats = 20;
-
-/** One round trip. */
-export async function readDecisions(
-  snapshot: Snapshot,
-  outcomes: ProposalOutcomes,
-  wanted: Partial<Wanted>,
-): Promise<Decision[]> {
-  const queries = outcomes.queries({ sessionId: undefined, after: undefined, ids: [], ...wanted });
-  return queries.length === 0 ? [] : outcomes.read(snapshot, (await snapshot.read(queries)) as StoredRow[][]);
-}
-
-/** Two round trips, if there are any. */
-export async function readForgotten(
-  snapshot: Snapshot,
-  { pendingDeletions }: ProposalOutcomes,
-  sessionId: string | undefined,
-): Promise<MemoryRow[]> {
-  if (sessionId === undefined) return [];
-  const [rows] = await snapshot.read([pendingDeletions.query(sessionId)]);
-  return readMemories(snapshot, await pendingDeletions.read(snapshot, rows as StoredRow[]));
-}
 
 /** `told` is the sequence number up to which decisions have been given. */
 export async function readProposalNews(
@@ -73,8 +40,8 @@ export async function readProposalNews(
   const settled = new Set(proposals.filter(({ status }) => status !== "pending").map(({ id }) => id));
   const ids = proposals.map(({ id }) => id).filter((id) => !settled.has(id));
   const [decided, mentioned] = await Promise.all([
-    readDecisions(snapshot, outcomes, { sessionId, after: told }),
-    readDecisions(snapshot, outcomes, { ids: ids.slice(-mostRepeats) }),
+    sessionId === undefined ? [] : outcomes.readSince(snapshot, sessionId, told),
+    outcomes.readByIds(snapshot, ids.slice(-mostRepeats)),
   ]);
   return {
     untold: decided.filter(({ id }) => !settled.has(id)),
@@ -93,9 +60,9 @@ export function chooseOutcomes(
   { budget, measure }: Style,
   { untold, repeats, upTo }: ProposalNews,
   isFreeze: boolean,
-): { given: Decision[]; told: number } {
+): { given: OutcomeLine[]; told: number } {
   let room = budget / 2;
-  const fits = ({ line }: Decision): boolean => {
+  const fits = ({ line }: OutcomeLine): boolean => {
     room -= measure(`${line}\n`);
     return room >= 0;
   };

@@ -9,9 +9,9 @@ import type { Row } from "../../storage/tables.ts";
 import { type Contents, type Frame, renderAttachment, renderBlock } from "../render/block.ts";
 import { writeLine } from "../render/lines.ts";
 import type { Style } from "../render/style.ts";
-import { type MemoryNote, readMemories } from "../rows.ts";
+import { type MemoryNote, readNotes } from "../rows.ts";
 import type { Entry } from "./entries.ts";
-import { type ProposalOutcomes, readDecisions } from "./outcomes.ts";
+import type { ProposalOutcomes } from "./outcomes.ts";
 
 /** What an entry stands for. */
 export interface Addition extends Contents {
@@ -75,14 +75,16 @@ export async function replay(
   path: readonly Entry[],
 ): Promise<Replay> {
   if (path.length === 0) return { kind: "lost" };
-  const told = [...new Set(path.flatMap((entry) => entry.outcomes))];
   const [notes, messages, outcomes] = await Promise.all([
-    readMemories(
+    readNotes(
       snapshot,
       path.flatMap((entry) => entry.memories.map(({ id }) => id)),
     ),
     readMessages(snapshot, path),
-    readDecisions(snapshot, proposals, { ids: told }),
+    proposals.readByIds(
+      snapshot,
+      path.flatMap((entry) => entry.outcomes),
+    ),
   ]);
   const byId = new Map(notes.map((note) => [note.id, note]));
 

@@ -5,6 +5,7 @@ import type { Handle } from "../../kernel/handle.ts";
 import type { Snapshot } from "../../kernel/transaction.ts";
 import type { Contents, Frame } from "../render/block.ts";
 import { makeStyle, type Style } from "../render/style.ts";
+import { type MemoryNote, readNotes } from "../rows.ts";
 import { readCandidates, withoutMemories } from "../select/candidates.ts";
 import { chooseBlock } from "../select/choose.ts";
 import {
@@ -19,15 +20,9 @@ import {
   storeEntry,
   tracePath,
 } from "./entries.ts";
-import {
-  chooseOutcomes,
-  type ProposalNews,
-  type ProposalOutcomes,
-  readForgotten,
-  readProposalNews,
-} from "./outcomes.ts";
+import { chooseOutcomes, type ProposalNews, type ProposalOutcomes, readProposalNews } from "./outcomes.ts";
 import { addToTurn, emptyTurn, type Replay, replay } from "./replay.ts";
-import { chooseUpdate } from "./update.ts";
+import { chooseUpdate, measureReserve } from "./update.ts";
 
 /** One call of `memory.turn`. */
 interface TurnCall {
@@ -97,18 +92,24 @@ async function readPast(call: TurnCall): Promise<{ position: Position; past: Rep
   return { position, past, news };
 }
 
+/** The memories that the session has asked to delete, while that waits for consent. */
+async function readWithheld({ snapshot, proposals, input: { sessionId } }: TurnCall): Promise<MemoryNote[]> {
+  if (sessionId === undefined) return [];
+  return readNotes(snapshot, await proposals.readPendingDeletions(snapshot, sessionId));
+}
+
 /** Extends the prompt so far if that still holds and has room, and otherwise freezes anew. */
 async function startTurn(call: TurnCall): Promise<MemoryTurn> {
   const { handle, snapshot, input, style, chain, settings } = call;
   const today = style.day(snapshot.now);
-  const [{ position, past, news }, candidates, forgotten, expired] = await Promise.all([
+  const [{ position, past, news }, candidates, withheld, expired] = await Promise.all([
     readPast(call),
     readCandidates(handle, snapshot, style, { ...input, query: input.messages.at(-1), today }),
-    readForgotten(snapshot, call.proposals, input.sessionId),
+    readWithheld(call),
     readExpiredEntries(snapshot),
   ]);
   const { entries, path, previous, message } = position;
-  const current = withoutMemories(candidates, forgotten);
+  const current = withoutMemories(candidates, withheld);
   const hash = chain.at(-1) ?? "";
 
   const add = (before: MemoryTurn, contents: Contents & { frame?: Frame }): Step => {
@@ -132,7 +133,7 @@ async function startTurn(call: TurnCall): Promise<MemoryTurn> {
       told,
       digest,
       purpose: digestPurpose(input.call),
-      withheld: forgotten.map(({ id }) => id),
+      withheld: withheld.map(({ id }) => id),
       today: contents.today,
       memories: lines.map(({ note, clipped }) => ({
         id: note.id,
@@ -152,16 +153,18 @@ async function startTurn(call: TurnCall): Promise<MemoryTurn> {
       !past.messages.every(current.mayRecall)
     )
       return "freeze";
-    const update = chooseUpdate(style, current, { path, turn: past.turn, message, isHeld: input.partial });
-    if (update.kind === "tooManyWrites") return "freeze";
-    const step = add(past.turn, update.contents);
+    const update = chooseUpdate(style, current, { path, turn: past.turn, message, isKept: input.partial });
+    if (!update) return "freeze";
+    const step = add(past.turn, update);
     const injected = [step.turn.system, ...step.turn.attachments.map(({ text }) => text)].join("\n");
     return style.measure(injected) > 2 * style.budget ? "freeze" : step;
   };
   const freeze = (): Step => {
     const { newest } = current.survey;
     const fresh = previous ? newest.filter((note) => note.seq > previous.seq) : newest.slice(0, freshAtFirst);
-    return add(emptyTurn, chooseBlock(style, current, fresh));
+    const isKept = input.sessionId !== undefined && (input.partial || (input.mayBeKept && message === 0));
+    const reserve = isKept ? measureReserve(style, newest) : 0;
+    return add(emptyTurn, chooseBlock(style, current, { fresh, reserve }));
   };
 
   const extended = extend();

@@ -39,7 +39,8 @@ export interface WrittenSiblings {
 }
 
 /** What bears on how a request is read. */
-export type RequestOptions = Pick<EditOptions, "agent" | "earlier" | "unreviewed">;
+export type RequestOptions = Pick<EditOptions, "agent" | "earlier" | "unreviewed"> &
+  Pick<Author, "sessionId">;
 
 export interface Context {
   handle: Handle;

@@ -9,7 +9,7 @@ import { repeatsText } from "../../documents/memory-digests.ts";
 import type { InfoRow } from "../../documents/rows.ts";
 import { writeScope } from "../../kernel/access.ts";
 import { randomId } from "../../kernel/ids.ts";
-import { findRewritten, rememberedFields, rememberIn } from "../../memory/index.ts";
+import { dropErasedQuotes, findRewritten, rememberedFields, rememberIn } from "../../memory/index.ts";
 import { firstChangeId, type Kind, overtaken, showField } from "./kind.ts";
 import { showValue } from "./revision.ts";
 
@@ -60,9 +60,12 @@ export const rememberKind: Kind<
   schema,
   whole: true,
 
-  async compile({ handle, snapshot }, _id, { remember }) {
-    checkBodySize(handle.limits, "memory", byteLength(remember.content));
-    const existing = await findRewritten(handle, snapshot, remember);
+  async compile({ handle, snapshot }, _id, { remember: given }, { sessionId }) {
+    checkBodySize(handle.limits, "memory", byteLength(given.content));
+    const [existing, [remember = given]] = await Promise.all([
+      findRewritten(handle, snapshot, given),
+      dropErasedQuotes(snapshot, [given], sessionId),
+    ]);
     if (remember.replaces !== undefined && !isReplaced(existing, remember))
       overtaken("The memory has changed since it was read. Read it again.");
     const input = { ...remember, replaces: toReplaced(existing) };

@@ -9,7 +9,7 @@ import {
 import type { IDBPIndex, IDBPObjectStore } from "idb";
 import type { Transaction } from "./connection.ts";
 import { between, rowPlace, startingWith, storedKey, toKeyRange } from "./keys.ts";
-import type { StoredRecord } from "./schema.ts";
+import { recordReader, type StoredRecord } from "./schema.ts";
 
 type Mode = "readonly" | "readwrite";
 type Source =
@@ -26,26 +26,27 @@ export async function answer(
 ): Promise<StoredRow[]> {
   const store = transaction.objectStore<string>(query.table);
   const source = query.index === undefined ? store : store.index(query.index);
-  if ("keys" in query) return lookUp(source, userId, query);
+  const toRow = recordReader(tables[query.table], query.columns);
+  if ("keys" in query) return (await lookUp(source, userId, query)).map(toRow);
   const keys = toKeyRange(userId, query);
   const keeps = rowFilter(query);
   if (keeps) return scan(source, keys, userId, query, keeps);
   if (query.count) return [{ count: keys ? await source.count(keys) : 0 }];
-  return page(source, keys, query);
+  return (await page(source, keys, query)).map(toRow);
 }
 
 async function lookUp(
   source: Source,
   userId: string,
   { table, index, keys, limit }: Lookup,
-): Promise<StoredRow[]> {
+): Promise<StoredRecord[]> {
   const whole = index === undefined && keys[0]?.length === tables[table].key.length;
   const found: (StoredRecord | StoredRecord[] | undefined)[] = await Promise.all(
     keys.map((key) =>
       whole ? source.get(storedKey(userId, key)) : source.getAll(startingWith(userId, key), limit),
     ),
   );
-  return found.flat().flatMap((record) => (record ? [record.row] : []));
+  return found.flatMap((records) => records ?? []);
 }
 
 /** The key that lies `steps` from one end of the range. It walks over keys alone, inside the browser. */
@@ -71,7 +72,7 @@ async function page(
   source: Source,
   range: IDBKeyRange | null,
   { reverse = false, offset = 0, limit }: Pick<Range, "reverse" | "offset" | "limit">,
-): Promise<StoredRow[]> {
+): Promise<StoredRecord[]> {
   let keys = limit === 0 ? null : range;
   if (keys && offset > 0) {
     const skipped = await keyAt(source, keys, reverse, offset - 1);
@@ -83,10 +84,10 @@ async function page(
   }
   if (!keys) return [];
   const records: StoredRecord[] = await source.getAll(keys, limit && Math.min(limit, 2 ** 32 - 1));
-  const rows = records.map((record) => record.row);
-  return reverse ? rows.reverse() : rows;
+  return reverse ? records.reverse() : records;
 }
 
+/** IndexedDB cannot filter, so this reads the range a batch at a time, and stops once it has enough rows. */
 async function scan(
   source: Source,
   range: IDBKeyRange | null,
@@ -94,19 +95,16 @@ async function scan(
   { table, index, columns, count, reverse = false, offset = 0, limit = Number.POSITIVE_INFINITY }: Range,
   keeps: (row: StoredRow) => boolean,
 ): Promise<StoredRow[]> {
-  // Keeping only what was asked for lets go of the text that was searched.
-  const trim = (row: StoredRow): StoredRow =>
-    columns ? Object.fromEntries(columns.map((name) => [name, row[name] ?? null])) : row;
+  const [toWholeRow, toRow] = [recordReader(tables[table]), recordReader(tables[table], columns)];
+  // Reading backwards walks each batch twice, which pays only if the scan may stop early.
+  const backwards = reverse && Number.isFinite(limit);
   const kept: StoredRow[] = [];
-  let matches = 0;
-  for (let keys = range; keys && kept.length < limit; ) {
-    const rows = await page(source, keys, { reverse, limit: scanBatch });
-    for (const row of rows) {
-      if (!keeps(row)) continue;
-      if (matches++ >= offset && !count && kept.length < limit) kept.push(trim(row));
-    }
-    const last = rows[scanBatch - 1];
-    keys = last ? past(keys, rowPlace(userId, tables[table], last, index), reverse) : null;
+  for (let keys = range; keys && kept.length < offset + limit; ) {
+    const records = await page(source, keys, { reverse: backwards, limit: scanBatch });
+    for (const record of records) if (keeps(toWholeRow(record))) kept.push(count ? {} : toRow(record));
+    const last = records[scanBatch - 1];
+    keys = last ? past(keys, rowPlace(userId, tables[table], toWholeRow(last), index), backwards) : null;
   }
-  return count ? [{ count: matches }] : kept;
+  if (count) return [{ count: kept.length }];
+  return (reverse && !backwards ? kept.reverse() : kept).slice(offset, offset + limit);
 }

@@ -2,7 +2,7 @@ import { stampRow, tables, type Write } from "@agent-docs/core/adapter";
 import { unwrap } from "idb";
 import type { Transaction } from "./connection.ts";
 import { rowPlace, startingWith, storedKey } from "./keys.ts";
-import { type StoredRecord, sequences, toRecord } from "./schema.ts";
+import { recordReader, type StoredRecord, sequences, toRecord } from "./schema.ts";
 
 const rowsPerPause = 1000;
 
@@ -36,8 +36,8 @@ export async function queueWrites(
     } else {
       const key = storedKey(userId, operation.key);
       const record: StoredRecord | undefined = await store.get(key);
-      if (record)
-        bare.put(toRecord(userId, table, { ...record.row, ...stampRow(table, operation.set, stamp) }), key);
+      const row = record && { ...recordReader(table)(record), ...stampRow(table, operation.set, stamp) };
+      if (row) bare.put(toRecord(userId, table, row), key);
     }
   }
 }

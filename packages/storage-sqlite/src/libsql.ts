@@ -2,6 +2,7 @@
 import { AgentDocsError, type Storage, type Value } from "@agent-docs/core/adapter";
 import type { BatchDriver } from "./batch/driver.ts";
 import { type PollingOptions, sharedBatchStorage } from "./batch/storage.ts";
+import { defaultBusyTimeout, retryWhileBusy } from "./busy.ts";
 
 export type { PollingOptions };
 
@@ -15,19 +16,16 @@ export interface LibsqlClient {
   ): Promise<{ rows: ArrayLike<unknown>[] }[]>;
 }
 
-/** How long to wait for another process's lock on a `file:` database. */
-const busyTimeoutMs = 30_000;
-
 /**
  * On a file, the client never resets a statement that found the database locked, and that connection then cannot
  * commit. So SQLite itself waits for the lock. This runs before each batch, since the client pools its connections.
  */
 const waitForLocks = "pragma busy_timeout = 5000";
 
-const isBusy = (error: unknown): boolean =>
-  String((error as { code?: unknown } | null)?.code).startsWith("SQLITE_BUSY");
-
-/** A storage in Turso or any libSQL database. It migrates on first use. The client stays the host's: `close` leaves it open. */
+/**
+ * A storage in Turso or any libSQL database. It migrates on first use. The client stays the host's: `close` leaves it
+ * open. On a `file:` URL it sets the client's `busy_timeout`, and waits for locks on the calling thread.
+ */
 export function libsqlStorage(client: LibsqlClient, options: PollingOptions = {}): Storage {
   if (typeof client?.batch !== "function" || !("execute" in client)) {
     throw new AgentDocsError(
@@ -42,17 +40,12 @@ export function libsqlStorage(client: LibsqlClient, options: PollingOptions = {}
     );
   }
   const driver: BatchDriver = {
-    async run(statements, mode) {
+    run(statements, mode) {
       const batch = statements.map(({ sql, values }) => ({ sql, args: values }));
-      for (const deadline = Date.now() + busyTimeoutMs; ; ) {
-        try {
-          if (client.protocol === "file") await client.execute(waitForLocks);
-          return (await client.batch(batch, mode)).map(({ rows }) => rows);
-        } catch (error) {
-          if (!isBusy(error) || Date.now() > deadline) throw error;
-          await new Promise((resolve) => setTimeout(resolve, 1 + Math.random() * 10));
-        }
-      }
+      return retryWhileBusy(defaultBusyTimeout, async () => {
+        if (client.protocol === "file") await client.execute(waitForLocks);
+        return (await client.batch(batch, mode)).map(({ rows }) => rows);
+      });
     },
   };
   return sharedBatchStorage(driver, options, "libsqlStorage");

@@ -144,6 +144,7 @@ describe("commits that wait together", () => {
       sql === "commit" ? { run: () => handle.exec(sql) ?? transactions++ } : handle.prepare(sql);
     const storage = opened(sqliteStorage({ prepare, exec: (sql) => handle.exec(sql) }));
     await storage.read("a", []);
+    transactions = 0;
     vi.useFakeTimers({ toFake: ["performance"] });
     scratch.defer(() => vi.useRealTimers());
     const arrivals = [

@@ -19,8 +19,7 @@ export type {
   Write,
   Writes,
 } from "./contract.ts";
-export { storageFormat } from "./format.ts";
 export { blankRow, type Migration, planMigration } from "./migration.ts";
 export { rowFilter, stampRow } from "./rows.ts";
 export { type ColumnType, type Table, thisCommit } from "./table.ts";
-export { type TableName, tables } from "./tables.ts";
+export { storageFormat, type TableName, tables } from "./tables.ts";

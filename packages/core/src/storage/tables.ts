@@ -8,6 +8,9 @@ import { searchTables } from "./tables/search.ts";
 import { transferTables } from "./tables/transfer.ts";
 import { workspaceTables } from "./tables/workspace.ts";
 
+/** The storage format that `tables` describes. A storage refuses a database with a higher one. */
+export const storageFormat = 2;
+
 /** Times are milliseconds since 1970. A `seq` is the sequence number of the commit that set it. */
 export const tables = {
   ...documentTables,

@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers";
-import { isBusy } from "./handle.ts";
+import { isBusy } from "../busy.ts";
 import type { Commit } from "./writer.ts";
 
 interface Waiting extends Commit {

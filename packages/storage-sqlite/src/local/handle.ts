@@ -62,17 +62,10 @@ export function checkVersion(handle: SqliteHandle, file: string): void {
   );
 }
 
-/** Whether another connection holds a lock that the call needed. */
-export function isBusy(error: unknown): boolean {
-  const { errcode = 0, code = "" } = error as { errcode?: number; code?: string };
-  const sqliteBusy = 5;
-  return (errcode & 0xff) === sqliteBusy || code.startsWith("SQLITE_BUSY");
-}
-
-/** Says so plainly if a failure came from a transaction that the host has open on its handle. */
-export function explain(error: unknown): unknown {
-  if (!/(within|inside) a transaction/.test(String(error))) return error;
-  return new AgentDocsError(
+/** Throws the error, in plain words if it came from a transaction that the host has open on its handle. */
+export function explainFailure(error: unknown): never {
+  if (!/(within|inside) a transaction/.test(String(error))) throw error;
+  throw new AgentDocsError(
     "storage_failed",
     "The SQLite handle is within a transaction of yours, whose rollback could undo this write. Nothing was written. Call again after it ends, or give Agent Docs a handle of its own.",
     {},
@@ -80,13 +73,27 @@ export function explain(error: unknown): unknown {
   );
 }
 
-/** Ends a transaction that failed. After some failures, such as a full disk, SQLite has done so itself. */
-export function rollBack(handle: SqliteHandle): void {
-  try {
-    handle.exec("rollback");
-  } catch {
-    // The caller reports the first failure.
-  }
+/** Runs `work` in a write transaction. If it throws, nothing is written. */
+export type Transact = <Result>(work: () => Result) => Result;
+
+export function prepareTransact(handle: SqliteHandle): Transact {
+  const [begin, commit] = [prepareWrite(handle, "begin immediate"), prepareWrite(handle, "commit")];
+  return (work) => {
+    // Outside the `try`: if the host has a transaction open, this fails, and that one must not be rolled back.
+    begin.run();
+    try {
+      const result = work();
+      commit.run();
+      return result;
+    } catch (error) {
+      try {
+        handle.exec("rollback");
+      } catch {
+        // After some failures, such as a full disk, SQLite has rolled back by itself.
+      }
+      throw error;
+    }
+  };
 }
 
 /** Checks at once that this runtime can open a path, and gives the function that does. */

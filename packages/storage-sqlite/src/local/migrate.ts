@@ -1,7 +1,7 @@
 import { storageFormat } from "@agent-docs/core/adapter";
 import { formatsTable, newerFormat, selectFormat } from "@agent-docs/core/sql";
 import { migration } from "../dialect.ts";
-import { readValue, rollBack, type SqliteHandle } from "./handle.ts";
+import { prepareTransact, readValue, type SqliteHandle } from "./handle.ts";
 
 /**
  * `secure_delete` is always on, since an erasure cannot reach the pages that earlier edits freed.
@@ -24,13 +24,8 @@ export function migrate(handle: SqliteHandle): void {
     throw new Error("the database is in UTF-16, which sorts text differently; use one in UTF-8");
   handle.exec(`pragma journal_mode = wal; ${connectionSettings}`);
   if (format === storageFormat) return;
-  handle.exec("begin immediate");
-  try {
+  prepareTransact(handle)(() => {
     const reached = readFormat(handle);
     if (reached < storageFormat) for (const statement of migration(reached)) handle.exec(statement);
-    handle.exec("commit");
-  } catch (error) {
-    rollBack(handle);
-    throw error;
-  }
+  });
 }

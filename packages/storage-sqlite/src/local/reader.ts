@@ -34,7 +34,6 @@ function queryShape(query: Query): string {
 export class Reader {
   readonly #handle: SqliteHandle;
   readonly #plans = new Map<string, Plan>();
-  readonly #checks = new Map<string, ReadStatement>();
   readonly #begin: WriteStatement;
   readonly #end: WriteStatement;
   readonly #state: ReadStatement;
@@ -70,13 +69,7 @@ export class Reader {
   }
 
   holds(userId: string, { range, exists }: Condition): boolean {
-    const shape = queryShape(range);
-    let check = this.#checks.get(shape);
-    if (!check) {
-      check = prepareRead(this.#handle, `select exists (${select(range, selectDialect)})`);
-      this.#checks.set(shape, check);
-    }
-    return check(userId, ...rangeValues(range, globPatterns))[0]?.[0] === Number(exists);
+    return this.#rows(userId, { ...range, columns: [], limit: 1 }).length > 0 === exists;
   }
 
   #rows(userId: string, query: Query): StoredRow[] {

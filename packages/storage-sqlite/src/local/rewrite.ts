@@ -4,10 +4,10 @@
 import { once } from "node:events";
 import { sqlTables } from "@agent-docs/core/sql";
 import { scrubTable } from "../dialect.ts";
-import { prepareRead, readValue, rollBack, type SqliteHandle } from "./handle.ts";
+import { prepareRead, prepareTransact, readValue, type SqliteHandle } from "./handle.ts";
 import { connectionSettings } from "./migrate.ts";
 
-/** One transaction. It makes again what the schema has now, so a host's index or trigger on a table stays. */
+/** For one transaction. It makes again what the schema has now, so a host's index or trigger on a table stays. */
 function rewriteStatements(handle: SqliteHandle): string[] {
   const definitions = prepareRead(
     handle,
@@ -24,7 +24,7 @@ function rewriteStatements(handle: SqliteHandle): string[] {
       ...indexesAndTriggers,
     ];
   });
-  return [...statements, `delete from ${scrubTable}`, "commit"];
+  return [...statements, `delete from ${scrubTable}`];
 }
 
 /** Rewrites the tables on `handle`, which holds up this thread. */
@@ -34,13 +34,7 @@ export function rewriteHere(handle: SqliteHandle): void {
   const foreignKeys = readValue(handle, "pragma foreign_keys");
   handle.exec("pragma foreign_keys = off");
   try {
-    handle.exec("begin immediate");
-    try {
-      for (const statement of statements) handle.exec(statement);
-    } catch (error) {
-      rollBack(handle);
-      throw error;
-    }
+    prepareTransact(handle)(() => handle.exec(statements.join(";\n")));
   } finally {
     handle.exec(`pragma foreign_keys = ${foreignKeys}`);
   }
@@ -60,7 +54,7 @@ export async function rewriteInWorker(handle: SqliteHandle, file: string, timeou
   const statements = [
     `${connectionSettings}; pragma temp.secure_delete = off; pragma foreign_keys = off; begin immediate`,
     ...rewriteStatements(handle),
-    "pragma wal_checkpoint(passive)",
+    "commit; pragma wal_checkpoint(passive)",
   ];
   const { Worker } = await import("node:worker_threads");
   const options = { eval: true, execArgv: ["--no-warnings"], workerData: { file, timeout, statements } };

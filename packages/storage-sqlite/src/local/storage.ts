@@ -1,8 +1,9 @@
 import { type FSWatcher, watch } from "node:fs";
 import { AgentDocsError, checkOptionNames, type Storage } from "@agent-docs/core/adapter";
 import { Poller } from "@agent-docs/core/sql";
+import { defaultBusyTimeout, retryWhileBusy } from "../busy.ts";
 import { CommitLine } from "./commit-line.ts";
-import { checkVersion, explain, fileOpener, isBusy, readValue, type SqliteHandle } from "./handle.ts";
+import { checkVersion, explainFailure, fileOpener, readValue, type SqliteHandle } from "./handle.ts";
 import { migrate } from "./migrate.ts";
 import { Reader } from "./reader.ts";
 import { rewriteHere, rewriteInWorker } from "./rewrite.ts";
@@ -27,10 +28,10 @@ interface Connection {
   release(): void;
 }
 
-const ignore = (): void => {};
+/** SQLite's default of 2 MB makes a big commit write its pages to the log again and again. It fills only with use. */
+const cacheKilobytes = 32_000;
 
-/** Of random length, so that the processes that wait for one lock take turns. */
-const pause = (): Promise<void> => new Promise((resolve) => setTimeout(resolve, 1 + Math.random() * 10));
+const ignore = (): void => {};
 
 /** Gives the handle, and the function that lets go of it. */
 function opener(source: string | SqliteHandle): () => [SqliteHandle, () => void] {
@@ -64,7 +65,11 @@ function watchLog(file: string, changed: () => void): FSWatcher | undefined {
  */
 export function sqliteStorage(pathOrHandle: string | SqliteHandle, options: SqliteOptions = {}): Storage {
   checkOptionNames(options, ["busyTimeout", "pollInterval", "vacuumLimit"], "sqliteStorage");
-  const { busyTimeout = 30_000, pollInterval = 50, vacuumLimit = Number.POSITIVE_INFINITY } = options;
+  const {
+    busyTimeout = defaultBusyTimeout,
+    pollInterval = 50,
+    vacuumLimit = Number.POSITIVE_INFINITY,
+  } = options;
   const open = opener(pathOrHandle);
   let connection: Connection | undefined;
   let logWatcher: FSWatcher | undefined;
@@ -78,6 +83,7 @@ export function sqliteStorage(pathOrHandle: string | SqliteHandle, options: Sqli
       const file = String(readValue(handle, "select file from pragma_database_list where name = 'main'"));
       checkVersion(handle, file);
       migrate(handle);
+      if (typeof pathOrHandle === "string") handle.exec(`pragma cache_size = -${cacheKilobytes}`);
       const reader = new Reader(handle);
       if (file) scrubber.opened(handle);
       connection = { handle, file, reader, writer: new Writer(handle, reader), release };
@@ -89,22 +95,14 @@ export function sqliteStorage(pathOrHandle: string | SqliteHandle, options: Sqli
   }
 
   /** Runs `work` as soon as no other connection's lock is in its way, leaving the event loop free meanwhile. */
-  async function whenFree<Result>(work: (connection: Connection) => Result): Promise<Result> {
-    for (let deadline: number | undefined; ; await pause()) {
-      try {
-        return work(connect());
-      } catch (error) {
-        deadline ??= performance.now() + busyTimeout;
-        if (!isBusy(error) || performance.now() >= deadline) throw explain(error);
-      }
-    }
-  }
+  const whenFree = <Result>(work: (connection: Connection) => Result | Promise<Result>): Promise<Result> =>
+    retryWhileBusy(busyTimeout, () => work(connect())).catch(explainFailure);
 
   const scrubber = new Scrubber({
     limit: vacuumLimit,
     whenFree: (work) => whenFree(({ handle }) => work(handle)),
     // A host's handle may come from another copy of SQLite, and two copies in one process break each other's locks.
-    rewrite: async () =>
+    rewrite: () =>
       whenFree(({ handle, file }) =>
         typeof pathOrHandle === "string" ? rewriteInWorker(handle, file, busyTimeout) : rewriteHere(handle),
       ),

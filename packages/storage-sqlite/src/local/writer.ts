@@ -1,7 +1,13 @@
 import { thisCommit, type Value, type Write, type Writes } from "@agent-docs/core/adapter";
 import { named, type SqlColumn, sqlTables, usersTable } from "@agent-docs/core/sql";
 import { deleteSql, putSql, scrubTable, updateSql } from "../dialect.ts";
-import { prepareWrite, rollBack, type SqliteHandle, type WriteStatement } from "./handle.ts";
+import {
+  prepareTransact,
+  prepareWrite,
+  type SqliteHandle,
+  type Transact,
+  type WriteStatement,
+} from "./handle.ts";
 import type { Reader } from "./reader.ts";
 
 /** The arguments of `Storage.commit`. */
@@ -22,15 +28,13 @@ export class Writer {
   readonly #handle: SqliteHandle;
   readonly #reader: Reader;
   readonly #statements = new Map<string, WriteStatement>();
-  readonly #begin: WriteStatement;
-  readonly #end: WriteStatement;
+  readonly #transact: Transact;
   readonly #setSeq: WriteStatement;
 
   constructor(handle: SqliteHandle, reader: Reader) {
     this.#handle = handle;
     this.#reader = reader;
-    this.#begin = prepareWrite(handle, "begin immediate");
-    this.#end = prepareWrite(handle, "commit");
+    this.#transact = prepareTransact(handle);
     this.#setSeq = prepareWrite(
       handle,
       `insert into ${usersTable} values (?, ?) on conflict do update set seq = excluded.seq`,
@@ -42,30 +46,21 @@ export class Writer {
    * Gives the outcome of each that it made. If it throws, it has made none.
    */
   commit(commits: readonly Commit[]): (number | "stale")[] {
-    if (commits.some(({ writes }) => writes.kind !== "derived")) return this.#transact(commits);
-    this.#handle.exec("pragma synchronous = normal");
-    try {
-      return this.#transact(commits);
-    } finally {
-      this.#handle.exec("pragma synchronous = full");
-    }
-  }
-
-  #transact(commits: readonly Commit[]): (number | "stale")[] {
-    // Outside the `try`: if the host has a transaction open, this fails, and that one must not be rolled back.
-    this.#begin.run();
-    try {
+    const writeGroup = (): (number | "stale")[] => {
       const deadline = performance.now() + groupMs;
       const outcomes: (number | "stale")[] = [];
       for (const commit of commits) {
         outcomes.push(this.#write(commit));
         if (performance.now() > deadline) break;
       }
-      this.#end.run();
       return outcomes;
-    } catch (error) {
-      rollBack(this.#handle);
-      throw error;
+    };
+    if (commits.some(({ writes }) => writes.kind !== "derived")) return this.#transact(writeGroup);
+    this.#handle.exec("pragma synchronous = normal");
+    try {
+      return this.#transact(writeGroup);
+    } finally {
+      this.#handle.exec("pragma synchronous = full");
     }
   }
 

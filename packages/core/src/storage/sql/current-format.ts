@@ -1,4 +1,4 @@
-import { storageFormat } from "../format.ts";
+import { storageFormat } from "../tables.ts";
 import { newerFormat } from "./schema.ts";
 
 /** How a remote database is brought to this release's format. */

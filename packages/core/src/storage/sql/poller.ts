@@ -16,6 +16,8 @@ const patienceMs = 10_000;
 /** After this long with no news, polls come only every `idleIntervalMs`, which spares a database that bills by use. */
 const idleAfterMs = 55_000;
 const idleIntervalMs = 5000;
+/** A longer timer would fire at once. */
+const longestTimerMs = 2 ** 31 - 1;
 
 /**
  * Watches any number of users with one query for each interval. It compares sequence numbers rather than
@@ -72,7 +74,8 @@ export class Poller {
       this.#schedule();
       void this.#poll();
     };
-    this.#timer = setTimeout(tick, Math.max(this.#intervalMs, this.#idle ? idleIntervalMs : 0));
+    const interval = Math.max(this.#intervalMs, this.#idle ? idleIntervalMs : 0);
+    this.#timer = setTimeout(tick, Math.min(interval, longestTimerMs));
     (this.#timer as { unref?: () => void }).unref?.();
   }
 

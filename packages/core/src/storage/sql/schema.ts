@@ -1,6 +1,6 @@
 import { AgentDocsError } from "../../api/errors.ts";
-import { storageFormat } from "../format.ts";
 import { planMigration } from "../migration.ts";
+import { storageFormat } from "../tables.ts";
 import {
   columnList,
   describeTable,

@@ -62,6 +62,28 @@ it.each([
   ["text\n", "---\ntags: [c d]\n---\ntext\n"],
   ["+++\ntitle = 'Old'\n[extra]\nx = 1\n+++\n", '+++\ntitle = "yes"\ntags = ["c d"]\n[extra]\nx = 1\n+++\n'],
   ["title:: Old\ntags:: a, b\n\n- text\n", "title:: yes\ntags:: b, c d\n\n- text\n"],
+  ["- title:: Old\n  作者:: 我\n- text\n", "- title:: yes\n  作者:: 我\n  tags:: c d\n- text\n"],
+  [
+    "---\ntitle: &t Old # why\nauthor's note: *t\ntags: [a, '#b', [[Link]]] # why\n{{more}}\n---\n",
+    "---\ntitle: &t \"yes\" # why\nauthor's note: *t\ntags: ['#b', [[Link]], c d] # why\n{{more}}\n---\n",
+  ],
+  [
+    "---\ntags:\n\t- a # gone\n\t# why\n\t- #b\n\t- [[Link]]\n---\n",
+    "---\ntags:\n\t# why\n\t- #b\n\t- [[Link]]\n\t- c d\n---\n",
+  ],
+  ["---\ntags: [\na,\nb\n]\nx: 1\n---\n", "---\ntags: [b, c d]\nx: 1\n---\n"],
+  ["---\nabout: |\n  text\n  # end\n---\n", "---\nabout: |\n  text\n  # end\ntags: [c d]\n---\n"],
+  [
+    '+++\ntitle = "#1"\n"作者" = "我"\ntags = ["a"] # why\n[extra] # more\nx = 1\n+++\n',
+    '+++\ntitle = "yes"\n"作者" = "我"\ntags = ["c d"] # why\n[extra] # more\nx = 1\n+++\n',
+  ],
+  [
+    '+++\nx = """\ntitle = "no"\n"""\ny = [\n[1]\n]\n+++\n',
+    '+++\nx = """\ntitle = "no"\n"""\ny = [\n[1]\n]\ntags = ["c d"]\n+++\n',
+  ],
+  ...['{"x": 1,\n"tags": ["a"]}', "  x: 1", "Prose", "tags:\n  en: [a]"].map((foreign) =>
+    Array(2).fill(`---\n${foreign}\n---\n`),
+  ),
 ])("writes a title and tags into %j, and leaves the rest", (before, after) => {
   for (const save of [(text) => text, (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`])
     expect(writeTitle(writeTags(save(before), ["c d"], ["a"]), "yes")).toBe(save(after));

@@ -4,7 +4,7 @@ import { defaultLimits } from "@agent-docs/core";
 import { logseq, type Syntax, toml, yaml } from "./syntaxes.ts";
 
 export interface Property {
-  /** In lower case. */
+  /** In lower case, after the name of its TOML table. Empty for a statement that is no property. */
   key: string;
   /** Its lines, with `\n` between them and none after. */
   source: string;
@@ -15,6 +15,8 @@ export interface Property {
 export interface FrontMatter {
   syntax: Syntax;
   properties: Property[];
+  /** It holds JSON, prose or anything else that a property cannot be added to. */
+  isForeign: boolean;
   /** Where the body starts. */
   end: number;
 }
@@ -22,7 +24,7 @@ export interface FrontMatter {
 const fenced = [
   { syntax: yaml, pattern: /^(\ufeff?---[ \t]*(?:\r\n?|\n))([\s\S]*?)^(?:---|\.\.\.)[ \t]*$/my },
   { syntax: toml, pattern: /^(\ufeff?\+\+\+[ \t]*(?:\r\n?|\n))([\s\S]*?)^\+\+\+[ \t]*$/my },
-  { syntax: logseq, pattern: /^(\ufeff?)((?:(?:- | {2})?[\w-]+::(?: .*)?(?:\r\n?|\n|$))+)/y },
+  { syntax: logseq, pattern: /^(\ufeff?)((?:(?:- | {2})?[\p{L}\p{N}_.-]+::(?: .*)?(?:\r\n?|\n|$))+)/uy },
 ];
 
 export function findFrontMatter(text: string): FrontMatter | undefined {
@@ -31,28 +33,42 @@ export function findFrontMatter(text: string): FrontMatter | undefined {
     pattern.lastIndex = 0;
     const [whole, opening = "", lines = ""] = pattern.exec(head) ?? [];
     if (whole === undefined) continue;
-    const properties = splitProperties(syntax, lines, opening.length);
     // A rule, a blank line and prose is how a deck of slides starts.
-    const isProse = /^\s*[\r\n]/.test(lines) && !/^\s*[\w-]+ ?[:=](\s|$)/.test(lines);
-    return isProse ? undefined : { syntax, properties, end: whole.length };
+    if (/^[ \t]*[\r\n]/.test(lines) && !/^\s*([\w-]+ ?[:=](\s|$)|$)/.test(lines)) return undefined;
+    const properties = /^\{\s*"/.test(lines) ? [] : splitProperties(syntax, lines, opening.length);
+    const isForeign = properties.every(({ key }) => key === "") && /^[ \t]*[^\s#]/m.test(lines);
+    return { syntax, properties, isForeign, end: whole.length };
   }
   return undefined;
 }
 
 function splitProperties(syntax: Syntax, lines: string, offset: number): Property[] {
-  const properties: Property[] = [];
+  const starts = syntax.findStarts(lines);
   let table = "";
-  for (const { 0: line, index } of lines.matchAll(/[^\r\n]+/g)) {
-    const key = syntax.key.exec(line)?.[1]?.toLowerCase();
-    const [start, end] = [offset + index, offset + index + line.length];
-    const last = properties.at(-1);
-    if (syntax === toml && /^\[.*\]\s*$/.test(line)) {
-      table = `${line.replace(/[[\]\s]/g, "")}.`;
-      properties.push({ key: table, source: line, start, end });
-    } else if (key !== undefined) properties.push({ key: table + key, source: line, start, end });
-    else if (last && !/^\s*(#|$)/.test(line)) Object.assign(last, { source: `${last.source}\n${line}`, end });
-  }
-  return properties;
+  return starts.flatMap((start, index) => {
+    const statement = lines.slice(start, starts[index + 1]);
+    // Blank lines and comments at its end belong to whatever comes next.
+    const last = [...statement.matchAll(/[^\r\n]+/g)].findLast(([line]) => !/^(#|\s*$)/.test(line));
+    if (!last) return [];
+    const length = last.index + last[0].length;
+    const source = statement.slice(0, length).replace(/\r\n?/g, "\n");
+    const header = syntax === toml && /^\s*\[+([^\]]*)/.exec(source)?.[1];
+    if (header) table = `${header.trim()}.`;
+    const key = table + (syntax.key.exec(source)?.[1]?.toLowerCase() ?? "");
+    return { key, source, start: offset + start, end: offset + start + length };
+  });
+}
+
+/** A property with another value. A comment after the old value stays. */
+function rewrite(syntax: Syntax, source: string, value: string | string[]): string {
+  const read = (text: string): string => `${syntax.read(text, typeof value === "string" ? "text" : "list")}`;
+  const old = read(source).trim();
+  const written = syntax.write(source, value);
+  // Where its lines were kept, so were their comments.
+  if (written.includes("\n")) return written;
+  const comments = [...source.matchAll(/(?<=\S)\s+#/g)];
+  const comment = comments.find(({ index }) => read(source.slice(0, index)).trim() === old);
+  return written + source.slice(comment?.index ?? source.length);
 }
 
 /** The text with a property set, or added. A note that has no front matter gets YAML. */
@@ -63,13 +79,16 @@ export function setProperty(text: string, property: Property | string, value: st
   const frontMatter = findFrontMatter(text);
   const syntax = frontMatter?.syntax ?? yaml;
   if (typeof property !== "string")
-    return splice(property.start, property.end, syntax.write(property.source, value));
+    return splice(property.start, property.end, rewrite(syntax, property.source, value));
 
   const added = syntax.write(property + syntax.separator, value);
   const top = Number(text.startsWith("\ufeff"));
   if (!frontMatter) return splice(top, top, `---\n${added}\n---\n`);
+  if (frontMatter.isForeign) return text;
   // In TOML, what follows a table's header belongs to that table.
   const last = frontMatter.properties.findLast(({ key }) => syntax !== toml || !key.includes("."));
   const at = last?.end ?? text.search(/[\r\n]/);
-  return splice(at, at, `\n${added}`);
+  // Logseq may keep a page's properties in its first bullet.
+  const indent = /^[- ] /.test(last?.source ?? "") ? "  " : "";
+  return splice(at, at, `\n${indent}${added}`);
 }

@@ -1,9 +1,11 @@
 // The three ways in which notes write a property.
 import { parse as parseToml } from "smol-toml";
-import { isMap, isScalar, isSeq, parseDocument, stringify } from "yaml";
+import { isMap, isScalar, isSeq, type ParsedNode, parseDocument, stringify } from "yaml";
 
 export interface Syntax {
-  /** Matches a property's first line, and captures its key. */
+  /** The offsets at which statements start: properties, and whatever else stands between them. */
+  findStarts(lines: string): number[];
+  /** Matches the start of a property, and captures its key. */
   key: RegExp;
   /** What follows the key of a new property. */
   separator: string;
@@ -13,6 +15,9 @@ export interface Syntax {
   write(source: string, value: string | string[]): string;
 }
 
+const findAll = (text: string, pattern: RegExp): number[] =>
+  Array.from(text.matchAll(pattern), ({ index }) => index);
+
 const yamlNull = /^(~|null|Null|NULL)$/;
 
 const plainValue = /^\w+: +(?:([\p{L}\p{N}][\p{L}\p{N} ,./-]*)|\[([\p{L}\p{N} ,./-]*)\] *)$/u;
@@ -20,7 +25,7 @@ const plainValue = /^\w+: +(?:([\p{L}\p{N}][\p{L}\p{N} ,./-]*)|\[([\p{L}\p{N} ,.
 function yamlText(node: unknown): string {
   return !isScalar(node) || (node.type === "PLAIN" && yamlNull.test(String(node.value)))
     ? ""
-    : String(node.value);
+    : String(node.value).trim().normalize("NFC");
 }
 
 /** Plain where every reader takes it for this text, in a list too. */
@@ -30,8 +35,35 @@ function yamlScalar(text: string): string {
   return isPlain ? text : JSON.stringify(text);
 }
 
+/** People type `#idea` in a list, which YAML would take for a comment. Offsets stay as they are. */
+const blankTagSigns = (source: string): string => source.replace(/(?<=[ \t,["'])#(?=[^\s#])/g, " ");
+
+/** Undefined if the property is not valid YAML. Tabs, and a list in brackets that is not indented, are let through. */
+function parseYamlValue(source: string): ParsedNode | undefined {
+  const spaced = source.replace(/^\t+|\[\n[^\]#]*/gm, (found) => found.replace(/[\t\n]/g, " "));
+  const { contents, errors } = parseDocument(spaced, { schema: "failsafe" });
+  return (errors.length === 0 && isMap(contents) && contents.items[0]?.value) || undefined;
+}
+
+/** The items that stay keep their spelling, and in a list with bullets their comments. So do those that are not text. */
+function writeYamlList(source: string, key: string, value: string[]): string {
+  const old = parseYamlValue(blankTagSigns(source));
+  const items = isSeq<ParsedNode>(old) ? old.items : [];
+  const isKept = (item: ParsedNode): boolean => !isScalar(item) || value.includes(yamlText(item));
+  const added = value.filter((text) => !items.some((item) => yamlText(item) === text)).map(yamlScalar);
+  const kept = items.filter(isKept).map(({ range }) => source.slice(range[0], range[1]));
+  const bullet = isSeq(old) && !old.flow && /\n[ \t]*-/.exec(source)?.[0];
+  if (!bullet || kept.length + added.length === 0) return `${key} [${[...kept, ...added].join(", ")}]`;
+  const cutLine = (text: string, { range }: ParsedNode): string =>
+    text.slice(0, text.lastIndexOf("\n", range[0] - 1)) + text.slice(range[1]).replace(/^[^\n]*/, "");
+  const left = items.filter((item) => !isKept(item)).reduceRight(cutLine, source);
+  return [left, ...added].join(`${bullet} `);
+}
+
 export const yaml: Syntax = {
-  key: /^["']?([^\s#\]"'-][^:"']*?)["']?[ \t]*:/,
+  // A line that is indented, a bullet, a comment or inside a list's brackets belongs to the statement above.
+  findStarts: (lines) => findAll(lines, /(?<![^\r\n])(?:[^\s\]}#-]|-\S)(?:[^:\r\n]*:[ \t]*\[[^[\]:]*\])?/g),
+  key: /^["']?([^:\n]*[^\s:"'])["']?[ \t]*:/,
   separator: ":",
   read(source, wanted) {
     // Most values are plain words, and the parser would take a fifth of an import's time to say so.
@@ -39,10 +71,8 @@ export const yaml: Syntax = {
     if (words !== undefined) return yamlNull.test(words.trim()) ? "" : words;
     if (list !== undefined && wanted === "list")
       return list.split(",").filter((item) => !yamlNull.test(item.trim()));
-    // People type `#idea` in a list, which YAML would take for a comment.
-    const plain = wanted === "list" ? source.replace(/(?<=[ \t,["'])#(?=[^\s#])/g, "") : source;
-    const { contents, errors } = parseDocument(plain.replace(/^\t+/gm, "  "), { schema: "failsafe" });
-    const value = errors.length === 0 && isMap(contents) ? contents.items[0]?.value : undefined;
+    const plain = wanted === "list" ? blankTagSigns(source) : source;
+    const value = parseYamlValue(plain);
     if (isScalar(value)) return yamlText(value);
     if (isSeq(value) && wanted === "list") return value.items.map(yamlText);
     // YAML does not take `Plan: Q3` or `[Draft]` for text, but their writer did.
@@ -50,16 +80,30 @@ export const yaml: Syntax = {
     return wanted === "list" ? typed.replace(/[[\]]/g, "") : typed;
   },
   write(source, value) {
-    const [, key = "", rest = ""] = /^([^:]*:)([\s\S]*)/.exec(source) ?? [];
+    // An anchor such as `&name` stays with the key, since other properties refer to it.
+    const [, key = "", rest = ""] = /^([^:]*:(?: +&\w+(?=\s))?)([\s\S]*)/.exec(source) ?? [];
     if (typeof value === "string")
       return `${key} ${/^\s*["']/.test(rest) ? JSON.stringify(value) : yamlScalar(value)}`;
-    const bullet = /\n[ \t]*- /.exec(rest)?.[0];
-    const items = value.map(yamlScalar);
-    return bullet && items.length > 0 ? key + bullet + items.join(bullet) : `${key} [${items.join(", ")}]`;
+    // Lines that gave no items hold something else, such as a template's loop or one list for each language.
+    const isForeign = /\n\s*[^\s#]/.test(rest) && this.read(source, "list") === "";
+    return isForeign ? source : writeYamlList(source, key, value);
   },
 };
 
+/** A string, a comment, a bracket, or the last character of a line's ending. */
+const tomlToken = /"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:\\.|[^"\\\r\n])*"|'[^'\r\n]*'|#.*|[[\]{}]|\r?\n|\r/g;
+
 export const toml: Syntax = {
+  findStarts(lines) {
+    const starts = [0];
+    let depth = 0;
+    for (const { 0: token, index } of lines.matchAll(tomlToken))
+      if (token === "[" || token === "{") depth++;
+      else if (token === "]" || token === "}") depth--;
+      else if (depth <= 0 && /^[\r\n]/.test(token)) starts.push(index + token.length);
+    // A bracket that is never closed must not make one property of all the rest.
+    return depth > 0 ? findAll(lines, /[^\r\n]+/g) : starts;
+  },
   key: /^\s*["']?([\w.-]+)["']?\s*=/,
   separator: " =",
   read(source) {
@@ -80,7 +124,8 @@ export const toml: Syntax = {
 };
 
 export const logseq: Syntax = {
-  key: /^(?:- | {2})?([\w-]+)::/,
+  findStarts: (lines) => findAll(lines, /[^\r\n]+/g),
+  key: /^(?:- | {2})?([^\s:]+)::/,
   separator: "::",
   read(source, wanted) {
     const value = source.slice(source.indexOf("::") + 2);

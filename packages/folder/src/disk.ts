@@ -9,7 +9,7 @@ import { type Listing, listFolder, stampFile, stampIdentity } from "./listing.ts
 import { isWritable } from "./note/names.ts";
 import { baseName, isFolder, markdownExtension, parentFolder } from "./paths.ts";
 import { Raced, Skip } from "./report.ts";
-import { checkUnchanged, createFile, removeFile, replaceFile } from "./safe-write.ts";
+import { createFile, moveFile, removeFile, replaceFile } from "./safe-write.ts";
 
 /** A note as it was read. A subfolder reads as a note with no text. */
 export interface Note {
@@ -72,14 +72,12 @@ export class Disk {
   /** Lists the folder anew, and gives the paths that have come, gone or changed. */
   async scan(): Promise<string[]> {
     const before = this.listing;
-    const { notes, folders } = await listFolder(resolveFolder(this.root)).then(
-      (listing) => (this.listing = listing),
-    );
-    return [
-      ...[...notes.keys()].filter((path) => notes.get(path) !== before.notes.get(path)),
-      ...[...before.notes.keys()].filter((path) => !notes.has(path)),
-      ...[...before.folders].filter((path) => !folders.has(path)),
-    ];
+    this.listing = await listFolder(resolveFolder(this.root));
+    const { notes, folders } = this.listing;
+    const changed = [...before.folders].filter((path) => !folders.has(path));
+    for (const [path, stamp] of notes) if (stamp !== before.notes.get(path)) changed.push(path);
+    for (const path of before.notes.keys()) if (!notes.has(path)) changed.push(path);
+    return changed;
   }
 
   /** Looks again at one note. */
@@ -157,8 +155,7 @@ export class Disk {
     this.#makeFolder(parentFolder(path));
     // Where letter case does not count, the new name may already lead to this file.
     if (this.#stat(path)?.ino !== this.#stat(note.path)?.ino) this.#checkFree(path);
-    checkUnchanged(join(this.root, note.path), note.text);
-    fs.renameSync(join(this.root, note.path), join(this.root, path));
+    moveFile(join(this.root, note.path), note.text, join(this.root, path));
     this.listing.notes.delete(note.path);
     return this.#readBack(path, note.text);
   }

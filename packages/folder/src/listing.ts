@@ -1,8 +1,9 @@
-import { type Dirent, lstatSync, readdirSync, rmSync, type Stats } from "node:fs";
+import { type Dirent, lstatSync, readdirSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { isIgnored, markdownExtension } from "./paths.ts";
 import { describeSkip, type SkippedFile } from "./report.ts";
+import { clearScratch, scratchPrefix } from "./safe-write.ts";
 
 /** What a walk through the folder found. */
 export interface Listing {
@@ -13,10 +14,6 @@ export interface Listing {
   unreadable: Map<string, SkippedFile>;
   ignored: number;
 }
-
-/** A file that is being written, and will be renamed to a note. */
-export const draftPrefix = ".agent-docs-draft-";
-const draftLifetimeMs = 60_000;
 
 /** Changes whenever the file does. The part before the colon is the file's *identity*, which a rename keeps. */
 export function stampFile({ ino, birthtimeMs, size, mtimeMs, ctimeMs }: Stats): string {
@@ -34,13 +31,16 @@ export function identify(stamp: string | undefined): string | undefined {
   return identity && !identity.endsWith("-0") ? identity : undefined;
 }
 
+function readFolder(folder: string): Dirent[] {
+  const entries = readdirSync(folder, { withFileTypes: true });
+  const leftovers = entries.filter(({ name }) => name.startsWith(scratchPrefix));
+  for (const { name } of leftovers) clearScratch(join(folder, name));
+  return leftovers.length === 0 ? entries : readdirSync(folder, { withFileTypes: true });
+}
+
 export async function listFolder(root: string): Promise<Listing> {
   const listing: Listing = { notes: new Map(), folders: new Set([""]), unreadable: new Map(), ignored: 0 };
   const add = (entry: Dirent, path: string): void => {
-    const stat = (): Stats | undefined => lstatSync(`${root}/${path}`, { throwIfNoEntry: false });
-    // A process that was killed leaves its draft.
-    if (entry.name.startsWith(draftPrefix) && Date.now() - (stat()?.mtimeMs ?? Infinity) > draftLifetimeMs)
-      rmSync(join(root, path), { force: true });
     if (isIgnored(entry.name)) return;
     const isNote = markdownExtension.test(path);
     if (entry.isDirectory()) listing.folders.add(`${path}/`);
@@ -52,14 +52,14 @@ export async function listFolder(root: string): Promise<Listing> {
       });
     else if (!entry.isFile() || !isNote) listing.ignored++;
     else {
-      const stats = stat();
+      const stats = lstatSync(`${root}/${path}`, { throwIfNoEntry: false });
       if (stats) listing.notes.set(path, stampFile(stats));
     }
   };
   let seen = 0;
   for (const folder of listing.folders) {
     try {
-      for (const entry of readdirSync(join(root, folder), { withFileTypes: true })) {
+      for (const entry of readFolder(join(root, folder))) {
         add(entry, folder + entry.name);
         if (++seen % 2000 === 0) await setImmediate();
       }

@@ -28,6 +28,8 @@ export interface Mirror {
   mayWrite: boolean;
   disk: Disk;
   ledger: Ledger;
+  /** The documents that were made in the workspace and went to another folder. */
+  claimedElsewhere: Set<string>;
 }
 
 export function checkFolderOptions(options: FolderOptions, others: string[], factory: string): void {
@@ -66,7 +68,8 @@ export async function openMirror(
     const place = earlier === null ? "at the root of the tree" : `under the document "${earlier}"`;
     throw new AgentDocsError("invalid_input", `This folder's notes are ${place}. Leave out parentId.`);
   }
-  return { workspace, direction, overwrite, source, rootId, mayWrite: write, disk, ledger };
+  const claimedElsewhere = new Set<string>();
+  return { workspace, direction, overwrite, source, rootId, mayWrite: write, disk, ledger, claimedElsewhere };
 }
 
 /** The parent that the notes at the top of the folder had, if they had one in common. */
@@ -78,14 +81,14 @@ function findEarlierRoot(ledger: Ledger): string | null | undefined {
   return others.length === 0 ? first : undefined;
 }
 
-/** Whether the folder should hold this document. Only an export takes those that came from another folder. */
-export function belongs({ ledger, rootId, direction, source }: Mirror, entry: FileEntry): boolean {
+/** Whether the folder should hold this document. Only an export takes those that are another folder's. */
+export function belongs(mirror: Mirror, entry: FileEntry): boolean {
+  const { ledger, rootId, direction, source, claimedElsewhere } = mirror;
   const top =
     entry.parentId === rootId ? entry : ledger.ancestors(entry).find(({ parentId }) => parentId === rootId);
   if (entry.deleted || !top) return false;
-  return (
-    direction === "export" || top.record !== null || (readOrigin(top.metadata)?.source ?? source) === source
-  );
+  if (direction === "export" || top.record) return true;
+  return (readOrigin(top.metadata)?.source ?? source) === source && !claimedElsewhere.has(top.id);
 }
 
 /** The folder that the tree puts an entry in. Undefined while its parent has no place. */

@@ -16,8 +16,11 @@ export interface SyncOptions extends FolderOptions {
 
 /** The result of the first run, and the means to control the watching that follows. */
 export interface FolderSync extends FolderResult {
-  /** Syncs now, without waiting for the watcher to notice. */
-  flush(): Promise<FolderResult>;
+  /**
+   * Syncs now, without waiting for the watcher to notice. It looks at every file's times; with `scan: false` it only
+   * writes the workspace's changes and takes those that the watcher has seen.
+   */
+  flush(options?: { scan?: boolean }): Promise<FolderResult>;
   /** Stops watching. Resolves once the run in progress has ended. */
   close(): Promise<void>;
 }

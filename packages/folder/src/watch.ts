@@ -1,7 +1,7 @@
 import { lstatSync, type Stats } from "node:fs";
 import { relative, sep } from "node:path";
 import { Queue, type Workspace } from "@agent-docs/core";
-import { watch } from "chokidar";
+import { type FSWatcher, watch } from "chokidar";
 import { withLock } from "./lock.ts";
 import type { Mirror } from "./mirror.ts";
 import { type Changes, runPasses } from "./pass/run.ts";
@@ -42,6 +42,19 @@ async function catchUp(workspace: Workspace): Promise<void> {
   unsubscribe();
 }
 
+/** `onChange` hears a path, or null if any number of notes may have changed. */
+function watchFiles(root: string, persistent: boolean, onChange: (path: string | null) => void): FSWatcher {
+  const toPath = (file: string): string => relative(root, file).replaceAll(sep, "/");
+  return watch(root, {
+    persistent,
+    ignoreInitial: true,
+    followSymlinks: false,
+    atomic: false,
+    ignorePermissionErrors: true,
+    ignored: createFilter(toPath),
+  }).on("all", (event, file) => onChange(event === "unlinkDir" ? null : toPath(file) || null));
+}
+
 /** Runs once on everything, and from then on on what the folder's watcher and the workspace's events name. */
 export async function watchMirror(mirror: Mirror, options: SyncOptions): Promise<FolderSync> {
   const { workspace, disk, ledger } = mirror;
@@ -49,24 +62,23 @@ export async function watchMirror(mirror: Mirror, options: SyncOptions): Promise
   const closing = new AbortController();
   const signal = options.signal ? AbortSignal.any([options.signal, closing.signal]) : closing.signal;
   const queue = new Queue();
-  let changes: Changes = { ids: new Set(), paths: new Set() };
-  /** Events may have been missed, so the next run looks at everything. */
-  let hasLostTrack = true;
+  /** Behind HTTP, the event of a write may come well after its reply. */
+  const mayHearLate = workspace.hints === undefined;
+  /** Undefined if events may have been missed, so that the next run looks at everything. */
+  let changes: Changes | undefined;
+  let isScanDue = false;
   let timer: NodeJS.Timeout | undefined;
+  let watcher: FSWatcher | undefined;
 
-  const run = (rescan: boolean): Promise<FolderResult> =>
-    withLock(disk.root, signal, () => runLocked(rescan));
-
-  async function runLocked(rescan: boolean): Promise<FolderResult> {
+  async function runLocked(): Promise<FolderResult> {
     // Another process's write may be on disk before its event is here.
     await catchUp(workspace);
     signal.throwIfAborted();
-    const heard = hasLostTrack ? undefined : changes;
-    changes = { ids: new Set(), paths: new Set() };
-    hasLostTrack = false;
+    const [heard, scan] = [changes, isScanDue];
+    [changes, isScanDue] = [{ ids: new Set(), paths: new Set() }, false];
     try {
       if (!heard) await ledger.load();
-      else if (rescan) for (const path of await disk.scan()) heard.paths.add(path);
+      else if (scan) for (const path of await disk.scan()) heard.paths.add(path);
       else for (const path of heard.paths) disk.refresh(path);
       const result = await runPasses(mirror, { ...options, signal }, heard);
       if (result.skipped.some(({ reason }) => reason === "conflict")) retry();
@@ -77,8 +89,10 @@ export async function watchMirror(mirror: Mirror, options: SyncOptions): Promise
     }
   }
 
-  async function runAndTell(rescan: boolean): Promise<FolderResult> {
-    const result = await queue.run(() => run(rescan));
+  const run = (): Promise<FolderResult> => queue.run(() => withLock(disk.root, signal, runLocked));
+
+  async function runAndTell(): Promise<FolderResult> {
+    const result = await run();
     const { created, updated, deleted, skipped, proposals } = result;
     if (created + updated + deleted + skipped.length + proposals.length > 0) onSync?.(result);
     return result;
@@ -88,56 +102,52 @@ export async function watchMirror(mirror: Mirror, options: SyncOptions): Promise
     if (signal.aborted) return;
     timer ??= setTimeout(() => {
       timer = undefined;
-      runAndTell(false).catch((error: unknown) => signal.aborted || onError(error));
+      runAndTell().catch((error: unknown) => signal.aborted || onError(error));
     }, delay);
     if (!persistent) timer.unref();
   }
 
   function retry(): void {
-    hasLostTrack = true;
+    changes = undefined;
     schedule(retryMs);
   }
 
-  const toPath = (file: string): string => relative(disk.root, file).replaceAll(sep, "/");
-  const watcher = watch(disk.root, {
-    persistent,
-    ignoreInitial: true,
-    followSymlinks: false,
-    atomic: false,
-    ignorePermissionErrors: true,
-    ignored: createFilter(toPath),
-  });
-  watcher.on("error", onError).on("all", (event, file) => {
-    const path = toPath(file);
-    if (event === "unlinkDir" || path === "") hasLostTrack = true;
-    else if (markdownExtension.test(path)) changes.paths.add(path);
-    schedule();
-  });
-  const unsubscribe = workspace.subscribe((event) => {
-    if (event.type === "reset") hasLostTrack = true;
-    else if ("documentType" in event && event.documentType === "document") changes.ids.add(event.documentId);
-    else return;
-    schedule();
-  });
+  function flush({ scan = true } = {}): Promise<FolderResult> {
+    isScanDue ||= scan;
+    if (mayHearLate) changes = undefined;
+    return runAndTell();
+  }
 
   async function close(): Promise<void> {
     closing.abort();
     clearTimeout(timer);
     unsubscribe();
-    await Promise.all([watcher.close(), queue.idle()]);
+    await Promise.all([watcher?.close(), queue.idle()]);
   }
+
+  const unsubscribe = workspace.subscribe((event) => {
+    if (event.type === "reset") changes = undefined;
+    else if ("documentType" in event && event.documentType === "document") changes?.ids.add(event.documentId);
+    else return;
+    schedule();
+  });
   signal.addEventListener("abort", close, { once: true });
 
   try {
-    const first = await queue.run(async () => {
-      await new Promise<void>((resolve) => {
-        watcher.once("ready", resolve);
-        if (signal.aborted) resolve();
-        signal.addEventListener("abort", () => resolve());
-      });
-      return run(true);
+    const first = await run();
+    signal.throwIfAborted();
+    // The watcher takes as long to start as a run, so nobody waits for it. A scan then finds what it has missed.
+    watcher = watchFiles(disk.root, persistent, (path) => {
+      // A note that is new here may be one that another process has just written.
+      if (path === null || (mayHearLate && !ledger.owner(path))) changes = undefined;
+      else if (markdownExtension.test(path)) changes?.paths.add(path);
+      schedule();
     });
-    return { ...first, flush: () => runAndTell(true), close };
+    watcher.on("error", onError).once("ready", () => {
+      isScanDue = true;
+      schedule();
+    });
+    return { ...first, flush, close };
   } catch (error) {
     await close();
     throw error;

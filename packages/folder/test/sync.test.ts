@@ -11,7 +11,7 @@ import {
 import { join } from "node:path";
 import { createAgentDocs, inMemoryStorage } from "@agent-docs/core";
 import { createClient, createHandler } from "@agent-docs/http";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { importFolder, syncFolder } from "../src/index.ts";
 import { filesIn, folderWith } from "./support/files.ts";
 import { fresh, imported, reasons } from "./support/setup.ts";
@@ -205,7 +205,7 @@ describe("links", () => {
 
   it("to attachments that stay behind are mended with the rest, and only then", async () => {
     const note = (old, up) =>
-      `![](${old}p%20q.png) [b](${up}b.md) \`![](p%20q.png)\` ![[图.png]] ![](gone.png)\r\n\r\n- ![x](<${old}img/图.png> "t")\r\n\r\n[pdf]: ${old}f(1).pdf#page=2\r\n`;
+      `![](${old}p%20q.png) [b](${up}b.md) \`![](p%20q.png)\` ![[图.png]] ![](gone.png)\r\n\r\n- ![x](<${old}img/图.png> "t")\r\n\r\n<img src="${old}p q.png">\r\n\r\n[pdf]: ${old}f(1).pdf#page=2\r\n`;
     const { edit, settle, files, workspace, documents, find, move } = await synced({
       "My trip/a.md": note("", "../"),
       "My trip/p q.png": "p",
@@ -290,18 +290,36 @@ describe("deletions", () => {
   });
 });
 
-it("works through the HTTP client", async () => {
+it("works through the HTTP client, whose events come after its replies", async () => {
   const docs = createAgentDocs({ storage: inMemoryStorage() });
   const handler = createHandler(docs, { authenticate: () => "user" });
   const workspace = createClient({
     baseUrl: "http://localhost",
-    fetch: (url, init) => handler(new Request(url, init)),
+    fetch: (url, init) => (url.includes("after=") ? new Promise(() => {}) : handler(new Request(url, init))),
+    events: "poll",
   });
   const folder = folderWith({ "d/a.md": "a" });
-  await syncFolder(workspace, folder);
+  const watching = await syncFolder(workspace, folder, { watch: true });
+  onTestFinished(watching.close);
   await workspace.documents.update((await workspace.documents.tree())[0].id, { title: "e" });
-  await syncFolder(workspace, folder);
+  await watching.flush({ scan: false });
   expect(filesIn(folder)).toEqual({ "e/a.md": "a" });
+});
+
+it("writes a document that was made in the workspace to one folder only", async () => {
+  const workspace = fresh();
+  const [home, work] = [folderWith({ "d/h.md": "h" }), folderWith({ "w.md": "w" })];
+  for (const folder of [home, work]) await syncFolder(workspace, folder);
+  const [{ id: parentId }] = await workspace.documents.tree();
+  await workspace.documents.create({ title: "diary", content: "top" });
+  const { id } = await workspace.documents.create({ title: "inner", content: "moved", parentId });
+  await syncFolder(workspace, home);
+  await workspace.documents.move(id, { parentId: null });
+  for (const folder of [work, home]) await syncFolder(workspace, folder);
+  expect([filesIn(home), filesIn(work)]).toEqual([
+    { "d/h.md": "h", "diary.md": "top", "inner.md": "moved" },
+    { "w.md": "w" },
+  ]);
 });
 
 it("keeps two folders of one workspace apart, and remembers where each is in the tree", async () => {

@@ -7,12 +7,14 @@ import type { Pass } from "./pass.ts";
 
 /** Escapes only what would end or change a Markdown address. */
 function encodeAddress(path: string): string {
-  return path.replace(/[ %#?()<>|\\"&:]/g, (sign) => `%${sign.charCodeAt(0).toString(16).toUpperCase()}`);
+  return path.replace(/[ %#?()<>|\\"'&:]/g, (sign) => `%${sign.charCodeAt(0).toString(16).toUpperCase()}`);
 }
 
-/** Code, or the address of a link, an image or a definition, in angle brackets or bare, up to any `#` or `?`. */
+/** Code, or an address up to any `#` or `?`: in Markdown, in angle brackets or bare, or in an HTML attribute. */
 const codeOrAddress =
-  /(`+)[\s\S]*?\1|(?<=\][(:]\s{0,9}<)[^<>#?\n]+|(?<=\][(:]\s{0,9})(?:[^\s()<#?]|\([^\s()]*\))+/g;
+  /(`+)[\s\S]*?\1|(?<=\][(:]\s{0,9}<)[^<>#?\n]+|(?<=\][(:]\s{0,9})(?:[^\s()<#?]|\([^\s()]*\))+|(?<=\s(?:src|href|poster)=["'])[^"'#?\n]+/gi;
+
+export const mayHaveAddress = /\][(:]|=["']/;
 
 /** Adds to `edits`, which mend the entry's other links, those for the attachments that it left in the folder `from`. */
 export async function mendAttachmentLinks(
@@ -24,17 +26,15 @@ export async function mendAttachmentLinks(
   const to = parentFolder(entry.record?.path ?? "");
   const leadsToFile = (folder: string, address: string): boolean =>
     disk.hasAttachment(posix.join(folder, decodeAddress(address)));
-  const mended = new Map<string, string>();
-  for (const { documentId, target } of (await documents.links(entry.id)).outgoing)
-    if (!documentId && !target.startsWith("/") && leadsToFile(from, target) && !leadsToFile(to, target))
-      mended.set(target, posix.relative(`/${encodeAddress(to)}`, `/${encodeAddress(from)}${target}`));
-  if (mended.size === 0) return edits;
-
+  const mend = (address: string, code: string | undefined): string =>
+    !code && !address.startsWith("/") && leadsToFile(from, address) && !leadsToFile(to, address)
+      ? posix.relative(`/${encodeAddress(to)}`, `/${encodeAddress(from)}${address}`)
+      : address;
   const byRef = new Map(edits.map((edit) => ["ref" in edit ? edit.ref : undefined, edit]));
   for (const { ref, type, markdown } of await documents.nodes(entry.id)) {
     const edit = byRef.get(ref);
     const before = edit?.op === "update" ? edit.content : markdown;
-    const content = before.replace(codeOrAddress, (found) => mended.get(found) ?? found);
+    const content = before.replace(codeOrAddress, mend);
     if (type !== "codeBlock" && content !== before)
       byRef.set(ref, { op: "update", ref, content, why: "Keeps links working" });
   }

@@ -2,8 +2,7 @@ import type { DocumentInfo, FileRecord } from "@agent-docs/core";
 import { type NoteFields, readFields, writeTags, writeTitle } from "../note/fields.ts";
 import { renameStem } from "../note/names.ts";
 import { stem } from "../paths.ts";
-import type { Pass } from "./pass.ts";
-import { sameItems } from "./pass.ts";
+import { type Pass, sameItems } from "./pass.ts";
 
 export interface MergedFields {
   /** What the document is to have. `aliases` is undefined if the note has not changed them. */

@@ -10,6 +10,7 @@ import { renameStem } from "../note/names.ts";
 import { readOrigin } from "../origin.ts";
 import { childFolder, ending, isFolder, parentFolder, stem } from "../paths.ts";
 import { Raced } from "../report.ts";
+import { mayHaveAddress } from "./attachments.ts";
 import { suggestPaths } from "./choose-path.ts";
 import { type MergedFields, mergeFields } from "./merge-fields.ts";
 import { mergeNote } from "./merge-text.ts";
@@ -86,7 +87,7 @@ export async function reconcile(
   const note = writeNote(pass, found, target, fields.text);
   ledger.setRecord(entry, recordAgreement(entry, note));
   if (note !== found) await ledger.save();
-  if (parentFolder(target) !== parentFolder(record.path) && /\][(:]/.test(note.text))
+  if (parentFolder(target) !== parentFolder(record.path) && mayHaveAddress.test(note.text))
     pass.formerFolders.set(entry, pass.formerFolders.get(entry) ?? parentFolder(record.path));
   if (childFolder(target) !== childFolder(path)) pass.leftFolders.add(childFolder(path));
   if (parentFolder(target) !== parentFolder(path) && !ledger.holder(parentFolder(path)))

@@ -13,6 +13,7 @@ import {
 import { isFolder, parentFolder, sortPaths } from "../paths.ts";
 import { type FolderOptions, type FolderResult, Report } from "../report.ts";
 import { addNotes } from "./add-notes.ts";
+import { claimDocuments } from "./claim-documents.ts";
 import { followMoves } from "./follow-moves.ts";
 import { proposeLinkEdits } from "./links.ts";
 import { pairNotes } from "./pair-notes.ts";
@@ -120,6 +121,7 @@ async function selectWork(
 /** A note that has gone is believed only once the folder has settled. Until then the pass does nothing. */
 async function runPass(pass: Pass, isSettled: boolean): Promise<"done" | "notesMissing"> {
   const { direction, disk, ledger, report } = pass;
+  if (direction === "sync") await claimDocuments(pass, pass.entries);
   const { moves, missing } = await pairNotes(pass);
   const lost = missing.filter(({ deleted, record }) => !deleted && !record.gone);
   if (direction !== "import" && lost.length > 0 && !isSettled) return "notesMissing";

@@ -42,9 +42,10 @@ export function isWritable(name: string): boolean {
  */
 export function renameStem(path: string, oldTitle: string, title: string): string {
   const old = stem(path);
+  if (title === oldTitle) return old;
   const wasTitle =
     titleFromPath(path) === oldTitle || [old, old.replace(/( \(\d+\))+$/, "")].includes(safeStem(oldTitle));
-  if (title === oldTitle || !wasTitle) return old;
+  if (!wasTitle) return old;
   const escaped = (found: string): string =>
     found === "/" ? "___" : `%${found.charCodeAt(0).toString(16).toUpperCase()}`;
   const written = old.search(logseqEscape) < 0 ? title : title.replace(/[<>:"/\\|?*#]/g, escaped);

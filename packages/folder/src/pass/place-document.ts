@@ -11,25 +11,29 @@ import { childFolder, ending, isFolder, stem } from "../paths.ts";
 import { Raced, Skip } from "../report.ts";
 import { suggestPaths, type WantedPath } from "./choose-path.ts";
 import { type Pass, recordAgreement } from "./pass.ts";
+import { type Body, type ReadBody, readAhead } from "./read-ahead.ts";
 import { reconcile } from "./reconcile.ts";
 
 /** How far back history is searched for a file's text. */
 const mostVersions = 200;
 
-/** `blocked` holds the folders of documents whose own notes could not be written, so that their children's can. */
-export async function placeDocument(
-  pass: Pass,
-  entry: FileEntry,
-  blocked: Map<string, string>,
-): Promise<void> {
-  const folder = findFolder(pass, entry) ?? blocked.get(entry.parentId ?? "");
-  if (folder === undefined) return;
-  await pass.report.pause();
-  for (const path of suggestPaths(pass, entry, { folder, ...chooseName(pass, entry) })) {
-    if (!isFolder(path)) blocked.set(entry.id, childFolder(path));
-    const outcome = await tryPath(pass, entry, path).catch((error: unknown) => pass.report.skip(path, error));
-    if (outcome !== "taken") return;
-  }
+/** Gives the function that places one document. `expected` are those that it will be called for, parents first. */
+export function createPlacer(pass: Pass, expected: FileEntry[]): (entry: FileEntry) => Promise<void> {
+  const readBody = readAhead(pass, expected);
+  /** The folders of documents whose own notes could not be written, so that their children's can. */
+  const blocked = new Map<string, string>();
+  return async (entry) => {
+    const folder = findFolder(pass, entry) ?? blocked.get(entry.parentId ?? "");
+    if (folder === undefined) return;
+    await pass.report.pause();
+    for (const path of suggestPaths(pass, entry, { folder, ...chooseName(pass, entry) })) {
+      if (!isFolder(path)) blocked.set(entry.id, childFolder(path));
+      const outcome = await tryPath(pass, entry, path, readBody).catch((error: unknown) =>
+        pass.report.skip(path, error),
+      );
+      if (outcome !== "taken") return;
+    }
+  };
 }
 
 /** The name that it had in this folder or came with from another, or else one from its title. */
@@ -46,19 +50,21 @@ function chooseName({ ledger }: Pass, entry: FileEntry): Omit<WantedPath, "folde
     : { stem: safeStem(entry.title), ending: end, isKept: false };
 }
 
-async function tryPath(pass: Pass, entry: FileEntry, path: string): Promise<"taken" | "done"> {
-  const { workspace, direction, disk, ledger, report } = pass;
+async function tryPath(
+  pass: Pass,
+  entry: FileEntry,
+  path: string,
+  readBody: ReadBody,
+): Promise<"taken" | "done"> {
+  const { direction, disk, ledger, report } = pass;
   if (!isFolder(path)) disk.refresh(path);
   if (direction === "import" && !disk.has(path)) return "done";
   if (isFolder(path)) {
     ledger.setRecord(entry, recordAgreement(entry, disk.create(path, "")));
     return "done";
   }
-  const document = await workspace.documents.get(entry.id).catch(unlessNotFound);
+  const document = await readBody(entry.id);
   if (document?.title !== entry.title) throw new Raced();
-  // A note that came from a folder says its own title and tags, which may since have been changed here.
-  const told = entry.record ?? (readOrigin(document.metadata) ? readFields(document.content, path) : entry);
-  const title = writeTitle(document.content, entry.title) === document.content ? entry.title : told.title;
   let note: Note;
   let version: number | undefined = document.version;
   if (disk.has(path)) {
@@ -80,12 +86,27 @@ async function tryPath(pass: Pass, entry: FileEntry, path: string): Promise<"tak
   }
   ledger.setRecord(entry, {
     ...recordAgreement(document, note),
+    ...readToldFields(entry, document, path),
     version,
-    tags: told.tags,
-    title,
   });
   await reconcile(pass, entry as LinkedEntry, path, { isNew: true });
   return "done";
+}
+
+/**
+ * The title and tags that the folder can be taken to know. A note that came from a folder says its own, and if they
+ * have since been changed here, the difference has yet to be written.
+ */
+function readToldFields(
+  entry: FileEntry,
+  { version, content }: Body,
+  path: string,
+): Pick<Body, "title" | "tags"> {
+  const origin = readOrigin(entry.metadata);
+  const isChanged = origin && (origin.version !== version || origin.title !== entry.title);
+  const told = entry.record ?? (isChanged ? readFields(content, path) : undefined);
+  if (!told) return { title: entry.title, tags: entry.tags };
+  return { title: writeTitle(content, entry.title) === content ? entry.title : told.title, tags: told.tags };
 }
 
 /** The version whose text has this hash. */

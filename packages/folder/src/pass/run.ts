@@ -18,7 +18,7 @@ import { followMoves } from "./follow-moves.ts";
 import { proposeLinkEdits } from "./links.ts";
 import { pairNotes } from "./pair-notes.ts";
 import type { Pass } from "./pass.ts";
-import { placeDocument } from "./place-document.ts";
+import { createPlacer } from "./place-document.ts";
 import { reconcile } from "./reconcile.ts";
 import { followMissingNotes, removeNotes } from "./removals.ts";
 import { reviveDocument } from "./revive.ts";
@@ -144,8 +144,12 @@ async function runPass(pass: Pass, isSettled: boolean): Promise<"done" | "notesM
   await followMoves(pass, moves);
   if (direction !== "import") await followMissingNotes(pass, missing, hasVanished);
   const mayCreate = direction === "export" || !hasVanished || disk.listing.notes.size > 0;
-  const blocked = new Map<string, string>();
-  for (const entry of ledger.sortParentsFirst(pass.entries)) {
+  const ordered = ledger.sortParentsFirst(pass.entries);
+  const place = createPlacer(
+    pass,
+    ordered.filter((entry) => !isLinked(entry) && isVisited(entry)),
+  );
+  for (const entry of ordered) {
     if (pass.stuck.has(entry) || !isVisited(entry)) continue;
     if (isLinked(entry))
       await report.attempt(entry.record.path, async () => {
@@ -153,7 +157,7 @@ async function runPass(pass: Pass, isSettled: boolean): Promise<"done" | "notesM
         await reviveDocument(pass, entry);
         await reconcile(pass, entry, entry.record.path);
       });
-    else if (mayCreate) await placeDocument(pass, entry, blocked);
+    else if (mayCreate) await place(entry);
     if (isCounted(entry)) report.advance(entry.record?.path ?? entry.title);
   }
   if (direction !== "export") await addNotes(pass);

@@ -1,7 +1,7 @@
 import { AgentDocsError } from "@agent-docs/core";
 import { parseJson } from "./json.ts";
 import { jsonSuffix, readParameter, typedParameters, writeParameter } from "./parameters.ts";
-import type { Route } from "./routes/route.ts";
+import type { Route } from "./routes.ts";
 
 /** Stands in the path for a value that is in the query: URL parsers and proxies rewrite `..`, `%` and `/`. */
 const placeholder = "-";

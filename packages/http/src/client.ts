@@ -2,8 +2,7 @@ import { AgentDocsError, checkOptionNames, type SharedDocument, type Workspace }
 import { encodeArguments } from "./arguments.ts";
 import { EventFeed } from "./event-feed.ts";
 import { downloadRecords, uploadRecords } from "./records.ts";
-import type { Route } from "./routes/route.ts";
-import { defaultBasePath, mapRoutes, openShareRoute } from "./routes.ts";
+import { defaultBasePath, mapRoutes, openShareRoute, type Route } from "./routes.ts";
 import { createSend, readData, type Send } from "./transport.ts";
 
 export interface ClientOptions {

@@ -12,8 +12,7 @@ import { eventResponse } from "./event-response.ts";
 import { jsonLinesType } from "./json.ts";
 import { hasType, readJsonBody, readJsonLines } from "./request-body.ts";
 import { failure, isCallersFault, recordsResponse, serverError, success, wrongType } from "./responses.ts";
-import type { Route } from "./routes/route.ts";
-import { defaultBasePath, eventsPath, mapRoutes, openShareRoute, recordsPath } from "./routes.ts";
+import { defaultBasePath, eventsPath, mapRoutes, openShareRoute, type Route, recordsPath } from "./routes.ts";
 
 /** A user id; or that with the options of `docs.workspace`; or nothing, for a 401; or a refusal of the host's own. */
 export type Identity = string | ({ userId: string } & WorkspaceOptions) | Response | null | undefined;

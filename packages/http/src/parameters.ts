@@ -1,5 +1,5 @@
 // A URL holds only text. This file writes any JSON value as a parameter, and reads it back.
-import type { Route } from "./routes/route.ts";
+import type { Route } from "./routes.ts";
 
 /** Numbers and booleans on every route that has them. A route names its others: `"query:deleted,exact"`. */
 const alwaysTyped = ["page", "pageSize", "limit", "version", "baseVersion", "from", "to", "agent"];

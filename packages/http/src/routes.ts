@@ -1,9 +1,22 @@
 import type { Workspace } from "@agent-docs/core";
-import { conversationRoutes } from "./routes/conversations.ts";
-import { fileRoutes } from "./routes/files.ts";
-import { memoryRoutes } from "./routes/memory.ts";
-import { proposalRoutes } from "./routes/proposals.ts";
-import type { Route, RoutesOf } from "./routes/route.ts";
+
+/**
+ * Where an argument travels: a path parameter, the whole query, the whole body, or one field of the body.
+ * The client can put any JSON in a query. `"query:deleted,exact"` also lets a URL written by hand say
+ * `?deleted=true`: it names the options that are numbers or booleans, beyond those in parameters.ts.
+ */
+type Source = `:${string}` | "query" | `query:${string}` | "body" | `body.${string}`;
+type Method = "GET" | "POST" | "PATCH" | "DELETE";
+export type Route = readonly [method: Method, path: string, ...sources: Source[]];
+
+type SourcesOf<Arguments extends unknown[]> = { [Index in keyof Arguments]-?: Source };
+
+/** A route for each method, with a source for each of its arguments. One too few does not compile. */
+type RoutesOf<Api> = {
+  [Name in keyof Api]-?: Api[Name] extends (...args: infer Arguments) => unknown
+    ? readonly [Method, string, ...SourcesOf<Arguments>]
+    : RoutesOf<Api[Name]>;
+};
 
 export const defaultBasePath = "/api/agent-documents";
 /** These two stream, so they are not in the table. */
@@ -47,10 +60,41 @@ const routes: RoutesOf<Omit<Workspace, "subscribe" | "hints" | "exportRecords" |
     prune: ["POST", "/-/prune-history", "body"],
     revert: ["POST", "/:id/history/:version/revert", ":id", ":version", "query"],
   },
-  proposals: proposalRoutes,
-  memory: memoryRoutes,
-  conversations: conversationRoutes,
-  files: fileRoutes,
+  proposals: {
+    list: ["GET", "/-/proposals", "query"],
+    create: ["POST", "/-/proposals", "body.documentId", "body.what", "query"],
+    get: ["GET", "/-/proposals/:id", ":id"],
+    accept: ["POST", "/-/proposals/:id/accept", ":id", "body"],
+    reject: ["POST", "/-/proposals/:id/reject", ":id", "body"],
+    withdraw: ["POST", "/-/proposals/:id/withdraw", ":id"],
+    apply: ["POST", "/-/apply", "body.documentId", "body.what", "query"],
+    read: ["GET", "/:id/draft", ":id", "query:maxLength,section"],
+    prune: ["POST", "/-/prune-proposals", "body"],
+    preview: ["POST", "/-/previews", "body"],
+  },
+  memory: {
+    remember: ["POST", "/-/memory", "body", "query"],
+    rememberAll: ["POST", "/-/memory/all", "body.inputs", "query"],
+    list: ["GET", "/-/memory", "query"],
+    compare: ["POST", "/-/memory/compare", "body"],
+    inspect: ["POST", "/-/memory/inspect", "body.target", "body.conversation"],
+    unlearned: ["POST", "/-/memory/unlearned", "body"],
+    saveLearned: ["POST", "/-/memory/learned", "body"],
+    context: ["POST", "/-/memory/context", "body"],
+    turn: ["POST", "/-/memory/turn", "body"],
+    review: ["GET", "/-/memory/:id/review", ":id", "query:budget"],
+  },
+  conversations: {
+    list: ["GET", "/-/conversations", "query"],
+    get: ["GET", "/-/conversations/:sessionId", ":sessionId", "query"],
+    append: ["POST", "/-/conversations/:sessionId/messages", ":sessionId", "body.messages"],
+    record: ["POST", "/-/conversations/:sessionId/transcript", ":sessionId", "body"],
+    delete: ["DELETE", "/-/conversations/:sessionId", ":sessionId"],
+  },
+  files: {
+    list: ["POST", "/-/files/list", "body.source", "query"],
+    record: ["POST", "/-/files", "body.source", "body.changes"],
+  },
   shares: {
     list: ["GET", "/:id/shares", ":id"],
     create: ["POST", "/:id/shares", ":id", "body"],

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { decodeArguments, encodeArguments } from "../src/arguments.ts";
-import type { Route } from "../src/routes/route.ts";
+import type { Route } from "../src/routes.ts";
 
 const decode = (route: Route, target: string) =>
   decodeArguments(route, {

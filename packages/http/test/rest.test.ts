@@ -3,8 +3,7 @@ import { request } from "node:http";
 import { createAgentDocs, inMemoryStorage } from "@agent-docs/core";
 import { describe, expect, it, vi } from "vitest";
 import { createClient, createHandler, openShare } from "../src/index.ts";
-import type { Route } from "../src/routes/route.ts";
-import { mapRoutes } from "../src/routes.ts";
+import { mapRoutes, type Route } from "../src/routes.ts";
 import { json, startServer } from "./server.ts";
 
 const allRoutes: Route[] = [];

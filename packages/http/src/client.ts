@@ -26,13 +26,12 @@ function createSender(options: ClientOptions, factory: string): Send {
   return createSend(baseUrl, options.fetch ?? ((url, init) => fetch(url, init)));
 }
 
-/** The arguments are read at once, and sent after `ready`. */
-async function call(send: Send, route: Route, args: unknown[], ready?: Promise<void>): Promise<unknown> {
+/** Reads the arguments at once, and gives the function that sends them. */
+function prepareCall(send: Send, route: Route, args: unknown[]): () => Promise<unknown> {
   const [method] = route;
   const { target, body } = encodeArguments(route, args);
   const headers: HeadersInit = method === "GET" ? {} : { "content-type": "application/json" };
-  await ready;
-  return readData(await send(target, { method, headers, body }));
+  return async () => readData(await send(target, { method, headers, body }));
 }
 
 /** A Workspace whose data is behind `createHandler`. Make a new one when the user changes. */
@@ -42,20 +41,27 @@ export function createClient(options: ClientOptions = {}): Workspace {
   if (events !== "stream" && events !== "poll")
     throw new AgentDocsError("invalid_input", 'events: pass "stream" or "poll".');
   const feed = new EventFeed(send, events, options.onStreamError);
-  const methods = mapRoutes((route) => async (...args: unknown[]) => {
-    const result = await call(send, route, args, feed.opening);
-    if (route[0] !== "GET") feed.nudge();
+  const withEvents = async <Result>(call: () => Promise<Result>, mayWrite: boolean): Promise<Result> => {
+    await feed.opening;
+    const result = await call();
+    if (mayWrite) feed.nudge();
     return result;
-  });
+  };
   return {
-    ...methods,
+    ...mapRoutes(
+      (route) =>
+        async (...args: unknown[]) =>
+          withEvents(prepareCall(send, route, args), route[0] !== "GET"),
+    ),
     exportRecords: () => downloadRecords(send),
-    importRecords: (records) => uploadRecords(send, records),
+    importRecords: (records) => withEvents(() => uploadRecords(send, records), true),
     subscribe: (listener, settings) => feed.subscribe(listener, settings),
   } satisfies Partial<Workspace> as unknown as Workspace;
 }
 
 /** Reads the document behind a share link. It needs no user. */
-export function openShare(token: string, options: ClientOptions = {}): Promise<SharedDocument> {
-  return call(createSender(options, "openShare"), openShareRoute, [token]) as Promise<SharedDocument>;
+export async function openShare(token: string, options: ClientOptions = {}): Promise<SharedDocument> {
+  return prepareCall(createSender(options, "openShare"), openShareRoute, [
+    token,
+  ])() as Promise<SharedDocument>;
 }

@@ -2,7 +2,7 @@ import { AgentDocsError, type WorkspaceEvent } from "@agent-docs/core";
 import { createParser } from "eventsource-parser";
 import { heartbeatMs } from "./envelope.ts";
 import { eventsPath } from "./routes.ts";
-import type { Send } from "./transport.ts";
+import { foreignAnswer, type Send } from "./transport.ts";
 
 export interface ConnectionHandlers {
   /** The sequence number to resume from, asked before each attempt. */
@@ -48,9 +48,11 @@ async function readEvents(
 ): Promise<Ending> {
   const { signal } = attempt;
   let isReady = false;
+  let hasEvents = false;
   const parser = createParser({
     onEvent: ({ event, id, data }) => {
       if (signal.aborted) return;
+      hasEvents = true;
       if (event !== "ready") return handlers.onEvents(JSON.parse(data), id ? Number(id) : undefined);
       isReady = true;
       handlers.onReady(Number(data));
@@ -65,7 +67,7 @@ async function readEvents(
     const query = [mode === "poll" && "poll=true", after !== undefined && `after=${after}`]
       .filter(Boolean)
       .join("&");
-    const { body } = await send(eventsPath + (query && `?${query}`), {
+    const { body, status } = await send(eventsPath + (query && `?${query}`), {
       headers: { accept: "text/event-stream" },
       signal,
     });
@@ -75,6 +77,8 @@ async function readEvents(
       watchdog = watch();
     };
     await body?.pipeThrough(new TextDecoderStream()).pipeTo(new WritableStream({ write }), { signal });
+    // An app's own index page, say, where the handler is not mounted.
+    if (!hasEvents) throw foreignAnswer(status);
   } catch (error) {
     if (!signal.aborted) handlers.onError(error);
   }
@@ -88,11 +92,13 @@ async function readEvents(
  */
 export function connect(send: Send, handlers: ConnectionHandlers, preferred: EventMode): Connection {
   let attempt: AbortController | undefined;
+  /** Set only between attempts. */
   let timer: ReturnType<typeof setTimeout> | undefined;
   let failures = 0;
   let pollUntil = preferred === "poll" ? Number.POSITIVE_INFINITY : 0;
   let activeAt = Date.now();
-  let state: "streaming" | "polling" | "nudged" | "waiting" | "closed" = "waiting";
+  /** Something was written after the current attempt began, so a poll may miss it. */
+  let isNudged = false;
 
   const onEvents: ConnectionHandlers["onEvents"] = (events, seq) => {
     activeAt = Date.now();
@@ -108,13 +114,18 @@ export function connect(send: Send, handlers: ConnectionHandlers, preferred: Eve
     return Math.max(backoff, pause, page()?.hidden ? hiddenPollMs : 0);
   }
 
-  async function open(): Promise<void> {
+  function stop(): void {
     clearTimeout(timer);
     attempt?.abort();
+    attempt = timer = undefined;
+  }
+
+  async function open(): Promise<void> {
+    stop();
+    isNudged = false;
     const current = new AbortController();
     attempt = current;
     const mode = page()?.hidden || Date.now() < pollUntil ? "poll" : "stream";
-    state = mode === "poll" ? "polling" : "streaming";
     const ending = await readEvents(send, { ...handlers, onEvents }, mode, current);
     if (attempt !== current) return;
     if (mode === "stream" && ending === "silent") {
@@ -124,25 +135,20 @@ export function connect(send: Send, handlers: ConnectionHandlers, preferred: Eve
       if (attempt === current) void open();
       return;
     }
-    timer = setTimeout(open, isNudged() ? 0 : chooseDelay(ending, mode));
-    state = "waiting";
+    timer = setTimeout(open, isNudged && mode === "poll" ? 0 : chooseDelay(ending, mode));
   }
-  const isNudged = (): boolean => state === "nudged";
 
   page()?.addEventListener("visibilitychange", open);
   void open();
   return {
     nudge() {
       activeAt = Date.now();
-      if (state === "polling") state = "nudged";
-      else if (state === "waiting" && failures === 0) void open();
+      isNudged = true;
+      if (timer !== undefined && failures === 0) void open();
     },
     close() {
       page()?.removeEventListener("visibilitychange", open);
-      clearTimeout(timer);
-      attempt?.abort();
-      attempt = undefined;
-      state = "closed";
+      stop();
     },
   };
 }

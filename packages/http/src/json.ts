@@ -33,19 +33,31 @@ export function parseJson(text: string, what: string, maxValues = Number.POSITIV
   }
 }
 
+/** Gives a function that decodes a body piece by piece. Call it with no bytes at the end. */
+export function createDecoder(): (bytes?: Uint8Array) => string {
+  const decoder = new TextDecoder("utf-8", { fatal: true });
+  return (bytes) => {
+    try {
+      return decoder.decode(bytes, { stream: bytes !== undefined });
+    } catch {
+      throw new AgentDocsError("invalid_input", "The body is not UTF-8. Send it as UTF-8.");
+    }
+  };
+}
+
 /** The lines of a body that are not blank. `checkLength` hears how long the current line is, before it is kept. */
 export async function* readLines(
   body: ReadableStream<Uint8Array> | null,
   checkLength?: (length: number) => void,
 ): AsyncGenerator<string> {
   const reader = body?.getReader();
-  const decoder = new TextDecoder();
+  const decode = createDecoder();
   let line = "";
   try {
-    for (let isDone = !reader; !isDone; ) {
-      const { value, done = true } = (await reader?.read()) ?? {};
-      isDone = done;
-      const pieces = (decoder.decode(value, { stream: !done }) + (done ? "\n" : "")).split("\n");
+    for (let isDone = false; !isDone; ) {
+      const bytes = (await reader?.read())?.value;
+      isDone = bytes === undefined;
+      const pieces = (decode(bytes) + (isDone ? "\n" : "")).split("\n");
       for (const [index, piece] of pieces.entries()) {
         checkLength?.(line.length + piece.length);
         line += piece;

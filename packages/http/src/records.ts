@@ -7,24 +7,21 @@ import { readData, type Send, toError } from "./transport.ts";
 
 export async function* downloadRecords(send: Send): AsyncGenerator<ExportRecord> {
   const { body } = await send(recordsPath, { headers: { accept: jsonLinesType } });
-  const broken = (cause?: unknown): AgentDocsError =>
-    new AgentDocsError(
-      "storage_failed",
-      "The export broke off before its end. Start it again.",
-      {},
-      { cause },
-    );
+  let last: ExportRecord | Failure | undefined;
+  let cause: unknown;
   try {
     for await (const line of readLines(body)) {
-      const record = JSON.parse(line) as ExportRecord | Failure;
-      if ("error" in record) throw toError(record);
-      yield record;
-      if (record.type === "end") return;
+      last = JSON.parse(line) as ExportRecord | Failure;
+      if ("error" in last) break;
+      yield last;
+      if (last.type === "end") return;
     }
   } catch (error) {
-    throw error instanceof AgentDocsError ? error : broken(error);
+    cause = error;
   }
-  throw broken();
+  if (last && "error" in last) throw toError(last);
+  const message = "The export broke off before its end. Start it again.";
+  throw new AgentDocsError("storage_failed", message, {}, { cause });
 }
 
 export async function uploadRecords(

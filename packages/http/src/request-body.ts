@@ -1,5 +1,5 @@
 import { AgentDocsError } from "@agent-docs/core";
-import { parseJson, readLines } from "./json.ts";
+import { createDecoder, parseJson, readLines } from "./json.ts";
 
 /** Far more than any call takes, but for an import, whose size the host chooses. */
 const maxValues = 2_000_000;
@@ -19,19 +19,15 @@ export function hasType(request: Request, type: string): boolean {
 export async function readJsonBody(request: Request, maxBytes: number, isImport: boolean): Promise<unknown> {
   checkSize(Number(request.headers.get("content-length")), maxBytes, "The request");
   const reader = request.body?.getReader();
-  const decoder = new TextDecoder();
+  const decode = createDecoder();
   let text = "";
   let bytes = 0;
   for (let chunk = await reader?.read(); chunk?.value; chunk = await reader?.read()) {
     bytes += chunk.value.length;
     checkSize(bytes, maxBytes, "The request");
-    text += decoder.decode(chunk.value, { stream: true });
+    text += decode(chunk.value);
   }
-  return parseJson(
-    text + decoder.decode(),
-    "The request's body",
-    isImport ? importValues(maxBytes) : maxValues,
-  );
+  return parseJson(text + decode(), "The request's body", isImport ? importValues(maxBytes) : maxValues);
 }
 
 /** The limit holds for each line, and not for the whole. */

@@ -30,7 +30,8 @@ function findMessage(body: unknown): string | undefined {
   return found?.trim().slice(0, 1000);
 }
 
-function foreignAnswer(status: number, body?: unknown): AgentDocsError {
+/** The error for an answer that is not the handler's. */
+export function foreignAnswer(status: number, body?: unknown): AgentDocsError {
   const message =
     status === 401 || status === 403
       ? (findMessage(body) ?? `The server refused the request with ${status}. Check who is signed in.`)

@@ -129,6 +129,12 @@ it("reports a failed stream, and resets those who read in the meantime", async (
   expect(onStreamError.mock.calls).toMatchObject([[{ code: "storage_failed" }]]);
 });
 
+it("reports a page that is served in place of the stream", async () => {
+  const onStreamError = vi.fn();
+  listen(createClient({ fetch: async () => new Response("<html>The app's index page"), onStreamError }));
+  await expect.poll(() => onStreamError.mock.calls[0]?.[0].message).toMatch(/baseUrl/);
+});
+
 it("serves EventSource's Last-Event-ID, beats, and ends so that the user is checked again", async () => {
   const { storage, watchers } = watchedStorage();
   const { docs, handler, baseUrl } = await startServer({}, storage);

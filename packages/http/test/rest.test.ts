@@ -194,6 +194,13 @@ describe("refusals", () => {
     expect(answer.body.message.length).toBeLessThan(300);
   });
 
+  it("refuses a body that is not UTF-8, rather than store it with holes", async () => {
+    const { baseUrl } = await startServer();
+    const body = Buffer.from('{"title":"caf\xe9"}', "latin1");
+    const response = await fetch(baseUrl, { method: "POST", headers: { ...json, "x-user": "ann" }, body });
+    expect(await response.json()).toMatchObject({ code: 400, message: expect.stringContaining("UTF-8") });
+  });
+
   it("counts no values inside text", async () => {
     const content = `\`\`\`\n${'{"a":[1,2]},\\'.repeat(300_000)}`;
     expect((await (await startServer()).call("POST", "/", { title: "x", content })).status).toBe(200);

@@ -6,7 +6,7 @@ import type { Paging } from "../kernel/paging.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
 import { containsPattern } from "../storage/contains.ts";
 import { type InfoRow, infoColumns, infoRows } from "./rows.ts";
-import { hasTag, type Selection, shelfTally, toShelf } from "./shelves.ts";
+import { hasTag, type ShelfSelection, shelfTally, toShelf } from "./shelves.ts";
 
 const listedColumns = ["id", "seq", "ordinal", "scope", "type", "deleted", "tags", "title"] as const;
 
@@ -20,12 +20,16 @@ export function lastChangedFirst(a: Omit<Ranked, "id">, b: Omit<Ranked, "id">): 
   return b.seq - a.seq || b.ordinal - a.ordinal;
 }
 
-function isInSubtree({ subtree }: Selection, row: Pick<Listed, "id" | "type">): boolean {
+function isInSubtree({ subtree }: ShelfSelection, row: Pick<Listed, "id" | "type">): boolean {
   return !subtree || row.type === "memory" || subtree.has(row.id);
 }
 
 /** Those of the documents that are on the shelves and in the subtree. */
-async function lookUp(snapshot: Snapshot, selection: Selection, ids: Iterable<string>): Promise<Listed[]> {
+async function lookUp(
+  snapshot: Snapshot,
+  selection: ShelfSelection,
+  ids: Iterable<string>,
+): Promise<Listed[]> {
   const keys = Array.from(ids, (id) => [id]);
   if (keys.length === 0) return [];
   const [rows] = await snapshot.read([{ table: "documents", keys, columns: listedColumns }]);
@@ -49,7 +53,11 @@ async function findInBodies(snapshot: Snapshot, text: string, among?: Ranked[]):
 }
 
 /** A keyword has no index. With nothing else to narrow the list, all text is scanned. */
-async function scanForKeyword(snapshot: Snapshot, { shelves }: Selection, text: string): Promise<Ranked[]> {
+async function scanForKeyword(
+  snapshot: Snapshot,
+  { shelves }: ShelfSelection,
+  text: string,
+): Promise<Ranked[]> {
   const readShelves = async (column?: string): Promise<Ranked[]> => {
     const narrowing = {
       columns: ["id", "seq", "ordinal"],
@@ -68,7 +76,7 @@ async function scanForKeyword(snapshot: Snapshot, { shelves }: Selection, text: 
 }
 
 /** Starts from the tag's documents, or else from the subtree's. */
-async function readSelected(snapshot: Snapshot, selection: Selection): Promise<Ranked[]> {
+async function readSelected(snapshot: Snapshot, selection: ShelfSelection): Promise<Ranked[]> {
   const { keyword, tag, subtree } = selection;
   const [tagged] = tag
     ? await snapshot.read([{ table: "tags", prefix: [tag], columns: ["documentId"] }])
@@ -81,7 +89,11 @@ async function readSelected(snapshot: Snapshot, selection: Selection): Promise<R
   return rows.filter((row) => inBodies.has(row.id) || pattern.test(row.title));
 }
 
-function toListPart(snapshot: Snapshot, selection: Selection, columns: readonly string[]): ListPart<Ranked> {
+function toListPart(
+  snapshot: Snapshot,
+  selection: ShelfSelection,
+  columns: readonly string[],
+): ListPart<Ranked> {
   const { shelves, keyword, tag, subtree } = selection;
   const ranges = shelves.map((shelf) => ({ ...shelf, columns }));
   const readAll = (): Promise<Ranked[]> => readSelected(snapshot, selection);
@@ -107,7 +119,7 @@ export async function listRows(
   const memories =
     type === "document" ? [] : visibleScopes(snapshot).map((scope) => toShelf(scope, "memory", deleted));
   const subtree = type === "memory" ? undefined : await snapshot.subtree();
-  const selections: Selection[] =
+  const selections: ShelfSelection[] =
     subtree && !tag
       ? [
           { shelves: documents, keyword, subtree },

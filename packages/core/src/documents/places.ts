@@ -76,7 +76,7 @@ export async function subtreeLevels(
   follow: (row: InfoRow) => boolean,
 ): Promise<InfoRow[][]> {
   if (root.type === "memory") return [[root]];
-  snapshot.restsOnNo("arrival", "move", "erasure");
+  snapshot.restsOnNo("creation", "move", "erasure");
   const levels = [];
   for (let level = [root]; level.length > 0; ) {
     levels.push(level);

@@ -6,21 +6,21 @@ import type { Snapshot } from "../kernel/transaction.ts";
 import type { Undo } from "./history/log.ts";
 
 /** The documents of one scope and type, live or deleted, in the order of their last change. */
-export interface Shelf {
+export interface DocumentShelf {
   table: "documents";
   index: "changes";
   prefix: [scope: string, type: string, deleted: number];
 }
 
-export function toShelf(...prefix: Shelf["prefix"]): Shelf {
+export function toShelf(...prefix: DocumentShelf["prefix"]): DocumentShelf {
   return { table: "documents", index: "changes", prefix };
 }
 
-export const liveDocuments: Shelf = toShelf(noScope, "document", 0);
+export const liveDocuments: DocumentShelf = toShelf(noScope, "document", 0);
 
 /** Some shelves, and what narrows them. A subtree does not narrow memories. */
-export interface Selection {
-  shelves: Shelf[];
+export interface ShelfSelection {
+  shelves: DocumentShelf[];
   keyword?: string;
   tag?: string;
   subtree?: ReadonlySet<string>;
@@ -40,7 +40,7 @@ const steps: Partial<Record<string, readonly [number, number]>> = {
 async function measureChange(
   snapshot: Snapshot,
   rows: readonly ActivityRow[],
-  { shelves, tag, subtree }: Selection,
+  { shelves, tag, subtree }: ShelfSelection,
 ): Promise<number | undefined> {
   if (subtree && rows.some(({ action }) => action === "moved" || action === "restored")) return undefined;
   const events = rows.flatMap((row) => {
@@ -83,7 +83,7 @@ async function measureChange(
 }
 
 /** The tally of a selection that has no keyword. */
-export function shelfTally(snapshot: Snapshot, selection: Selection): Tally {
+export function shelfTally(snapshot: Snapshot, selection: ShelfSelection): Tally {
   const { shelves, tag, subtree } = selection;
   return {
     name: [shelves.map(({ prefix }) => prefix), tag, subtree && snapshot.access.under],

@@ -45,7 +45,7 @@ const actions: Partial<Record<CommitEvent["type"], ActivityAction>> = {
 function chooseMark(event: CommitEvent, place: string | null): Mark | null {
   if (["reset", "document.purged", "conversation.deleted"].includes(event.type)) return "erasure";
   if (!place || !("documentType" in event) || event.type === "document.updated") return null;
-  return event.type === "document.created" ? "arrival" : "move";
+  return event.type === "document.created" ? "creation" : "move";
 }
 
 export function toLoggedEvent(

@@ -4,11 +4,11 @@ import type { Range } from "../storage/contract.ts";
  * A kind of change that other work may need to rule out, without resting on the whole workspace.
  * The activity log indexes the events that carry one.
  *
- * - `arrival`: a document was created under another.
+ * - `creation`: a document was created under another.
  * - `move`: documents were moved, deleted or restored.
  * - `erasure`: something was purged or erased, or an import may have changed anything.
  */
-export type Mark = "arrival" | "move" | "erasure";
+export type Mark = "creation" | "move" | "erasure";
 
 /** Has a row if a commit after `seq` left the mark. */
 export function markedAfter(mark: Mark, seq: number): Range & { table: "activity" } {

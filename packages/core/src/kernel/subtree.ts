@@ -9,24 +9,24 @@ interface KnownSubtree {
 }
 
 const mostKnown = 200;
-const mostArrivals = 1000;
+const mostCreations = 1000;
 const knownSubtrees = perInstance(() => new Map<string, KnownSubtree>());
 
 /** Adds the documents that have been created since. Gives undefined if the tree has changed in another way. */
 async function catchUp(snapshot: Snapshot, known: KnownSubtree): Promise<KnownSubtree | undefined> {
   const columns = ["seq", "documentId", "parentId"] as const;
-  const [arrivals, moves, erasures] = await snapshot.read([
-    { ...markedAfter("arrival", known.seq), limit: mostArrivals + 1, columns },
+  const [creations, moves, erasures] = await snapshot.read([
+    { ...markedAfter("creation", known.seq), limit: mostCreations + 1, columns },
     markedAfter("move", known.seq),
     markedAfter("erasure", known.seq),
   ]);
-  if (arrivals.length > mostArrivals || moves.length > 0 || erasures.length > 0) return undefined;
+  if (creations.length > mostCreations || moves.length > 0 || erasures.length > 0) return undefined;
   const added = new Set<string>();
-  for (const { documentId, parentId } of arrivals)
+  for (const { documentId, parentId } of creations)
     if (documentId && parentId && (known.ids.has(parentId) || added.has(parentId))) added.add(documentId);
   // Others may still be using the old set.
   const ids = added.size === 0 ? known.ids : new Set([...known.ids, ...added]);
-  return { ids, seq: arrivals.at(-1)?.seq ?? known.seq };
+  return { ids, seq: creations.at(-1)?.seq ?? known.seq };
 }
 
 /** One round trip for each level. */

@@ -10,8 +10,8 @@ import { parseInput } from "../../api/values.ts";
 import { pace } from "../../common/pace.ts";
 import { isUnlimited, seesScope } from "../../kernel/access.ts";
 import type { Handle } from "../../kernel/handle.ts";
-import { type Arrival, type BulkRows, HistoryWalk, prepareArrival } from "./arrival.ts";
-import { checkTree, placeArrivals } from "./place.ts";
+import { type BulkRows, HistoryWalk, type ImportedDocument, prepareDocument } from "./imported-document.ts";
+import { checkTree, placeDocuments } from "./place.ts";
 import { damaged, sections } from "./sections.ts";
 import { putBulk, Staging } from "./staging.ts";
 
@@ -34,7 +34,7 @@ function checkStart(record: ExportRecord | undefined): void {
 class Import {
   readonly staging: Staging;
   readonly #handle: Handle;
-  readonly #arrivals: Arrival[] = [];
+  readonly #documents: ImportedDocument[] = [];
   readonly #types = new Map<string, string>();
   readonly #items = new Map<SectionName, unknown[]>();
   /** Memories are never staged, since erasing a scope could not find them there. */
@@ -63,7 +63,7 @@ class Import {
 
   async #addDocument(value: unknown): Promise<void> {
     const handle = this.#handle;
-    const document = parseInput(exportedDocument, value, `documents.${this.#arrivals.length}`);
+    const document = parseInput(exportedDocument, value, `documents.${this.#documents.length}`);
     const { id, type, scope, content, history } = document;
     if (this.#types.has(id)) throw damaged("an id occurs twice");
     if (scope !== undefined && !isUnlimited(handle) && !seesScope(handle, scope))
@@ -71,14 +71,14 @@ class Import {
         "forbidden",
         "The export has memories of another scope. Import it with no scope.",
       );
-    const arrival = await prepareArrival(
+    const imported = await prepareDocument(
       handle,
       document,
       type === "memory" ? this.#ofMemories : this.#ofDocuments,
     );
     this.#types.set(id, type);
-    this.#arrivals.push(arrival);
-    this.#walk = new HistoryWalk(handle, arrival.row, content);
+    this.#documents.push(imported);
+    this.#walk = new HistoryWalk(handle, imported.row, content);
     if (type === "document") this.#held += content.length;
     await this.#addHistory(history);
   }
@@ -98,9 +98,9 @@ class Import {
 
   async commit(): Promise<{ documents: number }> {
     const handle = this.#handle;
-    await checkTree(handle.limits, this.#arrivals);
+    await checkTree(handle.limits, this.#documents);
     await handle.write(async (transaction) => {
-      await placeArrivals(handle, transaction, this.#arrivals);
+      await placeDocuments(handle, transaction, this.#documents);
       await this.staging.finish(transaction, this.#types);
       putBulk(transaction, this.#ofDocuments);
       putBulk(transaction, this.#ofMemories);
@@ -108,7 +108,7 @@ class Import {
         await sections[name].write(handle, transaction, items, this.#types);
       transaction.emit({ type: "reset" }, { action: "imported" });
     });
-    return { documents: this.#arrivals.length };
+    return { documents: this.#documents.length };
   }
 }
 

@@ -2,7 +2,7 @@
 // end. whole.ts gathers them into one value.
 //
 //   export   catalog.ts lists the documents -> export.ts reads them in batches -> sections.ts gives the rest
-//   import   arrival.ts makes each document's rows -> staging.ts stores the large ones early -> place.ts, one commit
+//   import   imported-document.ts makes the rows -> staging.ts stores large ones early -> place.ts, one commit
 import type { Transfer } from "../../api/transfer.ts";
 import type { Handle } from "../../kernel/handle.ts";
 import { Snapshot } from "../../kernel/transaction.ts";

@@ -8,14 +8,14 @@ import { lastChild, positionAfter } from "../../documents/places.ts";
 import type { DocumentRow } from "../../documents/rows.ts";
 import type { Handle } from "../../kernel/handle.ts";
 import { Snapshot, type Transaction, thisCommit } from "../../kernel/transaction.ts";
-import type { Arrival } from "./arrival.ts";
+import type { ImportedDocument } from "./imported-document.ts";
 import { damaged } from "./sections.ts";
 
 const idsPerRead = 2000;
 
-export async function checkTree(limits: Limits, arrivals: readonly Arrival[]): Promise<void> {
+export async function checkTree(limits: Limits, imported: readonly ImportedDocument[]): Promise<void> {
   const inTree = new Map(
-    arrivals.flatMap(({ row }) => (row.type === "document" ? [[row.id, row] as const] : [])),
+    imported.flatMap(({ row }) => (row.type === "document" ? [[row.id, row] as const] : [])),
   );
   for (const row of inTree.values()) {
     let depth = 1;
@@ -47,24 +47,24 @@ async function checkFree(handle: Handle, rows: readonly DocumentRow[]): Promise<
 }
 
 /** Writes the documents' rows. Those at the top of the tree go after the ones that are here. */
-export async function placeArrivals(
+export async function placeDocuments(
   handle: Handle,
   transaction: Transaction,
-  arrivals: readonly Arrival[],
+  imported: readonly ImportedDocument[],
 ): Promise<void> {
   transaction.restsOnWorkspace();
   const [[lastAtRoot]] = await transaction.read([lastChild("")]);
-  const rows = arrivals.map(({ row }) => row);
+  const rows = imported.map(({ row }) => row);
   await checkFree(handle, rows);
   const lastUnder = new Map([["", lastAtRoot]]);
-  for (const { row } of arrivals
+  for (const { row } of imported
     .filter(({ row }) => row.type === "document")
     .sort((a, b) => a.order - b.order)) {
     row.position = positionAfter(lastUnder.get(row.parentId));
     lastUnder.set(row.parentId, row);
     await pace();
   }
-  for (const [index, { row }] of arrivals.toSorted((a, b) => a.arrival - b.arrival).entries())
+  for (const [index, { row }] of imported.toSorted((a, b) => a.arrival - b.arrival).entries())
     row.createdSeq = toCreatedSeq(transaction, index);
   for (const [ordinal, row] of rows.entries()) {
     Object.assign(row, { seq: thisCommit, ordinal });

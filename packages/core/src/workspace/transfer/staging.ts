@@ -7,7 +7,7 @@ import { deleteBodies } from "../../documents/rows.ts";
 import type { Handle } from "../../kernel/handle.ts";
 import { randomId } from "../../kernel/ids.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
-import type { BulkRows } from "./arrival.ts";
+import type { BulkRows } from "./imported-document.ts";
 
 /** An import that has stored nothing for this long was cut off. */
 const abandonedAfterMs = 24 * 60 * 60 * 1000;

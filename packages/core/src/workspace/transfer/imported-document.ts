@@ -29,7 +29,7 @@ export interface BulkRows {
 }
 
 /** A document that is being imported. Its row has no position or sequence numbers yet. */
-export interface Arrival {
+export interface ImportedDocument {
   row: DocumentRow;
   order: number;
   arrival: number;
@@ -107,11 +107,11 @@ function allowMoreNodes(handle: Handle): Handle {
 }
 
 /** Checks and splits a document, and adds its chunks to `bulk`. */
-export async function prepareArrival(
+export async function prepareDocument(
   handle: Handle,
   document: ExportedDocument,
   bulk: BulkRows,
-): Promise<Arrival> {
+): Promise<ImportedDocument> {
   const { order, arrival, scope = noScope, source, version = document.history.length } = document;
   const input = {
     ...document,

@@ -1,4 +1,5 @@
 import { parseInput, text } from "../api/values.ts";
+import { untilAborted } from "../common/until-aborted.ts";
 import { isOnWorkers } from "../common/workers.ts";
 import type { Handle } from "../kernel/handle.ts";
 import { perInstance } from "../kernel/instance.ts";
@@ -15,11 +16,10 @@ const underWay = perInstance(() => new Map<string, Promise<string>>());
 async function writeSummary(handle: Handle, id: string): Promise<string> {
   const { row, content } = await handle.read((snapshot) => readDocument(snapshot, id));
   const signal = AbortSignal.any([handle.closing, AbortSignal.timeout(patienceMs)]);
-  const givenUp = new Promise<null>((resolve) => signal.addEventListener("abort", () => resolve(null)));
-  const answer = await Promise.race([
-    givenUp,
-    handle.options.summarize?.({ title: row.title, content }, { signal }),
-  ]);
+  const asking = Promise.resolve(handle.options.summarize?.({ title: row.title, content }, { signal }));
+  const answer = await untilAborted(asking, signal).catch((error: unknown) => {
+    if (!signal.aborted) throw error;
+  });
   if (signal.aborted) return row.excerpt;
 
   const generatedSummary = parseInput(text, answer, "summarize()");

@@ -23,7 +23,7 @@ import { Runtime } from "../kernel/runtime.ts";
 import { createMemory, muteSources } from "../memory/index.ts";
 import { memorySource } from "../memory/search-source.ts";
 import { createProposals, eraseProposedQuotes, proposalOutcomes } from "../proposals/index.ts";
-import { createSearch } from "../search/index.ts";
+import { createSearch, indexAfterBulkWrite } from "../search/index.ts";
 import type { Storage } from "../storage/contract.ts";
 import { createActivity } from "./activity.ts";
 import { eraseScope, eraseUser, purgeDocument } from "./erase.ts";
@@ -40,7 +40,7 @@ export interface AgentDocs {
    */
   eraseUser(userId: string, options?: { scope?: string }): Promise<void>;
   openShare(token: string): Promise<SharedDocument>;
-  /** Lets the writes that were called land, ends subscriptions and closes the storage. */
+  /** Lets the writes that were called land and an import be indexed, ends subscriptions and closes the storage. */
   close(): Promise<void>;
 }
 
@@ -128,7 +128,15 @@ export function createAgentDocs(options: AgentDocsOptions): AgentDocs {
       options: settings,
       closing: runtime.closing,
       read: (work) => runtime.read(handle, work),
-      write: (work, choice) => runtime.write(handle, work, choice?.queue),
+      write(work, choice) {
+        const workAndIndex: typeof work = (transaction) => {
+          transaction.afterCommit(() =>
+            runtime.hold(indexAfterBulkWrite(handle, searchable.sources, transaction.operations)),
+          );
+          return work(transaction);
+        };
+        return runtime.write(handle, workAndIndex, choice?.queue);
+      },
       writeDirectory: (work) => createHandle(directoryUser).write(work),
       broadcast: (event, scope = noScope) => runtime.broadcast(userId, event, scope),
     };

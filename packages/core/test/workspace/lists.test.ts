@@ -21,13 +21,9 @@ const notes = (name, count, parentId, tags?) =>
   Array.from({ length: count }, (_, index) => note(`${name}${index}`, parentId, tags));
 
 beforeAll(async () => {
-  await documents.createAll([
-    note("big"),
-    note("small"),
-    ...notes("s", 5, "small"),
-    ...notes("a", 900, "big"),
-  ]);
-  await documents.createAll(notes("b", 150, "big"));
+  await documents.createAll([note("big"), note("small"), ...notes("s", 5, "small")]);
+  // A larger commit would start indexing in the background, whose reads would be counted.
+  for (const name of ["a", "b", "e"]) await documents.createAll(notes(name, 350, "big"));
 });
 afterAll(() => docs.close());
 

@@ -16,7 +16,7 @@ export interface Limits {
   depth: number;
   editsPerBatch: number;
   pageSize: number;
-  /** About how much text a page of results holds. Its first item always comes whole. */
+  /** About how much text a page of proposals, memories or messages holds. Past it, the first two come `abridged`. */
   pageBytes: number;
 }
 

@@ -11,7 +11,7 @@ import { isExpired, liveMemories, readMemories, toStoredMemory } from "./rows.ts
 import { startMemoryRanking } from "./select/rank.ts";
 
 /** How many memories of each kind the learner sees: those that match, those with a key, and the latest. */
-const shown = { near: 12, keyed: 12, latest: 4 };
+const mostShown = { near: 12, keyed: 12, latest: 4 };
 
 /** `repeats` counts the same text earlier in the conversation: a user may say again what had changed meanwhile. */
 export function digestMessage(text: string, repeats = 0): string {
@@ -59,10 +59,10 @@ export function findUnlearned(handle: Handle, { sessionId, messages }: Unlearned
     const latest = { table: "documents", columns: ["id"], reverse: true } as const;
     const query = unlearned.map(({ index }) => messages[index]).join("\n");
     const [near, lists] = await Promise.all([
-      startMemoryRanking(handle, query).then((best) => best(shown.near)),
+      startMemoryRanking(handle, query).then((best) => best(mostShown.near)),
       snapshot.read([
-        { ...latest, index: "keyed", prefix: [scope, 0], limit: shown.keyed },
-        { ...liveMemories(scope), ...latest, limit: shown.latest },
+        { ...latest, index: "keyed", prefix: [scope, 0], limit: mostShown.keyed },
+        { ...liveMemories(scope), ...latest, limit: mostShown.latest },
       ]),
     ]);
     const rows = await readMemories(

@@ -3,7 +3,7 @@ import type { Author } from "../documents/history/log.ts";
 import type { Handle } from "../kernel/handle.ts";
 import type { Snapshot, Transaction } from "../kernel/transaction.ts";
 import { getKind } from "./kinds/index.ts";
-import type { AppliedPart, Choice, Context, WrittenSiblings } from "./kinds/kind.ts";
+import type { AppliedPart, AppliedSiblings, Choice, Context } from "./kinds/kind.ts";
 import { listOwnIds, outlinePlan, type Plan, settleAll, toChangeId } from "./plan.ts";
 import { type ProposalRecord, type ProposalRow, parseRecord } from "./record.ts";
 import { listAppliedChanges } from "./verdicts.ts";
@@ -16,18 +16,18 @@ export interface CheckedPlan {
   grounds: unknown[];
 }
 
-const noSiblings: WrittenSiblings = { earlier: [], later: [] };
+const noSiblings: AppliedSiblings = { earlier: [], later: [] };
 
 async function readSiblings(
   snapshot: Snapshot,
   { step, seq, id }: ProposalRow,
   documentId: string,
-): Promise<WrittenSiblings> {
+): Promise<AppliedSiblings> {
   if (step === null) return noSiblings;
   const [rows] = await snapshot.read([{ table: "proposals", index: "step", keys: [[step, documentId]] }]);
   const decided = rows.filter((row) => row.id !== id && row.outcome !== null).sort((a, b) => a.seq - b.seq);
   const records = await Promise.all(decided.map(parseRecord));
-  const list = (isEarlier: boolean): WrittenSiblings["earlier"] =>
+  const list = (isEarlier: boolean): AppliedSiblings["earlier"] =>
     records
       .filter(({ row }) => row.seq < seq === isEarlier)
       .flatMap((record) => listAppliedChanges(record, documentId));

@@ -1,13 +1,13 @@
 import type { CallOptions } from "../api/proposals.ts";
 import { parseId } from "../documents/rows.ts";
 import { alreadyDecided } from "./choice.ts";
-import { findPending, type Pending, readOwnPending } from "./draft.ts";
+import { findPending, type PendingBody, readOwnPending } from "./draft.ts";
 import type { Action } from "./kinds/index.ts";
 import type { CompiledPart, Context, Part, RequestOptions } from "./kinds/kind.ts";
 import { compileParts, type Plan, type PlanRequest, toChangeId } from "./plan.ts";
 import { type ProposalRecord, readRecord } from "./record.ts";
 import { compileOverPending } from "./revise.ts";
-import { isRevision, joinParts, numberRevision, refuseMemories } from "./together.ts";
+import { joinParts, makesVersion, numberChanges, refuseMemories } from "./together.ts";
 import { createVerdictLookup } from "./verdicts.ts";
 
 /** A request as a plan. */
@@ -29,16 +29,16 @@ interface Compiled {
 function listRemainingParts(record: ProposalRecord, rewritten: Part<Action> | undefined): Part<Action>[] {
   const findVerdict = createVerdictLookup(record);
   return record.plan.parts.map(({ documentId, action }, index) => {
-    if (!isRevision(action)) return { documentId, action };
+    if (!makesVersion(action)) return { documentId, action };
     const isPending = ({ id }: { id: string }): boolean =>
       findVerdict(toChangeId(record.plan, index, id)) === "pending";
     const newer =
-      rewritten?.documentId === documentId && isRevision(rewritten.action) ? rewritten.action : undefined;
+      rewritten?.documentId === documentId && makesVersion(rewritten.action) ? rewritten.action : undefined;
     if (!newer && record.row.decisions === 0) return { documentId, action };
     const fields = action.fields.filter(
       (own) => isPending(own) && !newer?.fields.some(({ field }) => field === own.field),
     );
-    return { documentId, action: numberRevision(newer ? [] : action.changes.filter(isPending), fields) };
+    return { documentId, action: numberChanges(newer ? [] : action.changes.filter(isPending), fields) };
   });
 }
 
@@ -57,7 +57,7 @@ async function readRevisable(
   documentId: string,
   { revise, sessionId, step, replaces = [] }: CallOptions,
   digest: string,
-): Promise<Pending[]> {
+): Promise<PendingBody[]> {
   if (!revise) return [];
   const own = await readOwnPending(context.handle, context.snapshot, documentId, sessionId ?? null);
   // A model has not seen what the other calls of its step proposed, unless they revised what it had seen.

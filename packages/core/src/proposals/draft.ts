@@ -6,16 +6,16 @@ import { editOptions } from "../documents/write.ts";
 import { applyChanges, type BlockReader, checkChange, type StoredChange } from "../edit/index.ts";
 import type { Handle } from "../kernel/handle.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
-import { orderChanges } from "./kinds/revision.ts";
-import { readEntriesOn } from "./list.ts";
+import { orderChanges } from "./kinds/new-version.ts";
+import { readListedOn } from "./list.ts";
 import { overlay } from "./overlay.ts";
 import { toChangeId } from "./plan.ts";
 import { findVisibleProposals, type ProposalRecord, parseRecord } from "./record.ts";
-import { findRevision } from "./together.ts";
+import { findVersionPart } from "./together.ts";
 import { createVerdictLookup, listAppliedChanges } from "./verdicts.ts";
 
 /** One proposal's pending changes to the body. */
-export interface Pending {
+export interface PendingBody {
   record: ProposalRecord;
   partIndex: number;
   changes: StoredChange[];
@@ -23,7 +23,7 @@ export interface Pending {
   firstId?: number;
 }
 
-export interface Layer extends Required<Pending> {
+export interface Layer extends Required<PendingBody> {
   below: BlockReader;
   above: BlockReader;
   /** Those of its changes that are not stale, with their refs in the draft. */
@@ -36,11 +36,11 @@ export interface PendingDraft {
 }
 
 /** Undefined if the proposal has no pending change to the document's body. */
-export function findPending(record: ProposalRecord, documentId: string): Pending | undefined {
+export function findPending(record: ProposalRecord, documentId: string): PendingBody | undefined {
   const { plan } = record;
-  const revision = findRevision(plan, documentId);
-  if (!revision) return undefined;
-  const { index: partIndex, action } = revision;
+  const part = findVersionPart(plan, documentId);
+  if (!part) return undefined;
+  const { index: partIndex, action } = part;
   const findVerdict = createVerdictLookup(record);
   const changes = action.changes.filter(
     ({ id }) => findVerdict(toChangeId(plan, partIndex, id)) === "pending",
@@ -54,9 +54,9 @@ export async function readOwnPending(
   snapshot: Snapshot,
   documentId: string,
   sessionId: string | null,
-): Promise<Pending[]> {
-  const entries = await readEntriesOn(snapshot, documentId, "pending");
-  const keys = entries.filter((entry) => entry.sessionId === sessionId).map(({ id }) => [id]);
+): Promise<PendingBody[]> {
+  const listed = await readListedOn(snapshot, documentId, "pending");
+  const keys = listed.filter((row) => row.sessionId === sessionId).map(({ id }) => [id]);
   if (keys.length === 0) return [];
   const [rows] = await snapshot.read([{ table: "proposals", keys }]);
   const own = rows.filter((row) => row.actor === actor && row.byAgent === 1).sort((a, b) => a.seq - b.seq);
@@ -85,7 +85,7 @@ export function tryApply(
 }
 
 /** Lays the proposals over `base` in order, and leaves out their stale changes. */
-export function layDraft(handle: Handle, base: BlockReader, pendings: readonly Pending[]): PendingDraft {
+export function layDraft(handle: Handle, base: BlockReader, pendings: readonly PendingBody[]): PendingDraft {
   const layers: Layer[] = [];
   let reader = base;
   for (const pending of pendings) {

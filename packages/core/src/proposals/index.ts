@@ -28,9 +28,9 @@ import { requireRole } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
 import { parsePaging } from "../kernel/paging.ts";
 import type { Transaction } from "../kernel/transaction.ts";
+import { takeCachedProposal } from "./cache.ts";
 import { accept, reject, withdraw } from "./decide.ts";
 import { applyRequest } from "./direct.ts";
-import { takeFresh } from "./fresh.ts";
 import { listProposals } from "./list.ts";
 import { createContext, parseRequest } from "./plan.ts";
 import { present } from "./present.ts";
@@ -87,13 +87,13 @@ export function createProposals(handle: Handle): Proposals {
     async accept(id, input = {}) {
       const decision = parseInput(acceptInput, input, "input");
       return decide(async (transaction) => {
-        const fresh = await takeFresh(transaction, parseId(id));
+        const cached = await takeCachedProposal(transaction, parseId(id));
         return accept(
           handle,
           transaction,
-          fresh ?? (await readRecord(transaction, id)),
+          cached ?? (await readRecord(transaction, id)),
           decision,
-          fresh !== undefined,
+          cached !== undefined,
         );
       });
     },

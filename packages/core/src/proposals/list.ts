@@ -16,22 +16,22 @@ const unpackedColumns = Object.keys(tables.proposals.columns).filter(
   (name) => name !== "packed",
 ) as (keyof ProposalRow)[];
 
-type Entry = Pick<ProposalRow, (typeof keyColumns)[number] | "action">;
+type ListedRow = Pick<ProposalRow, (typeof keyColumns)[number] | "action">;
 
 /** A shown proposal has its text three times: as it is, in spans and in the diff, each with some framing. */
 const shownPerStored = 4;
 
 /** Only a handle with a subtree needs the action, to tell what it may see. */
-function chooseColumns({ access }: Snapshot): readonly (keyof Entry)[] {
+function chooseColumns({ access }: Snapshot): readonly (keyof ListedRow)[] {
   return access.under === null ? keyColumns : [...keyColumns, "action"];
 }
 
 /** The proposals that change a document, with the status if one is given. */
-export async function readEntriesOn(
+export async function readListedOn(
   snapshot: Snapshot,
   documentId: string,
   status?: string,
-): Promise<Entry[]> {
+): Promise<ListedRow[]> {
   const columns = chooseColumns(snapshot);
   const [own, links] = await snapshot.read([
     { table: "proposals", index: "document", prefix: status ? [documentId, status] : [documentId], columns },
@@ -45,32 +45,32 @@ export async function readEntriesOn(
 }
 
 /** Reads by the narrowest filter. `total` is given when not all that match were read. */
-async function readEntries(
+async function readListed(
   snapshot: Snapshot,
   input: CallListInput,
   paging: Paging,
-): Promise<{ entries: Entry[]; total?: number }> {
+): Promise<{ listed: ListedRow[]; total?: number }> {
   const { callKey, toolCallId, documentId, sessionId, status } = input;
-  if (documentId !== undefined) return { entries: await readEntriesOn(snapshot, documentId, status) };
+  if (documentId !== undefined) return { listed: await readListedOn(snapshot, documentId, status) };
   const source = { table: "proposals", columns: chooseColumns(snapshot) } as const;
   const withStatus = (first: string): string[] => (status ? [first, status] : [first]);
   const narrow =
     (callKey && { index: "callKey", prefix: [callKey] }) ||
     (toolCallId && { index: "call", prefix: [toolCallId] }) ||
     (sessionId && { index: "session", prefix: withStatus(sessionId) });
-  if (narrow) return { entries: (await snapshot.read([{ ...source, ...narrow }]))[0] };
+  if (narrow) return { listed: (await snapshot.read([{ ...source, ...narrow }]))[0] };
 
   const ranges = visibleScopes(snapshot).map((scope) => ({
     ...source,
     index: status ? "status" : "recent",
     prefix: withStatus(scope),
   }));
-  if (snapshot.access.under !== null) return { entries: (await snapshot.read(ranges)).flat() };
+  if (snapshot.access.under !== null) return { listed: (await snapshot.read(ranges)).flat() };
   const [newest, counts] = await Promise.all([
     snapshot.read(ranges.map((range) => ({ ...range, reverse: true, limit: paging.offset + paging.limit }))),
     snapshot.read(ranges.map(({ table, index, prefix }) => ({ table, index, prefix, count: true }) as const)),
   ]);
-  return { entries: newest.flat(), total: counts.reduce((sum, [{ count }]) => sum + count, 0) };
+  return { listed: newest.flat(), total: counts.reduce((sum, [{ count }]) => sum + count, 0) };
 }
 
 /** Items past `limits.pageBytes` come abridged rather than on another page, so that page numbers keep their meaning. */
@@ -80,9 +80,9 @@ export async function listProposals(
   input: CallListInput,
   paging: Paging,
 ): Promise<Page<Proposal>> {
-  const { entries, total } = await readEntries(snapshot, input, paging);
-  const matches = (await findVisibleProposals(snapshot, entries))
-    .filter((entry) => filters.every((name) => input[name] === undefined || entry[name] === input[name]))
+  const { listed, total } = await readListed(snapshot, input, paging);
+  const matches = (await findVisibleProposals(snapshot, listed))
+    .filter((row) => filters.every((name) => input[name] === undefined || row[name] === input[name]))
     .sort((a, b) => b.seq - a.seq);
   const onPage = slicePage(matches, paging);
 

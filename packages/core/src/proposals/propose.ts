@@ -2,9 +2,9 @@ import type { CallOptions } from "../api/proposals.ts";
 import type { Handle } from "../kernel/handle.ts";
 import { randomId } from "../kernel/ids.ts";
 import { type Snapshot, type Transaction, thisCommit } from "../kernel/transaction.ts";
+import { cacheProposal, takeCachedProposal } from "./cache.ts";
 import { compilePlan } from "./compile.ts";
 import { withdraw } from "./decide.ts";
-import { keepFresh, takeFresh } from "./fresh.ts";
 import type { Context, Part } from "./kinds/kind.ts";
 import { listChangeIds, outlinePlan, type PlanRequest } from "./plan.ts";
 import {
@@ -69,7 +69,7 @@ export async function propose(
     Promise.all(
       [options.replaces ?? []]
         .flat()
-        .map(async (id) => (await takeFresh(transaction, id)) ?? readRecord(transaction, id)),
+        .map(async (id) => (await takeCachedProposal(transaction, id)) ?? readRecord(transaction, id)),
     ),
     isFirstOfStep(transaction, request, options.step),
   ]);
@@ -123,6 +123,6 @@ export async function propose(
   transaction.put("proposals", [row]);
   putLinks(transaction, row, outlinePlan(plan).documentIds);
   emitProposalEvent(transaction, "proposal.created", record, row.byAgent === 1);
-  if (isFirst && !isEmpty && !plan.together && !row.packed) keepFresh(transaction, row, subject.version);
+  if (isFirst && !isEmpty && !plan.together && !row.packed) cacheProposal(transaction, row, subject.version);
   return record;
 }

@@ -71,8 +71,8 @@ async function findForerunners(transaction: Transaction, memories: readonly Info
 }
 
 /** The proposals for a new document or memory that these replaced, and so on back. Each has another document id. */
-async function findEarlierDrafts(transaction: Transaction, ids: readonly string[]): Promise<string[]> {
-  const drafts = new Set<string>();
+async function findReplacedCreations(transaction: Transaction, ids: readonly string[]): Promise<string[]> {
+  const found = new Set<string>();
   for (let later = ids; later.length > 0; ) {
     const [rows] = await transaction.read([
       { table: "proposals", keys: toKeys(later), columns: ["replaces"] },
@@ -85,10 +85,10 @@ async function findEarlierDrafts(transaction: Transaction, ids: readonly string[
     later = replaced
       .filter((row) => ["create", "remember", "together"].includes(readOutline(row).action))
       .map(({ id }) => id)
-      .filter((id) => !drafts.has(id));
-    for (const id of later) drafts.add(id);
+      .filter((id) => !found.has(id));
+    for (const id of later) found.add(id);
   }
-  return [...drafts];
+  return [...found];
 }
 
 /** Deletes every proposal that holds text of the documents. Call it in the transaction that purges them. */
@@ -110,7 +110,7 @@ export async function purgeProposals(transaction: Transaction, rows: readonly In
   }
   for (const scope of new Set(rows.map((row) => row.scope)))
     transaction.restsOnNoNewRow({ table: "proposals", index: "recent", prefix: [scope] });
-  await deleteProposals(transaction, ids.concat(await findEarlierDrafts(transaction, ids)));
+  await deleteProposals(transaction, ids.concat(await findReplacedCreations(transaction, ids)));
 }
 
 /** Takes a conversation's words out of the proposals to remember something. Call it in the transaction that deletes it. */

@@ -22,7 +22,7 @@ import {
   chooseFirstDraftId,
   type Layer,
   layDraft,
-  type Pending,
+  type PendingBody,
   type PendingDraft,
   tryApply,
 } from "./draft.ts";
@@ -47,7 +47,7 @@ interface Job {
   joined: string | undefined;
 }
 
-/** Pending nodes are numbered anew in each draft, so their refs go by their letters. */
+/** PendingBody nodes are numbered anew in each draft, so their refs go by their letters. */
 function followDraftRefs({ stored, draft, edits }: Job): Edit[] {
   const listRefs = (node: DocumentNode | null): string[] =>
     node ? [node.ref, ...(node.children ?? []).flatMap(listRefs)] : [];
@@ -99,7 +99,7 @@ function compileRevision(
   { handle, stored }: Job,
   wanted: BlockReader,
   fresh: Change[],
-  touched: readonly Pending[],
+  touched: readonly PendingBody[],
 ): RevisedBody {
   const sources = [...fresh, ...touched.flatMap(({ changes }) => changes)].filter(({ why }) => why);
   const { changes } = compileContent(stored, readText(wanted), editOptions(handle));
@@ -193,7 +193,7 @@ function revise(job: Job): RevisedBody {
 export async function compileOverPending(
   handle: Handle,
   document: OpenDocument,
-  pendings: readonly Pending[],
+  pendings: readonly PendingBody[],
   request: Pick<Job, "edits" | "origin" | "joined">,
 ): Promise<RevisedBody> {
   const { body } = document;

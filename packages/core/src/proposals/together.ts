@@ -4,29 +4,29 @@ import { groupBy } from "../common/group-by.ts";
 import type { StoredChange } from "../edit/index.ts";
 import { type Action, getKind } from "./kinds/index.ts";
 import type { Part } from "./kinds/kind.ts";
-import type { RevisionAction } from "./kinds/revision.ts";
+import type { VersionAction } from "./kinds/new-version.ts";
 import { listOwnIds, type Plan } from "./plan.ts";
 
 function refuse(fault: string): never {
   throw new AgentDocsError("invalid_input", `These cannot be proposed together: ${fault}`);
 }
 
-export const isRevision = (action: Action): action is RevisionAction => "changes" in action;
+export const makesVersion = (action: Action): action is VersionAction => "changes" in action;
 
 /** The part of a plan that makes a new version of a document. */
-export function findRevision(
+export function findVersionPart(
   { parts }: Plan,
   documentId: string,
-): { index: number; action: RevisionAction } | undefined {
-  const index = parts.findIndex((part) => part.documentId === documentId && isRevision(part.action));
-  return index < 0 ? undefined : { index, action: parts[index]?.action as RevisionAction };
+): { index: number; action: VersionAction } | undefined {
+  const index = parts.findIndex((part) => part.documentId === documentId && makesVersion(part.action));
+  return index < 0 ? undefined : { index, action: parts[index]?.action as VersionAction };
 }
 
 /** Gives changes and fields the ids of their places. */
-export function numberRevision(
+export function numberChanges(
   changes: readonly StoredChange[],
-  fields: RevisionAction["fields"],
-): RevisionAction {
+  fields: VersionAction["fields"],
+): VersionAction {
   return {
     type: "edit",
     changes: changes.map((change, index) => ({ ...change, id: `c${index + 1}` })),
@@ -34,24 +34,24 @@ export function numberRevision(
   };
 }
 
-/** One revision of a body and one of its fields become one. A title node that the first overwrites is left to it. */
-function joinRevisions(documentId: string, actions: readonly Action[]): RevisionAction {
-  const revisions = actions.filter(isRevision);
-  const ofBody = revisions.filter(({ type, changes }) => type !== "update" && changes.length > 0);
-  const fields = revisions.flatMap((revision) => revision.fields);
+/** A change to a body and a change to its fields become one. A title node that the first overwrites is left to it. */
+function joinVersionActions(documentId: string, actions: readonly Action[]): VersionAction {
+  const versions = actions.filter(makesVersion);
+  const ofBody = versions.filter(({ type, changes }) => type !== "update" && changes.length > 0);
+  const fields = versions.flatMap((action) => action.fields);
   if (
-    revisions.length < actions.length ||
+    versions.length < actions.length ||
     ofBody.length > 1 ||
     new Set(fields.map(({ field }) => field)).size < fields.length
   )
     refuse(
       `the document ${JSON.stringify(documentId)} comes twice. Give it one batch of edits, one \`update\` and one \`move\` at most.`,
     );
-  const changes = ofBody.flatMap((revision) => revision.changes);
-  const headings = revisions
-    .flatMap((revision) => (revision.type === "update" ? revision.changes : []))
+  const changes = ofBody.flatMap((action) => action.changes);
+  const headings = versions
+    .flatMap((action) => (action.type === "update" ? action.changes : []))
     .filter(({ nodeId }) => !changes.some((change) => change.nodeId === nodeId && change.before !== ""));
-  return numberRevision([...headings, ...changes], fields);
+  return numberChanges([...headings, ...changes], fields);
 }
 
 function checkTreeParts(parts: readonly Part<Action>[]): void {
@@ -72,7 +72,7 @@ function checkTreeParts(parts: readonly Part<Action>[]): void {
 /** Parts that change nothing are left out, unless all do. */
 export function joinParts(all: readonly Part<Action>[]): Part<Action>[] {
   const changing = all.filter((part) => listOwnIds(part).length > 0);
-  // A move changes no version, so it can stand beside a revision of the same document.
+  // A move changes no version, so it can stand beside a new version of the same document.
   const byDocument = groupBy(
     changing.length > 0 ? changing : all.slice(-1),
     ({ documentId, action }) => `${action.type === "move"} ${documentId}`,
@@ -82,7 +82,7 @@ export function joinParts(all: readonly Part<Action>[]): Part<Action>[] {
     const actions = same.map(({ action }) => action);
     return {
       documentId,
-      action: actions.length > 1 ? joinRevisions(documentId, actions) : (actions[0] as Action),
+      action: actions.length > 1 ? joinVersionActions(documentId, actions) : (actions[0] as Action),
     };
   });
   checkTreeParts(parts);

@@ -1,9 +1,9 @@
 // A verdict is what has become of one change. A proposal's status follows from those of its changes.
 import type { ProposalChange } from "../api/proposals.ts";
-import type { Written } from "./kinds/kind.ts";
+import type { AppliedStoredChange } from "./kinds/kind.ts";
 import { listChangeIds, toChangeId } from "./plan.ts";
 import type { ProposalRecord } from "./record.ts";
-import { findRevision } from "./together.ts";
+import { findVersionPart } from "./together.ts";
 
 /** All that has been decided of a proposal so far, and what came of it. */
 export interface Outcome {
@@ -47,10 +47,13 @@ export function findAmendment({ accepted }: Outcome, id: string): string | undef
 }
 
 /** What a proposal has written into one document's body. */
-export function listAppliedChanges({ plan, outcome }: ProposalRecord, documentId: string): Written[] {
-  const revision = findRevision(plan, documentId);
-  if (!revision) return [];
-  const { index, action } = revision;
+export function listAppliedChanges(
+  { plan, outcome }: ProposalRecord,
+  documentId: string,
+): AppliedStoredChange[] {
+  const part = findVersionPart(plan, documentId);
+  if (!part) return [];
+  const { index, action } = part;
   return action.changes.flatMap((change) => {
     const id = toChangeId(plan, index, change.id);
     const refs = outcome.refs?.[id];

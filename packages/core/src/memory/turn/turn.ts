@@ -48,7 +48,7 @@ interface Position {
   message: number;
 }
 
-interface Step {
+interface NextTurn {
   turn: MemoryTurn;
   entry: Entry;
 }
@@ -112,7 +112,7 @@ async function startTurn(call: TurnCall): Promise<MemoryTurn> {
   const current = withoutMemories(candidates, withheld);
   const hash = chain.at(-1) ?? "";
 
-  const add = (before: MemoryTurn, contents: Contents & { frame?: Frame }): Step => {
+  const add = (before: MemoryTurn, contents: Contents & { frame?: Frame }): NextTurn => {
     const { frame, lines, excerpts } = contents;
     const { given, told } = chooseOutcomes(style, news, frame !== undefined);
     const { turn, digest } = addToTurn(style, before, {
@@ -146,7 +146,7 @@ async function startTurn(call: TurnCall): Promise<MemoryTurn> {
     };
     return { turn, entry };
   };
-  const extend = (): Step | "freeze" => {
+  const extend = (): NextTurn | "freeze" => {
     if (
       past.kind === "lost" ||
       !past.notes.every(current.survey.isCurrent) ||
@@ -155,11 +155,11 @@ async function startTurn(call: TurnCall): Promise<MemoryTurn> {
       return "freeze";
     const update = chooseUpdate(style, current, { path, turn: past.turn, message, isKept: input.partial });
     if (!update) return "freeze";
-    const step = add(past.turn, update);
-    const injected = [step.turn.system, ...step.turn.attachments.map(({ text }) => text)].join("\n");
-    return style.measure(injected) > 2 * style.budget ? "freeze" : step;
+    const next = add(past.turn, update);
+    const injected = [next.turn.system, ...next.turn.attachments.map(({ text }) => text)].join("\n");
+    return style.measure(injected) > 2 * style.budget ? "freeze" : next;
   };
-  const freeze = (): Step => {
+  const freeze = (): NextTurn => {
     const { newest } = current.survey;
     const fresh = previous ? newest.filter((note) => note.seq > previous.seq) : newest.slice(0, freshAtFirst);
     const isKept = input.sessionId !== undefined && (input.partial || (input.mayBeKept && message === 0));

@@ -5,11 +5,11 @@ import { checkBodySize, storedFields } from "../../documents/fields.ts";
 import { checkVersion, parseId } from "../../documents/rows.ts";
 import { editOptions } from "../../documents/write.ts";
 import { compileContent } from "../../edit/index.ts";
-import { compileFields, type RevisionKind, revision } from "./revision.ts";
+import { compileFields, newVersion, type VersionKind } from "./new-version.ts";
 
 /** A whole new body, and any fields with it. */
-export const contentKind: RevisionKind<z.output<typeof proposalRequests.content>> = {
-  ...revision,
+export const contentKind: VersionKind<z.output<typeof proposalRequests.content>> = {
+  ...newVersion,
   async compile({ handle, open }, id, { content, baseVersion, ...patch }, origin) {
     const { row, body } = await open(parseId(id));
     checkVersion(row, baseVersion);

@@ -4,7 +4,7 @@ import { type OpenDocument, parseId } from "../../documents/rows.ts";
 import { editOptions, idsInEdits, measurePatch } from "../../documents/write.ts";
 import { applyChanges, compileEdits, type StoredChange } from "../../edit/index.ts";
 import type { Handle } from "../../kernel/handle.ts";
-import { type RevisionKind, revision } from "./revision.ts";
+import { newVersion, type VersionKind } from "./new-version.ts";
 
 /** Refuses now what could never be accepted, rather than after a person has read it. */
 export async function checkSize(
@@ -24,8 +24,8 @@ export async function checkSize(
 }
 
 /** A batch of edits to a body. */
-export const editKind: RevisionKind<Edit[]> = {
-  ...revision,
+export const editKind: VersionKind<Edit[]> = {
+  ...newVersion,
   async compile({ handle, open }, id, edits, origin) {
     const document = await open(parseId(id));
     const { row, body } = document;

@@ -30,12 +30,12 @@ export interface ShownChange extends Change {
 export type Choice = ReadonlyMap<string, string | undefined>;
 
 /** A stored change that has been applied, with the refs that it made. */
-export type Written = StoredChange & { refs: string[] };
+export type AppliedStoredChange = StoredChange & { refs: string[] };
 
 /** What has been applied to a document around a proposal, by the other calls of its step. */
-export interface WrittenSiblings {
-  earlier: Written[];
-  later: Written[];
+export interface AppliedSiblings {
+  earlier: AppliedStoredChange[];
+  later: AppliedStoredChange[];
 }
 
 /** What bears on how a request is read. */
@@ -52,11 +52,11 @@ export interface Context {
 }
 
 /** What a check needs to know of the proposal that a part belongs to. */
-export interface Past {
+export interface PartHistory {
   createdAt: number;
   /** The part's changes that an earlier decision applied. */
-  applied: Written[];
-  readSiblings(): Promise<WrittenSiblings>;
+  applied: AppliedStoredChange[];
+  readSiblings(): Promise<AppliedSiblings>;
 }
 
 export interface Checked<Ground> {
@@ -94,7 +94,7 @@ export interface Kind<Request, Action, Ground> {
   /** Everything that `apply` would store. The ids must not depend on `rows`. */
   present(part: Part<Action>, rows: readonly InfoRow[]): ShownChange[];
   /** Holds the part against the workspace as it is now. If it refuses, all of the part is stale. */
-  check(context: Context, part: Part<Action>, choice: Choice, past: Past): Promise<Checked<Ground>>;
+  check(context: Context, part: Part<Action>, choice: Choice, past: PartHistory): Promise<Checked<Ground>>;
   /** Writes through the function that a direct call uses. */
   apply(handle: Handle, transaction: Transaction, ground: Ground, author: Author): Promise<AppliedPart>;
 }

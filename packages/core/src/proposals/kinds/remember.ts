@@ -11,7 +11,7 @@ import { writeScope } from "../../kernel/access.ts";
 import { randomId } from "../../kernel/ids.ts";
 import { dropErasedQuotes, findRewritten, rememberedFields, rememberIn } from "../../memory/index.ts";
 import { firstChangeId, type Kind, overtaken, showField } from "./kind.ts";
-import { showValue } from "./revision.ts";
+import { showValue } from "./new-version.ts";
 
 const schema = z.object({
   type: z.literal("remember"),

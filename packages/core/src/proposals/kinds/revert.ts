@@ -5,11 +5,11 @@ import { stateAt } from "../../documents/history/states.ts";
 import { checkVersion, parseId } from "../../documents/rows.ts";
 import { editOptions } from "../../documents/write.ts";
 import { compileContent } from "../../edit/index.ts";
-import { compileFields, type RevisionKind, revision } from "./revision.ts";
+import { compileFields, newVersion, type VersionKind } from "./new-version.ts";
 
 /** The changes that make a document equal an earlier version. What is written after the proposal stays. */
-export const revertKind: RevisionKind<z.output<typeof proposalRequests.revert>> = {
-  ...revision,
+export const revertKind: VersionKind<z.output<typeof proposalRequests.revert>> = {
+  ...newVersion,
   async compile({ handle, snapshot, open }, id, { revert, baseVersion }) {
     const { row, body } = await open(parseId(id));
     checkVersion(row, baseVersion);

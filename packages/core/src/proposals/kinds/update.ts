@@ -4,11 +4,11 @@ import { storedFields } from "../../documents/fields.ts";
 import { parseId } from "../../documents/rows.ts";
 import { editOptions, renamePatch } from "../../documents/write.ts";
 import { compileEdits } from "../../edit/index.ts";
-import { compileFields, type RevisionKind, revision } from "./revision.ts";
+import { compileFields, newVersion, type VersionKind } from "./new-version.ts";
 
 /** Fields alone. A new title comes with a change to the title node, if that reads as the old one. */
-export const updateKind: RevisionKind<z.output<typeof proposalRequests.update>> = {
-  ...revision,
+export const updateKind: VersionKind<z.output<typeof proposalRequests.update>> = {
+  ...newVersion,
   async compile({ handle, open }, id, { update }) {
     const document = await open(parseId(id));
     const { row, body } = document;

@@ -7,12 +7,12 @@ import { findVisibleProposals, type ProposalRecord, type ProposalRow, parseRecor
 const mostKept = 100;
 
 /** Oldest first. `version` is the document's, at which nothing of the proposal's step had been applied. */
-const keptRows = perInstance(() => new Map<string, { row: ProposalRow; version: number }>());
+const cachedRows = perInstance(() => new Map<string, { row: ProposalRow; version: number }>());
 const toKey = ({ userId }: Transaction, id: string): string => `${userId}\0${id}`;
 
-export function keepFresh(transaction: Transaction, row: ProposalRow, version: number): void {
+export function cacheProposal(transaction: Transaction, row: ProposalRow, version: number): void {
   transaction.afterCommit((seq) => {
-    const kept = keptRows(transaction.instance);
+    const kept = cachedRows(transaction.instance);
     kept.set(toKey(transaction, row.id), { row: { ...row, seq }, version });
     const [oldest] = kept.keys();
     if (kept.size > mostKept) kept.delete(oldest as string);
@@ -20,8 +20,11 @@ export function keepFresh(transaction: Transaction, row: ProposalRow, version: n
 }
 
 /** Gives a kept proposal once. The transaction then assumes that neither it nor its step has had a decision. */
-export async function takeFresh(transaction: Transaction, id: string): Promise<ProposalRecord | undefined> {
-  const kept = keptRows(transaction.instance);
+export async function takeCachedProposal(
+  transaction: Transaction,
+  id: string,
+): Promise<ProposalRecord | undefined> {
+  const kept = cachedRows(transaction.instance);
   const { row, version = 0 } = kept.get(toKey(transaction, id)) ?? {};
   kept.delete(toKey(transaction, id));
   if (!row || (await findVisibleProposals(transaction, [row])).length === 0) return undefined;

@@ -20,13 +20,13 @@ import {
 import type { Handle } from "../../kernel/handle.ts";
 import { toIso } from "../../kernel/time.ts";
 import {
+  type AppliedSiblings,
+  type AppliedStoredChange,
   type Checked,
   type Choice,
   type Kind,
   type ShownChange,
   showField,
-  type Written,
-  type WrittenSiblings,
 } from "./kind.ts";
 
 /** A field's stored value, before and after. */
@@ -37,7 +37,7 @@ interface FieldChange {
   after: Fields[keyof Fields];
 }
 
-export interface RevisionAction {
+export interface VersionAction {
   type: "edit" | "content" | "update" | "revert";
   changes: StoredChange[];
   fields: FieldChange[];
@@ -45,7 +45,7 @@ export interface RevisionAction {
   heading?: string | null;
 }
 
-interface RevisionGround {
+interface VersionGround {
   document: OpenDocument;
   /** Not called by a check that only asks what is stale. */
   makePatch(): Patch | undefined;
@@ -110,7 +110,7 @@ function showFieldChange({ id, field, before, after }: FieldChange): ShownChange
 
 function checkFieldChanges(
   row: InfoRow,
-  action: RevisionAction,
+  action: VersionAction,
   choice: Choice,
   stale: Map<string, string>,
 ): Partial<Fields> {
@@ -124,7 +124,7 @@ function checkFieldChanges(
 }
 
 /** Whether the title node is to be renamed afresh: after an amended title, or for a rename from format 1. */
-function followsTitle({ type, heading, fields }: RevisionAction, choice: Choice): boolean {
+function followsTitle({ type, heading, fields }: VersionAction, choice: Choice): boolean {
   if (heading === undefined) return type === "update";
   const isAmended = fields.some(({ id, field }) => field === "title" && choice.get(id) !== undefined);
   return isAmended && heading !== null && choice.has(heading) && choice.get(heading) === undefined;
@@ -134,8 +134,8 @@ function followsTitle({ type, heading, fields }: RevisionAction, choice: Choice)
 export function orderChanges(
   reader: BlockReader,
   changes: readonly StoredChange[],
-  { earlier, later }: WrittenSiblings,
-  applied: readonly Written[],
+  { earlier, later }: AppliedSiblings,
+  applied: readonly AppliedStoredChange[],
 ): StoredChange[] {
   const place = ({ id }: { id: string }): number => Number(id.slice(1));
   const runs = groupBy(changes, (change) => applied.filter((other) => place(other) < place(change)).length);
@@ -147,13 +147,13 @@ export function orderChanges(
   );
 }
 
-function checkRevision(
+function checkChosen(
   handle: Handle,
   document: OpenDocument,
-  action: RevisionAction,
+  action: VersionAction,
   choice: Choice,
   order: (changes: StoredChange[]) => StoredChange[],
-): Checked<RevisionGround> {
+): Checked<VersionGround> {
   const { row, body } = document;
   const stale = new Map<string, string>();
   const fields = checkFieldChanges(row, action, choice, stale);
@@ -181,7 +181,7 @@ function checkRevision(
   return { ground: { document, makePatch, fields }, stale };
 }
 
-export const revision: Omit<Kind<never, RevisionAction, RevisionGround>, "compile"> = {
+export const newVersion: Omit<Kind<never, VersionAction, VersionGround>, "compile"> = {
   schema,
   whole: false,
   places: ({ documentId }) => [documentId],
@@ -202,7 +202,7 @@ export const revision: Omit<Kind<never, RevisionAction, RevisionGround>, "compil
     const { body } = document;
     const order = (changes: StoredChange[]): StoredChange[] => orderChanges(body, changes, siblings, applied);
     const needs = nodeIdsIn(action.changes.filter(({ id }) => choice.has(id)));
-    const check = (): Checked<RevisionGround> => checkRevision(handle, document, action, choice, order);
+    const check = (): Checked<VersionGround> => checkChosen(handle, document, action, choice, order);
     return loads.run(() => body.run(check, needs), documentId);
   },
 
@@ -213,4 +213,4 @@ export const revision: Omit<Kind<never, RevisionAction, RevisionGround>, "compil
   },
 };
 
-export type RevisionKind<Request> = Kind<Request, RevisionAction, RevisionGround>;
+export type VersionKind<Request> = Kind<Request, VersionAction, VersionGround>;

@@ -32,7 +32,6 @@ export async function extractPatch(
   );
   if (patch.summary === current.summary || (row.summary === null && patch.summary === row.excerpt))
     patch.summary = undefined;
-  if (patch.content !== undefined && patch.content === (await body.run(() => body.text(), "all")))
-    patch.content = undefined;
+  if (patch.content !== undefined && patch.content === (await body.text())) patch.content = undefined;
   return patch;
 }

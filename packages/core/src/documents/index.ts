@@ -46,7 +46,6 @@ import {
   parseId,
   toInfo,
 } from "./rows.ts";
-import { runsSince } from "./since.ts";
 import { readSummary } from "./summary.ts";
 import { findByTitle, readTree } from "./tree.ts";
 import { editsPatch, idsIn, parseEdits, saveVersion, updateDocument } from "./write.ts";
@@ -129,7 +128,7 @@ export function createDocumentsApi(
       const since = parseInput(versionOrZero, version, "version");
       return handle.read(async (snapshot) => {
         const { row, body } = await openDocument(snapshot, parseId(id));
-        const runs = await runsSince(body, since);
+        const runs = await body.runsSince(since);
         return { version: row.version, createdAt: toInfo(row).createdAt, lead: body.lead, runs };
       });
     },
@@ -151,7 +150,10 @@ export function createDocumentsApi(
     async findNodes(id, refs) {
       const wanted = parseInput(nodeRefs, refs, "refs");
       checkLimit(handle.limits, "editsPerBatch", wanted.length, "Ask for fewer refs at a time.");
-      return view(id, idsIn(wanted), (body) => findNodes(body, wanted));
+      return handle.read(async (snapshot) => {
+        const { body } = await openDocument(snapshot, parseId(id));
+        return body.runAbridged((reader) => findNodes(reader, wanted), idsIn(wanted));
+      });
     },
 
     async update(id, patch, options = {}) {

@@ -5,13 +5,14 @@ import { edits as editList } from "../api/edits.ts";
 import { checkLimit } from "../api/limits.ts";
 import { parseInput } from "../api/values.ts";
 import { byteLength } from "../common/byte-length.ts";
-import type { EditOptions, Patch } from "../edit/index.ts";
-import { applyEdits, renameTitle, replaceContent } from "../edit/index.ts";
+import type { EditOptions } from "../edit/index.ts";
+import { applyEdits, renameTitle } from "../edit/index.ts";
 import type { Handle } from "../kernel/handle.ts";
 import { type Transaction, thisCommit } from "../kernel/transaction.ts";
-import { joinBlocks } from "../markdown/block.ts";
 import { countNodes, encodeLayout } from "./body/layout.ts";
-import { afterRewrite, type Rewrite, rewrite, splicedBlocks } from "./body/rewrite.ts";
+import { listReplacements, type TextReplacement } from "./body/replacements.ts";
+import { afterRewrite, type Rewrite, rewrite } from "./body/rewrite.ts";
+import { type SegmentPatch, splicedSegments } from "./body/segment-patch.ts";
 import { cacheAfterCommit } from "./cache.ts";
 import { excerptBlocks, writeExcerpt } from "./excerpt.ts";
 import {
@@ -23,7 +24,7 @@ import {
   storedFields,
   writeTags,
 } from "./fields.ts";
-import { invertReplacements, listReplacements, type TextReplacement } from "./history/delta.ts";
+import { invertReplacements } from "./history/delta.ts";
 import { type Author, checkpointIsDue, estimateReplayCost, type Undo, versionRow } from "./history/log.ts";
 import { memoryDigests } from "./memory-digests.ts";
 import { textAfterRename, titleAfterEdit } from "./memory-title.ts";
@@ -31,7 +32,7 @@ import { type DocumentRow, emitDocumentEvent, type OpenDocument } from "./rows.t
 
 /** What a new version changes. */
 export interface NewVersion {
-  patch?: Patch;
+  patch?: SegmentPatch;
   fields?: Partial<Fields>;
 }
 
@@ -78,8 +79,8 @@ export function editsPatch(
   { body }: OpenDocument,
   edits: Edit[],
   author: Pick<EditOptions, "agent" | "earlier">,
-): Promise<Patch> {
-  return body.run(() => applyEdits(body, edits, editOptions(handle, author)), idsInEdits(edits));
+): Promise<SegmentPatch> {
+  return body.patch((reader) => applyEdits(reader, edits, editOptions(handle, author)), idsInEdits(edits));
 }
 
 /** The body becomes exactly `content`, but an agent's text takes the file's line endings and byte order mark. */
@@ -88,9 +89,9 @@ export function contentPatch(
   { row, body }: OpenDocument,
   content: string,
   author?: Author,
-): Promise<Patch> {
+): Promise<SegmentPatch> {
   checkBodySize(handle.limits, row.type, byteLength(content));
-  return body.run(() => replaceContent(body, content, editOptions(handle, author)), "all");
+  return body.replace(content, editOptions(handle, author));
 }
 
 /** Rewrites the title node, if there is one and it equals the old title. */
@@ -98,25 +99,18 @@ export async function renamePatch(
   handle: Handle,
   { row, body }: OpenDocument,
   title: string | undefined,
-): Promise<Patch | undefined> {
+): Promise<SegmentPatch | undefined> {
   if (title === undefined || title === row.title) return undefined;
-  return body.run(() => renameTitle(body, row.title, title, editOptions(handle)));
-}
-
-function patchedText({ body }: OpenDocument, patch: Patch | undefined): Promise<string> {
-  return body.run(
-    () => (patch?.lead ?? body.lead) + joinBlocks([...splicedBlocks(body, patch?.splices ?? [])]),
-    "all",
-  );
+  return body.patch((reader) => renameTitle(reader, row.title, title, editOptions(handle)));
 }
 
 /** The size that the patch would give the body; `limit_exceeded` if that is too much. */
 export async function measurePatch(
   handle: Handle,
   { row, body }: OpenDocument,
-  patch: Patch,
+  patch: SegmentPatch,
 ): Promise<{ size: number; replacements: TextReplacement[] }> {
-  const replacements = await body.run(() => listReplacements(body, patch));
+  const replacements = await listReplacements(body.segments, patch);
   const size = replacements.reduce(
     (sum, { before, after }) => sum + byteLength(after) - byteLength(before),
     row.size,
@@ -130,13 +124,13 @@ async function saveBody(
   handle: Handle,
   transaction: Transaction,
   document: OpenDocument,
-  patch: Patch,
+  patch: SegmentPatch,
 ): Promise<SavedBody> {
   const { row, body } = document;
   const { size, replacements } = await measurePatch(handle, document, patch);
   if (replacements.length === 0 && patch.nextId === body.nextId) return { columns: {}, undo: {} };
 
-  const rewritten = await body.run(() => rewrite(body, patch, row.version + 1));
+  const rewritten = await rewrite(body.segments, patch, row.version + 1);
   const { layout, put, remove } = rewritten;
   // Ids are never reused, so there are no more nodes than ids.
   if (layout.nextId > handle.limits.nodes && countNodes(layout) > countNodes(body.layout))
@@ -151,12 +145,14 @@ async function saveBody(
   );
 
   const columns: Partial<DocumentRow> = { layout: encodeLayout(layout), size, generatedSummary: null };
-  if ((patch.splices[0]?.index ?? 0) < excerptBlocks) {
-    columns.excerpt = await body.run(() => writeExcerpt(splicedBlocks(body, patch.splices)));
+  if ((patch.segmentSplices[0]?.index ?? 0) < excerptBlocks) {
+    columns.excerpt = await body.run(() =>
+      writeExcerpt(splicedSegments(body.segments, patch.segmentSplices)),
+    );
   }
   let title: string | undefined;
   if (row.type === "memory") {
-    const content = await patchedText(document, patch);
+    const content = await body.text(patch);
     columns.text = content;
     Object.assign(columns, memoryDigests(content, row.key));
     title = titleAfterEdit(row.title, row.text ?? "", content);
@@ -196,7 +192,7 @@ export async function saveVersion(
   const entry = versionRow(handle, row, undo, author);
   row.deltaCost += estimateReplayCost(entry);
   if (checkpointIsDue(row.deltaCost, row.size)) {
-    const state = JSON.stringify({ ...pickFields(row), content: await patchedText(document, patch) });
+    const state = JSON.stringify({ ...pickFields(row), content: await document.body.text(patch) });
     transaction.put("checkpoints", [{ documentId: row.id, version: row.version, state }]);
     row.deltaCost = 0;
   }

@@ -14,9 +14,12 @@
 //
 // pipeline.ts joins the two halves: `applyEdits` runs both, `compileEdits` stops at changes, and `applyChanges` goes on.
 
+export { stretchesBetween } from "./apply/pair-by-text.ts";
+export { isSameBlock } from "./apply/patch.ts";
 export { splitCells } from "./apply/rows.ts";
 export { orderAmongSiblings } from "./call-order.ts";
 export { isInsertion, nodeIdsIn, publicChange, type StoredChange, sealChange } from "./change.ts";
+export { concatenate, isListOrTable, shiftBy, withInner } from "./nodes/concatenate.ts";
 export { describeBlock, findNode } from "./nodes/describe.ts";
 export { linePrefix } from "./nodes/inner-nodes.ts";
 export { locateId, locateRef, requireBlockIndex } from "./nodes/locate.ts";

@@ -28,10 +28,17 @@ export function createReader({ lead, blocks, nextId }: Body): BlockReader {
   };
 }
 
-/** The blocks from `start` up to, but without, `end`. */
+/** The block with all its text, even from an abridging reader. */
+export function readWhole(reader: BlockReader, index: number): Block {
+  const block = reader.at(index);
+  if (block.inner) reader.indexOf(block.id);
+  return block;
+}
+
+/** The whole blocks from `start` up to, but without, `end`. */
 export function blocksBetween(reader: BlockReader, start: number, end: number): Block[] {
   const blocks: Block[] = [];
-  for (let index = start; index < end; index++) blocks.push(reader.at(index));
+  for (let index = start; index < end; index++) blocks.push(readWhole(reader, index));
   return blocks;
 }
 

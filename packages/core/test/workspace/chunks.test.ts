@@ -1,89 +1,187 @@
 import { createAgentDocs, type Edit, inMemoryStorage } from "@agent-docs/core";
 import * as fc from "fast-check";
 import { expect, it } from "vitest";
-import { applyEdits, createReader } from "../../src/edit/index.ts";
-import type { Body } from "../../src/markdown/block.ts";
-import { splitMarkdown } from "../../src/markdown/split.ts";
+import { encodeChunk } from "../../src/documents/body/chunk.ts";
+import { applyEdits, createReader, patchedBody } from "../../src/edit/index.ts";
+import { open, textOf } from "../edit/laws.ts";
+import { editsOf, randomStep } from "../edit/random-edits.ts";
 import { paragraphs } from "./harness.ts";
 
-const options = { maxDepth: 100 };
+const RUNS = Number(process.env.RUNS ?? 1);
 
-function editWhole(body: Body, edits: Edit[]): Body {
-  const { lead, nextId, splices } = applyEdits(createReader(body), edits, options);
-  const blocks = splices.reduceRight(
-    (all, splice) => all.toSpliced(splice.index, splice.remove, ...splice.blocks),
-    body.blocks,
-  );
-  return { lead, nextId, blocks };
+/** Makes each batch in a stored body and in one that is all in memory, and compares all that can be seen of the two. */
+async function checkAgainstWhole(content: string, batches: ((body) => Edit[])[]) {
+  const storage = inMemoryStorage();
+  const workspace = () => createAgentDocs({ storage }).workspace("u");
+  let { documents, history } = workspace();
+  await documents.create({ id: "d", title: "T", content });
+  const texts = new Map([[1, content]]);
+  let body = open(content);
+  for (const [index, batch] of batches.entries()) {
+    const edits = batch(body);
+    if (edits.length === 0) continue;
+    // A new instance has no chunk at hand.
+    if (index % 2 === 1) ({ documents } = workspace());
+    const earlier = await documents.blocks("d");
+    const patch = await (async () => applyEdits(createReader(body), edits, { maxDepth: 100 }))().catch(
+      (e) => e,
+    );
+    const result = await documents.edit("d", edits).catch((error) => error);
+    if (patch instanceof Error) {
+      expect(result.message).toBe(patch.message);
+      continue;
+    }
+    expect(result).toEqual({ version: expect.any(Number), changes: patch.changes });
+    body = patchedBody(createReader(body), patch);
+    const expected = JSON.stringify(body.blocks.map((block) => encodeChunk([block], "")));
+    const isExpected = (blocks) =>
+      JSON.stringify(blocks.map((block) => encodeChunk([block], ""))) === expected;
+    expect(isExpected((await documents.blocks("d")).blocks)).toBe(true);
+    const { runs } = await documents.blocksSince("d", earlier.version);
+    const kept = ({ firstId, count }) =>
+      earlier.blocks.slice(earlier.blocks.findIndex(({ id }) => id === firstId)).slice(0, count);
+    expect(isExpected(runs.flatMap((run) => (Array.isArray(run) ? run : kept(run))))).toBe(true);
+    const { results } = await storage.read("u", [{ table: "documents", keys: [["d"]] }]);
+    expect(results[0][0].size).toBe(Buffer.byteLength(textOf(body)));
+    texts.set(result.version, textOf(body));
+  }
+  for (const [version, text] of texts) expect((await history.get("d", version)).content === text).toBe(true);
 }
 
-const step = fc.record({
+const run = fc.record({
   at: fc.nat(),
   remove: fc.constantFrom(0, 1, 2, 45, 400),
   content: fc.constantFrom("", "短 😀", "- a\n- b", "x".repeat(13_000), paragraphs(70)),
 });
+
+const replacingRun =
+  ({ at, remove, content }) =>
+  ({ blocks }): Edit[] => {
+    const start = at % 3 === 0 ? 0 : at % (blocks.length || 1);
+    return [
+      ...blocks.slice(start, start + remove).map(({ id }) => ({ op: "delete", ref: id })),
+      ...(content ? [{ op: "insertAfter", ref: blocks.at(start - 1)?.id ?? "@end", content }] : []),
+    ];
+  };
 
 it("a body in chunks takes any edits as a whole one does, and keeps every version", () =>
   fc.assert(
     fc.asyncProperty(
       fc.constantFrom("", "\ufeff\n"),
       fc.nat(200),
-      fc.array(step, { maxLength: 12 }),
-      async (lead, size, steps) => {
-        const storage = inMemoryStorage();
-        const { documents, history } = createAgentDocs({ storage }).workspace("u");
-        const content = lead + paragraphs(size);
-        await documents.create({ id: "d", title: "T", content });
-        const texts = new Map([[1, content]]);
-        let body = splitMarkdown(content, options);
-        for (const { at, remove, content } of steps) {
-          const start = at % 3 === 0 ? 0 : at % (body.blocks.length || 1);
-          const edits: Edit[] = body.blocks
-            .slice(start, start + remove)
-            .map(({ id }) => ({ op: "delete", ref: id }));
-          if (content)
-            edits.push({ op: "insertAfter", ref: body.blocks.at(start - 1)?.id ?? "@end", content });
-          if (edits.length === 0) continue;
-          const earlier = await documents.blocks("d");
-          body = editWhole(body, edits);
-          const { version } = await documents.edit("d", edits);
-          expect(await documents.blocks("d")).toEqual({ version, lead: body.lead, blocks: body.blocks });
-          const { runs } = await documents.blocksSince("d", earlier.version);
-          const kept = ({ firstId, count }) =>
-            earlier.blocks.slice(earlier.blocks.findIndex(({ id }) => id === firstId)).slice(0, count);
-          expect(runs.flatMap((run) => (Array.isArray(run) ? run : kept(run)))).toEqual(body.blocks);
-          const text = body.lead + body.blocks.map((block) => block.source + block.gap).join("");
-          expect((await documents.get("d")).content).toBe(text);
-          const { results } = await storage.read("u", [{ table: "documents", keys: [["d"]] }]);
-          expect(results[0][0].size).toBe(Buffer.byteLength(text));
-          texts.set(version, text);
-        }
-        for (const [version, text] of texts) expect((await history.get("d", version)).content).toBe(text);
-      },
+      fc.array(run, { maxLength: 12 }),
+      (lead, size, runs) => checkAgainstWhole(lead + paragraphs(size), runs.map(replacingRun)),
     ),
-    { seed: 7, numRuns: 60 },
+    { seed: 7, numRuns: 30 * RUNS },
   ));
 
-it("an edit of a long document reads and writes only the chunks near it", async () => {
+/** `@` stands for text, so much of it that a segment has only a few lines. */
+const longBlock = (lines: string[], head = "") =>
+  fc
+    .array(fc.tuple(fc.constantFrom(...lines), fc.constantFrom(1, 8001, 8001)), {
+      minLength: 16,
+      maxLength: 22,
+    })
+    .map(
+      (chosen) => head + chosen.map(([line, size]) => line.replace("@", `@${"x".repeat(size)}`)).join("\n"),
+    );
+const anyLongBlock = fc.oneof(
+  longBlock(["- @", "- @\n  - c", "- [ ] @", "- @\nlazy", " - @", "- @\n", "-", "- ```\n  @"]),
+  longBlock(["- [ ] @", "- [x] @"]),
+  longBlock(["1. @", "2. @", "10. @\n    - d"]),
+  longBlock(["| 1 | @ |", "3 | @", " | @ |", "|-|-|"], "| a | b |\n|---|---|\n"),
+);
+const longDocument = fc
+  .tuple(
+    fc.constantFrom("", "# Title\n", "- short\n\nText\n\n"),
+    anyLongBlock,
+    fc.oneof(
+      fc.constantFrom("", "\n", "\n\n    code\n"),
+      anyLongBlock.map((block) => `\n\n# Next\n${block}\n`),
+    ),
+    fc.constantFrom("\n", "\r\n"),
+  )
+  .map(([above, block, below, eol]) => {
+    let count = 0;
+    return (above + block + below).replaceAll("\n", eol).replaceAll("@", () => `n${count++}.`);
+  });
+
+const naming = (step) => (body) =>
+  editsOf(body, step).map((edit, index) => {
+    const { node, other } = step.seeds[index];
+    const block = body.blocks[node % body.blocks.length];
+    if (edit.op === "replaceText")
+      return { ...edit, find: `n${node % 20}.`, ref: other % 4 ? undefined : "@end" };
+    if (other % 5 > 0 || !block) return edit;
+    return {
+      ...edit,
+      ref: block.id,
+      ...(block.type === "heading" && edit.op === "delete" && { section: true }),
+    };
+  });
+
+it("so does a list or table that runs over many chunks", () =>
+  fc.assert(
+    fc.asyncProperty(longDocument, fc.array(randomStep, { minLength: 4, maxLength: 6 }), (content, steps) =>
+      checkAgainstWhole(content, steps.map(naming)),
+    ),
+    { seed: 7, numRuns: 15 * RUNS, endOnFailure: true },
+  ));
+
+const lines = (line: (index: number) => string) =>
+  Array.from({ length: 5000 }, (_, at) => line(at)).join("\n");
+
+it.each([
+  ["document", paragraphs(5000), "new"],
+  ["list", lines((at) => `- item ${at} of a list that is quite long, as lists go`), "- new"],
+  [
+    "table",
+    `| a | b |\n|-|-|\n${lines((at) => `| row ${at} | of a table that is quite long, too |`)}`,
+    "| new |",
+  ],
+])("work on one node of a long %s reads and writes only the chunks near it", async (_name, content, text) => {
   const storage = inMemoryStorage();
-  const seen = { read: 0, written: 0 };
-  const { documents } = createAgentDocs({
-    storage: {
-      ...storage,
-      async read(...args) {
-        const result = await storage.read(...args);
-        seen.read += JSON.stringify(result).length;
-        return result;
-      },
-      commit(...args) {
-        seen.written += JSON.stringify(args).length;
-        return storage.commit(...args);
-      },
-    },
-  }).workspace("u");
-  await documents.create({ id: "d", title: "T", content: paragraphs(5000) });
-  Object.assign(seen, { read: 0, written: 0 });
-  await documents.edit("d", [{ op: "update", ref: 2500, content: "new" }]);
-  expect(seen.read).toBeLessThan(45_000);
-  expect(seen.written).toBeLessThan(20_000);
+  await createAgentDocs({ storage }).workspace("u").documents.create({ id: "d", title: "T", content });
+  const update = (ref): Edit[] => [{ op: "update", ref, content: text }];
+  for (const work of [
+    ({ documents }) => documents.edit("d", update(2500)),
+    ({ documents }) => documents.edit("d", [{ op: "insertAfter", ref: "@end", content: text }]),
+    ({ documents }) => documents.findNodes("d", [2400]),
+    async ({ proposals }) => proposals.accept((await proposals.create("d", update(2600))).id),
+  ]) {
+    const seen = { read: 0, written: 0 };
+    const read = async (...args) => {
+      const result = await storage.read(...args);
+      seen.read += JSON.stringify(result).length;
+      return result;
+    };
+    const commit = (...args) => {
+      seen.written += JSON.stringify(args).length;
+      return storage.commit(...args);
+    };
+    await work(createAgentDocs({ storage: { ...storage, read, commit } }).workspace("u"));
+    expect(seen.read).toBeLessThan(text === "new" ? 45_000 : 80_000);
+    expect(seen.written).toBeLessThan(20_000);
+  }
+});
+
+it("a long list is whole for links and search, and its history holds only the lines that changed", async () => {
+  const workspace = createAgentDocs({ storage: inMemoryStorage() }).workspace("u");
+  const { documents } = workspace;
+  await documents.create({ id: "to", title: "Target" });
+  await documents.create({
+    id: "d",
+    title: "T",
+    content: `${lines((at) => `- item ${at}`)}\n- zebra [[Target]]\n`,
+  });
+  const edits = [10, 300, 4000].map((ref): Edit => ({ op: "update", ref, content: "- new" }));
+  await documents.edit("d", edits);
+  const [{ ref }] = await documents.findNodes("d", [5002]);
+  expect(await workspace.search("zebra")).toMatchObject([{ ref }]);
+  expect(JSON.stringify(await documents.linkEdits("to", { title: "Other" }))).toMatch(
+    /"ref":"1[a-z]{3}".*item 0.*Other/,
+  );
+  const exported = (await workspace.export()).documents.find(({ id }) => id === "d");
+  expect(exported.nodeIds).toHaveLength(5002);
+  expect(JSON.stringify(exported.history[1].undo).length).toBeLessThan(150);
 });

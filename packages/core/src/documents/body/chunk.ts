@@ -1,5 +1,6 @@
 import { type Block, type InnerNode, innerTypes, joinBlocks } from "../../markdown/block.ts";
 import type { Row } from "../../storage/tables.ts";
+import { continues, longestLength, targetLength } from "./segments.ts";
 
 export type ChunkRow = Row<"chunks">;
 
@@ -7,29 +8,25 @@ export type ChunkRow = Row<"chunks">;
 type StoredInner = number[] | [id: number, type: string, start: number, end: number][];
 type StoredBlock = [id: number, type: string, sourceLength: number, gapLength: number, inner?: StoredInner];
 
-const targetLength = 8000;
-/** A chunk may grow to this before it splits, so that edits near the target do not split it again and again. */
-const longestLength = 12_000;
-
 export function measureBlocks(blocks: readonly Block[]): number {
   let length = 0;
   for (const block of blocks) length += block.source.length + block.gap.length;
   return length;
 }
 
-/** Groups blocks into chunks. A block is never cut, so a long one has a chunk to itself. */
-export function groupBlocks(blocks: readonly Block[]): (readonly Block[])[] {
-  if (blocks.length > 0 && measureBlocks(blocks) <= longestLength) return [blocks];
+/** Groups segments into chunks. One that continues a block has a chunk to itself. */
+export function groupSegments(segments: readonly Block[]): Block[][] {
+  const length = measureBlocks(segments) <= longestLength ? longestLength : targetLength;
   const groups: Block[][] = [];
   let room = 0;
-  for (const block of blocks) {
-    const length = block.source.length + block.gap.length;
-    if (length > room) {
+  for (const segment of segments) {
+    const needed = continues(segment) ? length + 1 : segment.source.length + segment.gap.length;
+    if (needed > room) {
       groups.push([]);
-      room = targetLength;
+      room = length;
     }
-    groups.at(-1)?.push(block);
-    room -= length;
+    groups.at(-1)?.push(segment);
+    room -= needed;
   }
   return groups;
 }
@@ -75,6 +72,7 @@ export function encodeChunk(blocks: readonly Block[], lead: string): Pick<ChunkR
   return { blocks: JSON.stringify(stored), text: lead + joinBlocks(blocks) };
 }
 
+/** The segments in a chunk. `joinSegments` makes whole blocks of those of a body. */
 export function decodeChunk({ blocks, text }: Pick<ChunkRow, "blocks" | "text">): Block[] {
   const stored = JSON.parse(blocks) as StoredBlock[];
   let offset = stored.reduce((lead, block) => lead - block[2] - block[3], text.length);

@@ -1,11 +1,13 @@
 import type { Block } from "../../markdown/block.ts";
+import { continues } from "./segments.ts";
 
 export interface ChunkEntry {
   position: string;
   /** The document version that last wrote the chunk. */
   stamp: number;
+  /** How many blocks start in it: none if it continues a long one. */
   blockCount: number;
-  /** Characters in its blocks. */
+  /** Characters in its segments. */
   length: number;
   /** The node ids that it holds, as runs: first, last, first, last, … */
   ids: number[];
@@ -59,7 +61,7 @@ export function encodeLayout({ nextId, lead, chunks }: Layout): string {
 export function listNodeIds(blocks: readonly Block[]): number[] {
   const ids: number[] = [];
   for (const block of blocks) {
-    ids.push(block.id);
+    if (!continues(block)) ids.push(block.id);
     if (block.inner) for (const node of block.inner) ids.push(node.id);
   }
   return ids;

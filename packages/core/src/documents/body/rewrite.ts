@@ -1,14 +1,16 @@
 import { generateNKeysBetween } from "fractional-indexing";
-import type { Patch, Splice } from "../../edit/index.ts";
+import type { Splice } from "../../edit/index.ts";
 import type { Block, Body } from "../../markdown/block.ts";
-import { type ChunkRow, encodeChunk, groupBlocks, measureBlocks } from "./chunk.ts";
+import { type ChunkRow, encodeChunk, groupSegments, measureBlocks } from "./chunk.ts";
 import { type ChunkEntry, type Layout, type LoadedBody, listIdRuns } from "./layout.ts";
-import type { StoredBody } from "./stored-body.ts";
+import { type SegmentPatch, splicedSegments } from "./segment-patch.ts";
+import { continues, cutIntoSegments } from "./segments.ts";
+import type { StoredSegments } from "./stored-segments.ts";
 
 /** The rows that turn one stored body into another. */
 export interface Rewrite {
   layout: Layout;
-  /** Each new row, with the blocks that it holds. */
+  /** Each new row, with the segments that it holds. */
   put: { row: ChunkRow; blocks: readonly Block[] }[];
   /** Positions that are no longer used. */
   remove: string[];
@@ -24,41 +26,25 @@ interface Stretch {
 /** Splitting at one spot again and again lengthens positions. Past this, the body is laid out afresh. */
 const longestPosition = 100;
 
-/** The blocks from `start` to before `end` once the splices, which all fall in that range, are made. */
-export function* splicedBlocks(
-  body: StoredBody,
-  splices: readonly Splice[],
-  start = 0,
-  end = body.length,
-): Generator<Block> {
-  let index = start;
-  for (const splice of splices) {
-    for (; index < splice.index; index++) yield body.at(index);
-    yield* splice.blocks;
-    index += splice.remove;
-  }
-  for (; index < end; index++) yield body.at(index);
-}
-
-function findStretches(body: StoredBody, patch: Patch): Stretch[] {
-  const stretches: Stretch[] = patch.lead === body.lead ? [] : [{ first: 0, end: 1, splices: [] }];
-  for (const splice of patch.splices) {
-    const first = body.findChunk(splice.index);
-    const end = body.findChunk(splice.index + Math.max(0, splice.remove - 1)) + 1;
+function findStretches(segments: StoredSegments, patch: SegmentPatch): Stretch[] {
+  const stretches: Stretch[] = patch.lead === segments.layout.lead ? [] : [{ first: 0, end: 1, splices: [] }];
+  for (const splice of patch.segmentSplices) {
+    const first = segments.findChunk(splice.index);
+    const end = segments.findChunk(splice.index + Math.max(0, splice.remove - 1)) + 1;
     const last = stretches.at(-1);
     if (last && first <= last.end) {
       last.end = Math.max(last.end, end);
       last.splices.push(splice);
     } else stretches.push({ first, end, splices: [splice] });
   }
-  return stretches.map((stretch) => ({ ...stretch, end: Math.min(stretch.end, body.starts.length) }));
+  return stretches.map((stretch) => ({ ...stretch, end: Math.min(stretch.end, segments.starts.length) }));
 }
 
 function describeChunk(position: string, stamp: number, blocks: readonly Block[]): ChunkEntry {
   return {
     position,
     stamp,
-    blockCount: blocks.length,
+    blockCount: blocks.some(continues) ? 0 : blocks.length,
     length: measureBlocks(blocks),
     ids: listIdRuns(blocks),
   };
@@ -82,7 +68,10 @@ export function afterRewrite({ chunks }: LoadedBody, { layout, put, remove }: Re
 
 /** The rows of a whole body. */
 export function layOut(documentId: string, { lead, blocks, nextId }: Body, stamp: number): Rewrite {
-  const groups = blocks.length === 0 && lead !== "" ? [[]] : groupBlocks(blocks);
+  const groups =
+    blocks.length === 0 && lead !== ""
+      ? [[]]
+      : groupSegments(blocks.flatMap((block) => cutIntoSegments(block)));
   const chunks: ChunkEntry[] = [];
   const put = generateNKeysBetween(null, null, groups.length).map((position, index) => {
     const group = groups[index] ?? [];
@@ -92,23 +81,32 @@ export function layOut(documentId: string, { lead, blocks, nextId }: Body, stamp
   return { layout: { nextId, lead, chunks }, put, remove: [] };
 }
 
-function layOutAfresh(body: StoredBody, { lead, nextId, splices }: Patch, stamp: number): Rewrite {
-  body.all();
-  const fresh = layOut(body.documentId, { lead, nextId, blocks: [...splicedBlocks(body, splices)] }, stamp);
-  return { ...fresh, remove: body.layout.chunks.map((chunk) => chunk.position) };
+function layOutAfresh(
+  segments: StoredSegments,
+  { lead, nextId, segmentSplices: splices }: SegmentPatch,
+  stamp: number,
+): Rewrite {
+  segments.read(segments.allChunks());
+  const fresh = layOut(
+    segments.documentId,
+    { lead, nextId, blocks: [...splicedSegments(segments, splices)] },
+    stamp,
+  );
+  return { ...fresh, remove: segments.layout.chunks.map((chunk) => chunk.position) };
 }
 
-/** Rewrites only the chunks that the patch touches. Call it inside `body.run`. */
-export function rewrite(body: StoredBody, patch: Patch, stamp: number): Rewrite {
-  const old = body.layout.chunks;
+function rewriteStretches(segments: StoredSegments, patch: SegmentPatch, stamp: number): Rewrite {
+  const old = segments.layout.chunks;
   const put: Rewrite["put"] = [];
   const remove: string[] = [];
   const chunks: ChunkEntry[] = [];
   let done = 0;
-  for (const { first, end, splices } of findStretches(body, patch)) {
+  for (const { first, end, splices } of findStretches(segments, patch)) {
     for (; done < first; done++) chunks.push(old[done] as ChunkEntry);
     done = end;
-    const groups = groupBlocks([...splicedBlocks(body, splices, body.starts[first], body.starts[end])]);
+    const groups = groupSegments([
+      ...splicedSegments(segments, splices, segments.starts[first], segments.starts[end]),
+    ]);
     const positions = old.slice(first, end).map((chunk) => chunk.position);
     for (const unused of positions.splice(groups.length)) remove.push(unused);
     const added = generateNKeysBetween(
@@ -118,14 +116,19 @@ export function rewrite(body: StoredBody, patch: Patch, stamp: number): Rewrite 
     );
     const losesLead = first === 0 && groups.length === 0 && patch.lead !== "";
     if (losesLead || added.some((position) => position.length > longestPosition))
-      return layOutAfresh(body, patch, stamp);
+      return layOutAfresh(segments, patch, stamp);
 
     for (const [index, position] of positions.concat(added).entries()) {
       const group = groups[index] ?? [];
-      put.push(buildChunk(body.documentId, position, group, chunks.length === 0 ? patch.lead : ""));
+      put.push(buildChunk(segments.documentId, position, group, chunks.length === 0 ? patch.lead : ""));
       chunks.push(describeChunk(position, stamp, group));
     }
   }
   const layout = { nextId: patch.nextId, lead: patch.lead, chunks: chunks.concat(old.slice(done)) };
   return { layout, put, remove };
+}
+
+/** Rewrites only the chunks that the patch touches. */
+export function rewrite(segments: StoredSegments, patch: SegmentPatch, stamp: number): Promise<Rewrite> {
+  return segments.run(() => rewriteStretches(segments, patch, stamp));
 }

@@ -1,188 +1,109 @@
-import type { BlockReader } from "../../edit/index.ts";
-import { type Snapshot, Stale } from "../../kernel/transaction.ts";
-import type { Block } from "../../markdown/block.ts";
-import { decodeChunk } from "./chunk.ts";
-import {
-  type ChunkEntry,
-  holdsNode,
-  type Layout,
-  type LoadedBody,
-  type LoadedChunk,
-  listNodeIds,
-} from "./layout.ts";
+// How a body is stored. Its blocks are cut into segments (segments.ts), which are grouped into chunks of about 8 KB
+// (chunk.ts), each a row. The document's row has the layout (layout.ts), which says what each chunk holds.
+//
+// The edit engine reads blocks through a reader (readers.ts), which loads chunks as they are needed (stored-segments.ts).
+// Its patch is put in terms of segments (segment-patch.ts). That gives the rows to write (rewrite.ts), and the changes
+// to the text, for history (replacements.ts).
 
-/** Thrown through a pure function that needs a chunk which is not loaded; with no `chunk`, all of them. */
-class NotLoaded {
-  readonly chunk: number | undefined;
-
-  constructor(chunk?: number) {
-    this.chunk = chunk;
-  }
-}
+import type { BlocksSince } from "../../api/documents.ts";
+import { type BlockReader, type EditOptions, type Patch, replaceContent } from "../../edit/index.ts";
+import type { Snapshot } from "../../kernel/transaction.ts";
+import { joinBlocks } from "../../markdown/block.ts";
+import { type ChunkEntry, holdsNode, type Layout, type LoadedBody } from "./layout.ts";
+import { AbridgingReader, SegmentReader, TooAbridged } from "./readers.ts";
+import { type SegmentPatch, splicedSegments, toSegmentPatch } from "./segment-patch.ts";
+import { joinSegments } from "./segments.ts";
+import { StoredSegments } from "./stored-segments.ts";
 
 /** The ids of the nodes that some work will touch. */
 export type Needs = readonly number[] | "all";
 
-/** The last of these loads takes the whole body, which keeps an edit within five round trips. */
-const mostLoads = 3;
-
-/** A stored document's blocks, read a chunk at a time. Use it as a reader only inside `run`. */
-export class StoredBody implements BlockReader {
-  readonly documentId: string;
+/** A stored document's blocks. Use it as a reader only inside `run`. */
+export class StoredBody extends SegmentReader {
   readonly layout: Layout;
   readonly chunks: LoadedBody["chunks"];
-  readonly length: number;
-  /** The index of each chunk's first block. */
-  readonly starts: number[] = [];
-  readonly #snapshot: Snapshot;
-  /** The commit that last changed the document. Chunks that are read later must be of the same. */
-  readonly #seq: number;
-  /** For the nodes of long blocks and crowded chunks, which a batch may ask for a thousand times. */
-  readonly #indexById = new Map<number, number>();
-  #all: Block[] | undefined;
-  #loads = 0;
 
-  constructor(snapshot: Snapshot, row: { id: string; seq: number }, { layout, chunks }: LoadedBody) {
-    this.#snapshot = snapshot;
-    this.documentId = row.id;
-    this.#seq = row.seq;
-    this.layout = layout;
-    this.chunks = chunks;
-    let length = 0;
-    for (const chunk of this.layout.chunks) {
-      this.starts.push(length);
-      length += chunk.blockCount;
-    }
-    this.length = length;
-  }
-
-  get lead(): string {
-    return this.layout.lead;
-  }
-
-  get nextId(): number {
-    return this.layout.nextId;
+  constructor(snapshot: Snapshot, row: { id: string; seq: number }, loaded: LoadedBody) {
+    super(new StoredSegments(snapshot, row, loaded));
+    this.layout = loaded.layout;
+    this.chunks = loaded.chunks;
   }
 
   /**
    * Runs a pure function, loading what it turns out to need. Saying so first saves reruns: `ahead` is how many
    * characters it will read on from each node, or from the start.
    */
-  async run<Result>(work: () => Result, needs: Needs = [], ahead = 0): Promise<Result> {
-    const { chunks } = this.layout;
-    for (let wanted = this.#chunksFor(needs, ahead); ; ) {
-      const missing = wanted.filter((chunk) => !this.chunks.has(chunk.position));
-      if (missing.length > 0) await this.#load(++this.#loads < mostLoads ? missing : chunks);
+  run<Result>(work: () => Result, needs: Needs = [], ahead = 0): Promise<Result> {
+    const spans = this.#findChunks(needs, ahead).flatMap((chunk) =>
+      needs === "all" ? chunk : this.listSpan(chunk),
+    );
+    return this.segments.run(work, [...new Set(spans)]);
+  }
+
+  /** Runs a function of the edit engine, and gives its patch in the form in which it is saved. */
+  patch(work: (reader: BlockReader) => Patch, nodeIds: readonly number[] = []): Promise<SegmentPatch> {
+    return this.runAbridged((reader) => toSegmentPatch(reader, work(reader)), nodeIds);
+  }
+
+  /** The patch that makes the body just `markdown`. */
+  async replace(markdown: string, options: EditOptions): Promise<SegmentPatch> {
+    return this.run(() => toSegmentPatch(this, replaceContent(this, markdown, options)), "all");
+  }
+
+  /** `run` for the edit engine, which can work on an item or row without all of a long list or table. */
+  runAbridged<Result>(work: (reader: SegmentReader) => Result, nodeIds: readonly number[]): Promise<Result> {
+    const { segments } = this;
+    if (segments.length === this.length) return this.run(() => work(this), nodeIds);
+    const wanted = this.#findChunks(nodeIds, 0).flatMap((chunk) => {
+      const span = this.listSpan(chunk);
+      return span.length === 1
+        ? span
+        : segments.withNeighbours([chunk, span[0] as number, span.at(-1) as number]);
+    });
+    return segments.run(() => {
       try {
-        return work();
+        const reader = new AbridgingReader(segments);
+        for (const id of nodeIds) reader.indexOf(id);
+        return work(reader);
       } catch (error) {
-        if (!(error instanceof NotLoaded)) throw error;
-        const { chunk } = error;
-        wanted = chunk === undefined ? chunks : chunks.slice(Math.max(0, chunk - 1), chunk + 2);
+        if (error instanceof TooAbridged) return work(this);
+        throw error;
       }
-    }
+    }, [...new Set(wanted)]);
   }
 
-  #chunksFor(nodeIds: Needs, ahead: number): readonly ChunkEntry[] {
-    if (nodeIds === "all") return this.layout.chunks;
+  #findChunks(nodeIds: Needs, ahead: number): number[] {
+    if (nodeIds === "all") return this.segments.allChunks();
+    const found: number[] = [];
     let left = nodeIds.length === 0 ? ahead : 0;
-    return this.layout.chunks.filter((chunk, index) => {
-      if (nodeIds.some((id) => holdsNode(chunk, id))) {
-        left = ahead;
-        return true;
-      }
-      const isAhead = left > 0;
-      if (index > 0) left -= chunk.length;
-      return isAhead;
-    });
-  }
-
-  async #load(chunks: readonly ChunkEntry[]): Promise<void> {
-    const keys = chunks.map(({ position }) => [this.documentId, position]);
-    const [[row], rows] = await this.#snapshot.read([
-      { table: "documents", keys: [[this.documentId]], columns: ["seq"] },
-      chunks.length > this.layout.chunks.length / 2
-        ? { table: "chunks", prefix: [this.documentId] }
-        : { table: "chunks", keys },
-    ]);
-    if (row?.seq !== this.#seq) throw new Stale();
-    if (rows.length < chunks.length)
-      throw new Error(`The storage has lost part of document ${this.documentId}.`);
-    for (const { position, text, blocks } of rows) {
-      if (!this.chunks.has(position)) this.chunks.set(position, { text, blocks });
+    for (const [chunk, entry] of this.layout.chunks.entries()) {
+      const holdsOne = nodeIds.some((id) => holdsNode(entry, id));
+      if (holdsOne || left > 0) found.push(chunk);
+      if (holdsOne) left = ahead;
+      else if (chunk > 0) left -= entry.length;
     }
+    return found;
   }
 
-  /** The chunk that holds the block at `index`. */
-  findChunk(index: number): number {
-    let low = 0;
-    let high = this.starts.length - 1;
-    while (low < high) {
-      const middle = (low + high + 1) >> 1;
-      if ((this.starts[middle] as number) <= index) low = middle;
-      else high = middle - 1;
-    }
-    return low;
+  /** The whole text, with the patch applied if there is one. */
+  text(patch?: SegmentPatch): Promise<string> {
+    const { lead = this.lead, segmentSplices = [] } = patch ?? {};
+    return this.run(() => lead + joinBlocks([...splicedSegments(this.segments, segmentSplices)]), "all");
   }
 
-  blocksIn(chunk: number): readonly Block[] {
-    const loaded = this.#loaded(chunk);
-    if (typeof loaded.blocks === "string")
-      loaded.blocks = decodeChunk({ text: loaded.text, blocks: loaded.blocks });
-    return loaded.blocks;
-  }
-
-  #loaded(chunk: number): LoadedChunk {
-    const entry = this.layout.chunks[chunk];
-    if (!entry) throw new RangeError(`There is no chunk ${chunk}.`);
-    const loaded = this.chunks.get(entry.position);
-    if (!loaded) throw new NotLoaded(chunk);
-    return loaded;
-  }
-
-  #needAll(): void {
-    if (this.chunks.size < this.layout.chunks.length) throw new NotLoaded();
-  }
-
-  at(index: number): Block {
-    const chunk = this.findChunk(index);
-    const block = this.blocksIn(chunk)[index - (this.starts[chunk] as number)];
-    if (!block) throw new RangeError(`There is no block ${index}.`);
-    return block;
-  }
-
-  indexOf(nodeId: number): number {
-    if (!this.#indexById.has(nodeId)) {
-      const chunk = this.layout.chunks.findIndex((entry) => holdsNode(entry, nodeId));
-      if (chunk < 0) return -1;
-      let index = this.starts[chunk] as number;
-      if (this.layout.chunks[chunk]?.blockCount === 1) return index;
-      for (const block of this.blocksIn(chunk)) {
-        for (const id of listNodeIds([block])) this.#indexById.set(id, index);
-        index++;
-      }
-    }
-    return this.#indexById.get(nodeId) ?? -1;
-  }
-
-  indexesContaining(text: string): number[] {
-    this.#needAll();
-    return this.starts.flatMap((start, chunk) => {
-      if (!this.#loaded(chunk).text.includes(text)) return [];
-      return this.blocksIn(chunk).flatMap((block, offset) =>
-        block.source.includes(text) ? [start + offset] : [],
-      );
-    });
-  }
-
-  all(): readonly Block[] {
-    this.#needAll();
-    this.#all ??= this.starts.flatMap((_, chunk) => this.blocksIn(chunk));
-    return this.#all;
-  }
-
-  text(): string {
-    this.#needAll();
-    return this.starts.map((_, chunk) => this.#loaded(chunk).text).join("");
+  /** Reads only the blocks of the chunks that were written after `version`, and names the others. */
+  runsSince(version: number): Promise<BlocksSince["runs"]> {
+    const { chunks } = this.layout;
+    const spans = chunks.flatMap(({ blockCount }, chunk) => (blockCount > 0 ? [this.listSpan(chunk)] : []));
+    const written = new Set(
+      spans.filter((span) => span.some((chunk) => Number(chunks[chunk]?.stamp) > version)),
+    );
+    const listRuns = (): BlocksSince["runs"] =>
+      spans.map((span) => {
+        const { ids, blockCount: count } = chunks[span[0] as number] as ChunkEntry;
+        if (!written.has(span)) return { firstId: ids[0] as number, count };
+        return joinSegments(this.segments.inChunks(span));
+      });
+    return this.segments.run(listRuns, [...written].flat());
   }
 }

@@ -1,53 +1,9 @@
-import { characterBoundary } from "../../common/character-boundary.ts";
-import { sharedEnds } from "../../diff/index.ts";
-import type { Patch } from "../../edit/index.ts";
-import { joinBlocks } from "../../markdown/block.ts";
-import { measureBlocks } from "../body/chunk.ts";
-import type { StoredBody } from "../body/stored-body.ts";
+import type { TextReplacement } from "../body/replacements.ts";
 
 /** Replacements in a text, ascending, with offsets from before any of them. */
 export type Delta = [offset: number, length: number, text: string][];
 
-/** A stretch of a body's text that a patch replaces. `offset` is in the old text. */
-export interface TextReplacement {
-  offset: number;
-  before: string;
-  after: string;
-}
-
 const longestPiece = 16_384;
-
-/** The patch in terms of text. Call it inside `body.run`. */
-export function listReplacements(body: StoredBody, patch: Patch): TextReplacement[] {
-  const replacements = [{ offset: 0, before: body.lead, after: patch.lead }];
-  let chunk = 0;
-  let chunkOffset = body.lead.length;
-  for (const { index, remove, blocks } of patch.splices) {
-    for (const holder = body.findChunk(index); chunk < holder; chunk++)
-      chunkOffset += body.layout.chunks[chunk]?.length ?? 0;
-    const earlier = index === 0 ? [] : body.blocksIn(chunk).slice(0, index - (body.starts[chunk] ?? 0));
-    const removed = Array.from({ length: remove }, (_, count) => body.at(index + count));
-    replacements.push({
-      offset: chunkOffset + measureBlocks(earlier),
-      before: joinBlocks(removed),
-      after: joinBlocks(blocks),
-    });
-  }
-  return replacements.filter(({ before, after }) => before !== after).map(trimReplacement);
-}
-
-/** Without the ends that stay alike, which in a long list or table are nearly all of it. */
-function trimReplacement({ offset, before, after }: TextReplacement): TextReplacement {
-  const shared = sharedEnds(before, after);
-  const head = Math.min(characterBoundary(before, shared.head), characterBoundary(after, shared.head));
-  const end = before.length - shared.tail;
-  const tail = /[\udc00-\udfff]/.test(before.charAt(end)) ? Math.max(shared.tail - 1, 0) : shared.tail;
-  return {
-    offset: offset + head,
-    before: before.slice(head, before.length - tail),
-    after: after.slice(head, after.length - tail),
-  };
-}
 
 /** The delta that takes the replacements back. */
 export function invertReplacements(replacements: readonly TextReplacement[]): Delta {

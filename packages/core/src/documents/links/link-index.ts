@@ -1,6 +1,8 @@
 // The link index says which documents answer to a name, and which link to it. A write does no work for it: the next
 // question about links first brings it up to date.
+
 import { splitIntoBatches } from "../../common/batches.ts";
+import { groupBy } from "../../common/group-by.ts";
 import { digestText } from "../../common/hash.ts";
 import { pace } from "../../common/pace.ts";
 import type { Handle } from "../../kernel/handle.ts";
@@ -9,6 +11,7 @@ import type { Block } from "../../markdown/block.ts";
 import { findLinks, type SourceLink } from "../../markdown/links.ts";
 import type { Row } from "../../storage/tables.ts";
 import { decodeChunk } from "../body/chunk.ts";
+import { joinSegments } from "../body/segments.ts";
 import { liveDocuments } from "../shelves.ts";
 import { noteColumns } from "./note-loader.ts";
 import { type LinkTarget, listNames, listTargetNames, toNote } from "./paths.ts";
@@ -39,11 +42,13 @@ export async function readLinks(
   const found = new Map(ids.map((id): [string, FoundLink[]] => [id, []]));
   if (ids.length === 0) return found;
   const [chunks] = await snapshot.read([{ table: "chunks", keys: Array.from(found.keys(), (id) => [id]) }]);
-  for (const chunk of chunks.toSorted((a, b) => (a.position < b.position ? -1 : 1))) {
-    if (!chunk.text.includes("]")) continue;
-    for (const block of decodeChunk(chunk))
-      for (const link of findLinks(block)) found.get(chunk.documentId)?.push({ block, link });
-    await pace();
+  const inOrder = chunks.toSorted((a, b) => (a.position < b.position ? -1 : 1));
+  for (const [id, own] of groupBy(inOrder, (chunk) => chunk.documentId)) {
+    if (!own.some(({ text }) => text.includes("]"))) continue;
+    for (const block of joinSegments(own.flatMap(decodeChunk))) {
+      for (const link of findLinks(block)) found.get(id)?.push({ block, link });
+      await pace();
+    }
   }
   return found;
 }

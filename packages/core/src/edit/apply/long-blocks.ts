@@ -3,13 +3,13 @@
 
 import type { Block, InnerNode } from "../../markdown/block.ts";
 import { lineStart } from "../../markdown/whitespace.ts";
+import { isListOrTable, shiftBy, withInner } from "../nodes/concatenate.ts";
 import {
   findInnerNodeAt,
   findInnerNodeById,
-  isList,
+  isSameKind,
   type LinkedInnerNode,
   listDescendants,
-  listOutermost,
 } from "../nodes/inner-nodes.ts";
 import type { ApplyContext, Slot } from "./draft.ts";
 import { rewriteInnerNodes } from "./rewrite-inner.ts";
@@ -18,20 +18,7 @@ import { endOfLines } from "./rows.ts";
 /** With fewer inner nodes than this, a block is parsed whole. */
 const manyNodes = 16;
 
-const isLong = (block: Block): boolean =>
-  (isList(block) || block.type === "table") && (block.inner?.length ?? 0) >= manyNodes;
-
-export const isSameKind = (one: { type: string }, other: { type: string }): boolean =>
-  one.type === other.type || (isList(one) && isList(other));
-
-const moveBy =
-  (distance: number) =>
-  ({ id, type, start, end }: InnerNode): InnerNode => ({
-    id,
-    type,
-    start: start + distance,
-    end: end + distance,
-  });
+const isLong = (block: Block): boolean => isListOrTable(block) && (block.inner?.length ?? 0) >= manyNodes;
 
 function outermost(node: LinkedInnerNode): LinkedInnerNode {
   return node.parent ? outermost(node.parent) : node;
@@ -39,13 +26,6 @@ function outermost(node: LinkedInnerNode): LinkedInnerNode {
 
 const outermostAt = (block: Block, position: 0 | -1): LinkedInnerNode =>
   outermost(findInnerNodeAt(block, position) as LinkedInnerNode);
-
-/** A bullet list of tasks only is a task list. */
-function findType({ type }: Block, inner: InnerNode[]): string {
-  if (type !== "bulletList" && type !== "taskList") return type;
-  const isTask = (node: InnerNode | undefined): boolean => node?.type === "taskItem";
-  return isTask(inner[0]) && listOutermost({ inner }).every(isTask) ? "taskList" : "bulletList";
-}
 
 /** The block with only the stretch around the slots rewritten. Undefined if the new text reaches beyond that. */
 function rewriteStretch(
@@ -69,7 +49,7 @@ function rewriteStretch(
   const stretch: Block = {
     ...block,
     source: head + source.slice(start, end),
-    inner: [...header, ...inner.slice(from, to).map(moveBy(head.length - start))],
+    inner: [...header, ...inner.slice(from, to).map(shiftBy(head.length - start))],
   };
   const ownSlots = new Map(
     [...slots].map(([{ id }, slot]) => [findInnerNodeById(stretch, id) as LinkedInnerNode, slot]),
@@ -82,15 +62,10 @@ function rewriteStretch(
   const nodes = inner
     .slice(0, from)
     .concat(
-      written.inner.slice(header.length).map(moveBy(start - head.length)),
-      inner.slice(to).map(moveBy(text.length - (end - start))),
+      written.inner.slice(header.length).map(shiftBy(start - head.length)),
+      inner.slice(to).map(shiftBy(text.length - (end - start))),
     );
-  return {
-    ...block,
-    type: findType(block, nodes),
-    source: source.slice(0, start) + text + source.slice(end),
-    inner: nodes,
-  };
+  return withInner({ ...block, source: source.slice(0, start) + text + source.slice(end) }, nodes);
 }
 
 /** `rewriteInnerNodes`, at a cost that follows the stretch from the first slot to the last. */

@@ -2,7 +2,7 @@ import { type Block, joinBlocks } from "../../markdown/block.ts";
 import { refOf } from "../../markdown/ref.ts";
 import { lineBreak } from "../../markdown/whitespace.ts";
 import type { StoredChange, WrittenChange } from "../change.ts";
-import { endingAt, patchedBody } from "../reader.ts";
+import { blocksBetween, endingAt, patchedBody } from "../reader.ts";
 import type { BlockReader, EditOptions, Patch, Splice } from "../types.ts";
 import { type ApplyContext, type ChangeResult, createContext, splitDraft } from "./draft.ts";
 import { findRegions, rewriteRegion } from "./regions.ts";
@@ -28,10 +28,12 @@ function trimSplice(reader: BlockReader, { index, remove, blocks }: Splice): Spl
   };
 }
 
-function fillRefs(results: readonly ChangeResult[], written: readonly Splice[]): void {
+function fillRefs(reader: BlockReader, results: readonly ChangeResult[], written: readonly Splice[]): void {
   const refs = new Map<number, string>();
   for (const { ids } of results) for (const id of ids) refs.set(id, "");
-  for (const { blocks } of written) {
+  for (const { index, remove, blocks } of written) {
+    // The ref of a list or table takes all its text.
+    if (blocks.some(({ id, inner }) => inner && refs.has(id))) blocksBetween(reader, index, index + remove);
     for (const { id, source, inner = [] } of blocks) {
       if (refs.has(id)) refs.set(id, refOf(id, source));
       for (const node of inner) {
@@ -67,7 +69,7 @@ export function writeChanges(
   const results = changes.map((change) => slots.add(change));
   const context = createContext(options, reader.nextId);
   const written = findRegions(reader, slots.settle()).map((region) => rewriteRegion(reader, region, context));
-  fillRefs(results, written);
+  fillRefs(reader, results, written);
   const patch: Patch<WrittenChange> = {
     lead: written[0]?.lead ?? reader.lead,
     splices: written

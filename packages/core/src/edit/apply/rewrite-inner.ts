@@ -1,7 +1,7 @@
 import { AgentDocsError } from "../../api/errors.ts";
 import type { Block, InnerNode } from "../../markdown/block.ts";
 import { lineEnd, lineStart } from "../../markdown/whitespace.ts";
-import { type LinkedInnerNode, lastAtOrBefore } from "../nodes/inner-nodes.ts";
+import { isSameKind, type LinkedInnerNode, lastAtOrBefore } from "../nodes/inner-nodes.ts";
 import {
   type ApplyContext,
   inheritIds,
@@ -185,7 +185,7 @@ export function rewriteInnerNodes(
     }
     node.id = landmark.id;
   }
-  (blocks.find(({ type }) => type === block.type) ?? (blocks[0] as Block)).id = block.id;
+  (blocks.find((each) => isSameKind(each, block)) ?? (blocks[0] as Block)).id = block.id;
   numberNewNodes(blocks, context);
   for (const [{ result }, within] of placed) {
     result.ids = within.length > 0 ? outermostIds(within) : blocks.map(({ id }) => id);

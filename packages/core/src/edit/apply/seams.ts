@@ -1,12 +1,13 @@
 import type { Seam } from "../../api/edits.ts";
 import { AgentDocsError } from "../../api/errors.ts";
-import type { Block, InnerNode } from "../../markdown/block.ts";
+import type { Block } from "../../markdown/block.ts";
 import { missingCloser } from "../../markdown/split.ts";
 import { hasBlankLine, lineEnd, lineStart, withEndings } from "../../markdown/whitespace.ts";
-import { delimiterAt, findInnerNodeAt, isList, listOutermost } from "../nodes/inner-nodes.ts";
+import { concatenate } from "../nodes/concatenate.ts";
+import { delimiterAt, findInnerNodeAt, isList, isSameKind, listOutermost } from "../nodes/inner-nodes.ts";
 import { type ApplyContext, type ChangeResult, noteSeam, splitDraft } from "./draft.ts";
 import { isLoose, startsWithMarker } from "./items.ts";
-import { abridgeSource, isSameKind } from "./long-blocks.ts";
+import { abridgeSource } from "./long-blocks.ts";
 
 /** A block that stands on its own, in a row of blocks whose seams are still to be checked. */
 export interface LaidBlock {
@@ -143,33 +144,27 @@ class Mender {
       const first = findInnerNodeAt(model, 0);
       gap = this.#eol.repeat(first && isLoose(model.source, first) ? 2 : 1);
     }
-    const [list, ...others] = splitDraft(upper.source + gap + lower.source, this.#context).blocks;
-    if (!list || others.length > 0) return false;
-    if (listOutermost(list).length !== listOutermost(upper).length + listOutermost(lower).length)
-      return false;
+    const sources = [upper, lower].map(abridgeSource);
+    const [apartAbove = 0, apartBelow = 0, together] = [...sources, sources.join(gap)].map((source) => {
+      const [list, ...others] = splitDraft(source, this.#context).blocks;
+      return list && others.length === 0 ? listOutermost(list).length : 0;
+    });
+    if (together !== apartAbove + apartBelow) return false;
     above.gap = gap;
     return true;
   }
 }
 
 /** One block for lists that have joined. It has the id of the first that was already there, and every item keeps its own. */
-function joinedList(entries: readonly LaidBlock[], context: ApplyContext): Block {
-  const text = entries.map(({ block, gap }) => block.source + gap).join("");
-  const [list, ...others] = splitDraft(text, context).blocks;
-  const nodes = entries.flatMap(({ block }) => block.inner ?? []);
+function joinedList(entries: readonly LaidBlock[]): Block {
   const kept = entries.find(({ inserted }) => !inserted) ?? (entries[0] as LaidBlock);
-  if (!list || others.length > 0 || list.inner?.length !== nodes.length) throw unmendable(kept.block);
-  list.id = kept.block.id;
-  list.inner.forEach((node, index) => {
-    node.id = (nodes[index] as InnerNode).id;
-  });
   for (const { block, cause } of entries) {
     if (!cause || block === kept.block) continue;
     cause.ids = cause.ids.flatMap((id) =>
       id === block.id ? listOutermost(block).map((item) => item.id) : id,
     );
   }
-  return list;
+  return { ...concatenate(entries.map(({ block, gap }) => ({ ...block, gap }))), id: kept.block.id };
 }
 
 /** The entries as blocks whose joined text splits into just those blocks. An untouched block is returned as it came. */
@@ -178,7 +173,7 @@ export function mendSeams(entries: readonly LaidBlock[], eol: string, context: A
   for (const entry of entries) mender.add(entry);
   return mender.entries.map((entry) => {
     const { block, gap, joined } = entry;
-    if (joined) return joinedList([entry, ...joined], context);
+    if (joined) return joinedList([entry, ...joined]);
     return gap === block.gap ? block : { ...block, gap };
   });
 }

@@ -171,7 +171,7 @@ export class Slots {
     const place = this.#place(change.nodeId);
     const { index, block, innerNode } = place;
     const last = change.lastId === undefined ? index : this.#place(change.lastId).index;
-    const blocks = blocksBetween(this.#reader, index, last + 1);
+    const blocks = innerNode ? [] : blocksBetween(this.#reader, index, last + 1);
     const current = last === index ? textAt(place) : joinSources(blocks);
     if (!piece.exact && piece.text !== "" && piece.text !== change.before)
       piece.text = this.#fitOver(place, piece.text);

@@ -13,6 +13,8 @@ export interface LinkedInnerNode extends Readonly<InnerNode> {
 
 export const isRow = (node: { type: string }): boolean => node.type === "tableRow";
 export const isList = (node: { type: string }): boolean => node.type.endsWith("List");
+export const isSameKind = (one: { type: string }, other: { type: string }): boolean =>
+  one.type === other.type || (isList(one) && isList(other));
 export const isHeaderRow = (innerNode: LinkedInnerNode): boolean =>
   isRow(innerNode) && innerNode.previous === undefined;
 

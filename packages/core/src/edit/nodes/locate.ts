@@ -3,6 +3,7 @@ import { AgentDocsError } from "../../api/errors.ts";
 import type { Block } from "../../markdown/block.ts";
 import { parseRef, refOf } from "../../markdown/ref.ts";
 import { headingLevel } from "../../markdown/text.ts";
+import { readWhole } from "../reader.ts";
 import type { BlockReader } from "../types.ts";
 import { findInnerNodeById, type LinkedInnerNode } from "./inner-nodes.ts";
 
@@ -21,7 +22,7 @@ export function textAt({ block, innerNode }: NodeLocation): string {
 export const refAt = (place: NodeLocation): string => refOf(place.id, textAt(place));
 
 export function locateBlock(reader: BlockReader, index: number): NodeLocation {
-  const block = reader.at(index);
+  const block = readWhole(reader, index);
   return { id: block.id, index, block, innerNode: undefined };
 }
 

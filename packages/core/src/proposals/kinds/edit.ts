@@ -2,7 +2,7 @@ import type { Edit } from "../../api/edits.ts";
 import { byteLength } from "../../common/byte-length.ts";
 import { type OpenDocument, parseId } from "../../documents/rows.ts";
 import { editOptions, idsInEdits, measurePatch } from "../../documents/write.ts";
-import { applyChanges, compileEdits, type StoredChange } from "../../edit/index.ts";
+import { applyChanges, compileEdits, nodeIdsIn, type StoredChange } from "../../edit/index.ts";
 import type { Handle } from "../../kernel/handle.ts";
 import { newVersion, type VersionKind } from "./new-version.ts";
 
@@ -19,7 +19,7 @@ export async function checkSize(
   await measurePatch(
     handle,
     document,
-    await body.run(() => applyChanges(body, changes, editOptions(handle))),
+    await body.patch((reader) => applyChanges(reader, changes, editOptions(handle)), nodeIdsIn(changes)),
   );
 }
 
@@ -29,8 +29,9 @@ export const editKind: VersionKind<Edit[]> = {
   async compile({ handle, open }, id, edits, origin) {
     const document = await open(parseId(id));
     const { row, body } = document;
-    const { changes } = await body.run(
-      () => compileEdits(body, edits, { ...editOptions(handle, origin), unreviewed: origin.unreviewed }),
+    const { changes } = await body.runAbridged(
+      (reader) =>
+        compileEdits(reader, edits, { ...editOptions(handle, origin), unreviewed: origin.unreviewed }),
       idsInEdits(edits),
     );
     await checkSize(handle, document, changes);

@@ -3,6 +3,7 @@ import * as z from "zod/v4";
 import type { Seam } from "../../api/edits.ts";
 import { identifier, listOf, text } from "../../api/values.ts";
 import { groupBy } from "../../common/group-by.ts";
+import type { SegmentPatch } from "../../documents/body/segment-patch.ts";
 import { changedFields, checkFields, type Fields, fieldNames, pickFields } from "../../documents/fields.ts";
 import type { InfoRow, OpenDocument } from "../../documents/rows.ts";
 import { editOptions, saveVersion } from "../../documents/write.ts";
@@ -12,7 +13,6 @@ import {
   checkChange,
   nodeIdsIn,
   orderAmongSiblings,
-  type Patch,
   publicChange,
   renameTitle,
   type StoredChange,
@@ -48,7 +48,7 @@ export interface VersionAction {
 interface VersionGround {
   document: OpenDocument;
   /** Not called by a check that only asks what is stale. */
-  makePatch(): Patch | undefined;
+  makePatch(): Promise<SegmentPatch> | undefined;
   fields: Partial<Fields>;
 }
 
@@ -150,6 +150,7 @@ export function orderChanges(
 function checkChosen(
   handle: Handle,
   document: OpenDocument,
+  reader: BlockReader,
   action: VersionAction,
   choice: Choice,
   order: (changes: StoredChange[]) => StoredChange[],
@@ -162,8 +163,10 @@ function checkChosen(
   if (staleTitle && action.heading && choice.has(action.heading)) stale.set(action.heading, staleTitle);
   const newTitle = fields.title;
   if (newTitle !== undefined && followsTitle(action, choice)) {
-    const makePatch = (): Patch => {
-      const patch = renameTitle(body, row.title, newTitle, editOptions(handle));
+    const makePatch = async (): Promise<SegmentPatch> => {
+      const patch = await body.patch((reader) =>
+        renameTitle(reader, row.title, newTitle, editOptions(handle)),
+      );
       return { ...patch, changes: patch.changes.map((made) => ({ ...made, id: action.heading ?? made.id })) };
     };
     return { ground: { document, makePatch, fields }, stale };
@@ -172,12 +175,14 @@ function checkChosen(
     .filter(({ id }) => choice.has(id) && !stale.has(id))
     .map((change) => ({ ...change, after: choice.get(change.id) ?? change.after }));
   const sound = order(chosen).filter((change) => {
-    const verdict = checkChange(body, change);
+    const verdict = checkChange(reader, change);
     if (verdict.kind === "stale") stale.set(change.id, verdict.error.message);
     return verdict.kind !== "stale";
   });
-  const makePatch = (): Patch | undefined =>
-    sound.length > 0 ? applyChanges(body, sound, editOptions(handle)) : undefined;
+  const makePatch = (): Promise<SegmentPatch> | undefined =>
+    sound.length > 0
+      ? body.patch((reader) => applyChanges(reader, sound, editOptions(handle)), nodeIdsIn(sound))
+      : undefined;
   return { ground: { document, makePatch, fields }, stale };
 }
 
@@ -200,14 +205,16 @@ export const newVersion: Omit<Kind<never, VersionAction, VersionGround>, "compil
   async check({ handle, open, loads }, { documentId, action }, choice, { applied, readSiblings }) {
     const [document, siblings] = await Promise.all([open(documentId), readSiblings()]);
     const { body } = document;
-    const order = (changes: StoredChange[]): StoredChange[] => orderChanges(body, changes, siblings, applied);
     const needs = nodeIdsIn(action.changes.filter(({ id }) => choice.has(id)));
-    const check = (): Checked<VersionGround> => checkChosen(handle, document, action, choice, order);
-    return loads.run(() => body.run(check, needs), documentId);
+    const check = (reader: BlockReader): Checked<VersionGround> =>
+      checkChosen(handle, document, reader, action, choice, (changes) =>
+        orderChanges(reader, changes, siblings, applied),
+      );
+    return loads.run(() => body.runAbridged(check, needs), documentId);
   },
 
   async apply(handle, transaction, { document, makePatch, fields }, author) {
-    const patch = await document.body.run(makePatch);
+    const patch = await makePatch();
     const { version } = await saveVersion(handle, transaction, document, { patch, fields }, author);
     return { version, refs: Object.fromEntries((patch?.changes ?? []).map(({ id, refs }) => [id, refs])) };
   },

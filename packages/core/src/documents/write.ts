@@ -6,7 +6,7 @@ import { checkLimit } from "../api/limits.ts";
 import { parseInput } from "../api/values.ts";
 import { byteLength } from "../common/byte-length.ts";
 import type { EditOptions } from "../edit/index.ts";
-import { applyEdits, renameTitle } from "../edit/index.ts";
+import { renameTitle } from "../edit/index.ts";
 import type { Handle } from "../kernel/handle.ts";
 import { type Transaction, thisCommit } from "../kernel/transaction.ts";
 import { countNodes, encodeLayout } from "./body/layout.ts";
@@ -80,7 +80,7 @@ export function editsPatch(
   edits: Edit[],
   author: Pick<EditOptions, "agent" | "earlier">,
 ): Promise<SegmentPatch> {
-  return body.patch((reader) => applyEdits(reader, edits, editOptions(handle, author)), idsInEdits(edits));
+  return body.edit(edits, editOptions(handle, author), idsInEdits(edits));
 }
 
 /** The body becomes exactly `content`, but an agent's text takes the file's line endings and byte order mark. */

@@ -23,8 +23,15 @@ export { concatenate, isListOrTable, shiftBy, withInner } from "./nodes/concaten
 export { describeBlock, findNode } from "./nodes/describe.ts";
 export { linePrefix } from "./nodes/inner-nodes.ts";
 export { locateId, locateRef, requireBlockIndex } from "./nodes/locate.ts";
-export { applyChanges, applyEdits, checkChange, compileContent, compileEdits } from "./pipeline.ts";
-export { replaceContent } from "./plan/new-body.ts";
+export {
+  applyChanges,
+  applyEdits,
+  applyEditsPausing,
+  checkChange,
+  compileContent,
+  compileEdits,
+} from "./pipeline.ts";
+export { replaceContent } from "./plan/match-body.ts";
 export { createReader, patchedBody } from "./reader.ts";
 export { renameTitle } from "./title.ts";
 export type { BlockReader, EditOptions, Patch, Splice } from "./types.ts";

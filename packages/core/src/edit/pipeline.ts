@@ -1,12 +1,14 @@
 import type { Edit } from "../api/edits.ts";
 import { AgentDocsError } from "../api/errors.ts";
+import { type Pausable, runThrough } from "../markdown/pausable.ts";
 import { writeChanges } from "./apply/patch.ts";
 import { Slots } from "./apply/slots.ts";
 import { describeVacancy } from "./call-order.ts";
 import { isInsertion, publicChange, type StoredChange, sealChange } from "./change.ts";
 import { locateId } from "./nodes/locate.ts";
 import { planEdits } from "./plan/batch.ts";
-import { matchContent, planNewBody } from "./plan/new-body.ts";
+import { matchContent } from "./plan/match-body.ts";
+import { planNewBody } from "./plan/new-body.ts";
 import type { BlockReader, EditOptions, Patch } from "./types.ts";
 import { defaultEditLimits } from "./types.ts";
 
@@ -37,8 +39,16 @@ function withSurroundings(reader: BlockReader, change: StoredChange): StoredChan
 
 /** Applies all the edits, each read against the same version, or throws. */
 export function applyEdits(reader: BlockReader, edits: readonly Edit[], options: EditOptions): Patch {
-  const planned = planEdits(reader, edits, { ...options, unreviewed: true });
-  const patch = writeChanges(reader, planned, options);
+  return runThrough(applyEditsPausing(reader, edits, options));
+}
+
+export function* applyEditsPausing(
+  reader: BlockReader,
+  edits: readonly Edit[],
+  options: EditOptions,
+): Pausable<Patch> {
+  const planned = yield* planEdits(reader, edits, { ...options, unreviewed: true });
+  const patch = yield* writeChanges(reader, planned, options);
   return { ...patch, changes: numberChanges(reader, patch, patch.changes).map(publicChange) };
 }
 
@@ -51,8 +61,8 @@ export function compileEdits(
   edits: readonly Edit[],
   options: EditOptions,
 ): { changes: StoredChange[] } {
-  const planned = planEdits(reader, edits, options);
-  const patch = writeChanges(reader, planned, options);
+  const planned = runThrough(planEdits(reader, edits, options));
+  const patch = runThrough(writeChanges(reader, planned, options));
   const changes = patch.changes.map(({ refs: _refs, ...written }, index): StoredChange => {
     const change = withSurroundings(reader, written);
     if (change.after === "") return change;
@@ -67,9 +77,9 @@ export function compileContent(
   markdown: string,
   options: EditOptions,
 ): { changes: StoredChange[] } {
-  const planned = planNewBody(matchContent(reader, markdown, options));
+  const planned = planNewBody(runThrough(matchContent(reader, markdown, options)));
   return {
-    changes: planned.map(({ change }, index) => ({
+    changes: planned.map((change, index) => ({
       ...withSurroundings(reader, change),
       id: `c${index + 1}`,
     })),
@@ -85,7 +95,7 @@ export function applyChanges(
   changes: readonly StoredChange[],
   options: EditOptions,
 ): Patch {
-  const patch = writeChanges(reader, changes, options);
+  const patch = runThrough(writeChanges(reader, changes, options));
   return { ...patch, changes: patch.changes.map(publicChange) };
 }
 

@@ -12,7 +12,7 @@ import {
 } from "./block-rules.ts";
 import { opaqueInline } from "./inline-rules.ts";
 import type { RuleBlock } from "./lines.ts";
-import { indentOf, interrupts, lineText } from "./lines.ts";
+import { indentOf, interrupts, lineText, textStart } from "./lines.ts";
 import { quickParagraph } from "./paragraph-rule.ts";
 
 /** Link destinations by normalised label. */
@@ -29,6 +29,8 @@ export interface Environment extends Env {
   extentsOnly?: boolean;
   /** With this, a table reports its rows here and makes no cells, so it has no cap on them. */
   onTableRow?: (line: number) => void;
+  /** Asked between the items of a list. If it says so, the list's rule stops above that line, to be run again from there. */
+  suspendsList?: (line: number) => boolean;
 }
 
 /** The checkbox that starts the first line of a task item. */
@@ -44,7 +46,9 @@ function withRowsOnly(table: RuleBlock): RuleBlock {
     onTableRow(start);
     let line = start + 2;
     for (; line < end && indentOf(state, line) >= 0 && indentOf(state, line) < 4; line++) {
-      if (lineText(state, line).trim() === "" || interrupts(state, "blockquote", line, end)) break;
+      const isPiped = state.src[textStart(state, line)] === "|";
+      if (!isPiped && (lineText(state, line).trim() === "" || interrupts(state, "blockquote", line, end)))
+        break;
       onTableRow(line);
     }
     state.parentType = parentType;
@@ -72,6 +76,9 @@ function addBlockRules({ block: { ruler } }: MarkdownIt): void {
   }
   ruler.before("mathBlock", "frontMatter", frontMatter);
   ruler.before("frontMatter", "quickParagraph", quickParagraph);
+  ruler.push("suspendList", ({ env }: { env: Environment }, line) => env.suspendsList?.(line) === true, {
+    alt: ["list"],
+  });
 }
 
 /** GFM links `www.example.com` and addresses with a scheme, but not `README.md`. */

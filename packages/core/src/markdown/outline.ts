@@ -3,6 +3,7 @@ import type { InnerNode } from "./block.ts";
 import { checkbox, dialect, type Environment } from "./dialect.ts";
 import { checkTextLimit, type SplitLimits } from "./limits.ts";
 import { indentOf, lastFilledLine, lineText, textStart } from "./lines.ts";
+import type { Pausable } from "./pausable.ts";
 import { countLines } from "./whitespace.ts";
 
 /** Where a top-level block lies in the text. Its inner nodes have offsets into the text too, and no ids yet. */
@@ -27,17 +28,9 @@ const blockTypes: Record<string, string> = {
   hr: "horizontalRule",
 };
 
-/** Work that yields wherever it may be paused. */
-export type Pausable<Result = void> = Generator<void, Result>;
-
-export function runThrough<Result>(work: Pausable<Result>): Result {
-  for (;;) {
-    const { done, value } = work.next();
-    if (done) return value;
-  }
-}
-
 const linesPerPause = 20_000;
+/** A line that starts an item whatever is below it, and the sign that the items of its list share. */
+const plainItem = /^(?:\d{1,9}(?=[.)])|(?=[-+*]))(.) [^|]*$/;
 
 /** markdown-it's tables of lines, outside the heap: its own arrays exhaust 512 MB on a file of ten million lines. */
 function* indexLines(state: StateBlock, text: string): Pausable {
@@ -96,6 +89,8 @@ export function* outlineBlocks(
 ): Pausable {
   let inner: InnerNode[] = [];
   let nodes = 0;
+  let pausedAt = 0;
+  let isSuspended = false;
   const addInner = (type: string, line: number): void => {
     checkTextLimit("nodes", maxNodes, ++nodes);
     inner.push({ id: 0, type, start: textStart(state, line), end: state.eMarks[line] as number });
@@ -104,6 +99,13 @@ export function* outlineBlocks(
     startOfFile,
     extentsOnly: true,
     onTableRow: (line) => addInner("tableRow", line),
+    suspendsList(line) {
+      isSuspended =
+        open.length === 0 &&
+        line - pausedAt >= linesPerPause &&
+        plainItem.exec(lineText(state, line))?.[1] === token.markup;
+      return isSuspended;
+    },
   };
   const state = new (dialect().block.State)("", dialect(), environment, []);
   yield* indexLines(state, text);
@@ -139,10 +141,11 @@ export function* outlineBlocks(
   };
 
   const rules = dialect().block.ruler.getRules("");
-  const readBlock = (first: number): void => {
-    checkTextLimit("nodes", maxNodes, ++nodes);
-    state.line = first;
-    for (const rule of rules) if (rule(state, first, state.lineMax, false)) break;
+  const readFrom = (line: number): void => {
+    isSuspended = false;
+    for (const rule of rules) if (rule(state, line, state.lineMax, false)) break;
+  };
+  const report = (first: number): void => {
     const last = lastFilledLine(state, first, state.line);
     const type = token.type === "bullet_list_close" && onlyTasks ? "taskList" : blockTypes[token.type];
     const closer =
@@ -158,11 +161,16 @@ export function* outlineBlocks(
     onlyTasks = true;
     token.type = "";
   };
-  let pausedAt = 0;
   for (let first = state.skipEmptyLines(0); first < state.lineMax; first = state.skipEmptyLines(state.line)) {
-    readBlock(first);
-    if (state.line - pausedAt < linesPerPause) continue;
-    pausedAt = state.line;
-    yield;
+    checkTextLimit("nodes", maxNodes, ++nodes);
+    state.line = first;
+    do {
+      if (state.line - pausedAt >= linesPerPause) {
+        pausedAt = state.line;
+        yield;
+      }
+      readFrom(state.line);
+    } while (isSuspended);
+    report(first);
   }
 }

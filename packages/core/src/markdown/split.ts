@@ -1,7 +1,8 @@
 import type { Block, Body } from "./block.ts";
 import type { SplitLimits } from "./limits.ts";
-import { outlineBlocks, type Pausable, runThrough } from "./outline.ts";
+import { outlineBlocks } from "./outline.ts";
 import { isLineOfProse } from "./paragraph-rule.ts";
+import { type Pausable, runPaced, runThrough } from "./pausable.ts";
 
 export interface SplitOptions extends SplitLimits {
   firstId?: number;
@@ -27,7 +28,8 @@ function offsetMapper(text: string, skipped: number): (offset: number) => number
   };
 }
 
-function* split(
+/** `splitMarkdown`, with a pause every so many lines. */
+export function* splitPausing(
   text: string,
   { maxDepth, maxNodes, firstId = 1, fragment = false }: SplitOptions,
 ): Pausable<Body> {
@@ -72,19 +74,12 @@ export function splitMarkdown(text: string, options: SplitOptions): Body {
   const { firstId: id = 1 } = options;
   if (isLineOfProse(text))
     return { lead: "", blocks: [{ id, type: "paragraph", source: text, gap: "" }], nextId: id + 1 };
-  return runThrough(split(text, options));
+  return runThrough(splitPausing(text, options));
 }
 
-/** `splitMarkdown` for long texts: it awaits `pause` every so many lines, between blocks. */
-export async function splitMarkdownPaced(
-  text: string,
-  options: SplitOptions,
-  pause: () => unknown,
-): Promise<Body> {
-  for (const work = split(text, options); ; await pause()) {
-    const { done, value } = work.next();
-    if (done) return value;
-  }
+/** `splitMarkdown` for long texts: it awaits `pause` every so many lines. */
+export function splitMarkdownPaced(text: string, options: SplitOptions, pause: () => unknown): Promise<Body> {
+  return runPaced(splitPausing(text, options), pause);
 }
 
 /**

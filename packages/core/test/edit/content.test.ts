@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { replaceContent } from "../../src/edit/plan/new-body.ts";
+import { replaceContent } from "../../src/edit/plan/match-body.ts";
 import { createReader, patchedBody } from "../../src/edit/reader.ts";
+import { runThrough } from "../../src/markdown/pausable.ts";
 import { nodeOf } from "./check-edit.ts";
 import { checkChanges, checkContent, open, options, textOf } from "./laws.ts";
 
@@ -38,7 +39,7 @@ describe("a new body", () => {
   });
 
   it("is no change if it is the same", () => {
-    expect(replaceContent(createReader(old), textOf(old), options)).toEqual({
+    expect(runThrough(replaceContent(createReader(old), textOf(old), options))).toEqual({
       lead: "",
       splices: [],
       nextId: old.nextId,
@@ -60,8 +61,8 @@ describe("a new body", () => {
 
   it("from an agent, takes the file's line endings and byte order mark", () => {
     const reader = createReader(open("\uFEFFA\r\nB\r\n\r\nC\r\n"));
-    const patch = replaceContent(reader, "A\nB\n\nD\n", { ...options, agent: true });
-    expect([textOf(patchedBody(reader, patch)), patch.changes.length]).toEqual([
+    const patch = runThrough(replaceContent(reader, "A\nB\n\nD\n", { ...options, agent: true }));
+    expect([textOf(patchedBody(reader, patch)), patch.splices.length]).toEqual([
       "\uFEFFA\r\nB\r\n\r\nD\r\n",
       1,
     ]);

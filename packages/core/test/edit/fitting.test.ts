@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { applyEdits, createReader, patchedBody, replaceContent } from "../../src/edit/index.ts";
+import { runThrough } from "../../src/markdown/pausable.ts";
 import {
   type Case,
   checkCase,
@@ -176,7 +177,7 @@ describe("text that differs only in look-alikes", () => {
     ];
     for (const patch of [
       applyEdits(reader, [update(nodeOf(body, "Pay").ref, content)], agent),
-      replaceContent(reader, content, agent),
+      runThrough(replaceContent(reader, content, agent)),
     ])
       expect(textOf(patchedBody(reader, patch))).toBe("Pay 20\u00a0EUR by Monday\n");
   });

@@ -116,11 +116,13 @@ describe("visible text in a line of 4 MB", () => {
     ).toMatchObject({ code: "ambiguous_match", message: expect.stringMatching(/Quote its source/) }));
 });
 
-it("a paced split pauses, and gives the same blocks", async () => {
-  const text = "# Part\r\n\r\n- a\r\n- b\r\n\r\n".repeat(10_000);
+it.each([
+  ["blocks", "# Part\r\n\r\n- a\r\n- b\r\n\r\n".repeat(9000), 18_000, 36_000],
+  ["one list", `${"1. a\n   - b\n".repeat(21_000)}1) c\n`, 2, 42_003],
+])("a paced split pauses within %s", async (_name, text, blocks, nodes) => {
   let pauses = 0;
-  expect(
-    JSON.stringify(await splitMarkdownPaced(text, options, () => pauses++)) === JSON.stringify(open(text)),
-  ).toBe(true);
-  expect(pauses).toBeGreaterThan(2);
+  const body = await splitMarkdownPaced(text, options, () => pauses++);
+  expect([body.blocks.length, body.nextId - 1, textOf(body) === text]).toEqual([blocks, nodes, true]);
+  // Finding where the lines are takes two.
+  expect(pauses).toBe(4);
 });

@@ -2,10 +2,11 @@ import assert from "node:assert/strict";
 import type { Change, DocumentNode, Edit } from "../../src/api/edits.ts";
 import { describeBlock } from "../../src/edit/nodes/describe.ts";
 import { applyChanges, applyEdits, compileContent, compileEdits } from "../../src/edit/pipeline.ts";
-import { replaceContent } from "../../src/edit/plan/new-body.ts";
+import { replaceContent } from "../../src/edit/plan/match-body.ts";
 import { createReader, patchedBody } from "../../src/edit/reader.ts";
 import type { Patch } from "../../src/edit/types.ts";
 import { type Body, joinBlocks } from "../../src/markdown/block.ts";
+import { runThrough } from "../../src/markdown/pausable.ts";
 import { splitMarkdown } from "../../src/markdown/split.ts";
 import { lineStart } from "../../src/markdown/whitespace.ts";
 import { parseBlock } from "../../src/prosemirror/parse.ts";
@@ -112,7 +113,7 @@ export function checkChanges(old: Body, changes: readonly Change[]): Body {
 
 /** A new body gives just that text, whether it is written at once or proposed and accepted. */
 export function checkContent(old: Body, markdown: string): { body: Body; changes: Change[] } {
-  const body = checkPatch(old, replaceContent(createReader(old), markdown, options));
+  const body = checkPatch(old, runThrough(replaceContent(createReader(old), markdown, options)));
   assert.equal(textOf(body), markdown, "a new body is stored as it is");
   const { changes } = compileContent(createReader(old), markdown, options);
   assert.equal(textOf(checkChanges(old, changes)), markdown, "accepting a new body gives its text");

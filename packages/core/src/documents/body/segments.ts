@@ -30,8 +30,9 @@ function cutAbove(block: Block, isCut: (node: InnerNode, start: number) => boole
     };
     segments.push(withInner(segment, inner.slice(from, to).map(shiftBy(-start))));
   };
-  for (const [position, node] of inner.entries()) {
-    if (position > 0 && isBreak(source[node.start - 1]) && isCut(node, start)) {
+  for (let position = 0; position < inner.length; position++) {
+    const node = inner[position] as InnerNode;
+    if (isCut(node, start) && isBreak(source[node.start - 1])) {
       cut(position, source.slice(end, node.start));
       [from, start] = [position, node.start];
     }

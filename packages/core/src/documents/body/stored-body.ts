@@ -6,9 +6,18 @@
 // to the text, for history (replacements.ts).
 
 import type { BlocksSince } from "../../api/documents.ts";
-import { type BlockReader, type EditOptions, type Patch, replaceContent } from "../../edit/index.ts";
+import type { Edit } from "../../api/edits.ts";
+import { pace } from "../../common/pace.ts";
+import {
+  applyEditsPausing,
+  type BlockReader,
+  type EditOptions,
+  type Patch,
+  replaceContent,
+} from "../../edit/index.ts";
 import type { Snapshot } from "../../kernel/transaction.ts";
 import { joinBlocks } from "../../markdown/block.ts";
+import { runPaced } from "../../markdown/pausable.ts";
 import { type ChunkEntry, holdsNode, type Layout, type LoadedBody } from "./layout.ts";
 import { AbridgingReader, SegmentReader, TooAbridged } from "./readers.ts";
 import { type SegmentPatch, splicedSegments, toSegmentPatch } from "./segment-patch.ts";
@@ -33,7 +42,7 @@ export class StoredBody extends SegmentReader {
    * Runs a pure function, loading what it turns out to need. Saying so first saves reruns: `ahead` is how many
    * characters it will read on from each node, or from the start.
    */
-  run<Result>(work: () => Result, needs: Needs = [], ahead = 0): Promise<Result> {
+  run<Result>(work: () => Result | Promise<Result>, needs: Needs = [], ahead = 0): Promise<Result> {
     const spans = this.#findChunks(needs, ahead).flatMap((chunk) =>
       needs === "all" ? chunk : this.listSpan(chunk),
     );
@@ -45,13 +54,32 @@ export class StoredBody extends SegmentReader {
     return this.runAbridged((reader) => toSegmentPatch(reader, work(reader)), nodeIds);
   }
 
+  /** The patch that makes the edits. A large batch lets other work run meanwhile. */
+  edit(edits: readonly Edit[], options: EditOptions, nodeIds: readonly number[]): Promise<SegmentPatch> {
+    return this.runAbridged(
+      async (reader) =>
+        toSegmentPatch(reader, await runPaced(applyEditsPausing(reader, edits, options), pace)),
+      nodeIds,
+    );
+  }
+
   /** The patch that makes the body just `markdown`. */
-  async replace(markdown: string, options: EditOptions): Promise<SegmentPatch> {
-    return this.run(() => toSegmentPatch(this, replaceContent(this, markdown, options)), "all");
+  replace(markdown: string, options: EditOptions): Promise<SegmentPatch> {
+    const { segments } = this;
+    return segments.run(async () => {
+      for (const chunk of segments.allChunks()) {
+        segments.inChunk(chunk);
+        await pace();
+      }
+      return toSegmentPatch(this, await runPaced(replaceContent(this, markdown, options), pace));
+    }, segments.allChunks());
   }
 
   /** `run` for the edit engine, which can work on an item or row without all of a long list or table. */
-  runAbridged<Result>(work: (reader: SegmentReader) => Result, nodeIds: readonly number[]): Promise<Result> {
+  runAbridged<Result>(
+    work: (reader: SegmentReader) => Result | Promise<Result>,
+    nodeIds: readonly number[],
+  ): Promise<Result> {
     const { segments } = this;
     if (segments.length === this.length) return this.run(() => work(this), nodeIds);
     const wanted = this.#findChunks(nodeIds, 0).flatMap((chunk) => {
@@ -60,11 +88,11 @@ export class StoredBody extends SegmentReader {
         ? span
         : segments.withNeighbours([chunk, span[0] as number, span.at(-1) as number]);
     });
-    return segments.run(() => {
+    return segments.run(async () => {
       try {
         const reader = new AbridgingReader(segments);
         for (const id of nodeIds) reader.indexOf(id);
-        return work(reader);
+        return await work(reader);
       } catch (error) {
         if (error instanceof TooAbridged) return work(this);
         throw error;

@@ -1,3 +1,4 @@
+import { pace } from "../../common/pace.ts";
 import { type Snapshot, Stale } from "../../kernel/transaction.ts";
 import type { Block } from "../../markdown/block.ts";
 import { decodeChunk } from "./chunk.ts";
@@ -70,12 +71,13 @@ export class StoredSegments {
   }
 
   /** Runs a pure function, loading `wanted` first and then whatever else it turns out to need. */
-  async run<Result>(work: () => Result, wanted: readonly number[] = []): Promise<Result> {
+  async run<Result>(work: () => Result | Promise<Result>, wanted: readonly number[] = []): Promise<Result> {
     for (;;) {
       const missing = wanted.filter((chunk) => !this.#find(chunk));
       if (missing.length > 0) await this.#load(++this.#loads < mostLoads ? missing : this.allChunks());
+      await pace();
       try {
-        return work();
+        return await work();
       } catch (error) {
         if (!(error instanceof NotLoaded)) throw error;
         wanted = this.withNeighbours([...wanted, ...error.chunks]);

@@ -1,7 +1,8 @@
 import type { Seam } from "../../api/edits.ts";
 import type { Block, Body, InnerNode } from "../../markdown/block.ts";
 import { checkTextLimit, type SplitLimits } from "../../markdown/limits.ts";
-import { splitMarkdown } from "../../markdown/split.ts";
+import type { Pausable } from "../../markdown/pausable.ts";
+import { type SplitOptions, splitMarkdown } from "../../markdown/split.ts";
 import type { WrittenChange } from "../change.ts";
 import { isList, isRow } from "../nodes/inner-nodes.ts";
 import { type Pairable, pairByText } from "./pair-by-text.ts";
@@ -43,9 +44,13 @@ export interface Slot {
   after: Piece[];
 }
 
-/** Splits text into nodes with negative ids, which are theirs until they inherit one or are numbered. */
-export function splitDraft(text: string, { maxDepth, maxNodes }: SplitLimits, startOfFile = false): Body {
-  return splitMarkdown(text, { maxDepth, maxNodes, firstId: -(2 ** 30), fragment: !startOfFile });
+/** Options that give nodes negative ids, which are theirs until they inherit one or are numbered. */
+export function draftOptions({ maxDepth, maxNodes }: SplitLimits, startOfFile: boolean): SplitOptions {
+  return { maxDepth, maxNodes, firstId: -(2 ** 30), fragment: !startOfFile };
+}
+
+export function splitDraft(text: string, limits: SplitLimits, startOfFile = false): Body {
+  return splitMarkdown(text, draftOptions(limits, startOfFile));
 }
 
 export function createContext({ maxDepth, maxNodes }: SplitLimits, nextId: number): ApplyContext {
@@ -75,8 +80,8 @@ export function innerHolders(blocks: readonly Block[]): IdHolder[] {
 }
 
 /** Gives each new node the id of the old node that it is. Returns the index of that node for each, or -1. */
-export function inheritIds(old: readonly IdHolder[], next: readonly IdHolder[]): Int32Array {
-  const sources = pairByText(old, next);
+export function* inheritIds(old: readonly IdHolder[], next: readonly IdHolder[]): Pausable<Int32Array> {
+  const sources = yield* pairByText(old, next);
   next.forEach(({ node }, index) => {
     node.id = old[sources[index] as number]?.node.id ?? node.id;
   });

@@ -1,5 +1,5 @@
-import { groupBy } from "../../common/group-by.ts";
 import { align, type Hunk, longestRise } from "../../diff/index.ts";
+import { mapPausing, type Pausable } from "../../markdown/pausable.ts";
 import { maxChanges } from "../types.ts";
 
 /** A node as matching sees it. Only nodes of one `kind` can be the same node, changed. */
@@ -72,23 +72,32 @@ class Pairer {
     this.#taken[from] = 1;
   }
 
-  /** Pairs equal nodes, wherever they are. */
-  pairEqual(range: Hunk): void {
-    const [from, to] = this.#unpaired(range);
-    const byText = groupBy(from.reverse(), (index) => this.#old[index]?.text);
-    for (const index of to) {
-      const source = byText.get(this.#next[index]?.text)?.pop();
-      if (source !== undefined) this.pair(source, index);
+  /** Pairs equal nodes, wherever they are, given the numbers of their texts. */
+  pairEqual(oldKeys: readonly number[], newKeys: readonly number[]): void {
+    // For each text, a chain of the old nodes that have it and are still unpaired.
+    const [first, following] = [new Int32Array(oldKeys.length).fill(-1), new Int32Array(oldKeys.length)];
+    for (let from = oldKeys.length - 1; from >= 0; from--) {
+      const key = oldKeys[from] as number;
+      if (key < 0 || this.#taken[from] === 1) continue;
+      following[from] = first[key] as number;
+      first[key] = from;
     }
+    newKeys.forEach((key, to) => {
+      const from = key < 0 ? -1 : (first[key] as number);
+      if (from < 0 || this.sources[to] !== -1) return;
+      this.pair(from, to);
+      first[key] = following[from] as number;
+    });
   }
 
   /** Pairs, in order, the nodes that are more alike than `least`. */
-  pairAlike(range: Hunk, least: number): void {
+  *pairAlike(range: Hunk, least: number): Pausable {
     const [from, to] = this.#unpaired(range);
     const likeness = (one: number, other: number): number =>
       this.#likeness(this.#old[from[one] ?? -1], this.#next[to[other] ?? -1]);
     let [oldDone, newDone] = [0, 0];
     for (let index = 0; index < to.length && oldDone < from.length; index++) {
+      if (index % 256 === 255) yield;
       let [best, score] = [-1, least];
       const consider = (at: number): void => {
         const value = at >= oldDone ? likeness(at, index) : 0;
@@ -145,10 +154,21 @@ export function stretchesBetween(kept: readonly number[], sources: Int32Array, o
   });
 }
 
+/** Equal texts as equal numbers. Those that only the old nodes have are all -1, and those of the new ones alone -2. */
+function* numberTexts(old: readonly Pairable[], next: readonly Pairable[]): Pausable<[number[], number[]]> {
+  const keys = new Map<string, number>();
+  const oldKeys = yield* mapPausing(old, ({ text }) => keys.get(text) ?? keys.set(text, keys.size).size - 1);
+  const isShared = new Uint8Array(keys.size);
+  const newKeys = yield* mapPausing(next, ({ text }) => keys.get(text) ?? -2);
+  for (const key of newKeys) if (key >= 0) isShared[key] = 1;
+  return [oldKeys.map((key) => (isShared[key] ? key : -1)), newKeys];
+}
+
 /** For each new node, the index of the old one that it is, or -1: an equal one, else one like it, else the one in its place. */
-export function pairByText(old: readonly Pairable[], next: readonly Pairable[]): Int32Array {
-  const texts = (nodes: readonly Pairable[]): string[] => nodes.map((node) => node.text);
-  const hunks = align(texts(old), texts(next));
+export function* pairByText(old: readonly Pairable[], next: readonly Pairable[]): Pausable<Int32Array> {
+  const [oldKeys, newKeys] = yield* numberTexts(old, next);
+  const hunks = align(oldKeys, newKeys);
+  yield;
   const pairer = new Pairer(old, next);
   let done = 0;
   for (const { oldStart, newStart, newEnd } of hunks) {
@@ -158,10 +178,10 @@ export function pairByText(old: readonly Pairable[], next: readonly Pairable[]):
   for (; done < next.length; done++) pairer.pair(done + old.length - next.length, done);
 
   const whole = { oldStart: 0, oldEnd: old.length, newStart: 0, newEnd: next.length };
-  pairer.pairEqual(whole);
+  pairer.pairEqual(oldKeys, newKeys);
   if (pairer.sources.filter((source) => source < 0).length <= maxChanges) {
-    for (const hunk of hunks) pairer.pairAlike(hunk, likeInPlace);
-    if (hunks.length > 1) pairer.pairAlike(whole, likeElsewhere);
+    for (const hunk of hunks) yield* pairer.pairAlike(hunk, likeInPlace);
+    if (hunks.length > 1) yield* pairer.pairAlike(whole, likeElsewhere);
   }
   for (const stretch of stretchesBetween(longestRise(pairer.sources), pairer.sources, old.length)) {
     if (stretch.newStart < stretch.newEnd) pairer.pairInPlace(stretch);

@@ -1,4 +1,5 @@
 import { type Block, joinBlocks } from "../../markdown/block.ts";
+import { mapPausing, type Pausable } from "../../markdown/pausable.ts";
 import { refOf } from "../../markdown/ref.ts";
 import { lineBreak } from "../../markdown/whitespace.ts";
 import type { StoredChange, WrittenChange } from "../change.ts";
@@ -60,15 +61,17 @@ function misreadsStart(reader: BlockReader, patch: Patch, context: ApplyContext)
 }
 
 /** Makes the changes, in their order. Splitting the patched text gives the patched blocks. */
-export function writeChanges(
+export function* writeChanges(
   reader: BlockReader,
   changes: readonly StoredChange[],
   options: EditOptions,
-): Patch<WrittenChange> {
+): Pausable<Patch<WrittenChange>> {
   const slots = new Slots(reader, options);
-  const results = changes.map((change) => slots.add(change));
+  const results = yield* mapPausing(changes, (change) => slots.add(change));
   const context = createContext(options, reader.nextId);
-  const written = findRegions(reader, slots.settle()).map((region) => rewriteRegion(reader, region, context));
+  const written: (Splice & { lead: string })[] = [];
+  for (const region of findRegions(reader, slots.settle()))
+    written.push(yield* rewriteRegion(reader, region, context));
   fillRefs(reader, results, written);
   const patch: Patch<WrittenChange> = {
     lead: written[0]?.lead ?? reader.lead,

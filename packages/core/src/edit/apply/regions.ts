@@ -1,4 +1,5 @@
 import type { Block } from "../../markdown/block.ts";
+import { type Pausable, runThrough } from "../../markdown/pausable.ts";
 import { hasBlankLine, lineBreak } from "../../markdown/whitespace.ts";
 import type { LinkedInnerNode } from "../nodes/inner-nodes.ts";
 import { endingAt } from "../reader.ts";
@@ -125,9 +126,9 @@ class RegionLayout {
     const { blocks } = splitDraft(text, this.#context, this.#atStartOfFile() && !text.startsWith("\uFEFF"));
     const [first] = blocks;
     if (!first) return;
-    if (outer.length > 1) inheritIds(outer, blocks.map(blockHolder));
+    if (outer.length > 1) runThrough(inheritIds(outer, blocks.map(blockHolder)));
     else first.id = outer[0]?.node.id ?? first.id;
-    if (inner.length > 0) inheritIds(inner, innerHolders(blocks));
+    if (inner.length > 0) runThrough(inheritIds(inner, innerHolders(blocks)));
     numberNewNodes(blocks, this.#context);
     const movedItem = outer.length === 0 ? inner[0]?.node.id : undefined;
     result.ids = movedItem === undefined ? blocks.map(({ id }) => id) : [movedItem];
@@ -137,11 +138,11 @@ class RegionLayout {
 }
 
 /** The blocks that take a region's place, its neighbours among them, and the document's lead. */
-export function rewriteRegion(
+export function* rewriteRegion(
   reader: BlockReader,
   { start, end, slots }: Region,
   context: ApplyContext,
-): Splice & { lead: string } {
+): Pausable<Splice & { lead: string }> {
   const eol = endingAt(reader, start) ?? lineBreak.exec(firstPiece(slots)?.text ?? "")?.[0] ?? "\n";
   const layout = new RegionLayout(reader.lead, start === 0, eol, context);
   for (let index = start, covered = -1; index < end || index === reader.length; index++) {
@@ -155,6 +156,7 @@ export function rewriteRegion(
       else layout.keep(reader.at(index));
     }
     for (const piece of slot?.after ?? []) layout.insert(piece);
+    if (index % 256 === 255) yield;
   }
   // The file ends as it did, whichever block is now its last.
   const last = layout.entries.at(-1);

@@ -1,5 +1,6 @@
 import { AgentDocsError } from "../../api/errors.ts";
 import type { Block, InnerNode } from "../../markdown/block.ts";
+import { runThrough } from "../../markdown/pausable.ts";
 import { lineEnd, lineStart } from "../../markdown/whitespace.ts";
 import { isSameKind, type LinkedInnerNode, lastAtOrBefore } from "../nodes/inner-nodes.ts";
 import {
@@ -131,7 +132,7 @@ function handOnIds({ outer: [old], inner }: Piece, within: readonly SplitNode[])
   const holders = within.map(({ block, node }) => innerHolder(block, node));
   const first = old && holders.shift();
   if (first) first.node.id = old.node.id;
-  if (inner.length > 0) inheritIds(inner, holders);
+  if (inner.length > 0) runThrough(inheritIds(inner, holders));
 }
 
 function outermostIds(within: readonly SplitNode[]): number[] {

@@ -1,5 +1,6 @@
 import type { Edit, NodeRef, Target } from "../../api/edits.ts";
 import { AgentDocsError } from "../../api/errors.ts";
+import type { Pausable } from "../../markdown/pausable.ts";
 import { parseRef } from "../../markdown/ref.ts";
 import { joinReasons, type StoredChange } from "../change.ts";
 import {
@@ -88,8 +89,13 @@ class Batch {
     }
   }
 
-  plans(): PlannedChange[] {
-    const replacing = planReplacements(this.#reader, this.#replacements, this.#overwrites, this.#options);
+  *plans(): Pausable<PlannedChange[]> {
+    const replacing = yield* planReplacements(
+      this.#reader,
+      this.#replacements,
+      this.#overwrites,
+      this.#options,
+    );
     const dropped = new Set<PlannedChange>();
     const staying = [...this.#overwrites.values(), ...replacing].filter(({ change }) => {
       const move = this.#moves.get(subjectKey(change));
@@ -222,9 +228,13 @@ function inDocumentOrder(reader: BlockReader, plans: readonly PlannedChange[]): 
 }
 
 /** The edits as changes that do not overlap, in document order. They have no ids, and are not yet fitted to their places. */
-export function planEdits(reader: BlockReader, edits: readonly Edit[], options: EditOptions): StoredChange[] {
+export function* planEdits(
+  reader: BlockReader,
+  edits: readonly Edit[],
+  options: EditOptions,
+): Pausable<StoredChange[]> {
   const batch = new Batch(reader, options);
-  edits.forEach((edit, order) => {
+  for (const [order, edit] of edits.entries()) {
     try {
       batch.add(edit, order);
     } catch (error) {
@@ -232,6 +242,7 @@ export function planEdits(reader: BlockReader, edits: readonly Edit[], options: 
       const message = `Edit ${order + 1} of ${edits.length} failed, so none was made. ${error.message}`;
       throw new AgentDocsError(error.code, message, { ...error.details, edit: order });
     }
-  });
-  return inDocumentOrder(reader, mergeOverlaps(reader, batch.plans(), options));
+    if (edit.op === "replaceText") yield;
+  }
+  return inDocumentOrder(reader, mergeOverlaps(reader, yield* batch.plans(), options));
 }

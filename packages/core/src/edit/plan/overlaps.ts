@@ -1,4 +1,5 @@
 import { groupBy } from "../../common/group-by.ts";
+import { runThrough } from "../../markdown/pausable.ts";
 import { writeChanges } from "../apply/patch.ts";
 import { joinReasons, type StoredChange, sealChange } from "../change.ts";
 import { locateBlock, locateId, type NodeLocation, textAt } from "../nodes/locate.ts";
@@ -85,7 +86,7 @@ function mergeInto(
         throw contradiction(order, cover.order);
       return [];
     });
-    copy = createReader(patchedBody(copy, writeChanges(copy, changes, options)));
+    copy = createReader(patchedBody(copy, runThrough(writeChanges(copy, changes, options))));
   }
   const place = locateBlock(reader, index);
   const after = joinSources(copy.all());

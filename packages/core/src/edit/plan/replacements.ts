@@ -2,6 +2,7 @@ import { groupBy } from "../../common/group-by.ts";
 import { sharedEnds } from "../../diff/index.ts";
 import { joinBlocks } from "../../markdown/block.ts";
 import { checkTextLimit } from "../../markdown/limits.ts";
+import { mapPausing, type Pausable } from "../../markdown/pausable.ts";
 import { splitBlankLines } from "../../markdown/whitespace.ts";
 import { joinReasons, type StoredChange, sealChange } from "../change.ts";
 import { isRow, type LinkedInnerNode } from "../nodes/inner-nodes.ts";
@@ -162,12 +163,12 @@ function outsideOverwrites(
 }
 
 /** Turns replacements into changes of the smallest nodes that hold them, one for all that share a node. */
-export function planReplacements(
+export function* planReplacements(
   reader: BlockReader,
   wanted: readonly EditReplacement[],
   overwrites: ReadonlyMap<number | string, PlannedChange>,
   limits: EditLimits,
-): PlannedChange[] {
+): Pausable<PlannedChange[]> {
   const runs: { index: number; last: number; wanted: EditReplacement[] }[] = [];
   for (const each of outsideOverwrites(reader, wanted, overwrites, limits).toSorted(
     (one, other) => one.index - other.index,
@@ -178,10 +179,10 @@ export function planReplacements(
       run.wanted.push(each);
     } else runs.push({ index: each.index, last: each.last, wanted: [each] });
   }
-  return runs
-    .flatMap(
-      (run) =>
-        planInnerChanges(reader, run.wanted) ?? planBlocksChange(reader, run.index, run.last, run.wanted),
-    )
-    .filter(({ change }) => change.before !== change.after || change.gaps);
+  const planned = yield* mapPausing(
+    runs,
+    (run) =>
+      planInnerChanges(reader, run.wanted) ?? planBlocksChange(reader, run.index, run.last, run.wanted),
+  );
+  return planned.flat().filter(({ change }) => change.before !== change.after || change.gaps);
 }

@@ -1,5 +1,9 @@
 #!/usr/bin/env node
-import { main } from "./cli/main.ts";
+import nodeModule from "node:module";
+
+// A fifth of the start is compiling. The cache serves only what is imported after this call.
+nodeModule.enableCompileCache?.();
+const { main } = await import("./cli/main.ts");
 
 // A reader such as `head` may stop early.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

@@ -29,11 +29,13 @@ export const serve: Command = {
     // The other commands start faster without the MCP library.
     const { serveMcp } = await import("../server/server.ts");
     let watching: Promise<FolderSync> | undefined;
+    // A client gives up on a server that is slow to start, so only its calls wait for the first sync.
+    const flush: FolderSync["flush"] = async (options) =>
+      (await (watching as Promise<FolderSync>)).flush(options);
     const server = serveMcp(workspace, {
       approve: text("approve"),
       whereToReview: `in a terminal, with: ${commandFor("review")}`,
-      // A client gives up on a server that is slow to start, so only its calls wait for the first sync.
-      folder: folder === undefined ? undefined : { flush: async () => (await watching)?.flush() },
+      folder: folder === undefined ? undefined : { flush },
       include: list("include"),
       readOnly: has("read-only"),
       prefix: text("prefix"),

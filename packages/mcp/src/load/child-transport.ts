@@ -18,6 +18,12 @@ const inherited =
 /** How long a server has to leave by itself, first after its input ends and then after SIGTERM. */
 const grace = 1000;
 
+interface Failure {
+  reason: string;
+  /** The reason with the end of the server's error output, which may hold secrets and is not for a model. */
+  detail: string;
+}
+
 /**
  * Talks to a server over its standard streams. Unlike the AI SDK's transport, `close` waits until the server is
  * gone, and ends its descendants too: under `npx`, the server is a grandchild.
@@ -29,7 +35,7 @@ export class ChildTransport implements MCPTransport {
   onerror?: (error: Error) => void;
   onmessage?: (message: JSONRPCMessage) => void;
   /** Why the server stopped, unless `close` stopped it. */
-  failure: string | undefined;
+  failure: Failure | undefined;
   readonly #server: CommandServer;
   readonly #onFailure: (failure: string) => void;
   readonly #output = new ReadBuffer({ maxBufferSize: 64 * 1024 * 1024 });
@@ -37,6 +43,7 @@ export class ChildTransport implements MCPTransport {
   #gone: Promise<void> = Promise.resolve();
   #closing = false;
   #stderr = "";
+  #killReason: string | undefined;
 
   constructor(server: CommandServer, onFailure: (failure: string) => void) {
     this.#server = server;
@@ -101,8 +108,9 @@ export class ChildTransport implements MCPTransport {
     child.stdout?.destroy();
     child.stderr?.destroy();
     if (!this.#closing) {
-      this.failure ??= `It stopped with ${ending}. ${this.#stderr.trim()}`.trim();
-      this.#onFailure(this.failure);
+      const reason = this.#killReason ?? `It stopped with ${ending}.`;
+      this.failure = { reason, detail: `${reason} ${this.#stderr.trim()}`.trim() };
+      this.#onFailure(this.failure.detail);
     }
     this.onclose?.();
   }
@@ -122,7 +130,7 @@ export class ChildTransport implements MCPTransport {
     try {
       this.#output.append(chunk);
     } catch (error) {
-      this.failure = `It was stopped for sending too much: ${readErrorMessage(error)}.`;
+      this.#killReason = `It was stopped for sending too much: ${readErrorMessage(error)}.`;
       this.#signal("SIGKILL");
     }
     for (;;) {

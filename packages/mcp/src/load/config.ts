@@ -13,9 +13,10 @@ const switches = { disabled: z.boolean().optional(), enabled: z.boolean().option
 
 const commandServer = z.object({
   type: z.literal("stdio").optional(),
+  /** No shell reads it or `args`. A leading `~` is the home folder, also in `args`, `cwd` and `envFile`. */
   command: z.string('expected a "command" to run, or a "url"').min(1),
   args: z.array(word).nullish(),
-  /** Null unsets a variable. */
+  /** Of the host's variables it gets only basics such as `PATH` and `HOME`. Null unsets one. It wins over `envFile`. */
   env: z.record(z.string(), word.nullable()).nullish(),
   envFile: z.string().nullish(),
   cwd: z.string().nullish(),
@@ -23,6 +24,7 @@ const commandServer = z.object({
 });
 
 const urlServer = z.object({
+  /** Left out, it is `sse` for a URL that ends in `/sse`. */
   type: z.enum(["http", "streamable-http", "streamableHttp", "sse"]).optional(),
   url: z.url({ protocol: /^https?$/, error: "expected an http or https URL" }),
   headers: z.record(z.string(), word).nullish(),

@@ -53,11 +53,11 @@ export async function connect(
     const tools = await listTools(client, signal);
     sendCancellations(client, child !== undefined);
     ready = true;
-    return { tools, failure: () => child?.failure, close };
+    return { tools, failure: () => child?.failure?.reason, close };
   } catch (cause) {
     const late = signal.aborted && `It did not answer within ${timeout} ms.`;
     const underneath = cause instanceof Error && cause.cause ? ` (${readErrorMessage(cause.cause)})` : "";
-    const reason = child?.failure ?? (late || readErrorMessage(cause) + underneath);
+    const reason = child?.failure?.detail ?? (late || readErrorMessage(cause) + underneath);
     await close();
     throw new Error(reason, { cause });
   }

@@ -7,9 +7,9 @@ import { completeModelOutput } from "./model-output.ts";
 import { claimName } from "./tool-names.ts";
 
 export interface LoadMcpOptions {
-  /** Milliseconds for a server to start and list its tools; 30,000 by default. */
+  /** Milliseconds for a server to start and list its tools; 30,000 by default. Servers start in parallel. */
   timeout?: number;
-  /** Milliseconds for one tool call; 120,000 by default. */
+  /** Milliseconds for one tool call; 120,000 by default. After that, or an abort, the server is told to stop. */
   callTimeout?: number;
   /** Tool names to keep clear of, such as those of the host's own tools. */
   reserved?: Iterable<string>;
@@ -21,15 +21,30 @@ export interface McpFailure {
 }
 
 export interface McpTools {
-  /** Named `server__tool`. */
+  /**
+   * Named `server__tool`, in at most 64 characters. A name that a provider would refuse, or that is taken, is cleaned
+   * up and ends in a short hash. No name depends on which other servers loaded. A model gets a result's
+   * `structuredContent` as JSON where the result has no text, and one with `isError` as an error.
+   */
   tools: ToolSet;
-  /** The servers that did not load. One whose process stops later is added then. */
+  /**
+   * The servers that did not load, with the end of their error output. One whose process stops later is added then,
+   * and its tools fail.
+   */
   failures: McpFailure[];
-  /** Resolves once every server that was started, and all that it started, has stopped. */
+  /**
+   * Ends each server's input, then sends SIGTERM and SIGKILL, a second apart, to its whole process group. Resolves once
+   * all have stopped. The servers are also ended if this process exits or is interrupted first.
+   */
   close(): Promise<void>;
 }
 
-/** Loads the tools of every server in a config, or in the `mcp.json` at a path. Only a bad config throws. */
+/**
+ * Loads the tools of every server in a config, or in the `mcp.json` at a path. Only a bad config throws.
+ *
+ * A file may have comments, trailing commas and a byte order mark, and may be UTF-16. The servers of `.vscode/mcp.json`,
+ * `.cursor/mcp.json` and `.mcp.json` run in the project's folder, as in the editor; all others in this process's.
+ */
 export async function loadMcpTools(
   config: McpConfig | string | URL,
   options: LoadMcpOptions = {},

@@ -10,11 +10,20 @@ import { readErrorMessage } from "../errors.ts";
 import { ask, canAsk, decide, readAnswer } from "./consent.ts";
 
 export interface CallSettings {
-  /** `client` takes the client's own prompt before each call for consent, and asks nothing more. Default: `ask`. */
+  /**
+   * `ask`, the default, shows each diff through elicitation. The proposal stays pending, with no question, if the client
+   * has no forms, the question would be over 50,000 characters, or the handle is a suggester's.
+   *
+   * `client` takes the client's own prompt before each call for consent: the proposal is stored and accepted at once.
+   * The person then sees the call's arguments and no diff, and nothing at all if the client always allows the tool.
+   */
   approve?: "ask" | "client";
-  /** Completes "Tell the user to review it …" in a result that waits. */
+  /** Completes "Tell the user to review it …" in a result that waits. The command gives the line to type. */
   whereToReview?: string;
-  /** What `syncFolder` gives with `watch`. A call then reads what is on disk, and its writes are on disk when it returns. */
+  /**
+   * What `syncFolder` gives with `watch`. A call then reads what is on disk, and its writes are on disk when it returns.
+   * If one could not be written, the result says so, with no path for a handle that is limited to a subtree.
+   */
   folder?: Pick<FolderSync, "flush">;
 }
 
@@ -27,6 +36,8 @@ export interface Call {
   permissions: Permissions;
 }
 
+const folderBehind = "The folder may not be up to date. Tell the user to check its sync.";
+
 /** Runs twice for a write that the person is asked about: to propose and ask, then with the answer. */
 export async function callTool(
   call: Call,
@@ -36,7 +47,11 @@ export async function callTool(
   // A suggester's handle never decides, whoever sits at the client.
   const mayDecide = permissions.write;
   const { approve, folder, whereToReview = 'by running "agent-docs review", or in their app.' } = settings;
-  const before = await folder?.flush();
+  // The sync sees the whole folder, and what it says may name documents outside the agent's subtree.
+  const mayNamePaths = permissions.under === null;
+  const before = await folder?.flush().catch((error: unknown) => {
+    throw mayNamePaths ? error : new Error(folderBehind, { cause: error });
+  });
 
   const asked = context.mcpReq.requestState<string>();
   let result: ToolResult;
@@ -57,8 +72,8 @@ export async function callTool(
   if (!result.success && result.status === "pending")
     result = { ...result, note: `${result.note ?? ""} Tell the user to review it ${whereToReview}`.trim() };
 
-  const notes =
-    folder && before && !tool.readOnly ? await writeToFolder(folder, before.skipped, permissions) : [];
+  let notes = folder && before && !tool.readOnly ? await writeToFolder(folder, before.skipped) : [];
+  if (notes.length > 0 && !mayNamePaths) notes = [folderBehind];
   // A proposal that waits or was turned down is an answer, not an error that the model should work around.
   const isError = !result.success && (result.status === undefined || result.status === "conflict");
   return { content: [tool.toText(result), ...notes].map((text) => ({ type: "text", text })), isError };
@@ -68,18 +83,13 @@ export async function callTool(
 async function writeToFolder(
   folder: Pick<FolderSync, "flush">,
   known: FolderSync["skipped"],
-  { under }: Permissions,
 ): Promise<string[]> {
   try {
-    const { skipped, proposals } = await folder.flush();
+    // The call began with a scan.
+    const { skipped, proposals } = await folder.flush({ scan: false });
     const fresh = skipped.filter(
       ({ path, message }) => !known.some((old) => old.path === path && old.message === message),
     );
-    // The sync sees the whole folder, and its paths name documents outside the agent's subtree.
-    if (under !== null)
-      return fresh.length + proposals.length > 0
-        ? ["The folder may not have this change yet. Tell the user to check its sync."]
-        : [];
     return [
       ...fresh
         .slice(0, 5)

@@ -14,7 +14,10 @@ import { askedAbout } from "./consent.ts";
 
 /** Those of `createTools`, but for its ways to approve: the client's user is asked. */
 export interface McpServerOptions extends Omit<ToolOptions, "approve" | "waitTimeoutMs">, CallSettings {
-  /** Tokens of memory in the instructions and the resource. */
+  /**
+   * Tokens of memory in the resource `agent-docs://memory`; 2,000 by default. The instructions hold as much of it as
+   * fits in 2,048 characters, as of the start of the connection, and say how much was left out.
+   */
   memoryBudget?: number;
 }
 

@@ -11,9 +11,10 @@ import { generateText, stepCountIs } from "ai";
 import { MockLanguageModelV3 } from "ai/test";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { folderWith } from "../../folder/test/support/files.ts";
+import { readConfig } from "../src/load/config.ts";
 import { loadMcpTools } from "../src/load/load-tools.ts";
 
-const oddServer = join(import.meta.dirname, "support/odd-server.ts");
+const oddServer = join(import.meta.dirname, "support/odd-server.mjs");
 const odd = (mode, names = ["echo"], env = {}) => ({
   command: process.execPath,
   args: [oddServer, mode, ...names],
@@ -52,7 +53,13 @@ describe("loadMcpTools", () => {
       "@modelcontextprotocol/server-filesystem/dist/index.js",
     );
     const { tools, failures } = await load({
-      servers: { files: { command: "node", args: [script, folder] } },
+      servers: {
+        files: {
+          command: "node",
+          args: [script, folder],
+          env: { NODE_COMPILE_CACHE: process.env.NODE_COMPILE_CACHE ?? null },
+        },
+      },
     });
     expect(failures).toEqual([]);
 
@@ -91,20 +98,14 @@ describe("loadMcpTools", () => {
     ]);
   });
 
-  it("gives up on a server that hangs, and ends it", async () => {
-    const PID_FILE = join(folderWith(), "pids");
-    const { failures } = await load({ servers: { slow: odd("hangs", [], { PID_FILE }) } }, { timeout: 500 });
-    expect(failures).toEqual([{ server: "slow", message: "It did not answer within 500 ms." }]);
-    expect(running(PID_FILE)).toEqual([]);
-  });
-
-  it("fails a call that stalls, and reports a server that dies later", async () => {
-    const servers = { odd: odd("plain", ["stall", "crash", "echo"]) };
-    const { tools, failures } = await load({ servers }, { callTimeout: 1000 });
-    await expect(call(tools.odd__stall)).rejects.toThrow("did not answer within 1000 ms");
-    await expect(call(tools.odd__crash)).rejects.toThrow('"odd" failed. It stopped with exit code 3');
+  it("reports a server that dies later, and keeps its error output from the model", async () => {
+    const servers = { odd: odd("plain", ["crash", "echo"]) };
+    const { tools, failures } = await load({ servers });
+    await expect(call(tools.odd__crash)).rejects.toThrow(/"odd" failed. It stopped with exit code 3.$/);
     await expect(call(tools.odd__echo)).rejects.toThrow("exit code 3");
-    expect(failures).toEqual([{ server: "odd", message: "It stopped with exit code 3." }]);
+    expect(failures).toEqual([
+      { server: "odd", message: "It stopped with exit code 3. Token sk-123 was refused" },
+    ]);
   });
 
   it("tells the server to stop a call that timed out or was aborted, and no other", async () => {
@@ -112,7 +113,7 @@ describe("loadMcpTools", () => {
     const turn = new AbortController();
     const inTurn = (tool) => tool.execute({}, { toolCallId: "1", messages: [], abortSignal: turn.signal });
     await inTurn(tools.odd__echo);
-    await expect(inTurn(tools.odd__stall)).rejects.toThrow("within 500 ms");
+    await expect(inTurn(tools.odd__stall)).rejects.toThrow("did not answer within 500 ms");
     const stalled = inTurn(tools.odd__stall);
     setTimeout(() => turn.abort(), 20);
     await expect(stalled).rejects.toMatchObject({ name: "AbortError" });
@@ -167,15 +168,18 @@ describe("loadMcpTools", () => {
     await expect(loadMcpTools({ servers: {} }, options)).rejects.toMatchObject(refusal);
   });
 
-  it("leaves no child or grandchild after close, even one that ignores SIGTERM", async () => {
-    const PID_FILE = join(folderWith(), "pids");
+  it("leaves no child or grandchild after close or a start that hangs, even one that ignores SIGTERM", async () => {
+    const [PID_FILE, hung] = ["pids", "hung"].map((name) => join(folderWith(), name));
     const { close, failures } = await load({
       servers: { direct: odd("stubborn", ["a"], { PID_FILE }), npx: odd("wrapper", ["a"], { PID_FILE }) },
     });
     expect(running(PID_FILE)).toHaveLength(3);
-    await close();
-    expect(running(PID_FILE)).toEqual([]);
-    expect(failures).toEqual([]);
+    const [slow] = await Promise.all([
+      load({ servers: { slow: odd("hangs", [], { PID_FILE: hung }) } }, { timeout: 500 }),
+      close(),
+    ]);
+    expect([running(PID_FILE), running(hung), failures]).toEqual([[], [], []]);
+    expect(slow.failures).toEqual([{ server: "slow", message: "It did not answer within 500 ms." }]);
   });
 
   it("ends the servers when the host is interrupted before close", async () => {
@@ -262,8 +266,8 @@ describe("mcp.json", () => {
     ["comments and a trailing comma", `// Servers\n${clean.replace(/\n}$/, ", /* none else */\n}")}`],
     ["PowerShell's UTF-16", Buffer.from(`\ufeff${clean}`, "utf16le")],
   ])("is read with %s", async (_, content) => {
-    const { tools } = await load(fileWith(content));
-    expect((await echo(tools.odd__echo)).env.CITY).toBe("北京");
+    const [server] = await readConfig(fileWith(content));
+    expect(server.read().env).toEqual({ CITY: "北京" });
   });
 
   it("is found by its URL, and reads an envFile beneath env", async () => {

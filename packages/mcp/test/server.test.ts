@@ -32,7 +32,7 @@ const clients = {
   "the official client on the 2026 protocol": (args, answer) =>
     official(stdio(args), answer, { versionNegotiation: { mode: { pin: "2026-07-28" } } }),
   "@ai-sdk/mcp": async (args, answer) => {
-    const transport = new Experimental_StdioMCPTransport({ command: process.execPath, args });
+    const transport = new Experimental_StdioMCPTransport({ command: process.execPath, args, env });
     const client = await createMCPClient({ transport, capabilities: capabilitiesFor(answer) });
     if (answer) client.onElicitationRequest(ElicitationRequestSchema, (request) => answer(request.params));
     return client;
@@ -143,15 +143,19 @@ describe("createMcpServer", () => {
     const { docs, workspace } = commandSetup();
     const { id: under } = await workspace.documents.create({ title: "Help" });
     let flushes = 0;
-    const flush = async () => ({
+    const results = async () => ({
       skipped: [{ path: `Layoffs/${flushes++}.md`, reason: "file_error", message: "Layoffs is locked." }],
       proposals: [{ path: "Layoffs/list.md", proposalId: "p", reason: "conflict" }],
     });
+    // The second call's last flush fails, and the third's first.
+    const flush = () => (flushes < 3 ? results() : Promise.reject(new Error("No room for Layoffs/list.md")));
     const client = await inProcess({ folder: { flush }, approve: "client" }, { under })([], undefined, docs);
     onTestFinished(() => client.close());
-    const input = { action: "update", docId: under, title: "Answers" };
-    const result = JSON.stringify(await client.callTool({ name: "document", arguments: input }));
-    expect([result.includes("check its sync"), result.includes("Layoffs")]).toEqual([true, false]);
+    for (const title of "ABC") {
+      const input = { action: "update", docId: under, title };
+      const result = JSON.stringify(await client.callTool({ name: "document", arguments: input }));
+      expect([result.includes("check its sync"), result.includes("Layoffs")]).toEqual([true, false]);
+    }
   });
 
   it("leaves the proposal pending when the question is dismissed", async () => {

@@ -11,6 +11,7 @@ export function commandSetup() {
   onTestFinished(() => docs.close());
   const bin = join(import.meta.dirname, "../../src/bin.ts");
   return {
+    db,
     docs,
     workspace: docs.workspace("local"),
     args: ["--conditions=@agent-docs/source", bin, "--db", db],

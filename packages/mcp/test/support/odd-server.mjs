@@ -19,7 +19,7 @@ if (mode === "dies") {
 }
 if (mode === "chatty") console.log('Starting up…\n{"level":"info"}');
 
-const cancelled: unknown[] = [];
+const cancelled = [];
 if (mode !== "wrapper" && mode !== "hangs") {
   for await (const line of createInterface({ input: process.stdin })) {
     const { id, method, params } = JSON.parse(line);
@@ -45,6 +45,7 @@ if (mode !== "wrapper" && mode !== "hangs") {
     } else if (method === "tools/call" && params.name === "reply") {
       send({ result: params.arguments });
     } else if (method === "tools/call" && params.name === "crash") {
+      console.error("Token sk-123 was refused");
       process.exit(3);
     } else if (method === "tools/call" && params.name !== "stall") {
       const text = JSON.stringify({

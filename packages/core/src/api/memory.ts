@@ -11,20 +11,39 @@ const mostCharactersPerCall = 20_000_000;
 const mostMessages = 100_000;
 
 export const rememberInput = z.strictObject({
+  /**
+   * A repeat makes no new memory, but may set the other fields. It may differ in letter case, spacing, invisible
+   * characters, the style of quotes or a final stop; under a key, only in spaces at the ends.
+   */
   content: title,
+  /**
+   * The start of the content by default. The same text under another title or key is another memory. A title that has
+   * a word which an edit takes out of the text becomes the new text's start. When a person swaps a part of the title
+   * alone, a text that spells out the old title gets the new one.
+   */
   title: title.optional(),
+  /**
+   * New text under a key keeps the pin, category, tags and metadata, but not the title or expiry. `home_city` and
+   * `Home City` are one key, shown as first written. One live memory of a scope holds it: restoring or importing a
+   * second is a `conflict`. Where two of a handle's scopes hold it, prompts have only the earlier scope's.
+   */
   key: identifier.optional(),
+  /** `instruction`, `identity` and `preference` have priority in the block. */
   category: identifier.optional(),
   pinned: z.boolean().optional(),
+  /** An expired memory stays stored, and remembering it again brings it back. */
   expiresAt: moment.nullish(),
   tags: tags.optional(),
   metadata: metadata.optional(),
   sessionId: identifier.optional(),
-  /** The message of that session in which the user said it, and their words. */
+  /** The message of that session in which the user said it, and their words. Those of a deleted conversation are dropped. */
   source: z.strictObject({ messageId: identifier.optional(), quote: text.max(1000).optional() }).optional(),
   /** When it was learned; now by default. */
   at: moment.optional(),
-  /** The memory to rewrite, as the caller last saw it, or null for none. If that is no longer so: `conflict`. */
+  /**
+   * The memory to rewrite, as the caller last saw it, or null for none. If that is no longer so: `conflict`, with the
+   * current text in `details`.
+   */
   replaces: z.strictObject({ id: identifier, version: z.int().min(1) }).nullish(),
 });
 
@@ -46,7 +65,7 @@ const message = z.string();
 const userMessages = listOf(message, mostMessages);
 
 export const blockSettings = z.strictObject({
-  /** In tokens; 2,000 by default. */
+  /** In tokens; 2,000 by default. With no room for both the instruction and a memory, the instruction is left out. */
   budget,
   /** A language tag. Chinese ones, such as `zh-CN`, give Chinese wording; all others give English. */
   locale: identifier.optional(),
@@ -164,10 +183,14 @@ export interface MemoryInspection {
 }
 
 export interface MemoryContext {
-  /** The `<memory>` block. Empty if the budget is too small for even its tags. */
+  /**
+   * The `<memory>` block. Empty if the budget is too small for even its tags. Each memory is one line, in an order that
+   * never depends on the query. Its line breaks are written `\n`, invisible characters are left out, and a `<` that
+   * would start one of the block's tags is written `&lt;`. `shared` marks one from outside the handle's first scope.
+   */
   text: string;
   tokens: number;
-  /** Ids, in the block's order. */
+  /** Ids, in the block's order. A memory that is shown by its opening counts. */
   included: string[];
   omitted: number;
   /** By id, the version of each memory that is shown whole. */
@@ -182,7 +205,10 @@ export interface MemoryTurn {
   system: string;
   /** Each goes at the end of the user's message with that index. */
   attachments: { message: number; text: string }[];
-  /** The index of the user's message at which `system` was made; below 0 if that is before a partial list. */
+  /**
+   * The index of the user's message at which `system` was made; below 0 if that is before a partial list. For Claude,
+   * drop reasoning from before it.
+   */
   frozenAt: number;
 }
 
@@ -195,16 +221,25 @@ export interface Unlearned {
 
 export interface Memory {
   remember(input: RememberInput, origin?: Origin): Promise<Remembered>;
-  /** Like `remember` for each in turn, in one commit. */
+  /** Like `remember` for each in turn, in one commit: all or none. Running it again adds no memory. */
   rememberAll(inputs: RememberInput[], origin?: Origin): Promise<Remembered[]>;
   /** The last changed first. Expired memories are listed, and marked. */
   list(input?: MemoryListInput): Promise<Page<StoredMemory>>;
+  /** The `remember` tool passes this on to the model. */
   review(id: string, input?: ReviewInput): Promise<MemoryReview>;
   /** Like `review`, for a text that need not be stored yet. */
   compare(input: CompareInput): Promise<MemoryReview>;
-  /** What a tool must know before it writes to a memory. */
+  /** A memory, and the version that a conversation has been shown. The tools refuse to replace any other. */
   inspect(target: InspectTarget, conversation?: ConversationInput): Promise<MemoryInspection>;
   context(input?: ContextInput): Promise<MemoryContext>;
+  /**
+   * What to add to a chat's prompt. It stays the same through a turn, unless something in it is purged or decided
+   * further. A turn always gets its best match; further matches are rationed, so that a freeze lasts. A memory whose
+   * deletion the session has proposed is left out while that waits.
+   *
+   * A conversation's longest branch and its four latest are kept, so going back to a branch, or a call for a title,
+   * disturbs nothing. One that is past its 30 days is frozen anew, and may hear of old decisions again.
+   */
   turn(input: TurnInput): Promise<MemoryTurn>;
   /** The first half of `learn`: what there is to learn from. */
   unlearned(input: UnlearnedInput): Promise<Unlearned>;

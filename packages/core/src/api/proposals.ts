@@ -27,11 +27,21 @@ export const proposalRequests = {
 export const proposalOptions = origin.extend({
   /** What the proposal is for, in a sentence for the person who decides. */
   summary: text.max(1000).optional(),
-  /** Proposals that this one takes the place of. They are withdrawn as it is stored. */
+  /** Proposals that this one takes the place of. They are withdrawn as it is stored; an applied one is `already_decided`. */
   replaces: z.union([identifier, listOf(identifier, 100)]).optional(),
   /** A pending proposal that this request joins. The result holds both, and takes its place. */
   with: identifier.optional(),
-  /** Edits may name the proposer's own pending text, as `read` shows it. Those that do revise its proposal. */
+  /**
+   * Edits may name the proposer's own pending text, as `read` shows it.
+   *
+   * - Edits that change that text, or take away its anchor, replace its proposal. Its other changes are carried over,
+   *   unless stale. If the result would not fit beside the session's other proposals, it takes those in too.
+   * - Edits that miss in the draft are read against the stored text, and replace the pending changes that they overwrite.
+   * - A second insertion at one place is a proposal of its own: use `replaces` if it is meant instead of the first.
+   * - A whole new `content` replaces all the session's pending changes to that body.
+   *
+   * The result is compared afresh with the stored text, so it shows a list or table as one change.
+   */
   revise: z.boolean().optional(),
   toolCallId: identifier.optional(),
   /** Proposals of one step all land, in the order in which they were made, whichever is accepted first. */
@@ -56,9 +66,12 @@ const approvalId = identifier.optional();
 const changeIds = listOf(identifier, mostChanges).optional();
 
 export const acceptInput = z.strictObject({
-  /** The changes to accept. By default, all that are pending. */
+  /**
+   * The changes to accept. By default, all that are pending. One that only makes sense after another, such as deleting
+   * a table's header before its rows, is `invalid_input` alone, and stays pending.
+   */
   only: changeIds,
-  /** The person's own text for a change, by its id. */
+  /** The person's own text for a change to a body, a title or a memory, by its id. */
   amend: z.record(identifier, text).optional(),
   /** What becomes of the changes that `only` leaves out. They are rejected by default. */
   rest: z.enum(["rejected", "pending"]).optional(),
@@ -117,7 +130,7 @@ export interface ProposalChange extends Change {
   spans: Span[];
   /** Set when the change is to something other than the body: a field's name, `document` or `place`. */
   field?: string;
-  /** `conflict`: it was accepted, but was stale by then. */
+  /** `conflict`: it was accepted, but was stale by then. A change that was already so counts as applied. */
   status: Exclude<ProposalStatus, "partial">;
   /** On a pending change that can no longer be applied, since what it rests on has changed. */
   stale?: true;
@@ -139,12 +152,16 @@ export interface Proposal {
   /** It is `pending` until each of its changes is decided. */
   status: ProposalStatus;
   summary: string | null;
+  /**
+   * All that accepting it would store: each block and each field, and for a rename the title node. A deletion or a
+   * restoring lists each document of the subtree.
+   */
   changes: ProposalChange[];
   /** Its changes are decided all at once. */
   whole: boolean;
   /** Unified text. */
   diff: string;
-  /** In a list, when the page had no room for its changes. `get` has them. */
+  /** In a list, when the page had no room for its changes. `get` has them, as has the first of a `toolCallId`. */
   abridged?: true;
   actor: string;
   byAgent: boolean;
@@ -191,24 +208,37 @@ export interface ProposalEvent {
   status: ProposalStatus;
 }
 
+/**
+ * A proposal about a memory is seen only in that memory's scope, and is applied there whoever accepts it. A handle with
+ * `under` sees only the proposals that lie wholly inside its subtree.
+ */
 export interface Proposals {
   /**
    * `id` is the document's; null for `{ create }`, `{ remember }` and `{ together }`. The same request from the
-   * same actor and session, while it is pending, returns that proposal.
+   * same actor and session, while it is pending, returns that proposal. Another's gets a proposal of its own: accepting
+   * either settles both, and rejecting one leaves the other. Calls that wait for an answer in a chat are decided apart.
+   * A request that would change nothing is `applied` at once, with no changes.
    */
   create(id: string | null, what: ProposalRequest, options?: ProposalOptions): Promise<Proposal>;
-  /** Carries out a request at once, in one commit, and stores no proposal. */
+  /** Carries out a request at once, in one commit, and stores no proposal. Edits must pass as in `documents.edit`. */
   apply(id: string | null, what: ProposalRequest, origin?: Origin): Promise<AppliedRequest>;
   /** Newest first. */
   list(input?: ProposalListInput): Promise<Page<Proposal>>;
   get(id: string): Promise<Proposal>;
   /** `documents.read`, as it would be with what this actor's agent has pending in the session. */
   read(documentId: string, input?: PendingReadInput): Promise<PendingPage>;
+  /**
+   * History names the proposer as `actor`, beside `acceptedBy` and `amendedBy`. A `remember` whose `at` is before that of
+   * the stored text ends as a `conflict`, as does restoring a memory whose key is taken.
+   */
   accept(id: string, input?: AcceptInput): Promise<Proposal>;
   reject(id: string, input?: RejectInput): Promise<Proposal>;
   /** Takes back what is still pending. A suggester may withdraw only its own. */
   withdraw(id: string): Promise<Proposal>;
-  /** Deletes the proposals that were decided before a time. Pending ones stay. */
+  /**
+   * Deletes the proposals that were decided before a time. Pending ones stay. Otherwise a proposal stays until one of
+   * its documents is purged. A purge also takes the proposals that asked to create the document or the memory.
+   */
   prune(input: z.input<typeof pruneProposalsInput>): Promise<{ pruned: number }>;
   /** Tells this instance's subscribers of an edit that is still streaming. Stores nothing. */
   preview(preview: Preview): Promise<void>;

@@ -1,6 +1,6 @@
 import type { MemorySource, StoredMemory } from "../api/memory.ts";
 import { type DocumentRow, infoColumns, toInfo } from "../documents/rows.ts";
-import { type Shelf, toShelf } from "../documents/shelves.ts";
+import { type DocumentShelf, toShelf } from "../documents/shelves.ts";
 import { seesScope, writeScope } from "../kernel/access.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
 
@@ -31,7 +31,7 @@ export const noteColumns = [
 export type MemoryNote = Pick<MemoryRow, (typeof noteColumns)[number]>;
 
 /** A scope's live memories, in the order of their last change. */
-export function liveMemories(scope: string): Shelf {
+export function liveMemories(scope: string): DocumentShelf {
   return toShelf(scope, "memory", 0);
 }
 

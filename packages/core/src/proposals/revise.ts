@@ -47,7 +47,7 @@ interface Job {
   joined: string | undefined;
 }
 
-/** PendingBody nodes are numbered anew in each draft, so their refs go by their letters. */
+/** Pending nodes are numbered anew in each draft, so their refs go by their letters. */
 function followDraftRefs({ stored, draft, edits }: Job): Edit[] {
   const listRefs = (node: DocumentNode | null): string[] =>
     node ? [node.ref, ...(node.children ?? []).flatMap(listRefs)] : [];

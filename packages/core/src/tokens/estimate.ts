@@ -36,7 +36,8 @@ function weighOther(unit: number, last: number, next: number): number {
 /**
  * About how many tokens o200k makes of `text`, erring high. A word counts as one, and more for each run of letters
  * that common words lack. So ids, emoji and rare characters count in full, where an average per character is several
- * times low.
+ * times low. On texts of 2,000 to 5,000 characters its median ratio to the real count is 1.0 for ids and numbers, 1.1 for
+ * Chinese, 1.1 to 1.3 for English, code, German and Turkish, and 1.7 for Russian.
  */
 export function estimateTokens(text: string): number {
   sets ??= { characters: atob(wholeCharacters), trigrams: atob(commonTrigrams) };

@@ -1,6 +1,6 @@
 import type { Handle } from "../kernel/handle.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
-import type { Filter } from "./filter.ts";
+import { type Filter, filterFor } from "./filter.ts";
 import { isNarrowing, JoinedViews } from "./index/corpus.ts";
 import type { ShelfView } from "./index/view.ts";
 import { fuse } from "./rank/fuse.ts";
@@ -24,7 +24,7 @@ export interface Asking<Row> {
   /** The clauses that are also looked for under doubtful spellings. */
   lenient: ReadonlySet<Clause>;
   views: readonly ShelfView<Row>[];
-  filterFor(source: Source<Row>): Filter;
+  filter: Filter;
 }
 
 /** For each view, the slots whose vectors are likely the nearest. */
@@ -34,14 +34,14 @@ export type Nearest<Row> = Map<ShelfView<Row>, number[]>;
 const spareVectors = 96;
 const unlistedShare = 0.6;
 
-const byScore = (a: { score: number }, b: { score: number }): number => b.score - a.score;
+const highestFirst = (a: { score: number }, b: { score: number }): number => b.score - a.score;
 
-function joinViews<Row>({ query, views, filterFor }: Asking<Row>, source: Source<Row>): JoinedViews<Row> {
+function joinViews<Row>({ query, views, filter }: Asking<Row>, source: Source<Row>): JoinedViews<Row> {
   return new JoinedViews(
     source.type,
     views.filter((view) => view.shelf.source === source),
     query,
-    filterFor(source),
+    filterFor(source, filter),
   );
 }
 
@@ -62,7 +62,7 @@ export function findByWords<Row>(
       score,
     })),
   );
-  return { candidates: all.sort(byScore).slice(0, depth), missing };
+  return { candidates: all.sort(highestFirst).slice(0, depth), missing };
 }
 
 export async function findByMeaning<Row>(
@@ -74,7 +74,7 @@ export async function findByMeaning<Row>(
 ): Promise<Nearest<Row>> {
   const found = asking.views.map(async (view) => {
     const { source } = view.shelf;
-    const admits = isNarrowing(asking.filterFor(source))
+    const admits = isNarrowing(filterFor(source, asking.filter))
       ? joinViews(asking, source).admitsIn(view)
       : undefined;
     return [
@@ -121,5 +121,5 @@ export async function fuseCandidates<Row>(
   return all
     .map((each, index) => ({ ...each, score: scores[index] as number }))
     .filter(({ score }) => score > 0)
-    .sort(byScore);
+    .sort(highestFirst);
 }

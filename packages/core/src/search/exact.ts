@@ -1,10 +1,21 @@
 import { groupBy } from "../common/group-by.ts";
 import type { Handle } from "../kernel/handle.ts";
-import { type Filter, passes } from "./filter.ts";
-import { catchUp } from "./index/catch-up.ts";
+import type { Snapshot } from "../kernel/transaction.ts";
+import { type Filter, filterFor, passes } from "./filter.ts";
+import { catchUp, catchUpSoon } from "./index/catch-up.ts";
 import { notesReader, type Shelf, visibleShelves } from "./index/shelf.ts";
+import { ShelfView } from "./index/view.ts";
 import type { RankedRow } from "./ranking.ts";
-import type { Location, Source } from "./source.ts";
+import type { Location, Notes, Source } from "./source.ts";
+
+/** The headings above a document's hit come from the index's notes. Gives those that the index lacks. */
+async function readNewerNotes(handle: Handle, snapshot: Snapshot, shelf: Shelf): Promise<Notes | undefined> {
+  const view = await ShelfView.read(snapshot, shelf, []);
+  if (view.needsTail) await view.readTail(snapshot);
+  if (view.needsTail) await catchUp(handle, shelf);
+  else if (view.isBehind) catchUpSoon(handle, shelf, view.tailSize);
+  return view.notes;
+}
 
 /** One page of the places that hold `text`, and the number of them all. */
 export function findExact(
@@ -18,7 +29,7 @@ export function findExact(
     const page: { shelf: Shelf; location: Location }[] = [];
     let total = 0;
     for (const shelf of sources.flatMap((source) => visibleShelves(handle, source))) {
-      const own = shelf.source.type === "document" ? filter : { ...filter, subtree: undefined };
+      const own = filterFor(shelf.source, filter);
       for await (const locations of shelf.source.scan(snapshot, shelf.scope, text, (facets) =>
         passes(own, facets),
       )) {
@@ -32,9 +43,8 @@ export function findExact(
       groupBy(page, ({ shelf }) => shelf),
       async ([shelf, list]) => {
         const { source, scope } = shelf;
-        // The headings above a hit come from the index's notes.
-        if (source.type === "document") await catchUp(handle, shelf);
-        const options = { scope, isShown: true, readNotes: notesReader(snapshot, shelf.name) };
+        const newer = source.type === "document" ? await readNewerNotes(handle, snapshot, shelf) : undefined;
+        const options = { scope, isShown: true, readNotes: notesReader(snapshot, shelf.name, newer) };
         const found = await source.load(
           snapshot,
           list.map(({ location }) => location),

@@ -1,4 +1,4 @@
-import type { Facets } from "./source.ts";
+import type { Facets, Source } from "./source.ts";
 
 /** What a hit must be. Times are inclusive. */
 export interface Filter {
@@ -10,6 +10,10 @@ export interface Filter {
   tag?: string;
   /** The ids of the documents that may be found. It does not concern memories or messages. */
   subtree?: ReadonlySet<string>;
+}
+
+export function filterFor({ type }: Pick<Source, "type">, filter: Filter): Filter {
+  return type === "document" || !filter.subtree ? filter : { ...filter, subtree: undefined };
 }
 
 /** The index narrows a search by hashes and minutes. This has the last word, on the rows themselves. */

@@ -1,7 +1,7 @@
 import type { Handle } from "../kernel/handle.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
 import { type Asking, type Candidate, findByMeaning, findByWords, fuseCandidates } from "./candidates.ts";
-import { type Filter, passes } from "./filter.ts";
+import { type Filter, filterFor, passes } from "./filter.ts";
 import { catchUp, catchUpSoon } from "./index/catch-up.ts";
 import { listQueryBuckets } from "./index/corpus.ts";
 import { visibleShelves } from "./index/shelf.ts";
@@ -36,22 +36,6 @@ const spareCandidates = 4;
 /** Fusion looks this far down the ranking by words, at least. */
 const fusionDepth = 40;
 
-/** The query that a handle is embedding, so that its rankings of memories and of messages share one call. */
-const embeddingQueries = new WeakMap<
-  Handle,
-  { text: string; signal: AbortSignal | undefined; at: number; embedding: Promise<Embedding | undefined> }
->();
-const sharingMilliseconds = 50;
-
-function embedOnce(handle: Handle, { text, signal }: RankingRequest): Promise<Embedding | undefined> {
-  const last = embeddingQueries.get(handle);
-  if (last?.text === text && last.signal === signal && Date.now() - last.at < sharingMilliseconds)
-    return last.embedding;
-  const embedding = embedQuery(handle, text, signal).finally(() => embeddingQueries.delete(handle));
-  embeddingQueries.set(handle, { text, signal, at: Date.now(), embedding });
-  return embedding;
-}
-
 /** `key` tells its node or message from all others. */
 type KeyedRow<Row> = RankedRow<Row> & { key: string };
 
@@ -61,6 +45,7 @@ type Attempt<Row> =
 /** One query against some sources. It holds what the first round trip read, and `best` makes the other two. */
 export class Ranking<Row> implements Asking<Row> {
   readonly query: SearchQuery;
+  readonly filter: Filter;
   readonly highlighter: Highlighter;
   views: ShelfView<Row>[] = [];
   readonly lenient = new Set<Clause>();
@@ -75,12 +60,10 @@ export class Ranking<Row> implements Asking<Row> {
     this.#handle = handle;
     this.#sources = sources;
     this.#request = request;
+    this.filter = request;
     this.query = query;
     this.highlighter = highlightQuery(query);
   }
-
-  filterFor = ({ type }: Source<Row>): Filter =>
-    type === "document" ? this.#request : { ...this.#request, subtree: undefined };
 
   async readViews(): Promise<void> {
     const handle = this.#handle;
@@ -132,15 +115,14 @@ export class Ranking<Row> implements Asking<Row> {
   }
 
   async #rank(limit: number, embedding: Embedding | undefined): Promise<KeyedRow<Row>[]> {
-    let depth = Math.max(limit + spareCandidates, embedding ? fusionDepth : 0);
-    for (;;) {
-      const found = await this.#handle.read((snapshot) => this.#attempt(snapshot, limit, depth, embedding));
+    for (let reach = limit + spareCandidates; ; ) {
+      const found = await this.#handle.read((snapshot) => this.#attempt(snapshot, limit, reach, embedding));
       if (found.kind === "ranked") {
         for (const view of this.views)
           if (view.isBehind) catchUpSoon(this.#handle, view.shelf, view.tailSize);
         return found.rows;
       }
-      if (found.kind === "tooShallow") depth *= 4;
+      if (found.kind === "tooShallow") reach *= 4;
       if (found.kind === "farBehind")
         for (const view of this.views) if (view.needsTail) await catchUp(this.#handle, view.shelf);
       if (found.kind === "farBehind" || found.kind === "overtaken") await this.readViews();
@@ -150,7 +132,7 @@ export class Ranking<Row> implements Asking<Row> {
   async #embed(): Promise<Embedding | undefined> {
     const isEmpty = this.views.every((view) => view.state.passageCount === 0 && !view.isBehind);
     if (isEmpty || !this.#handle.options.embedder) return undefined;
-    const embedding = await embedOnce(this.#handle, this.#request);
+    const embedding = await embedQuery(this.#handle, this.#request.text, this.#request.signal);
     if (!embedding) return undefined;
     const { model } = embedding;
     const lacking = this.views.filter(
@@ -172,7 +154,7 @@ export class Ranking<Row> implements Asking<Row> {
   #take({ key, score, view }: Located<Row>): KeyedRow<Row> | undefined {
     const { source } = view.shelf;
     const found = this.#loaded.get(key);
-    return found && passes(this.filterFor(source), found.facets)
+    return found && passes(filterFor(source, this.filter), found.facets)
       ? { ...found, source, score, key }
       : undefined;
   }
@@ -204,13 +186,15 @@ export class Ranking<Row> implements Asking<Row> {
     return findByWords(this, depth).candidates;
   }
 
+  /** `reach` is how many of the best candidates are looked at. */
   async #attempt(
     snapshot: Snapshot,
     limit: number,
-    depth: number,
+    reach: number,
     embedding: Embedding | undefined,
   ): Promise<Attempt<Row>> {
     const { views } = this;
+    const depth = embedding ? Math.max(reach, fusionDepth) : reach;
     const [nearest, complete] = await Promise.all([
       embedding && findByMeaning(this.#handle, snapshot, this, embedding, depth),
       this.#complete(snapshot, depth),
@@ -227,7 +211,7 @@ export class Ranking<Row> implements Asking<Row> {
     const byWords = complete ?? this.#rankByWords(depth);
     const all =
       embedding && nearest ? await fuseCandidates(snapshot, byWords, nearest, embedding, depth) : byWords;
-    const located = await locateCandidates(snapshot, all.slice(0, depth));
+    const located = await locateCandidates(snapshot, all.slice(0, reach));
     // The message after a conversation's last is a candidate too, and is not there.
     const isUnsure =
       late.length > 0 || this.#loaded.size > 0 || located.slice(0, limit).some(({ shift }) => shift > 0);
@@ -237,10 +221,13 @@ export class Ranking<Row> implements Asking<Row> {
       loadCandidates(snapshot, hasEnough ? [] : wanted, this.#loaded, this.#request.isShown ?? false),
       ...late.map((view) => view.confirmTail(snapshot)),
     ]);
-    for (const kind of ["overtaken", "revised"] as const) if (confirmations.includes(kind)) return { kind };
+    // If the index caught up meanwhile, the ranking still stands, unless it found a text that has been replaced.
+    if (confirmations.includes("overtaken") && located.some(({ view, slot }) => view.isSuperseded(slot)))
+      return { kind: "overtaken" };
+    if (confirmations.includes("revised")) return { kind: "revised" };
 
     const rows = wanted.flatMap((each) => this.#take(each) ?? []);
-    const isExhausted = all.length < depth && wanted.length === located.length;
+    const isExhausted = all.length < reach && wanted.length === located.length;
     return rows.length >= limit || isExhausted
       ? { kind: "ranked", rows: rows.slice(0, limit) }
       : { kind: "tooShallow" };

@@ -1,4 +1,6 @@
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { findRelativePhrase } from "../../src/search/text/date-words.ts";
+import { findPeriod } from "../../src/search/text/period.ts";
 import { open } from "./support.ts";
 
 const type = "conversation";
@@ -82,6 +84,8 @@ describe("dates", () => {
     ["三天前", 3],
     ["hace 3 días", 3],
     ["上周三", 9],
+    ["这周五", 0],
+    ["aujourd'hui", 0],
     ["11 March", 3],
     ["11. März 2025", 3],
     ["200 days ago", 200],
@@ -90,6 +94,22 @@ describe("dates", () => {
     const text = (age) => (age === 200 ? "Said that today was the last day" : `Entry x${age}y`);
     await memory.rememberAll([0, 1, 2, 3, 9, 200].map((age) => ({ content: text(age), at: daysAgo(age) })));
     expect((await snippets(query, { timeZone }))[0]).toBe(text(days));
+  });
+
+  it.each(["下周三", "每周三", "a friend of Julio"])("takes %j for no time in the past", (query) =>
+    expect(findPeriod(query, now, timeZone)).toBeUndefined(),
+  );
+
+  it("reads each language's phrases as the runtime writes them", () => {
+    for (const locale of "en de es fr it pt tr vi zh ja ko ru uk he el hi th".split(" ")) {
+      const format = new Intl.RelativeTimeFormat(locale, { numeric: "auto" });
+      for (const unit of ["day", "week", "month", "year"]) {
+        for (const count of [0, -1, -2, -7]) {
+          const phrase = format.format(count, unit);
+          if (phrase !== "hier") expect(findRelativePhrase(phrase), phrase).toMatchObject({ unit, count });
+        }
+      }
+    }
   });
 
   it("takes no verb for a month", async () => {

@@ -150,6 +150,37 @@ describe("an embedder", () => {
     expect(onEmbedderError).toHaveBeenCalledTimes(1);
   });
 
+  it.each([
+    ["answers 500", failure(500)],
+    ["cannot be reached", Object.assign(new Error("no connection"), { isRetryable: true })],
+  ])("still embeds a passage for which it once %s", async (_, error) => {
+    let failures = 1;
+    const { embedder } = mockEmbedder("first", async (values) => {
+      if (values.includes("A settee") && failures-- > 0) throw error;
+    });
+    const { rememberAll, search, snippets } = open({ embedder });
+    await rememberAll(["A settee"]);
+    await search("q");
+    passHours(1);
+    expect(await snippets("sofa")).toEqual(["A settee"]);
+  });
+
+  it("reads only the sketches that have changed, whichever process changed them", async () => {
+    const storage = inMemoryStorage();
+    const [reader, writer] = [open({ storage, ...mockEmbedder() }), open({ storage, ...mockEmbedder() })];
+    await writer.memory.rememberAll([{ key: "k", content: "A comet" }, ...notes(300)]);
+    await writer.search("q");
+    await vi.waitFor(async () => expect(await writer.indexRows("searchVectors")).toHaveLength(301));
+    const pagesRead = async (found) => {
+      const { read } = await reader.watch(async () => expect(await reader.snippets("sofa")).toEqual(found));
+      return read("searchSketches").length;
+    };
+    expect([await pagesRead([]), await pagesRead([])]).toEqual([2, 0]);
+    await writer.memory.remember({ key: "k", content: "A settee" });
+    await writer.search("q");
+    expect(await pagesRead(["A settee"])).toBe(1);
+  });
+
   it("learns how many texts a call may have", async () => {
     const { embedder, calls } = mockEmbedder("first", async (values) => {
       if (values.length > 10) throw failure(400);

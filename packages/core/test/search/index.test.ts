@@ -72,6 +72,30 @@ describe("the index", () => {
     await vi.waitFor(async () => expect(await count()).toBe(40), 5000);
   });
 
+  it("catches up with no search after an import, in each of its scopes, and before the instance closes", async () => {
+    const source = open();
+    await source.docs.workspace("ada", { scope: "team" }).memory.rememberAll(crates(499));
+    await source.documents.create({ title: "Notes", content: "Quince jam" });
+    const { workspace, indexRows } = open();
+    await workspace.import(await source.export());
+    await vi.waitFor(async () => expect(await indexRows("searchPassages")).toHaveLength(501), 10_000);
+
+    const path = databasePath();
+    const script = createAgentDocs({ storage: sqliteStorage(path) });
+    await script.workspace("ada").memory.rememberAll(crates(500));
+    await script.close();
+    expect(await open({ storage: sqliteStorage(path) }).indexRows("searchPassages")).toHaveLength(500);
+  });
+
+  it("leaves no row if the user is erased before it catches up", async () => {
+    const storage = { ...bind(inMemoryStorage()), close: async () => {} };
+    const { docs, memory, indexRows } = open({ storage });
+    await memory.rememberAll(crates(500));
+    await docs.eraseUser("ada");
+    await docs.close();
+    expect((await Promise.all(indexTables.map(indexRows))).flat()).toEqual([]);
+  });
+
   it.each([
     ["none is indexed", 0, {}],
     ["half are indexed", 200, {}],
@@ -100,6 +124,39 @@ describe("the index", () => {
       }
     },
   );
+
+  it.each([
+    ["a new memory", {}, ["Crate of plums", "Crate of quinces"], 3],
+    ["one that replaces another", { key: "k" }, ["Crate of quinces"], 5],
+  ])(
+    "starts again only if it must when it catches up under a search, after %s",
+    async (_, fields, found, trips) => {
+      const inner = inMemoryStorage();
+      const rival = open({ storage: inner });
+      await rival.memory.remember({ key: "k", content: "Crate of plums" });
+      await rival.index();
+      await rival.memory.remember({ content: "Crate of quinces", ...fields });
+      let reads = 0;
+      const read = async (...input) => {
+        if (++reads === 3) await rival.index();
+        return inner.read(...input);
+      };
+      const { snippets } = open({ storage: { ...bind(inner), read } });
+      expect([await snippets("crate plums", { type: "memory" }), reads]).toEqual([found, trips]);
+    },
+  );
+
+  it("commits nothing for an exact search after an edit, whose hit is under the new heading", async () => {
+    const { documents, search, watch, index } = open();
+    const body = `## Jams\n\n${paragraphs(100)}\nQuince jam\n`;
+    const { id } = await documents.create({ title: "Big", content: `# Old\n\n${body}` });
+    await index();
+    await documents.update(id, { content: `# New\n\n${body}` });
+    const { commits } = await watch(async () =>
+      expect(await search("nce j", { exact: true })).toMatchObject([{ path: ["New", "Jams"] }]),
+    );
+    expect(commits).toEqual([]);
+  });
 
   it("reads no more, and commits nothing, while another process writes between its reads", async () => {
     const inner = inMemoryStorage();

@@ -6,7 +6,7 @@ import type { Row } from "../../storage/tables.ts";
 import type { Notes, ReadNotes, Source } from "../source.ts";
 
 /** Raise it with any change to terms, postings or sketches. Each shelf is then built anew when it is next searched. */
-const indexVersion = 7;
+const indexVersion = 8;
 
 /** The index of one source in one scope. */
 export interface Shelf<Row = unknown> {
@@ -36,7 +36,15 @@ export const stateQuery = (shelf: string) => ({ table: "searchShelves", prefix: 
 /** The state to go on from: an empty one, unless the shelf is stored and of this version. */
 export function usableState(shelf: string, stored: ShelfState | undefined): ShelfState {
   if (stored?.version === indexVersion) return stored;
-  return { shelf, version: indexVersion, revision: 0, cursors: "[]", passageCount: 0, nextSlot: 0 };
+  return {
+    shelf,
+    version: indexVersion,
+    revision: 0,
+    cursors: "[]",
+    passageCount: 0,
+    nextSlot: 0,
+    sketchStamps: "[]",
+  };
 }
 
 export function deleteShelf(transaction: Transaction, shelf: string): void {
@@ -53,9 +61,11 @@ export async function openShelf(transaction: Transaction, shelf: string): Promis
   return usableState(shelf, stored);
 }
 
-/** The revision is random, so that it does not come round again after the shelf is erased. */
+/** Random, so that it does not come round again after the shelf is erased. */
+export const newStamp = (): number => 1 + Math.floor(Math.random() * 2 ** 48);
+
 export function saveShelf(transaction: Transaction, state: ShelfState): void {
-  transaction.put("searchShelves", [{ ...state, revision: 1 + Math.floor(Math.random() * 2 ** 48) }]);
+  transaction.put("searchShelves", [{ ...state, revision: newStamp() }]);
 }
 
 /** Reads a shelf's notes, with the `newer` ones in their place. */

@@ -48,11 +48,10 @@ export async function writeDraft(
     draft.pages.delete(page);
     await pace();
   }
-  await replaceVectors(transaction, shelf, draft.unembedded);
   transaction.delete(
     "searchPassages",
     draft.freed.map((slot) => [shelf, slot]),
   );
   transaction.put("searchPassages", draft.rows);
-  saveShelf(transaction, draft.state);
+  saveShelf(transaction, await replaceVectors(transaction, draft.state, draft.unembedded));
 }

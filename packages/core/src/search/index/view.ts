@@ -161,6 +161,15 @@ export class ShelfView<Row = unknown> {
     return this.#locations.get(slot) ?? this.#storedLocations.get(slot);
   }
 
+  /** The located slot is a stored one, and the unconfirmed tail has a newer text for its part. */
+  isSuperseded(slot: number): boolean {
+    const stored = this.isUnconfirmed ? this.#storedLocations.get(slot) : undefined;
+    return (
+      this.#tail?.revisions.some(({ owner, part }) => owner === stored?.owner && part === stored.part) ??
+      false
+    );
+  }
+
   /** The slot's stored vector is of a text that the tail replaces. */
   hasOutdatedVector(slot: number): boolean {
     return this.#draft.unembedded.has(slot);

@@ -36,20 +36,25 @@ export function takeBest(
   limit: number,
   claim: (slot: number) => number = (slot) => slot,
 ): Ranked[] {
-  const trim = (list: Ranked[]): Ranked[] =>
-    list.sort((a, b) => b.score - a.score || claim(b.slot) - claim(a.slot)).slice(0, limit);
-  let best: Ranked[] = [];
-  let floor = { claim: Number.POSITIVE_INFINITY, score: 0 };
+  const best: Ranked[] = [];
+  let floor = Number.MIN_VALUE;
   for (let index = slots.length - 1; index >= 0; index--) {
     const slot = slots[index] as number;
     const value = score(slot);
-    if (value < floor.score || (value === floor.score && claim(slot) < floor.claim)) continue;
-    if (best.push({ slot, score: value, shift: 0 }) < limit * 2) continue;
-    best = trim(best);
-    const last = best.at(-1) as Ranked;
-    floor = { claim: claim(last.slot), score: last.score };
+    if (!(value >= floor)) continue;
+    let place = 0;
+    for (let end = best.length; place < end; ) {
+      const middle = (place + end) >> 1;
+      const rival = best[middle] as Ranked;
+      if ((value - rival.score || claim(slot) - claim(rival.slot)) > 0) end = middle;
+      else place = middle + 1;
+    }
+    if (place === limit) continue;
+    best.splice(place, 0, { slot, score: value, shift: 0 });
+    if (best.length > limit) best.pop();
+    if (best.length === limit) floor = (best[limit - 1] as Ranked).score;
   }
-  return trim(best);
+  return best;
 }
 
 export function byScore(a: Ranked, b: Ranked): number {

@@ -1,5 +1,5 @@
 import { dayAt, dayMilliseconds, startOfDay, toDate, toDay } from "../../common/calendar.ts";
-import { type DateWords, findDateWords, numberWords, type Unit } from "./date-words.ts";
+import { findMonth, findRelativePhrase, type Unit } from "./date-words.ts";
 
 /** The time that a query names. */
 export interface Period {
@@ -50,13 +50,14 @@ function calendarDays(year: number, month: number | undefined, date: number | un
 }
 
 /** A date with no year gives that of each recent year. */
-function findDate(query: string, today: number, { months }: DateWords): Days[] | undefined {
+function findDate(query: string, today: number): Days[] | undefined {
   if (!mayHaveDate.test(query)) return undefined;
   for (const pattern of datePatterns) {
     for (const { groups = {} } of query.matchAll(pattern)) {
       const { name, year, day, ordinal, preposition } = groups;
+      // With no number there is only an English preposition, after which "Julio" is a person.
       const month = name
-        ? months.get(name.toLowerCase())
+        ? findMonth(name, !(day || year))
         : groups.month
           ? Number(groups.month) - 1
           : undefined;
@@ -82,38 +83,27 @@ function relativeDays(today: number, unit: Unit, count: number): Days {
     : calendarDays(year + count, undefined, undefined);
 }
 
-function parseCount(text: string): number {
-  const [tens = "", ones] = text.split("十");
-  if (ones === undefined) return numberWords.get(text) ?? Number(text);
-  return 10 * (numberWords.get(tens) ?? 1) + (numberWords.get(ones) ?? 0);
-}
-
 const weekdays = "mon tues wednes thurs fri satur sun".split(" ");
+const chineseWeekdays = "一二三四五六日天";
+/** Not a weekday to come or of every week, nor the start of a word such as 天气 or 一起. */
 const weekdayPattern = new RegExp(
-  `\\b(?:last|on|this past) (?:(${weekdays.join("|")})day|(weekend))\\b|(上个?)?(?:周|星期|礼拜)([一二三四五六日天])`,
+  `\\b(?:last|on|this past) (?:(${weekdays.join("|")})day|(weekend))\\b|(?:(上|这|本)个?|(?<![下每]个?))(?:周|星期|礼拜)(?!天气|日程|一[起直共些])([${chineseWeekdays}])`,
 );
 
-function findRelative(
-  query: string,
-  today: number,
-  words: DateWords,
-): { days: Days; phrase: string } | undefined {
-  const [weekdayPhrase, english, weekend, ofLastWeek, chinese] = weekdayPattern.exec(query) ?? [];
-  if (weekdayPhrase) {
-    const weekday = weekend
-      ? 6
-      : chinese
-        ? Math.min("一二三四五六日天".indexOf(chinese), 6)
-        : weekdays.indexOf(english ?? "");
-    const back = weekdayOf(today) - weekday;
-    const last = today - (ofLastWeek || back <= 0 ? back + 7 : back);
-    return { days: [weekend ? last - 1 : last, last + 1], phrase: weekdayPhrase };
+function findRelative(query: string, today: number): { days: Days; phrase: string } | undefined {
+  const [phrase, english = "", weekend, week, chinese] = weekdayPattern.exec(query.toLowerCase()) ?? [];
+  if (!phrase) {
+    const found = findRelativePhrase(query);
+    return found && { days: relativeDays(today, found.unit, found.count), phrase: found.phrase };
   }
-  const [phrase, ...groups] = words.phrasePattern.exec(query) ?? [];
-  if (!phrase) return undefined;
-  const number = groups.find(Boolean);
-  const found = words.phrases.get(number ? phrase.replace(new RegExp(`${number} ?`), "#") : phrase);
-  return found && { days: relativeDays(today, found.unit, found.count ?? -parseCount(number ?? "")), phrase };
+  const weekday = weekend
+    ? 6
+    : chinese
+      ? Math.min(chineseWeekdays.indexOf(chinese), 6)
+      : weekdays.indexOf(english);
+  const inThisWeek = today - weekdayOf(today) + weekday;
+  const last = (week ? week === "上" : inThisWeek >= today) ? inThisWeek - 7 : inThisWeek;
+  return { days: [weekend ? last - 1 : last, last + 1], phrase };
 }
 
 function toPeriod(spans: readonly Days[], timeZone: string, phrase: string): Period {
@@ -136,10 +126,9 @@ function toPeriod(spans: readonly Days[], timeZone: string, phrase: string): Per
 
 export function findPeriod(text: string, now: number, timeZone: string): Period | undefined {
   const query = text.normalize("NFKC");
-  const words = findDateWords(query);
   const today = dayAt(now, timeZone);
-  const date = findDate(query, today, words);
+  const date = findDate(query, today);
   if (date) return toPeriod(date, timeZone, "");
-  const relative = findRelative(query.toLowerCase(), today, words);
+  const relative = findRelative(query, today);
   return relative && toPeriod([relative.days], timeZone, relative.phrase);
 }

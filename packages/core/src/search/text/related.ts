@@ -1,3 +1,4 @@
+import { nonAscii } from "./fold.ts";
 import { tokenize } from "./tokenize.ts";
 
 // A question names the kind ("any pets?") where a memory names the thing ("has a dog"). These lists bridge that
@@ -64,32 +65,27 @@ function termsIn(words: string): string[] {
 const synonymWeight = 0.8;
 const kindWeight = 0.6;
 
-function buildRelations(): Map<string, Map<string, number>> {
-  const relations = new Map<string, Map<string, number>>();
-  const relate = (names: readonly string[], others: readonly string[], weight: number): void => {
-    for (const name of names) {
-      const known = relations.get(name) ?? [];
-      relations.set(
-        name,
-        new Map([
-          ...known,
-          ...others.filter((other) => other !== name).map((other) => [other, weight] as const),
-        ]),
-      );
-    }
+type Relations = Map<string, [words: string, weight: number][]>;
+
+/** For each term, the lists of words that may stand for it. A later list overrules an earlier one. */
+function listRelations(isChinese: boolean): Relations {
+  const relations: Relations = new Map();
+  const relate = (names: string, words: string, weight: number): void => {
+    if (nonAscii.test(names) !== isChinese) return;
+    for (const name of termsIn(names)) relations.set(name, [...(relations.get(name) ?? []), [words, weight]]);
   };
-  for (const line of kinds.split("\n")) {
-    const [names = "", things = ""] = line.split(":");
-    relate(termsIn(names), termsIn(things), kindWeight);
-  }
-  for (const group of synonyms.split(",").map(termsIn)) relate(group, group, synonymWeight);
+  for (const line of kinds.split("\n")) relate(...(line.split(":") as [string, string]), kindWeight);
+  for (const group of synonyms.split(",")) relate(group, group, synonymWeight);
   return relations;
 }
 
-let relations: Map<string, Map<string, number>> | undefined;
+const byScript = new Map<boolean, Relations>();
 
 /** Other terms that may stand for `term` in a text, each with its weight. */
-export function relatedTo(term: string): Iterable<[term: string, weight: number]> {
-  relations ??= buildRelations();
-  return relations.get(term) ?? [];
+export function relatedTo(term: string): [term: string, weight: number][] {
+  const isChinese = nonAscii.test(term);
+  if (!byScript.has(isChinese)) byScript.set(isChinese, listRelations(isChinese));
+  return (byScript.get(isChinese)?.get(term) ?? []).flatMap(([words, weight]) =>
+    termsIn(words).flatMap((other): [string, number][] => (other === term ? [] : [[other, weight]])),
+  );
 }

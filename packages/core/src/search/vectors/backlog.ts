@@ -76,7 +76,16 @@ async function readPending(
 }
 
 async function embedOne(handle: Handle, pending: Pending): Promise<void> {
-  const result = await embedOrShorten(handle, "passage", pending.text, handle.closing);
+  let result = await embedOrShorten(handle, "passage", pending.text, handle.closing);
+  if (result.kind === "refused") {
+    // A refusal is for good, so it counts only from a model that takes another text and then refuses this one again.
+    const { kind } = await embed(handle, "passage", ["Hello"], handle.closing);
+    if (kind === "refused") pause(handle, "passage");
+    result =
+      kind === "embedded"
+        ? await embed(handle, "passage", [pending.text], handle.closing)
+        : { ...result, kind: "unavailable" };
+  }
   if (result.kind === "embedded") {
     pending.embedding = result.embeddings[0];
     pending.isCut = result.isCut;
@@ -84,10 +93,6 @@ async function embedOne(handle: Handle, pending: Pending): Promise<void> {
   }
   reportError(handle, result.error);
   if (result.kind === "unavailable") throw new Unavailable();
-  // Only a model that takes another text has refused this one.
-  const { kind } = await embed(handle, "passage", ["Hello"], handle.closing);
-  if (kind === "refused") pause(handle, "passage");
-  if (kind !== "embedded") throw new Unavailable();
   pending.embedding = null;
 }
 
@@ -152,12 +157,12 @@ function storeSettled(
       const embedding = settled.get(slot)?.embedding;
       return embedding ? { slot, group: groupHash(owner), ...embedding } : [];
     });
-    await replaceVectors(transaction, name, new Set(current.map(({ slot }) => slot)), added);
+    const slots = new Set(current.map(({ slot }) => slot));
+    saveShelf(transaction, await replaceVectors(transaction, state, slots, added));
     transaction.put(
       "searchPassages",
       current.map((row) => ({ ...row, model })),
     );
-    saveShelf(transaction, state);
   });
 }
 

@@ -1,5 +1,6 @@
 import type { EmbeddingModel } from "ai";
 import { hashText } from "../../common/hash.ts";
+import { untilAborted } from "../../common/until-aborted.ts";
 import type { Handle } from "../../kernel/handle.ts";
 import { perInstance } from "../../kernel/instance.ts";
 import { cutBefore, passageLength } from "../text/passages.ts";
@@ -63,27 +64,21 @@ function classifyFailure(
   error: unknown,
   hasTimedOut: boolean,
 ): EmbedResult {
-  const { statusCode, responseHeaders } = Object(error) as {
+  const { statusCode, responseHeaders, isRetryable } = Object(error) as {
     statusCode?: number;
+    isRetryable?: boolean;
     responseHeaders?: Record<string, string>;
   };
-  if (!hasTimedOut && (statusCode === undefined || refusals.includes(statusCode)))
-    return { kind: "refused", error };
+  // With no status, the AI SDK marks as retryable a call that could not connect.
+  const isRefused = statusCode === undefined ? !isRetryable : refusals.includes(statusCode);
+  if (isRefused && !hasTimedOut) return { kind: "refused", error };
   const asked = readRetryAfter(responseHeaders);
   for (const each of statusCode === 429 ? (["query", "passage"] as const) : [role])
     pause(handle, each, asked);
   return { kind: "unavailable", error };
 }
 
-/** Rejects when the signal aborts, whether or not `work` heeds it. */
-function untilAborted<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal.reason);
-    if (signal.aborted) abort();
-    signal.addEventListener("abort", abort);
-    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
-  });
-}
+let sdk: Promise<typeof import("ai")> | undefined;
 
 /** One call, with no retry. It throws only when `stop` aborts. */
 export async function embed(
@@ -93,7 +88,8 @@ export async function embed(
   stop?: AbortSignal,
 ): Promise<EmbedResult> {
   const model = handle.options.embedder as EmbeddingModel;
-  const { embedMany } = await import("ai");
+  sdk ??= import("ai");
+  const { embedMany } = await sdk;
   const timeout = AbortSignal.timeout(timeouts[role]);
   const abortSignal = stop ? AbortSignal.any([stop, timeout]) : timeout;
   const values = texts.map((text) => text.slice(0, cutBefore(text, 0, passageLength)));
@@ -144,15 +140,26 @@ export async function embedOrShorten(
   return result;
 }
 
-/** Undefined with no embedder, or if it fails: the search is then by words alone. */
+/** The query that a handle is embedding, so that its rankings of memories and of messages share one call. */
+const latestQueries = new WeakMap<
+  Handle,
+  { text: string; stop: AbortSignal | undefined; at: number; embedding: Promise<Embedding | undefined> }
+>();
+const sharingMilliseconds = 50;
+
+/** Undefined if the model fails: the search is then by words alone. */
 export async function embedQuery(
   handle: Handle,
   text: string,
   stop?: AbortSignal,
 ): Promise<Embedding | undefined> {
-  if (!handle.options.embedder || isPaused(handle, "query")) return undefined;
-  const result = await embedOrShorten(handle, "query", text, stop);
-  if (result.kind === "embedded") return result.embeddings[0];
-  reportError(handle, result.error);
-  return undefined;
+  if (isPaused(handle, "query")) return undefined;
+  const last = latestQueries.get(handle);
+  if (last?.text === text && last.stop === stop && Date.now() - last.at < sharingMilliseconds)
+    return last.embedding;
+  const embedding = embedOrShorten(handle, "query", text, stop).then((result) =>
+    result.kind === "embedded" ? result.embeddings[0] : void reportError(handle, result.error),
+  );
+  latestQueries.set(handle, { text, stop, at: Date.now(), embedding });
+  return embedding.finally(() => latestQueries.delete(handle));
 }

@@ -1,14 +1,12 @@
 import { pace } from "../../common/pace.ts";
 import type { Handle } from "../../kernel/handle.ts";
 import { type Snapshot, storageFailure } from "../../kernel/transaction.ts";
-import { viewBytes } from "../index/pages.ts";
 import type { ShelfState } from "../index/shelf.ts";
 import { type Corpus, takeBest } from "../rank/corpus.ts";
 import { cosineWith, quantize, sketchScanner } from "./sketch.ts";
-import { type Embedding, sketchesPerPage } from "./store.ts";
+import { readSketches } from "./sketch-cache.ts";
+import type { Embedding } from "./store.ts";
 
-/** A scan holds this many pages in memory at once. */
-const pagesPerRead = 256;
 /** The cosines of this many passages, spread over the shelf, tell what a cosine of no meaning is. */
 const sampleSize = 32;
 
@@ -16,11 +14,12 @@ const sampleSize = 32;
 export async function findNearest(
   handle: Handle,
   snapshot: Snapshot,
-  { shelf, nextSlot }: ShelfState,
+  state: ShelfState,
   { model, vector }: Embedding,
   limit: number,
   admits: Corpus["admits"],
 ): Promise<number[]> {
+  const { shelf, nextSlot } = state;
   if (nextSlot === 0) return [];
   if (!admits && nextSlot > limit) {
     const range = {
@@ -36,19 +35,9 @@ export async function findNearest(
   const scan = sketchScanner(vector);
   const estimates = new Float32Array(nextSlot);
   const slots: number[] = [];
-  for (let from = 0; from * sketchesPerPage < nextSlot; from += pagesPerRead) {
-    const [pages] = await snapshot.read([
-      {
-        table: "searchSketches",
-        prefix: [shelf],
-        from,
-        to: from + pagesPerRead - 1,
-        where: { model },
-        columns: ["sketches"],
-      },
-    ]);
-    for (const { sketches } of pages) {
-      scan(viewBytes(sketches), (slot, group, estimate) => {
+  for await (const pages of readSketches(snapshot, state, model)) {
+    for (const page of pages) {
+      scan(page, (slot, group, estimate) => {
         if (slot >= nextSlot || (admits && !admits(slot, group))) return;
         estimates[slot] = estimate;
         slots.push(slot);

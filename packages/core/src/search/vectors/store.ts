@@ -3,6 +3,7 @@ import { pace } from "../../common/pace.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
 import type { Row } from "../../storage/tables.ts";
 import { viewBytes } from "../index/pages.ts";
+import { newStamp, type ShelfState } from "../index/shelf.ts";
 import { encodeSketch, quantize } from "./sketch.ts";
 
 /** A vector, and a hash of the model that made it. Only one model's vectors compare. */
@@ -44,13 +45,21 @@ function joinSketches(
   return { shelf, page, model, sketchSize, sketches };
 }
 
-/** Drops the vectors of `slots`, whichever model made them, and stores `added`, which are among those slots. */
+/** A page that has never had a sketch has null. */
+export const parseStamps = (state: ShelfState): (number | null)[] =>
+  JSON.parse(state.sketchStamps) as number[];
+
+/**
+ * Drops the vectors of `slots`, whichever model made them, and stores `added`, which are among those slots.
+ * Gives the state to save.
+ */
 export async function replaceVectors(
   transaction: Transaction,
-  shelf: string,
+  state: ShelfState,
   slots: ReadonlySet<number>,
   added: readonly EmbeddedPassage[] = [],
-): Promise<void> {
+): Promise<ShelfState> {
+  const { shelf } = state;
   const addedByPage = groupBy(added, ({ slot }) => sketchPage(slot));
   const pages = [...new Set(Array.from(slots, sketchPage))];
   for (let start = 0; start < pages.length; start += pagesPerRead) {
@@ -79,4 +88,7 @@ export async function replaceVectors(
     "searchVectors",
     added.map(({ slot, model, vector }) => ({ shelf, slot, model, vector: quantize(vector) })),
   );
+  const stamps = parseStamps(state);
+  for (const page of pages) stamps[page] = newStamp();
+  return { ...state, sketchStamps: JSON.stringify(stamps) };
 }

@@ -16,6 +16,8 @@ export const searchTables = {
       cursors: "text",
       passageCount: "integer",
       nextSlot: "integer",
+      /** JSON: for each page of sketches, a number that changes when the page does. */
+      sketchStamps: "text",
     },
     key: ["shelf"],
     indexes: {},

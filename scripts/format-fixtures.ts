@@ -1,10 +1,10 @@
-// Writes a small database in the current storage format to test/fixtures, for each storage that keeps one.
+// Pins the current format in test/fixtures: its tables, a small database for each storage, and both forms of export.
 // Run it once for each format: node --conditions=@agent-docs/source scripts/format-fixtures.ts
 import "fake-indexeddb/auto";
 import { existsSync, writeFileSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
 import { createAgentDocs, type Storage } from "@agent-docs/core";
-import { storageFormat } from "@agent-docs/core/adapter";
+import { storageFormat, tables } from "@agent-docs/core/adapter";
 import { sqlTables, usersTable } from "@agent-docs/core/sql";
 import { indexedDbStorage } from "@agent-docs/storage-indexeddb";
 import { postgresStorage } from "@agent-docs/storage-postgres";
@@ -13,6 +13,7 @@ import { PGlite } from "@electric-sql/pglite";
 import { migrationSql as postgresMigration } from "../packages/storage-postgres/src/migrate.ts";
 import { migration as sqliteMigration } from "../packages/storage-sqlite/src/dialect.ts";
 import { dumpDatabase } from "../test/support/indexeddb-dump.ts";
+import { recordSampleCommits } from "./format-fixtures-workspace.ts";
 
 interface Database {
   storage: Storage;
@@ -21,20 +22,11 @@ interface Database {
   bytes(hex: string): string;
 }
 
+const commits = await recordSampleCommits();
+
 async function populate(storage: Storage): Promise<void> {
-  const { documents, proposals, memory, shares, search } = createAgentDocs({ storage }).workspace("user-1");
-  const content = "# Plan\n\nShip on _Monday_.\n\n- salt\n- 预算报告\n";
-  await documents.create({ id: "plan", title: "Plan", content, tags: ["work"], metadata: { owner: "ops" } });
-  await documents.edit("plan", [{ op: "replaceText", find: "Monday", content: "Friday" }]);
-  await documents.create({ id: "notes", title: "Notes", parentId: "plan" });
-  await documents.create({ id: "old", title: "Old", content: "Deleted.\n" });
-  await documents.delete("old");
-  await proposals.create("plan", [{ op: "replaceText", find: "salt", content: "flour" }]);
-  await memory.remember({ key: "editor", content: "Uses Vim", sessionId: "chat-1" });
-  await memory.remember({ key: "editor", content: "Uses Helix", sessionId: "chat-1" });
-  await memory.turn({ messages: ["Hello"], sessionId: "chat-1" });
-  await shares.create("plan");
-  await search("Friday");
+  for (const [userId, { kind, operations }] of commits)
+    await storage.commit(userId, null, { kind, operations });
 }
 
 async function writeFixture(name: string, { storage, schema, rows, bytes }: Database): Promise<void> {
@@ -65,6 +57,13 @@ await writeFixture("sqlite", {
   rows: async (sql) => sqlite.prepare(sql).all(),
   bytes: (hex) => `x'${hex}'`,
 });
+
+const workspace = createAgentDocs({ storage: sqliteStorage(sqlite) }).workspace("user-1");
+save("export.json", `${JSON.stringify(await workspace.export())}\n`);
+let lines = "";
+for await (const record of workspace.exportRecords()) lines += `${JSON.stringify(record)}\n`;
+save("export.ndjson", lines);
+save("tables.json", `${JSON.stringify(tables)}\n`);
 
 const postgres = await PGlite.create();
 await writeFixture("postgres", {

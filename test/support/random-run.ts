@@ -14,7 +14,7 @@ export function pinChance(clock: () => number = () => start): () => void {
   const [now, draw] = [Date.now, crypto.getRandomValues];
   Date.now = clock;
   crypto.getRandomValues = (array) => {
-    (array as Uint8Array).set(Array.from(array as Uint8Array, () => random() * 256));
+    if (array instanceof Uint8Array) array.set(Array.from(array, () => random() * 256));
     return array;
   };
   return () => {

@@ -1,10 +1,11 @@
-import { readFileSync } from "node:fs";
 import { createAgentDocs } from "@agent-docs/core";
 import { conformanceTests } from "@agent-docs/core/testing";
 import { postgresStorage } from "@agent-docs/storage-postgres";
-import { PGlite } from "@electric-sql/pglite";
+import type { PGlite } from "@electric-sql/pglite";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it, vi } from "vitest";
 import { Scratch } from "../../../test/support/databases.ts";
+import { emptyPGlite } from "../../../test/support/empty-postgres.ts";
+import { readFixture } from "../../../test/support/format-1.ts";
 import { postgresJs } from "../../../test/support/postgres-drivers.ts";
 import { runScript } from "../../../test/support/scripts.ts";
 import { postgresUrl } from "../../../test/support/services.ts";
@@ -29,11 +30,11 @@ it.each([undefined, "postgres://localhost/app", {}])("refuses %j at once", (clie
 
 describe("on PGlite", () => {
   let database: PGlite;
-  beforeAll(async () => {
-    database = await PGlite.create();
-  });
-  beforeEach(() => database.exec("drop schema public cascade; create schema public"));
-  afterAll(() => database.close());
+  const empty = async () => {
+    database = await emptyPGlite();
+  };
+  beforeAll(empty);
+  beforeEach(empty);
 
   const relations =
     "select string_agg(relname, ',') from pg_class where relnamespace = 'public'::regnamespace";
@@ -184,9 +185,7 @@ describe("on PGlite", () => {
       "those roles reach nothing in %s, and the host's own go on",
       async (start) => {
         if (start === "format 1") {
-          await database.exec(
-            readFileSync(new URL("../../../test/fixtures/format-1.postgres.sql", import.meta.url), "utf8"),
-          );
+          await database.exec(readFixture("format-1.postgres.sql"));
           await database.exec("grant select on all tables in schema public to reports");
           expect(await valueIn(as("anon"), "select count(*) from agent_docs_texts")).toBeGreaterThan(0);
         }

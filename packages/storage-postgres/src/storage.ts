@@ -1,4 +1,4 @@
-import { checkOptionNames, type Storage } from "@agent-docs/core/adapter";
+import { checkOptions, type Storage } from "@agent-docs/core/adapter";
 import { inCurrentFormat, Poller } from "@agent-docs/core/sql";
 import {
   checkClient,
@@ -27,7 +27,7 @@ export interface PostgresOptions {
  */
 export function postgresStorage(client: PostgresClient, options: PostgresOptions = {}): Storage {
   checkClient(client);
-  checkOptionNames(options, ["schema", "pollInterval"], "postgresStorage");
+  checkOptions(options, "postgresStorage", ["pollInterval"], ["schema"]);
   const database: Database = {
     run: sqlRunner(client),
     takesBytes: takesBytes(client),

@@ -221,6 +221,11 @@ describe("what cannot be opened", () => {
     expect(() => sqliteStorage(source)).toThrow(/needs a file's path/);
   });
 
+  it.each([{ pollInterval: Number.NaN }, { busyTimeout: -1 }, { vacuumLimit: "1 GB" }])(
+    "refuses the options %o at once",
+    (options) => expect(() => sqliteStorage("agent.db", options)).toThrow(/must be a number, 0 or more/),
+  );
+
   it("says what to do on a Node without node:sqlite, where a handle still works", async () => {
     const builtin = vi.spyOn(process, "getBuiltinModule").mockReturnValue(undefined);
     scratch.defer(() => builtin.mockRestore());

@@ -3,7 +3,6 @@
 // its engine: in-memory.ts and IndexedDB handle rows in JavaScript (rows.ts), and the others in SQL (sql/).
 // migration.ts works out the way from the released format's tables to today's.
 export { AgentDocsError } from "../api/errors.ts";
-export { checkOptionNames } from "../api/option-names.ts";
 export { pace } from "../common/pace.ts";
 export { caseVariants } from "./contains.ts";
 export type {
@@ -20,6 +19,7 @@ export type {
   Writes,
 } from "./contract.ts";
 export { blankRow, type Migration, planMigration } from "./migration.ts";
+export { checkOptions } from "./options.ts";
 export { rowFilter, stampRow } from "./rows.ts";
 export { type ColumnType, type Table, thisCommit } from "./table.ts";
 export { storageFormat, type TableName, tables } from "./tables.ts";

@@ -1,4 +1,4 @@
-import { checkOptionNames, type ReadResult, type Storage, storageFormat } from "@agent-docs/core/adapter";
+import { checkOptions, type ReadResult, type Storage, storageFormat } from "@agent-docs/core/adapter";
 import {
   createFormatsTable,
   inCurrentFormat,
@@ -68,7 +68,7 @@ export function batchCalls(driver: BatchDriver): Pick<Storage, "read" | "commit"
 
 /** A storage in a database that other servers write to as well. `factory` names the caller in an error. */
 export function sharedBatchStorage(driver: BatchDriver, options: PollingOptions, factory: string): Storage {
-  checkOptionNames(options, ["pollInterval"], factory);
+  checkOptions(options, factory, ["pollInterval"]);
   const calls = batchCalls(driver);
   const poller = new Poller(async (userIds) => {
     const [rows = []] = await driver.run([{ sql: selectSeqs, values: [JSON.stringify(userIds)] }], "read");

@@ -1,5 +1,5 @@
 import { type FSWatcher, watch } from "node:fs";
-import { AgentDocsError, checkOptionNames, type Storage } from "@agent-docs/core/adapter";
+import { AgentDocsError, checkOptions, type Storage } from "@agent-docs/core/adapter";
 import { Poller } from "@agent-docs/core/sql";
 import { defaultBusyTimeout, retryWhileBusy } from "../busy.ts";
 import { CommitLine } from "./commit-line.ts";
@@ -64,7 +64,7 @@ function watchLog(file: string, changed: () => void): FSWatcher | undefined {
  * It opens and migrates on first use. A handle stays the host's: `close` leaves it open.
  */
 export function sqliteStorage(pathOrHandle: string | SqliteHandle, options: SqliteOptions = {}): Storage {
-  checkOptionNames(options, ["busyTimeout", "pollInterval", "vacuumLimit"], "sqliteStorage");
+  checkOptions(options, "sqliteStorage", ["busyTimeout", "pollInterval", "vacuumLimit"]);
   const {
     busyTimeout = defaultBusyTimeout,
     pollInterval = 50,

@@ -5,7 +5,7 @@ import { Store } from "./store.ts";
 const StoreContext = createContext<Store | null>(null);
 
 export interface AgentDocsProviderProps {
-  /** Local or remote. Keep the object stable: given another, every hook starts again from nothing. */
+  /** Local or remote. Keep the object stable: given another, every hook starts from nothing in that same render. */
   workspace: Workspace;
   children?: ReactNode;
 }

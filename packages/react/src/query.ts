@@ -1,8 +1,9 @@
 import { AgentDocsError, type Workspace, type WorkspaceEvent } from "@agent-docs/core";
 
 export interface QueryState<Data> {
-  /** Undefined until the first reply, and once the thing is gone or out of reach. */
+  /** Undefined until the first reply. A list or a search keeps the last while a new filter or page loads. */
   data: Data | undefined;
+  /** The last read's failure. After `storage_failed` the data stays and the read is tried again; any other clears it. */
   error: Error | undefined;
   /** There is no reply yet for these inputs. A refresh in the background does not set it. */
   loading: boolean;
@@ -19,61 +20,74 @@ export interface QueryDefinition<Data> {
 export const loadingState: QueryState<never> = { data: undefined, error: undefined, loading: true };
 
 const retryMs = 5000;
+const maxRestMs = 1000;
 
 /** One read of a workspace, kept current while something listens to it. */
 export class Query<Data> {
   state: QueryState<Data> = loadingState;
   readonly listeners = new Set<() => void>();
-  readonly definition: QueryDefinition<Data>;
+  readonly #definition: QueryDefinition<Data>;
   readonly #workspace: Workspace;
-  /** The newest request while it is out. A reply to any other is dropped. */
-  #request: Promise<Data> | undefined;
-  #outdated = false;
+  /** The newest request while it is out, and the events since it began. A reply to any other is dropped. */
+  #request: { done: Promise<void>; heard: WorkspaceEvent[] } | undefined;
+  #isOutdated = false;
+  /** When events may cause the next read. */
+  #restsUntil = 0;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(workspace: Workspace, definition: QueryDefinition<Data>) {
     this.#workspace = workspace;
-    this.definition = definition;
+    this.#definition = definition;
   }
 
-  /** While a request is out, the result that the event is judged against is not known yet. */
+  /** An event that comes during a request is judged again by its reply, which may already show it. */
   hear(event: WorkspaceEvent): void {
     const data = this.#request ? undefined : this.state.data;
-    if (event.type === "reset" || this.definition.concerns(event, data)) this.invalidate();
+    if (event.type !== "reset" && !this.#definition.concerns(event, data)) return;
+    if (this.#request) this.#request.heard.push(event);
+    else this.invalidate();
   }
 
-  /** Loads again soon. A burst of events costs one request, and one more if it came during a request. */
+  /** Loads again soon. It first rests for as long as the last read took, so that a burst of writes is not held up. */
   invalidate(): void {
-    if (this.#outdated) return;
-    this.#outdated = true;
-    queueMicrotask(() => this.#catchUp());
+    if (this.#isOutdated) return;
+    this.#isOutdated = true;
+    const load = (): void => void (this.#isOutdated && this.refresh());
+    const rest = this.#restsUntil - performance.now();
+    clearTimeout(this.#timer);
+    if (rest > 0) this.#timer = setTimeout(load, rest);
+    else queueMicrotask(load);
   }
 
-  /** Loads now. It never rejects: a failure becomes the state's `error`. */
-  async refresh(): Promise<void> {
-    clearTimeout(this.#timer);
-    this.#outdated = false;
-    const request = (async (): Promise<Data> => this.definition.load(this.#workspace))();
-    this.#request = request;
-    const state = await request.then(
-      (data) => ({ data, error: undefined, loading: false }),
-      (error: Error) => ({ data: isPassing(error) ? this.state.data : undefined, error, loading: false }),
-    );
-    if (this.#request !== request) return;
-    this.#request = undefined;
-    if (isPassing(state.error)) this.#timer = setTimeout(() => this.invalidate(), retryMs);
-    this.#publish(state);
-    this.#catchUp();
+  /** Loads now, and resolves once that reply or a later one is shown. A failure becomes the state's `error`. */
+  refresh(): Promise<void> {
+    this.stop();
+    const start = performance.now();
+    const done: Promise<void> = this.#load().then((state) => {
+      const request = this.#request;
+      if (request?.done !== done) return request?.done;
+      this.#request = undefined;
+      this.#restsUntil = performance.now() + Math.min(performance.now() - start, maxRestMs);
+      if (isPassing(state.error)) this.#timer = setTimeout(() => this.invalidate(), retryMs);
+      this.#publish(state);
+      for (const event of request.heard) this.hear(event);
+    });
+    this.#request = { done, heard: [] };
+    return done;
   }
 
   stop(): void {
     clearTimeout(this.#timer);
     this.#request = undefined;
-    this.#outdated = false;
+    this.#isOutdated = false;
   }
 
-  #catchUp(): void {
-    if (this.#outdated && !this.#request) void this.refresh();
+  async #load(): Promise<QueryState<Data>> {
+    try {
+      return { data: await this.#definition.load(this.#workspace), error: undefined, loading: false };
+    } catch (error) {
+      return { data: isPassing(error) ? this.state.data : undefined, error: error as Error, loading: false };
+    }
   }
 
   #publish(next: QueryState<Data>): void {

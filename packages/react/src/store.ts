@@ -9,7 +9,7 @@ export class Store {
   readonly workspace: Workspace;
   readonly #queries = new Map<string, Query<unknown>>();
   #disconnect: (() => void) | undefined;
-  #started = false;
+  #isStarted = false;
 
   constructor(workspace: Workspace) {
     this.workspace = workspace;
@@ -29,7 +29,7 @@ export class Store {
     this.#queries.set(key, query);
     query.listeners.add(listener);
     this.#disconnect ??= this.#connect();
-    if (!known && this.#started) query.invalidate();
+    if (!known && this.#isStarted) query.invalidate();
     return () => {
       query.listeners.delete(listener);
       // React unsubscribes just before it subscribes again, in StrictMode and when a hook's inputs change.
@@ -44,14 +44,14 @@ export class Store {
     if (this.#queries.size > 0) return;
     this.#disconnect?.();
     this.#disconnect = undefined;
-    this.#started = false;
+    this.#isStarted = false;
   }
 
   #connect(): () => void {
     const start = (): void => {
       clearTimeout(timer);
-      this.#started = true;
-      for (const query of this.#queries.values()) query.invalidate();
+      this.#isStarted = true;
+      this.#onEvent({ type: "reset", seq: 0 });
     };
     const timer = setTimeout(start, readyMs);
     const unsubscribe = this.workspace.subscribe((event) => this.#onEvent(event), { onReady: start });

@@ -12,18 +12,15 @@ export function usePermissions(): QueryResult<Permissions> {
 }
 
 /** Who did what, newest first. */
-export function useActivity({ page, pageSize, ...filter }: ActivityInput = {}): PagedResult<ActivityEntry> {
-  const { documentId } = filter;
-  return usePagedQuery(
-    {
-      series: ["activity", documentId],
-      filter,
-      load: (workspace, paging) => workspace.activity.list({ ...filter, ...paging }),
-      concerns: (event) =>
-        event.type !== "preview" &&
-        "documentId" in event &&
-        (documentId === undefined || event.documentId === documentId),
+export function useActivity(input: ActivityInput = {}): PagedResult<ActivityEntry> {
+  return usePagedQuery(input, {
+    series: ["activity", input.documentId],
+    load: ({ activity }, page) => activity.list(page),
+    concerns: (event) => {
+      if (event.type === "preview" || !("documentId" in event) || !event.documentId) return false;
+      // A purge takes away what anyone did to the document.
+      const isByActor = (input.actor ?? event.actor) === event.actor || event.type === "document.purged";
+      return isByActor && (input.documentId ?? event.documentId) === event.documentId;
     },
-    { page, pageSize },
-  );
+  });
 }

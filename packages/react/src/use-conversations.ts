@@ -15,21 +15,13 @@ export interface ConversationsResult extends PagedResult<ConversationInfo> {
 }
 
 /** Recorded conversations, the latest first. */
-export function useConversations({
-  page,
-  pageSize,
-  ...filter
-}: ConversationListInput = {}): ConversationsResult {
+export function useConversations(input: ConversationListInput = {}): ConversationsResult {
   const { conversations } = useWorkspace();
-  const query = usePagedQuery(
-    {
-      series: ["conversations"],
-      filter,
-      load: (workspace, paging) => workspace.conversations.list({ ...filter, ...paging }),
-      concerns: (event) => changesConversations(event),
-    },
-    { page, pageSize },
-  );
+  const query = usePagedQuery(input, {
+    series: ["conversations"],
+    load: (workspace, page) => workspace.conversations.list(page),
+    concerns: (event) => changesConversations(event),
+  });
   return { ...query, remove: (sessionId) => thenRefresh(conversations.delete(sessionId), query) };
 }
 

@@ -9,13 +9,14 @@ import {
 } from "@agent-docs/core";
 import { changesDocument } from "./events.ts";
 import { useWorkspace } from "./provider.ts";
-import { type QueryResult, thenRefresh, useWorkspaceQuery } from "./use-query.ts";
+import { type QueryResult, requireId, thenRefresh, useWorkspaceQuery } from "./use-query.ts";
 import { useVersionedWrite } from "./use-versioned-write.ts";
 
 export interface DocumentResult<Data = DocumentWithContent> extends QueryResult<Data> {
   /**
    * A `conflict` if the document has changed since the version on show. For a changed copy, such as a form's draft,
-   * that is the copy's own version, unless `options.baseVersion` names one.
+   * that is the copy's own version, unless `options.baseVersion` names one. The hook's own saves run in turn, and
+   * never conflict with each other.
    */
   update(patch: DocumentPatch, options?: WriteOptions): Promise<DocumentInfo>;
   /** Refs guard the nodes that they name, so changes elsewhere are no conflict. */
@@ -34,17 +35,15 @@ function useOneDocument<Data extends DocumentInfo>(
       : {
           key: ["document", method, id],
           load: (workspace) => workspace.documents[method](id) as Promise<Data>,
-          concerns: (event) => changesDocument(event, id),
+          // The hook's own write is shown before its event comes over a line.
+          concerns: (event, data) =>
+            changesDocument(event, id) &&
+            !(event.type === "document.updated" && event.version === data?.version),
         },
   );
   const write = useVersionedWrite(id, query.data?.version);
-  const chosen = (): string => {
-    if (id == null)
-      throw new AgentDocsError("invalid_input", "The hook has no document. Give it an id first.");
-    return id;
-  };
   const edit: DocumentResult["edit"] = async (edits, options) => {
-    const unversioned = (): Promise<EditResult> => documents.edit(chosen(), edits, options);
+    const unversioned = (): Promise<EditResult> => documents.edit(requireId(id), edits, options);
     if (!query.data) return unversioned();
     // Made on the version on show, an edit is known as the hook's own, and the next `update` builds on it.
     return write(options, (target, guarded) => documents.edit(target, edits, guarded)).catch((error) =>
@@ -62,7 +61,7 @@ function useOneDocument<Data extends DocumentInfo>(
         query,
       ),
     edit: (edits, options) => thenRefresh(edit(edits, options), query),
-    remove: async () => thenRefresh(documents.delete(chosen()), query),
+    remove: async () => thenRefresh(documents.delete(requireId(id)), query),
   };
 }
 

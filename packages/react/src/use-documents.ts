@@ -19,18 +19,16 @@ export interface DocumentsResult extends PagedResult<DocumentInfo> {
 /** Documents and memories, last changed first. */
 export function useDocuments(options: DocumentsOptions = {}): DocumentsResult {
   const { documents } = useWorkspace();
-  const { page, pageSize, debounceMs, ...given } = options;
-  const typed = given.keyword?.trim() ?? "";
+  const { debounceMs, ...input } = options;
+  const typed = input.keyword?.trim() ?? "";
   const keyword = useDebounced(typed, debounceMs);
-  const filter = { ...given, keyword: keyword || undefined };
   const query = usePagedQuery(
+    { ...input, keyword: keyword || undefined },
     {
       series: ["documents"],
-      filter,
-      load: (workspace, paging) => workspace.documents.list({ ...filter, ...paging }),
-      concerns: (event) => changesDocuments(event, filter.type),
+      load: (workspace, page) => workspace.documents.list(page),
+      concerns: (event) => changesDocuments(event, input.type),
     },
-    { page, pageSize },
   );
   return {
     ...query,

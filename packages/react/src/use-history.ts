@@ -16,15 +16,14 @@ export interface HistoryResult extends PagedResult<VersionInfo> {
 export function useHistory(id: string | null | undefined, paging: Paging = {}): HistoryResult {
   const { history } = useWorkspace();
   const query = usePagedQuery(
+    paging,
     id == null
       ? null
       : {
           series: ["history", id],
-          filter: {},
           load: (workspace, page) => workspace.history.list(id, page),
           concerns: (event) => changesDocument(event, id) && event.type !== "document.moved",
         },
-    paging,
   );
   // Versions have no gaps, so the newest one's number is known on any page.
   const { items: [first] = [], page = 1, pageSize = 0 } = query.data ?? {};

@@ -1,13 +1,14 @@
-import type {
-  DocumentInfo,
-  DocumentPatch,
-  MemoryListInput,
-  Remembered,
-  RememberInput,
-  StoredMemory,
-  WorkspaceEvent,
+import {
+  AgentDocsError,
+  type DocumentInfo,
+  type DocumentPatch,
+  type MemoryListInput,
+  type Remembered,
+  type RememberInput,
+  type StoredMemory,
+  type WorkspaceEvent,
 } from "@agent-docs/core";
-import { changesDocuments } from "./events.ts";
+import { changesDocument, changesDocuments } from "./events.ts";
 import { useWorkspace } from "./provider.ts";
 import { type DocumentsOptions, useDocuments } from "./use-documents.ts";
 import { type PagedResult, usePagedQuery } from "./use-paged-query.ts";
@@ -15,8 +16,14 @@ import { type QueryResult, thenRefresh, useWorkspaceQuery } from "./use-query.ts
 
 export interface MemoriesResult<Item = DocumentInfo> extends PagedResult<Item> {
   remember(input: RememberInput): Promise<Remembered>;
-  /** Corrects or pins a memory. A `conflict` if it has changed since this copy of it was read. */
-  update(memory: Pick<DocumentInfo, "id" | "version">, patch: DocumentPatch): Promise<DocumentInfo>;
+  /**
+   * Corrects or pins a memory. A `conflict` if it has changed since this copy of it was read. An `abridged` copy lacks
+   * part of the text, so a new `content` for it is `invalid_input`: correct the copy that `useMemory` gives.
+   */
+  update(
+    memory: Pick<StoredMemory, "id" | "version" | "abridged">,
+    patch: DocumentPatch,
+  ): Promise<DocumentInfo>;
   forget(id: string): Promise<{ ids: string[] }>;
 }
 
@@ -25,8 +32,14 @@ function useMemoryActions<Item>(query: PagedResult<Item>): MemoriesResult<Item> 
   return {
     ...query,
     remember: (input) => thenRefresh(memory.remember(input), query),
-    update: ({ id, version }, patch) =>
-      thenRefresh(documents.update(id, patch, { baseVersion: version }), query),
+    update: async ({ id, version, abridged }, patch) => {
+      if (abridged && patch.content !== undefined)
+        throw new AgentDocsError(
+          "invalid_input",
+          "This copy of the memory is abridged. Read it with useMemory first.",
+        );
+      return thenRefresh(documents.update(id, patch, { baseVersion: version }), query);
+    },
     forget: (id) => thenRefresh(documents.delete(id), query),
   };
 }
@@ -38,24 +51,15 @@ export function useMemories(options: Omit<DocumentsOptions, "type"> = {}): Memor
 }
 
 /** Deleting a conversation takes the quotes out of the sources. */
-const changesMemories = (event: WorkspaceEvent): boolean =>
-  changesDocuments(event, "memory") || event.type === "conversation.deleted";
+const changesSources = ({ type }: WorkspaceEvent): boolean => type === "conversation.deleted";
 
 /** Memories with their text and where each came from, last changed first. */
-export function useMemoryList({
-  page,
-  pageSize,
-  ...filter
-}: MemoryListInput = {}): MemoriesResult<StoredMemory> {
-  const query = usePagedQuery(
-    {
-      series: ["memories"],
-      filter,
-      load: (workspace, paging) => workspace.memory.list({ ...filter, ...paging }),
-      concerns: changesMemories,
-    },
-    { page, pageSize },
-  );
+export function useMemoryList(input: MemoryListInput = {}): MemoriesResult<StoredMemory> {
+  const query = usePagedQuery(input, {
+    series: ["memories"],
+    load: ({ memory }, page) => memory.list(page),
+    concerns: (event) => changesDocuments(event, "memory") || changesSources(event),
+  });
   return useMemoryActions(query);
 }
 
@@ -67,7 +71,7 @@ export function useMemory(id: string | null | undefined): QueryResult<StoredMemo
       : {
           key: ["memory", id],
           load: async (workspace) => (await workspace.memory.inspect({ id })).memory,
-          concerns: changesMemories,
+          concerns: (event) => changesDocument(event, id) || changesSources(event),
         },
   );
 }

@@ -4,7 +4,7 @@ import { useWorkspace } from "./provider.ts";
 import { type QueryResult, useWorkspaceQuery } from "./use-query.ts";
 
 export interface Paging {
-  /** Holds the page in your own state or URL. Left out, the hook holds it, and `setPage` turns it. */
+  /** Holds the page in your own state or URL. Left out, `setPage` turns it, and a new filter goes back to 1. */
   page?: number;
   pageSize?: number;
 }
@@ -18,23 +18,23 @@ export interface PagedResult<Item> extends QueryResult<Page<Item>> {
   setPage(page: number): void;
 }
 
-interface PagedDefinition<Item> {
+interface PagedDefinition<Item, Input> {
   /** What is listed, such as one document's history. Items stay on show while its filter or page changes. */
   series: unknown[];
-  filter: object;
-  load(workspace: Workspace, paging: Paging): Promise<Page<Item>>;
+  load(workspace: Workspace, input: Input): Promise<Page<Item>>;
   concerns(event: WorkspaceEvent, data: Page<Item> | undefined): boolean;
 }
 
 const noItems: never[] = [];
 
 /** Goes back to the first page when the filter or the workspace changes, and to the last when it empties. */
-export function usePagedQuery<Item>(
-  definition: PagedDefinition<Item> | null,
-  { page: givenPage, pageSize }: Paging,
+export function usePagedQuery<Item, Input extends Paging>(
+  input: Input,
+  definition: PagedDefinition<Item, Input> | null,
 ): PagedResult<Item> {
   const workspace = useWorkspace();
-  const list = JSON.stringify([definition?.series, definition?.filter, pageSize]);
+  const { page: givenPage, ...filter } = input;
+  const list = JSON.stringify([definition?.series, filter]);
   const [place, setPlace] = useState({ workspace, list, page: 1 });
   const moved = place.workspace !== workspace || place.list !== list;
   const page = givenPage ?? (moved ? 1 : place.page);
@@ -43,7 +43,7 @@ export function usePagedQuery<Item>(
   const query = useWorkspaceQuery(
     definition && {
       key: [list, page],
-      load: (from) => definition.load(from, { page, pageSize }),
+      load: (from) => definition.load(from, { ...input, page }),
       concerns: definition.concerns,
     },
     { series: JSON.stringify(definition?.series) },

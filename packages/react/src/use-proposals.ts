@@ -12,33 +12,28 @@ export interface ProposalsResult extends PagedResult<Proposal> {
 
 /** A change to a document can make a pending change stale. */
 function mayOutdate(event: WorkspaceEvent, proposals: readonly Proposal[] | undefined): boolean {
-  return (
-    changesDocuments(event) &&
-    (event.type === "document.purged" ||
-      (proposals?.some(
-        ({ status, documentIds }) => status === "pending" && documentIds.includes(event.documentId),
-      ) ??
-        true))
+  if (!changesDocuments(event)) return false;
+  if (!proposals || event.type === "document.purged") return true;
+  return proposals.some(
+    ({ status, documentIds }) => status === "pending" && documentIds.includes(event.documentId),
   );
 }
 
-/** Newest first. `{ status: "pending" }` gives those that wait for a person. */
-export function useProposals(options: ProposalListInput = {}): ProposalsResult {
+/**
+ * Newest first. `{ status: "pending" }` gives those that wait for a person. Show each pending change's `spans`, `why`
+ * and `stale`, which follows the document, and pass the ids of those that you showed to `accept` as `only`.
+ */
+export function useProposals(input: ProposalListInput = {}): ProposalsResult {
   const { proposals } = useWorkspace();
-  const { page, pageSize, ...filter } = options;
-  const { documentId, toolCallId } = filter;
-  const query = usePagedQuery(
-    {
-      series: ["proposals", documentId, toolCallId],
-      filter,
-      load: (workspace, paging) => workspace.proposals.list({ ...filter, ...paging }),
-      concerns: (event, data) =>
-        "proposalId" in event
-          ? (documentId ?? event.documentId) === event.documentId
-          : mayOutdate(event, data?.items),
-    },
-    { page, pageSize },
-  );
+  const { documentId, toolCallId } = input;
+  const query = usePagedQuery(input, {
+    series: ["proposals", documentId, toolCallId],
+    load: (workspace, page) => workspace.proposals.list(page),
+    concerns: (event, data) =>
+      "proposalId" in event
+        ? (documentId ?? event.documentId) === event.documentId
+        : mayOutdate(event, data?.items),
+  });
   return {
     ...query,
     accept: (id, input) => thenRefresh(proposals.accept(id, input), query),

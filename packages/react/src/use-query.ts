@@ -1,3 +1,4 @@
+import { AgentDocsError } from "@agent-docs/core";
 import { useEffect, useMemo, useRef, useSyncExternalStore } from "react";
 import { useStore } from "./provider.ts";
 import { loadingState, type QueryDefinition, type QueryState } from "./query.ts";
@@ -64,4 +65,10 @@ function createSource(store: Store, key: string | null, definition: QueryDefinit
 /** Resolves as `write` does, once the hook shows its outcome, so nothing waits on the event stream. */
 export function thenRefresh<Result>(write: Promise<Result>, query: QueryResult<unknown>): Promise<Result> {
   return write.finally(query.refresh);
+}
+
+/** For an action of a hook that may have been given no id. */
+export function requireId(id: string | null | undefined): string {
+  if (id == null) throw new AgentDocsError("invalid_input", "The hook has no document. Give it an id first.");
+  return id;
 }

@@ -1,26 +1,32 @@
 import type { Share, ShareInput } from "@agent-docs/core";
 import { useWorkspace } from "./provider.ts";
-import { type QueryResult, thenRefresh, useWorkspaceQuery } from "./use-query.ts";
+import { type QueryResult, requireId, thenRefresh, useWorkspaceQuery } from "./use-query.ts";
 
 export interface SharesResult extends QueryResult<Share[]> {
   create(input?: ShareInput): Promise<Share>;
   revoke(shareId: string): Promise<void>;
 }
 
-/** A document's read-only links. */
-export function useShares(id: string): SharesResult {
+/** A document's read-only links. With no id it reads nothing. */
+export function useShares(id: string | null | undefined): SharesResult {
   const { shares } = useWorkspace();
-  const query = useWorkspaceQuery({
-    key: ["shares", id],
-    load: (workspace) => workspace.shares.list(id),
-    concerns: (event) =>
-      ["shares.changed", "document.deleted", "document.restored", "document.purged"].includes(event.type) &&
-      "documentId" in event &&
-      event.documentId === id,
-  });
+  const query = useWorkspaceQuery(
+    id == null
+      ? null
+      : {
+          key: ["shares", id],
+          load: (workspace) => workspace.shares.list(id),
+          concerns: (event) =>
+            ["shares.changed", "document.deleted", "document.restored", "document.purged"].includes(
+              event.type,
+            ) &&
+            "documentId" in event &&
+            event.documentId === id,
+        },
+  );
   return {
     ...query,
-    create: (input) => thenRefresh(shares.create(id, input), query),
+    create: async (input) => thenRefresh(shares.create(requireId(id), input), query),
     revoke: (shareId) => thenRefresh(shares.revoke(shareId), query),
   };
 }

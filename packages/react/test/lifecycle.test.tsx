@@ -99,6 +99,38 @@ it("drops a slow reply once the inputs have changed or a newer one has come", as
   expect(renders.some(({ data }) => data?.id === "a")).toBe(false);
 });
 
+it("reads nothing for an event that its data already shows, or that lies outside it", async () => {
+  const { workspace } = await seeded();
+  await workspace.documents.create({ id: "child", parentId: "b", title: "Child" });
+  const late = (listener, options) =>
+    workspace.subscribe((event) => setTimeout(() => listener(event), 10), options);
+  const { result } = mount({ ...workspace, subscribe: late }, () => [
+    useDocument("a"),
+    useTree({ parentId: "b" }),
+  ]);
+  await waitFor(() => expect(result.current.every(({ data }) => data)).toBe(true));
+  const [get, tree] = [vi.spyOn(workspace.documents, "get"), vi.spyOn(workspace.documents, "tree")];
+  await act(() => result.current[0].update({ title: "Renamed" }));
+  await workspace.documents.update("child", { title: "Renamed" });
+  await waitFor(() => expect(result.current[1].data[0].title).toBe("Renamed"));
+  expect([get.mock.calls.length, tree.mock.calls.length]).toEqual([1, 1]);
+});
+
+it("shows an action's outcome when it resolves, though a later action has overtaken its read", async () => {
+  const { workspace } = await seeded();
+  const { result } = mount({ ...workspace, subscribe: (_, { onReady }) => onReady(0) ?? (() => {}) }, () =>
+    useDocuments(),
+  );
+  await waitFor(() => expect(result.current.items).toHaveLength(3));
+  const { list } = workspace.documents;
+  const delays = [10, 40];
+  vi.spyOn(workspace.documents, "list").mockImplementation((input) =>
+    new Promise((resolve) => setTimeout(resolve, delays.shift())).then(() => list(input)),
+  );
+  await act(() => Promise.race(["c", "d"].map((title) => result.current.create({ title }))));
+  expect(result.current.items).toHaveLength(5);
+});
+
 it("reads once more, and only once, for events that come during a read", async () => {
   const { workspace } = await seeded();
   const old = await workspace.documents.get("a");

@@ -17,7 +17,10 @@ import type { Resolution } from "./sync/conflicts.ts";
 import { isPassing } from "./timeouts.ts";
 
 export interface EditorStatus {
-  /** `conflict`: all is saved but the words that wait for a choice. `gone`: the document is deleted, or never was. */
+  /**
+   * `conflict`: all is saved but the words that wait for a choice. `error`: a load, save or decision failed, and the text
+   * stays. `gone`: the document is deleted, or never was; typed text is saved if it is restored.
+   */
   status: "loading" | "saved" | "unsaved" | "saving" | "conflict" | "error" | "gone";
   /** The version that the editor shows; null until it has loaded. */
   version: number | null;

@@ -12,16 +12,29 @@ import type { DraftStorage } from "./sync/drafts.ts";
 import { withTimeouts } from "./timeouts.ts";
 
 export interface EditorSessionOptions {
-  /** Milliseconds after the last keystroke until a save. 500 by default. */
+  /** Milliseconds after the last keystroke until a save. 500 by default. Typing that never pauses is saved after ten such delays. */
   saveDelay?: number;
   /** The words in the inline review. */
   labels?: Partial<Labels>;
-  /** Where unsaved text is kept until it is stored. `localStorage` by default; `false` keeps it in memory only. */
+  /**
+   * Where unsaved text is kept until it is stored. `localStorage` by default; `false` keeps it in memory only.
+   *
+   * A draft is written before each save and when the page is hidden. The next editor of the same user and actor merges
+   * it in, whichever document that opens, unless an open tab still holds it. It goes when its editor hears that the
+   * document is purged, and after 30 days if the document cannot be found.
+   */
   drafts?: DraftStorage | false;
 }
 
-/** One document in one editor. It does nothing until a view has its plugin, and saves when that view is destroyed. */
+/**
+ * One document in one editor. It does nothing until a view has its plugin, and saves when that view is destroyed.
+ *
+ * A call with no answer is given up after 10 seconds, and later ones get up to two minutes. A save that may yet work is
+ * tried again at least every 15 seconds, and never lands twice. The browser asks before it leaves unsaved text. Nothing
+ * is saved or merged during an IME composition.
+ */
 export interface EditorSession {
+  /** A schema of your own needs Tiptap's names, with `addedNodes` and `addedAttributes` from @agent-docs/core/markdown. */
   plugin: Plugin;
   /** The `editor` option of `createTools`. */
   bridge: EditorBridge;
@@ -31,7 +44,10 @@ export interface EditorSession {
   subscribe(listener: () => void): () => void;
   /** Waits for the load, takes in others' changes and saves now. Rejects if it could not. */
   flush(): Promise<void>;
-  /** Accepts every suggestion that is shown and is not stale. Resolves once the text has changed. */
+  /**
+   * Accepts every suggestion that is shown and is not stale, and resolves once the text has changed. A proposal on
+   * several documents is shown, and decided, as one.
+   */
   acceptAll(): Promise<void>;
   rejectAll(): Promise<void>;
   /** Decide the suggestion at the cursor, if there is one. */
@@ -58,6 +74,7 @@ function checkOptions(options: EditorSessionOptions): void {
     throw new AgentDocsError("invalid_input", "drafts must be false, or a storage such as sessionStorage.");
 }
 
+/** An unknown option is `invalid_input`. */
 export function createEditorSession(
   workspace: Workspace,
   documentId: string,

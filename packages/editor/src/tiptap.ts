@@ -71,7 +71,13 @@ function toExtension(name: string, { leafText, attrs, parseDOM, toDOM, ...shape 
 
 /**
  * Adds the opaque nodes, the ids and the session's plugin to an editor. Markdown that the editor's other extensions
- * cannot hold is shown, and kept, as its source.
+ * cannot hold is shown, and kept, as its source. Of what they add:
+ *
+ * - Styles, such as colours, column widths and merged cells, are not saved.
+ * - A node is saved as its text. If it has none, the rest is saved and the status is an `error` that names it.
+ * - Mathematics gets `$…$` and `$$…$$` as its formulas, both ways.
+ * - TableOfContents and UniqueID keep the `id` attribute, and such a node is known by its text and its place.
+ * - Collaboration is `invalid_input`, since both would own the text.
  */
 export const AgentDocs: Extension<AgentDocsOptions> = Extension.create<AgentDocsOptions>({
   name: "agentDocs",

@@ -21,9 +21,8 @@ const panes = [
 ] as const;
 
 /** The document in the URL. It stays open behind the library, whose URLs name none. At first, the first one. */
-function useOpenId(): string | undefined {
+function useOpenId(first: string | undefined): string | undefined {
   const [, route] = useRoute("/documents/:id");
-  const first = useTree().data?.[0]?.id;
   const [last, setLast] = useState<string>();
   const id = route?.id ?? last ?? first;
   if (id !== last) setLast(id);
@@ -36,8 +35,8 @@ export function App({ backend }: { backend: Backend }): ReactElement {
   const [inLibrary, library] = useRoute("/library/:id?");
   const [pane, setPane] = useState<(typeof panes)[number]["name"]>("document");
   const waiting = useProposals({ status: "pending" }).data?.total ?? 0;
-  const { loading } = useTree();
-  const openId = useOpenId();
+  const { data: roots, loading } = useTree({ depth: 1 });
+  const openId = useOpenId(roots?.[0]?.id);
   const session = useMemo(
     () => (openId ? createEditorSession(workspace, openId) : undefined),
     [workspace, openId],

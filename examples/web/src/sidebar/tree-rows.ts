@@ -9,10 +9,10 @@ export interface Row {
 }
 
 /** The rows on show, from top to bottom. */
-export function listRows(nodes: TreeNode[], folded: ReadonlySet<string>, ancestors: string[] = []): Row[] {
+export function listRows(nodes: TreeNode[], ancestors: string[] = []): Row[] {
   return nodes.flatMap((node, index) => [
     { node, ancestors, siblings: nodes, index },
-    ...(folded.has(node.id) ? [] : listRows(node.children, folded, [...ancestors, node.id])),
+    ...listRows(node.children, [...ancestors, node.id]),
   ]);
 }
 

@@ -1,11 +1,12 @@
 import type { MoveInput } from "@agent-docs/core";
-import { usePermissions, useTree } from "@agent-docs/react";
+import { usePermissions, useWorkspace } from "@agent-docs/react";
 import { ArrowDown, ArrowLeft, ArrowRight, ArrowUp, ChevronRight, FileText } from "lucide-react";
-import { type KeyboardEvent, type ReactElement, useState } from "react";
+import type { KeyboardEvent, ReactElement } from "react";
 import { Problem, useAction } from "../ui/action.tsx";
 import { IconButton } from "../ui/icon-button.tsx";
 import { findMoves, listRows, type Row } from "./tree-rows.ts";
 import { useTreeDrag } from "./use-tree-drag.ts";
+import { useUnfoldedTree } from "./use-unfolded-tree.ts";
 
 const moveButtons = [
   { key: "ArrowUp", icon: ArrowUp, label: "Move up (Alt+Up)" },
@@ -23,37 +24,25 @@ export function Tree({
   openId: string | undefined;
   onOpen(id: string): void;
 }): ReactElement {
-  const tree = useTree();
+  const { documents } = useWorkspace();
+  const { fold, ...tree } = useUnfoldedTree(openId);
   const { run, error } = useAction();
   const canWrite = usePermissions().data?.write;
-  const [folded, setFolded] = useState<ReadonlySet<string>>(new Set());
-  const rows = listRows(tree.data ?? [], folded);
+  const rows = listRows(tree.data ?? []);
   const openRow = rows.find(({ node }) => node.id === openId);
   const dragProps = useTreeDrag(move);
-
-  // A document that is opened from elsewhere may lie within a folded one.
-  const [lastOpenId, setLastOpenId] = useState(openId);
-  if (openId !== lastOpenId) {
-    setLastOpenId(openId);
-    const ancestors = listRows(tree.data ?? [], new Set()).find(({ node }) => node.id === openId)?.ancestors;
-    setFolded(new Set([...folded].filter((id) => !ancestors?.includes(id))));
-  }
-
-  function fold(id: string, shut: boolean): void {
-    setFolded((ids) => new Set(shut ? [...ids, id] : [...ids].filter((other) => other !== id)));
-  }
 
   function move(id: string | undefined, to: MoveInput | undefined): void {
     if (!id || !to || !canWrite) return;
     if (to.parentId) fold(to.parentId, false);
-    void run(() => tree.move(id, to));
+    void run(() => documents.move(id, to).then(tree.refresh));
   }
 
   function onKeyDown(event: KeyboardEvent, row: Row, position: number): void {
     const { id, children } = row.node;
     const elements = event.currentTarget.parentElement?.children;
     const focus = (at: number): void => (elements?.[at] as HTMLElement | undefined)?.focus();
-    const expanded = children.length > 0 && !folded.has(id);
+    const expanded = children.length > 0;
     const parent = rows.findIndex(({ node }) => node.id === row.ancestors.at(-1));
     const keys: Record<string, () => void> = {
       Enter: () => onOpen(id),
@@ -90,7 +79,8 @@ export function Tree({
       <Problem error={error ?? tree.error} />
       <div className="scroll tree" role="tree" aria-label="Documents">
         {rows.map((row, position) => {
-          const { id, title, children } = row.node;
+          const { id, title, children, more } = row.node;
+          const isFolder = more || children.length > 0;
           return (
             <div
               key={id}
@@ -99,14 +89,14 @@ export function Tree({
               role="treeitem"
               aria-level={row.ancestors.length + 1}
               aria-selected={id === openId}
-              aria-expanded={children.length > 0 ? !folded.has(id) : undefined}
+              aria-expanded={isFolder ? !more : undefined}
               tabIndex={row === (openRow ?? rows[0]) ? 0 : -1}
               style={{ marginLeft: Math.min(row.ancestors.length, 8) * 16 }}
               onClick={() => onOpen(id)}
               onKeyDown={(event) => onKeyDown(event, row, position)}
               {...dragProps(row)}
             >
-              {children.length === 0 ? (
+              {!isFolder ? (
                 <FileText />
               ) : (
                 <ChevronRight
@@ -114,7 +104,7 @@ export function Tree({
                   aria-hidden
                   onClick={(event) => {
                     event.stopPropagation();
-                    fold(id, !folded.has(id));
+                    fold(id, !more);
                   }}
                 />
               )}

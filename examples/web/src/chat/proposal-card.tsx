@@ -119,7 +119,7 @@ export function ProposalCard({ listed, decide, onOpen }: Props): ReactElement {
           <button
             type="button"
             className={deletes ? "danger" : "primary"}
-            disabled={only.length === 0 || !isSeen}
+            disabled={only.length === 0 || !isSeen || proposal.abridged}
             onClick={() => decide(id, only)}
           >
             {only.length === changes.length || only.length === 0

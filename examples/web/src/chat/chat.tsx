@@ -9,7 +9,7 @@ import { Composer } from "./composer.tsx";
 import { Message } from "./message.tsx";
 import { PendingProposals } from "./pending-proposals.tsx";
 import { ToolsDialog } from "./tools-dialog.tsx";
-import { useConversation } from "./use-conversation.ts";
+import { useLastingChat } from "./use-lasting-chat.ts";
 import { useToolSwitches } from "./use-tool-switches.ts";
 
 interface Props {
@@ -18,7 +18,7 @@ interface Props {
   onOpen(id: string): void;
 }
 
-const suggestions = [
+const starters = [
   'Replace "Monday" with "Thursday"',
   "Remember that I write in British English",
   "What do you know about me?",
@@ -36,7 +36,7 @@ async function openDocument(session: EditorSession | undefined): Promise<ChatReq
 }
 
 export function Chat({ backend, session, onOpen }: Props): ReactElement {
-  const chat = useConversation(backend);
+  const chat = useLastingChat(backend);
   const tools = useToolSwitches();
   const [choosingTools, setChoosingTools] = useState(false);
   const busy = chat.status === "submitted" || chat.status === "streaming";
@@ -63,8 +63,8 @@ export function Chat({ backend, session, onOpen }: Props): ReactElement {
           {chat.messages.length === 0 && (
             <Empty title="Ask for a change">
               The agent proposes, and you decide.
-              {suggestions.map((text) => (
-                <button key={text} type="button" className="suggestion" onClick={() => send(text)}>
+              {starters.map((text) => (
+                <button key={text} type="button" className="starter" onClick={() => send(text)}>
                   {text}
                 </button>
               ))}

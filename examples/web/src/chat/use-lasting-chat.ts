@@ -11,7 +11,7 @@ interface Conversation {
 const fresh = (): Conversation => ({ id: generateId(), messages: [] });
 
 /** `useChat`, with a conversation that outlives a reload of its tab. */
-export function useConversation({
+export function useLastingChat({
   mode,
   transport,
 }: Backend): UseChatHelpers<UIMessage> & { restart(): void } {

@@ -30,7 +30,7 @@ export default {
         "turbo",
       ],
     },
-    "packages/*": { entry: ["scripts/*.ts", "test/**/{consumer,page,app,odd-server,worker}.ts"] },
+    "packages/*": { entry: ["scripts/*.ts", "test/**/{consumer,page,app,odd-server,worker}.{ts,mjs}"] },
     "examples/web": { entry: ["server/main.ts"] },
   },
 };

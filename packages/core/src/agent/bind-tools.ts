@@ -20,6 +20,7 @@ export interface BoundTool {
   readOnly: boolean;
   /** What a call may do in this set. */
   effects: WriteAction[];
+  /** A Standard Schema. `inputSchema["~standard"].jsonSchema.input()` is its JSON Schema, in draft 7. */
   inputSchema: InputSchema<unknown>;
   /** Checks the input, and never throws. */
   run(input: unknown, call?: ToolCall): Promise<ToolResult>;

@@ -25,7 +25,10 @@ type Selected<Selector, ReadOnly, Editor> = Exclude<
 type ToolOf<Definition> =
   Definition extends Defined<unknown, infer Input, infer Output, unknown> ? Tool<Input, Output> : never;
 
-/** What `createTools` returns. With no arguments it is the default set. */
+/**
+ * What `createTools` returns. With no arguments it is the default set, and `AgentTools<ToolName>` is `allTools`.
+ * A UI part's `input` is what the model sent, so it may not match its type when the output is a refusal.
+ */
 export type AgentTools<
   Selector extends ToolSelector = DefaultSelector,
   Prefix extends string = "",
@@ -51,7 +54,7 @@ function toTool(binding: Binding): Tool<unknown, ToolResult> {
     return inChat ? findApproval({ toolCallId, toolName, input }, messages) : undefined;
   }
 
-  function describeCall(input: unknown, { toolCallId, messages = [], abortSignal }: CallOptions): RunnerCall {
+  function toRunnerCall(input: unknown, { toolCallId, messages = [], abortSignal }: CallOptions): RunnerCall {
     return {
       toolCallId,
       messages,
@@ -64,7 +67,7 @@ function toTool(binding: Binding): Tool<unknown, ToolResult> {
   /** A call that cannot be proposed asks nobody: it runs, and its result is the refusal. */
   function stage(input: unknown, options: CallOptions): Promise<boolean> {
     const asks =
-      staged.get(input as object) ?? runner.stage(input, describeCall(input, options)).catch(() => false);
+      staged.get(input as object) ?? runner.stage(input, toRunnerCall(input, options)).catch(() => false);
     staged.set(input as object, asks);
     return asks;
   }
@@ -79,7 +82,7 @@ function toTool(binding: Binding): Tool<unknown, ToolResult> {
     async execute(input, options) {
       const preview = previews.get(options.toolCallId);
       const approved = approval(input, options);
-      const call = describeCall(input, options);
+      const call = toRunnerCall(input, options);
       const result = await (approved ? runner.resume(input, approved, call) : runner.run(input, call));
       await preview?.end();
       return result;

@@ -17,7 +17,10 @@ export const writeActions = [
   "restore",
 ] as const;
 
-/** A write's effect, whichever tool makes it. A write to a memory is `remember`, or `delete` if it drops a fact. */
+/**
+ * A write's effect, whichever tool makes it. A write to a memory is `remember`, or `delete` if it drops a fact: it only
+ * takes words away, leaves out some statements, shrinks the text to a quarter or makes the memory lapse.
+ */
 export type WriteAction = (typeof writeActions)[number];
 
 export interface ApprovalRequest {
@@ -25,18 +28,22 @@ export interface ApprovalRequest {
   action: WriteAction;
   /** The tool's name, without the prefix. */
   tool: string;
-  /** Null for a document or memory that does not exist yet. */
+  /** Null for a document or memory that does not exist yet, or is deleted. */
   document: DocumentInfo | null;
   /** The write changes a pinned memory, or stores what looks like a password or a key. */
   risk?: "pinned" | "credential";
 }
 
-/** Whether a write needs consent. Undefined keeps the default, which is true for `edit`, `delete`, `restore` and any risk. */
+/**
+ * Whether a write needs consent. Undefined keeps the default, which is true for `edit`, `delete`, `restore` and any
+ * risk. A policy that throws counts as true.
+ */
 export type ApprovalPolicy = (request: ApprovalRequest) => boolean | undefined | Promise<boolean | undefined>;
 
 export type Decision =
   boolean | ({ approved: boolean } & Pick<AcceptInput, "only" | "amend"> & Pick<RejectInput, "reason">);
 
+/** If it throws, is aborted or returns anything else, the proposal stays pending. */
 export type ApproveHook = (
   proposal: Proposal,
   options: { signal: AbortSignal },
@@ -61,21 +68,31 @@ export interface EditorBridge {
 export interface ToolOptions {
   /** Names of groups and tools. */
   include?: readonly string[];
-  /** Leaves out everything that writes. */
+  /**
+   * Leaves out everything that writes. A set also leaves out what its handle's role may not do. The HTTP client cannot
+   * tell its role at once, so there such calls are offered and then refused: pass this for a reader.
+   */
   readOnly?: boolean;
-  /** Effects that no tool of the set may have. */
+  /**
+   * Effects that no tool of the set may have. Tools and actions that exist for them are left out, and any other call
+   * that would have one is `forbidden`. Leaving out a tool does not remove its effect: `document` deletes too.
+   */
   disabledEffects?: readonly WriteAction[];
   /** Goes before each tool's name, such as `kb_`. */
   prefix?: string;
   /** The conversation, for history and for telling the agent of later decisions. */
   sessionId?: string;
-  /** How a write that needs consent is decided. When left out, it stays pending. */
+  /**
+   * How a write that needs consent is decided. When left out, it stays pending. A suggester's handle proposes every
+   * change to a document, whatever `needsApproval` says, and neither a hook nor a chat is asked.
+   */
   approve?: ApproveHook | "wait" | "chat";
   /** How long `approve: "wait"` waits; five minutes by default. */
   waitTimeoutMs?: number;
   /** Replaces the default policy. `false` lets every write through, and `true` none. */
   needsApproval?: ApprovalPolicy | boolean;
   editor?: EditorBridge;
+  /** These two are for the times that a model reads and writes; the process's own by default. */
   locale?: string;
   timeZone?: string;
   /** Hears of faults that the model sees only as a refusal or a pending proposal, such as a hook that threw. */

@@ -98,11 +98,20 @@ it("takes a title for any id, and answers as it does to the id", async () => {
   const titles = async () => (await workspace.documents.tree()).map(({ title }) => title);
   await call("document", { action: "move", docId: "Menu", before: "Plan" });
   expect(await titles()).toEqual(["Menu", "Plan"]);
+  const astray = { action: "move", docId: "Plan", parentId: "Menu", before: "Menu" };
+  expect(await call("document", astray)).toMatchObject({ code: "invalid_input" });
   await call("reorderDocument", { activeId: "Menu", overId: "Plan" });
   expect(await titles()).toEqual(["Plan", "Menu"]);
   const edits = [{ op: "replaceText", find: "l", content: "L" }];
   const { nodes } = await call("editDocument", { docId: "Plan", edits });
   expect(nodes.map(({ markdown }) => markdown)).toContain("- salt");
+});
+
+it("asks before it remembers a password that only its key gives away", async () => {
+  const { call } = await setUp();
+  const content = "purple monkey dishwasher";
+  expect(await call("remember", { key: "wifi_password", content })).toMatchObject({ status: "pending" });
+  expect(await call("remember", { key: "band", content })).toMatchObject({ status: "applied" });
 });
 
 it("takes an unknown argument with no value, and a backslash that is meant", async () => {

@@ -134,6 +134,16 @@ it("splits a section into a child, and merges a document into another", async ()
   expect((await workspace.documents.list()).total).toBe(2);
 });
 
+it.each([
+  { op: "replaceText", find: "Rice", content: "Bread" },
+  { op: "delete", ref: "Fruit", section: true },
+  { op: "split", ref: "Fruit" },
+])("refuses %j within a section that the call takes away", async (other) => {
+  const { call } = await withTwo();
+  const edits = [other, { op: "move", ref: "Food", section: true, toDocId: "menu" }];
+  expect((await call("editDocument", { docId, edits })).message).toMatch(/"Food" leaves its document/);
+});
+
 const copy = edit({ op: "insertAfter", ref: "@end", content: "* Rice, and plenty of it" }, "menu");
 const cutOut = edit({ op: "delete", ref: "Food", section: true });
 const rename = (id: string) => edit({ op: "replaceText", find: "o", content: "0", all: true }, id);

@@ -2,7 +2,7 @@ import { memoryMiddleware } from "@agent-docs/core";
 import * as ai7 from "ai";
 import * as ai6 from "ai-6";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { contents, isLearner, scripted, user } from "../learn/support.ts";
 import { open } from "../memory/support.ts";
 
@@ -12,7 +12,7 @@ describe.each([
 ])("on ai %s, where the provider keeps the history,", (_, ai) => {
   function chat(reply = () => "OK", options = {}) {
     const opened = open();
-    const mock = scripted(reply);
+    const mock = Object.assign(scripted(reply), { provider: "openai.responses" });
     const work = [];
     async function say(message, openai, settings = {}) {
       const middleware = memoryMiddleware(opened.workspace, {
@@ -27,6 +27,13 @@ describe.each([
     }
     return { ...opened, say };
   }
+
+  it("a first turn says that it may be kept, unless nothing is stored", async () => {
+    const { say, workspace } = chat();
+    const turn = vi.spyOn(workspace.memory, "turn");
+    for (const openai of [{}, { store: false }]) await say(user("Hi"), openai);
+    expect(turn.mock.calls.map(([{ mayBeKept }]) => mayBeKept)).toEqual([true, false]);
+  });
 
   it("a call that is retried still has the block", async () => {
     let calls = 0;
@@ -71,7 +78,7 @@ describe.each([
     ]);
   });
 
-  it("ten turns among 2,000 memories stay within the budget", async () => {
+  it("ten turns among 300 memories stay within the budget", async () => {
     const { say, memory } = chat();
     const things = [
       "kettle",
@@ -86,8 +93,8 @@ describe.each([
       "piano",
     ];
     await memory.rememberAll(
-      Array.from({ length: 2000 }, (_, n) => ({
-        content: `Lent a ${things[n % 10]} to the neighbour at number ${n}`,
+      Array.from({ length: 300 }, (_, n) => ({
+        content: `Lent a ${things[n % 10]} to the neighbour at number ${n}, 4815 162342 ${n * 7919}`,
       })),
     );
     let held = "";

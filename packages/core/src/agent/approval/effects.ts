@@ -5,7 +5,13 @@ import { holdsCredential } from "../../common/credentials.ts";
 import type { PlannedWrite } from "../definition.ts";
 import type { ApprovalRequest, WriteAction } from "../options.ts";
 import { listWritten } from "../plan/body-writes.ts";
-import { dropsFact, forecastText, rememberChangesPinned, rememberDeletes } from "./memory-effect.ts";
+import {
+  dropsFact,
+  forecastText,
+  isSecretFact,
+  rememberChangesPinned,
+  rememberDeletes,
+} from "./memory-effect.ts";
 
 /** One thing that a write would do. */
 export type Effect = Omit<ApprovalRequest, "tool">;
@@ -38,7 +44,11 @@ async function findMemoryEffect(
     : ("content" in request ? request : (earlier ?? { content })).content;
   const action = dropsFact(content, after) ? "delete" : "remember";
   if (pinned) return { action, document, risk: "pinned" };
-  return { action, document, ...(holdsCredential(after) && { risk: "credential" }) };
+  return {
+    action,
+    document,
+    ...(isSecretFact({ key: document.key, content: after }) && { risk: "credential" }),
+  };
 }
 
 async function findPlainEffects(
@@ -73,6 +83,8 @@ export async function findEffects(write: PlannedWrite, workspace: Workspace): Pr
     return (await Promise.all(parts)).flat();
   }
   const effects = await findPlainEffects(write, request, workspace);
-  const leaks = holdsCredential(listWritten(request).join("\n"));
+  const leaks =
+    holdsCredential(listWritten(request).join("\n")) ||
+    ("remember" in request && isSecretFact(request.remember));
   return leaks ? effects.map((effect) => ({ risk: "credential", ...effect })) : effects;
 }

@@ -50,13 +50,24 @@ export function rememberChangesPinned(memory: StoredMemory | null, input: Rememb
   return fields.some((field) => input[field] !== undefined && input[field] !== memory[field]);
 }
 
+/** A key or a title, such as `wifi_password`, may be all that tells a secret from other words. */
+export function isSecretFact({
+  key,
+  title,
+  content,
+}: {
+  key?: string | null;
+  title?: string;
+  content: string;
+}): boolean {
+  return (
+    holdsCredential(content) || [key, title].some((name) => name && holdsCredential(`${name}: ${content}`))
+  );
+}
+
 /** The default policy on one `remember`, for writers that are no tool. */
 export function memoryWriteNeedsConsent(memory: StoredMemory | null, input: RememberInput): boolean {
-  return (
-    rememberDeletes(memory, input) ||
-    rememberChangesPinned(memory, input) ||
-    holdsCredential(`${input.key ?? ""} ${input.title ?? ""} ${input.content}`)
-  );
+  return rememberDeletes(memory, input) || rememberChangesPinned(memory, input) || isSecretFact(input);
 }
 
 /**

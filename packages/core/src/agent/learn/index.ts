@@ -96,7 +96,13 @@ async function learnFrom(
   }
 }
 
-/** Stores the lasting facts in the user's messages. A message is learned from once, so a second run changes nothing. */
+/**
+ * Stores the lasting facts in the user's messages. A message is learned from once, so a second run changes nothing,
+ * unless the model's answer was malformed. Give an old message its `at`, from which "last week" is counted.
+ *
+ * The model answers with JSON, as a mock of it must:
+ * `{"remember":[{"quote":"moved to Porto","content":"Lives in Porto","key":"home_city"}],"forget":[]}`.
+ */
 export async function learn(
   workspace: LearningWorkspace,
   messages: readonly LearnMessage[],

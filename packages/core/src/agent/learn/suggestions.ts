@@ -3,6 +3,7 @@ import type { RememberInput, StoredMemory } from "../../api/memory.ts";
 import { identifier, text } from "../../api/values.ts";
 import { endOfDay } from "../../common/calendar-day.ts";
 import { holdsCredential } from "../../common/credentials.ts";
+import { isSecretFact } from "../approval/memory-effect.ts";
 import { findQuoted, foldFact, foldWords, isGrounded } from "./grounding.ts";
 import type { Utterance } from "./utterances.ts";
 
@@ -62,7 +63,7 @@ function judgeFact(suggestion: unknown, { utterances, shown, sessionId, timeZone
   if (!parsed) return { kind: "skip", reason: "malformed" };
   const { content, quote, category, until } = parsed;
   const skip = (reason: Skipped["reason"]): Judgement => ({ kind: "skip", reason, content });
-  if ([content, quote, parsed.key ?? ""].some(holdsCredential)) return { kind: "skip", reason: "secret" };
+  if (isSecretFact(parsed) || holdsCredential(quote)) return { kind: "skip", reason: "secret" };
   const said = findQuoted(utterances, quote);
   if (!said) return skip("unquoted");
 

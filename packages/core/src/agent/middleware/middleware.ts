@@ -4,8 +4,8 @@
 // - After it, the messages are recorded and learned from (after-answer.ts).
 import type { LanguageModelMiddleware } from "ai";
 import type { MemoryTurn, TurnInput } from "../../api/memory.ts";
+import { untilAborted } from "../../common/until-aborted.ts";
 import { checkWorkspace } from "../options.ts";
-import { until } from "../run/deadline.ts";
 import { AfterAnswer } from "./after-answer.ts";
 import { type Answer, AnswerReader, watchStream } from "./answer.ts";
 import { type MemoryMiddlewareOptions, type MiddlewareWorkspace, parseOptions } from "./options.ts";
@@ -38,10 +38,9 @@ export function memoryMiddleware(
   const tried = new WeakMap<Prompt, MemoryTurn>();
 
   async function readTurn(input: TurnInput, signal: AbortSignal | undefined): Promise<MemoryTurn> {
+    signal?.throwIfAborted();
     try {
-      return (
-        (await until(() => workspace.memory.turn(input), signal)) ?? (await Promise.reject(signal?.reason))
-      );
+      return await untilAborted(workspace.memory.turn(input), signal);
     } catch (error) {
       if (!onError || signal?.aborted) throw error;
       await onError(error);
@@ -64,13 +63,13 @@ export function memoryMiddleware(
     async transformParams({ params, model }) {
       const call = { ...params, prompt: tidyToolCalls(params.prompt) };
       const family = findFamily(model);
-      const holdings = readHoldings(call);
+      const holdings = readHoldings(call, model);
       const asked = readPrompt(call.prompt);
-      const { history: partial, after } = holdings;
+      const { history: partial, after, mayBeKept } = holdings;
       const turn =
         tried.get(params.prompt) ??
         (await readTurn(
-          { ...settings, ...asked, call: describeCall(call), partial, after },
+          { ...settings, ...asked, call: describeCall(call), partial, after, mayBeKept },
           call.abortSignal,
         ));
       if (partial) tried.set(params.prompt, turn);

@@ -12,11 +12,17 @@ export type MiddlewareWorkspace = Pick<Workspace, "memory" | "conversations" | "
 export interface MemoryMiddlewareOptions extends BlockSettings {
   /** The conversation's id, as given to `createTools`. It keeps the prompt cache warm and brings proposals' outcomes. */
   sessionId?: string;
-  /** Stores the user's and the assistant's text under `sessionId`. */
+  /**
+   * Stores the user's and the assistant's text under `sessionId`: no system prompt, reasoning, file or tool call.
+   * A turn of several steps is one answer, and an aborted one keeps what had been said. After a trimmed history, the
+   * new turn follows all that is stored. Messages that you appended are never replaced.
+   * A lone question under another system prompt or set of tools, as for a title, is not stored. Use the unwrapped
+   * model for any other call that is not the chat's own.
+   */
   record?: boolean;
   /** Learns from the user's messages after each answer, with the chat's own model unless another is given. */
   learn?: boolean | Partial<Pick<LearnOptions, "model" | "instructions" | "needsApproval">>;
-  /** Keeps a serverless function alive for the work after an answer. */
+  /** Keeps a serverless function alive for the work after an answer. Without it, a call waits for recording alone. */
   waitUntil?: (work: Promise<unknown>) => void;
   /** Hears of each failure. If memory cannot be read, the chat goes on without it, unless this throws or is not given. */
   onError?: (error: unknown) => void;

@@ -51,7 +51,10 @@ function attach(message: Extract<Message, { role: "user" }>, text: string, { joi
     : { ...message, content: [...message.content, { type: "text", text }] };
 }
 
-/** Many chat templates take one system message only. But the host's options, such as a cache mark, are of its own text. */
+/**
+ * Many chat templates take one system message only (BerriAI/litellm 26879). But the host's options, such as a cache
+ * mark, are of its own text.
+ */
 function addSystem(prompt: Prompt, block: string): Prompt {
   const found = prompt.findIndex((message) => message.role !== "system");
   const end = found < 0 ? prompt.length : found;

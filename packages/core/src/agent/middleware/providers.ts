@@ -1,4 +1,5 @@
-// The one place that knows how providers differ. docs/providers.md gives each rule's source.
+// The one place that knows how providers differ. The rules are from the docs and source of the AI SDK's provider
+// packages, such as "Thinking Binding Controls" in those of @ai-sdk/anthropic.
 import { listParts } from "./transcript.ts";
 import type { Call, Message, Model, ProviderOptions } from "./types.ts";
 
@@ -21,6 +22,8 @@ export interface Family {
 export interface Holdings {
   /** It keeps the earlier turns, so the prompt may hold only this one. */
   history: boolean;
+  /** It may keep this turn, so that later ones come without their history. */
+  mayBeKept: boolean;
   /** The id of the response that this call follows, if that is how the history is named. */
   after: string | undefined;
   /** Its history includes system messages, so a block that is sent again adds to the one before. */
@@ -102,15 +105,20 @@ export function findFamily({ provider, modelId }: Pick<Model, "provider" | "mode
   return provider.startsWith("google") ? families.automatic : families.unknown;
 }
 
-export function readHoldings({ providerOptions = {} }: Call): Holdings {
+export function readHoldings(
+  { providerOptions = {} }: Call,
+  { provider }: Pick<Model, "provider">,
+): Holdings {
   const find = (name: string): unknown =>
     Object.values(providerOptions).find((options) => options?.[name])?.[name];
   const has = (name: string): boolean => find(name) !== undefined;
   const after = find("previousResponseId") ?? find("previousInteractionId");
   const thread = providerOptions.anthropic?.thread as { type?: string } | undefined;
   const system = has("previousResponseId") || has("conversation");
+  const stores = Object.values(providerOptions).every((options) => options?.store !== false);
   return {
     system,
+    mayBeKept: thread !== undefined || (stores && /\.(?:responses|interactions)$/.test(provider)),
     after: typeof after === "string" ? after : undefined,
     history: system || has("previousInteractionId") || thread?.type === "continue",
     cachedContent: has("cachedContent"),

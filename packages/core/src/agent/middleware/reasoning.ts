@@ -1,6 +1,7 @@
 // Claude refuses reasoning once anything before it has changed. Memory changes the prompt at a freeze, on another
 // branch of a chat, after a purge, and while the storage is down. So each piece of reasoning is stamped with a digest
-// of the memory text that came before it, and is sent again only after the same text.
+// of the memory text that came before it, and is sent again only after the same text. A change of the host's own
+// system prompt or tools is not noticed.
 import type { MemoryTurn } from "../../api/memory.ts";
 import { digestText } from "../../common/hash.ts";
 import { keepParts } from "./tool-calls.ts";

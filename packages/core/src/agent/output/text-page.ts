@@ -32,15 +32,16 @@ interface Located {
   end: number;
 }
 
-export function listDescendants(node: DocumentNode): DocumentNode[] {
-  return node.children?.flatMap((child) => [child, ...listDescendants(child)]) ?? [];
+/** Each node, followed by its items or rows at any depth. */
+export function withDescendants(nodes: readonly DocumentNode[] = []): DocumentNode[] {
+  return nodes.flatMap((node) => [node, ...withDescendants(node.children)]);
 }
 
 function locateInner(block: DocumentNode): Located[] {
   if (!block.children) return [];
   const options = { maxDepth: Number.POSITIVE_INFINITY, fragment: true };
   const spans = splitMarkdown(block.markdown, options).blocks[0]?.inner ?? [];
-  return listDescendants(block).flatMap((node, index) => {
+  return withDescendants(block.children).flatMap((node, index) => {
     const span = spans[index];
     return span ? [{ node, start: span.start, end: span.end }] : [];
   });

@@ -8,7 +8,7 @@ import { isRef, refuseUnused, required } from "../schema.ts";
 import { cleanEdits } from "./body-writes.ts";
 import { MovedLinks } from "./moved-links.ts";
 import { chooseSectionRef, findAnchor, readSection } from "./sections.ts";
-import { type Cut, cut, joinParts, paste } from "./transfer.ts";
+import { type Cut, cut, joinParts, paste, refuseOverlap } from "./transfer.ts";
 
 const argumentsByOp = {
   update: ["content"],
@@ -119,6 +119,7 @@ export async function planEdits(flats: readonly PlacedEdit[], context: ToolConte
       else parts.push({ id, what: await resolveEdit(id, edit, own[index]?.section === true, context) });
     }
   }
+  for (const taken of cuts.values()) refuseOverlap(taken, parts);
   // A mended link could overlap the model's own rewrite.
   const rewritten = flats.filter((flat) => !cuts.has(flat) && !flat.op.startsWith("insert"));
   return joinParts([...parts, ...(await links.mendOthers(new Set(rewritten.map(({ docId }) => docId))))]);

@@ -7,7 +7,7 @@ import type { Workspace } from "../../api/workspace.ts";
 import { groupBy } from "../../common/group-by.ts";
 import { encodeStep, fileStem, followSteps, noteExtension, relativeSteps } from "../../common/link-paths.ts";
 import { findLinks, type SourceLink } from "../../markdown/links.ts";
-import { listDescendants } from "../output/text-page.ts";
+import { withDescendants } from "../output/text-page.ts";
 
 /** A document's id, or a child that is yet to be made. */
 export type Home = string | { parentId: string; title: string };
@@ -99,13 +99,11 @@ export class MovedLinks {
       const found = await this.#workspace.documents.findNodes(id, [...new Set(links.map(({ ref }) => ref))]);
       const holders = found.filter((node) => node !== null);
       const leaving = [...this.#anchors.keys()].flatMap(({ fromId, nodes }) => (fromId === id ? nodes : []));
-      const gone = new Set([...leaving, ...leaving.flatMap(listDescendants)].map((node) => node.id));
+      const gone = new Set(withDescendants(leaving).map((node) => node.id));
       // Edits may not overlap, so an item is rewritten with the one that holds it.
-      const held = new Set(holders.flatMap(listDescendants).map((node) => node.id));
+      const held = new Set(holders.flatMap((node) => withDescendants(node.children)).map((node) => node.id));
       const edits = holders
-        .filter(
-          (node) => !held.has(node.id) && ![node, ...listDescendants(node)].some((one) => gone.has(one.id)),
-        )
+        .filter((node) => !held.has(node.id) && !withDescendants([node]).some((one) => gone.has(one.id)))
         .map(async (node) => {
           const content = await this.rewrite(node, id, id);
           return content === node.markdown

@@ -5,7 +5,7 @@ import { AgentDocsError } from "../../api/errors.ts";
 import { sectionRef } from "../../markdown/ref.ts";
 import { headingOf } from "../../markdown/text.ts";
 import type { ToolContext } from "../definition.ts";
-import { layOutPage, listDescendants } from "../output/text-page.ts";
+import { layOutPage, withDescendants } from "../output/text-page.ts";
 import { isFullRef, isRef, readId } from "../schema.ts";
 
 export interface Section extends NodePage {
@@ -74,9 +74,7 @@ export function chooseSectionRef(section: Section, given: string, context: ToolC
     known.has(node.ref) || (node.children?.every(isSeen) ?? false);
   const unseen = nodes.filter((node) => !isSeen(node) && !(node === heading && given === section.title));
   if (unseen.length === 0) return ref;
-  const wasRead = nodes
-    .flatMap((node) => [node, ...listDescendants(node)])
-    .some((node) => known.hasRead(node.ref));
+  const wasRead = withDescendants(nodes).some((node) => known.hasRead(node.ref));
   // A heading with nothing under it has the section's ref for its own.
   if (!wasRead && nodes.length > 1) return isFullRef(given) ? given : heading.ref;
   const layout = { meter, limit: quotedLength, pending: new Set<string>() };

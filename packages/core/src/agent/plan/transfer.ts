@@ -5,7 +5,8 @@ import { AgentDocsError } from "../../api/errors.ts";
 import type { RequestPart } from "../../api/proposals.ts";
 import { groupBy } from "../../common/group-by.ts";
 import type { PlannedWrite, ToolContext } from "../definition.ts";
-import { isFullRef } from "../schema.ts";
+import { withDescendants } from "../output/text-page.ts";
+import { isFullRef, readId } from "../schema.ts";
 import type { PlacedEdit } from "./edit-ops.ts";
 import { type Departure, type Home, MovedLinks } from "./moved-links.ts";
 import {
@@ -48,6 +49,23 @@ export async function cut(edit: PlacedEdit, context: ToolContext): Promise<Cut> 
     throw new AgentDocsError("not_found", `The document has no node ${ref}. Read it again for its refs.`);
   const whole = { ref: isFullRef(ref) ? ref : node.ref };
   return { edit, fromId, to: toDocId ?? fromId, nodes: [node], gaps: [], whole };
+}
+
+/** Text leaves as it is stored, so another edit of it in the same call would be lost, and a second cut would double it. */
+export function refuseOverlap(taken: Cut, parts: readonly RequestPart[]): void {
+  const leaving = new Set<number | undefined>(withDescendants(taken.nodes).map(({ id }) => id));
+  const edits = parts.flatMap(({ id, what }) => (id === taken.fromId && Array.isArray(what) ? what : []));
+  const overlapping = edits.filter((edit) =>
+    edit.ref === undefined
+      ? "find" in edit && taken.nodes.some(({ markdown }) => markdown.includes(edit.find))
+      : !edit.op.startsWith("insert") && leaving.has(readId(edit.ref)),
+  );
+  // One of them is the cut itself.
+  if (overlapping.length <= 1) return;
+  throw new AgentDocsError(
+    "invalid_input",
+    `Nothing changed: ${JSON.stringify(taken.edit.ref)} leaves its document, and another edit changes text within it. Move it first, and edit it there once that is applied.`,
+  );
 }
 
 /** The leaving nodes as they should read where they go. */

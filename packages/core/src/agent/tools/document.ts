@@ -160,7 +160,7 @@ async function plan(call: Input, context: ToolContext): Promise<PlannedWrite | u
   if (action === "delete") return { docId, request: { delete: true } };
   if (action === "merge") return planMerge(docId, required(toDocId, "toDocId", action), context);
   if (action === "move")
-    return planMove(docId, before ? { before } : { parentId: parentId ?? null }, context);
+    return planMove(docId, before ? { before, parentId } : { parentId: parentId ?? null }, context);
   if (content !== undefined) {
     const { request, target } = await planContent(docId, { title, content, tags }, call.version, context);
     return { ...(await keepingLinks(docId, request, { title }, context)), target };

@@ -8,7 +8,7 @@ import { once } from "../once.ts";
 import { pageLength, pageTokens } from "../output/budget.ts";
 import { type Cursor, continuesFromStart, formatCursor, parseCursor } from "../output/cursor.ts";
 import { layOutOutline, sliceSection } from "../output/outline-text.ts";
-import { layOutPage, listDescendants, startAbove } from "../output/text-page.ts";
+import { layOutPage, startAbove, withDescendants } from "../output/text-page.ts";
 import { locateSection } from "../plan/sections.ts";
 import { count, docId, fields, flag, optional, readId, token } from "../schema.ts";
 
@@ -43,6 +43,7 @@ const input = fields({
 
 type Input = z.output<typeof input>;
 
+/** Characters that `around` and `@end` show with no `limit`. */
 const aroundLength = 1000;
 /** Such a page has the total, and no proposals whose diffs would have to be worked out. */
 const pastLastPage = 1_000_000;
@@ -120,7 +121,7 @@ function startAround({ nodes }: PendingPage, around: string, limit: number): Cur
     id !== undefined &&
     block &&
     block.markdown.length > limit &&
-    listDescendants(block).some((node) => node.id === id);
+    withDescendants(block.children).some((node) => node.id === id);
   return holds ? startAbove(block, id, limit) : undefined;
 }
 
@@ -137,7 +138,7 @@ async function readPage(call: Input, context: ToolContext): Promise<TextFields> 
     workspace.proposals.list({ documentId: docId, status: "pending", page: pastLastPage }),
   ]);
   const last = stored.nodes.at(-1);
-  const centre = around === "@end" && last ? `${listDescendants(last).at(-1)?.id}` : around;
+  const centre = around === "@end" && last ? `${withDescendants(last.children).at(-1)?.id}` : around;
   const start = centre === undefined ? cursor : startAround(stored, centre, limit);
   const pending = new Set(stored.pending.flatMap(({ refs }) => refs));
   // The read has kept to the limit but for its first block, and gaps must not push out the node asked for.

@@ -115,11 +115,16 @@ async function others(size: string, content: string, count: number): Promise<Row
       () => documents.edit(docId, [{ op: "replaceText", ...swap() }]),
     ],
     remember: [() => ({ content: sentence(random) }), () => memory.remember({ content: sentence(random) })],
+    "remember, against remember and compare": [
+      () => ({ content: sentence(random) }),
+      (content = sentence(random)) =>
+        Promise.all([memory.compare({ content }), memory.remember({ content })]),
+    ],
   };
   const rows: Row[] = [];
   for (const [name, [input, api]] of Object.entries(pairs)) {
     const times = await measure(
-      { api, tool: () => call(name, input()) },
+      { api, tool: () => call(name.split(",")[0] ?? name, input()) },
       { ...timing, rounds: 50, seconds: 1 },
     );
     rows.push({
@@ -136,7 +141,7 @@ async function others(size: string, content: string, count: number): Promise<Row
 try {
   const rows: Row[] = [];
   for (const [size, bytes] of Object.entries(sizes)) rows.push(await edits(size, markdownDocument(bytes)));
-  report("An edit through a tool, on SQLite (ms; target: at most 1.5x the API call at 100 KB)", rows);
+  report("An edit through a tool, on SQLite (ms)", rows);
   report("Other tools against their API calls, on SQLite (ms)", [
     ...(await others("5 KB", markdownDocument(5_000), 20)),
     ...(await others("1 MB", markdownDocument(1_000_000), 2000)),

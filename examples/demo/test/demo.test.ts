@@ -8,6 +8,7 @@ import { json } from "node:stream/consumers";
 import { promisify } from "node:util";
 import { expect, it, onTestFinished } from "vitest";
 import { runDemo } from "../src/demo.ts";
+import { readMarkdown } from "../src/read-markdown.ts";
 import { scriptedModel } from "../src/scripted/model.ts";
 
 function scratch() {
@@ -55,15 +56,13 @@ it("runs on a file named from where npm was run, and leaves the file alone", asy
   expect(readFileSync(join(folder, "my plan.md"), "utf8")).toBe(text);
 });
 
-it.each([
-  ["missing.md", /Cannot read .*missing\.md: there is no such file/],
-  ["latin1.md", /not UTF-8/],
-])("says what is wrong with %s", async (name, message) => {
+it("says what is wrong with a file", async () => {
   const folder = scratch();
   writeFileSync(join(folder, "latin1.md"), Buffer.from("café", "latin1"));
-  await expect(demo([name], { INIT_CWD: folder })).rejects.toMatchObject({
+  expect(() => readMarkdown(join(folder, "latin1.md"))).toThrow(/not UTF-8/);
+  await expect(demo(["missing.md"], { INIT_CWD: folder })).rejects.toMatchObject({
     code: 1,
-    stderr: expect.stringMatching(message),
+    stderr: expect.stringMatching(/Cannot read .*missing\.md: there is no such file/),
   });
 });
 

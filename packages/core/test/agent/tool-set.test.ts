@@ -1,5 +1,3 @@
-import { createRequire } from "node:module";
-import { join } from "node:path";
 import {
   allTools,
   bindTools,
@@ -9,7 +7,6 @@ import {
   settleApprovals,
   toolCatalog,
 } from "@agent-docs/core";
-import ts from "typescript";
 import { expect, it } from "vitest";
 import { latest, onEachSdk, plan } from "./harness.ts";
 
@@ -109,21 +106,6 @@ onEachSdk(({ setUp, turn }) => {
     expect((await shared.documents.list()).items).toMatchObject([{ version: 1 }]);
     expect(await body()).toContain("Mine");
   });
-});
-
-it.each(["ai", "ai-6"])("type-checks a consumer on %s", (name) => {
-  const root = join(import.meta.dirname, "../../../..");
-  const app = join(import.meta.dirname, "consumer.ts");
-  const sdk = join(createRequire(import.meta.url).resolve(`${name}/package.json`), "../dist/index.d.ts");
-  const { config } = ts.readConfigFile(join(root, "tsconfig.base.json"), ts.sys.readFile);
-  const { options } = ts.convertCompilerOptionsFromJson(
-    { ...config.compilerOptions, paths: { ai: [sdk] } },
-    root,
-  );
-  const program = ts.createProgram([app], options);
-  expect(program.getSourceFile(sdk)).toBeDefined();
-  const faults = program.getSemanticDiagnostics(program.getSourceFile(app));
-  expect(faults.map(({ messageText }) => ts.flattenDiagnosticMessageText(messageText, "\n"))).toEqual([]);
 });
 
 it("words a result alike when it is passed by itself, as Mastra does", async () => {

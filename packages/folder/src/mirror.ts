@@ -72,13 +72,13 @@ export async function openMirror(
   return { workspace, direction, overwrite, source, rootId, mayWrite: write, disk, ledger, claimedElsewhere };
 }
 
-/** The parent that the notes at the top of the folder had, if they had one in common. */
+/** The parent that the notes at the top of the folder had. Where they differ, that of most. */
 function findEarlierRoot(ledger: Ledger): string | null | undefined {
-  const top = [...ledger.entries.values()]
-    .filter(isLinked)
-    .filter(({ record }) => parentFolder(record.path) === "");
-  const [first, ...others] = new Set(top.map(({ record }) => record.parentId));
-  return others.length === 0 ? first : undefined;
+  const top = [...ledger.entries.values()].flatMap(({ record }) =>
+    record && parentFolder(record.path) === "" ? record : [],
+  );
+  const groups = [...Map.groupBy(top, ({ parentId }) => parentId)];
+  return groups.sort(([, a], [, b]) => b.length - a.length)[0]?.[0];
 }
 
 /** Whether the folder should hold this document. Only an export takes those that are another folder's. */

@@ -71,6 +71,7 @@ it.each([
     "---\ntags:\n\t- a # gone\n\t# why\n\t- #b\n\t- [[Link]]\n---\n",
     "---\ntags:\n\t# why\n\t- #b\n\t- [[Link]]\n\t- c d\n---\n",
   ],
+  ['+++\ntags = ["a"] \n+++\n', '+++\ntags = ["c d"] \n+++\n'],
   ["---\ntags: [\na,\nb\n]\nx: 1\n---\n", "---\ntags: [b, c d]\nx: 1\n---\n"],
   ["---\nabout: |\n  text\n  # end\n---\n", "---\nabout: |\n  text\n  # end\ntags: [c d]\n---\n"],
   [

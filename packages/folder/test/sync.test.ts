@@ -13,7 +13,7 @@ import { createAgentDocs, inMemoryStorage } from "@agent-docs/core";
 import { createClient, createHandler } from "@agent-docs/http";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { importFolder, syncFolder } from "../src/index.ts";
-import { filesIn, folderWith } from "./support/files.ts";
+import { filesIn, folderWith, writeFiles } from "./support/files.ts";
 import { fresh, imported, reasons } from "./support/setup.ts";
 
 const nothing = { created: 0, updated: 0, deleted: 0, skipped: [], proposals: [] };
@@ -320,6 +320,23 @@ it("writes a document that was made in the workspace to one folder only", async 
     { "d/h.md": "h", "diary.md": "top", "inner.md": "moved" },
     { "w.md": "w" },
   ]);
+});
+
+it("keeps to its part of the tree after a note was moved within it, and after all were deleted", async () => {
+  const workspace = fresh();
+  const { documents } = workspace;
+  await documents.createAll(["Work", "Private"].map((id) => ({ id, title: id, content: id })));
+  const folder = folderWith({ "a.md": "a", "b.md": "b" });
+  await importFolder(workspace, folder, { parentId: "Work" });
+  const [a, b] = (await documents.tree())[0].children;
+  await documents.move(a.id, { parentId: b.id });
+  writeFiles(folder, { "a.md": "typed" });
+  await importFolder(workspace, folder);
+  await syncFolder(workspace, folder);
+  expect(filesIn(folder)).toEqual({ "b.md": "b", "b/a.md": "typed" });
+  await documents.delete(b.id);
+  for (const _ of [1, 2]) await syncFolder(workspace, folder);
+  expect(filesIn(folder)).toEqual({});
 });
 
 it("keeps two folders of one workspace apart, and remembers where each is in the tree", async () => {

@@ -59,14 +59,14 @@ function splitProperties(syntax: Syntax, lines: string, offset: number): Propert
   });
 }
 
-/** A property with another value. A comment after the old value stays. */
+/** A property with another value. A comment or spaces after the old value stay. */
 function rewrite(syntax: Syntax, source: string, value: string | string[]): string {
   const read = (text: string): string => `${syntax.read(text, typeof value === "string" ? "text" : "list")}`;
   const old = read(source).trim();
   const written = syntax.write(source, value);
   // Where its lines were kept, so were their comments.
   if (written.includes("\n")) return written;
-  const comments = [...source.matchAll(/(?<=\S)\s+#/g)];
+  const comments = [...source.matchAll(/(?<=\S)\s+(#|$)/g)];
   const comment = comments.find(({ index }) => read(source.slice(0, index)).trim() === old);
   return written + source.slice(comment?.index ?? source.length);
 }

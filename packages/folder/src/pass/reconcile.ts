@@ -64,7 +64,8 @@ export async function reconcile(
     const isChanged = await saveDocument(pass, entry, document, { ...fields, text }, path);
     // The record goes on saying what the note has, so that a later sync finds what the workspace has changed.
     const version = text === found.text ? entry.version : record.version;
-    ledger.setRecord(entry, recordAgreement({ ...fields.said, parentId: entry.parentId, version }, found));
+    const { parentId } = parentFolder(path) === parentFolder(record.path) ? record : entry;
+    ledger.setRecord(entry, recordAgreement({ ...fields.said, parentId, version }, found));
     return count(isChanged || path !== record.path);
   }
 

@@ -7,7 +7,7 @@ import { createAgentDocs, type Workspace } from "@agent-docs/core";
 import { exportFolder, type FolderResult, importFolder, syncFolder } from "@agent-docs/folder";
 import { sqliteStorage } from "@agent-docs/storage-sqlite";
 import { markdownDocument, seeded, word } from "../inputs.ts";
-import { report } from "../measure.ts";
+import { median, report } from "../measure.ts";
 
 const scratch = mkdtempSync(join(tmpdir(), "agent-docs-bench-"));
 
@@ -30,14 +30,14 @@ async function timeRun(notes: number, run: () => Promise<FolderResult>): Promise
   return performance.now() - start;
 }
 
-const median = (values: number[]): number => values.sort((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
-
 /** Saves notes in the largest folder by renaming a draft over them, as editors do. */
 async function timeSaves(workspace: Workspace, vault: string): Promise<Record<string, number>> {
   let heard = (): void => {};
   const start = performance.now();
   const watching = await syncFolder(workspace, vault, { watch: true, onSync: () => heard() });
   const ready = performance.now() - start;
+  // The watcher is still starting.
+  await sleep(2000);
   const [waits, cpu, flushes] = [[], [], []] as [number[], number[], number[]];
   for (let index = 1; index < 20; index += 2) {
     const file = join(vault, "daily", `${index}.md`);
@@ -52,7 +52,7 @@ async function timeSaves(workspace: Workspace, vault: string): Promise<Record<st
     const { user, system } = process.cpuUsage(used);
     cpu.push((user + system) / 1000);
   }
-  for (let index = 0; index < 5; index++) flushes.push(await timeRun(0, watching.flush));
+  for (let index = 0; index < 5; index++) flushes.push(await timeRun(0, () => watching.flush()));
   await watching.close();
   return {
     "start watching": ready,

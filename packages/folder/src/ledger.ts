@@ -5,9 +5,9 @@ import { hashFolder, readOrigin } from "./origin.ts";
 import { childFolder, fold } from "./paths.ts";
 
 /** A document that has a note or a subfolder, or had one when the whole folder vanished. */
-export type LinkedEntry = FileEntry & { record: FileRecord };
+export type TrackedEntry = FileEntry & { record: FileRecord };
 
-export function isLinked(entry: FileEntry | undefined): entry is LinkedEntry {
+export function isTracked(entry: FileEntry | undefined): entry is TrackedEntry {
   return Boolean(entry?.record) && entry?.record?.gone !== "deleted";
 }
 
@@ -129,24 +129,24 @@ export class Ledger {
     return this.#byName.get(fold(childFolder(path)));
   }
 
-  owner(path: string): LinkedEntry | undefined {
+  owner(path: string): TrackedEntry | undefined {
     return this.namesakes(path)
-      .filter(isLinked)
+      .filter(isTracked)
       .find(({ record }) => record.path === path);
   }
 
-  holder(folder: string): LinkedEntry | undefined {
+  holder(folder: string): TrackedEntry | undefined {
     return (
       this.owner(folder) ??
       this.namesakes(folder)
-        .filter(isLinked)
+        .filter(isTracked)
         .find(({ record }) => childFolder(record.path) === folder)
     );
   }
 
   /** The entry whose note was the file with this stamp, under whatever name. */
-  identify(stamp: string | undefined): LinkedEntry | undefined {
-    return this.#byIdentity.get(identify(stamp) ?? null).find(isLinked);
+  findByIdentity(stamp: string | undefined): TrackedEntry | undefined {
+    return this.#byIdentity.get(identify(stamp) ?? null).find(isTracked);
   }
 
   /** Gives records to the documents that came from this folder in a run that ended before it saved them. */

@@ -6,7 +6,7 @@ import {
   type Workspace,
 } from "@agent-docs/core";
 import { Disk, hashText, resolveFolder } from "./disk.ts";
-import { isLinked, Ledger } from "./ledger.ts";
+import { isTracked, Ledger } from "./ledger.ts";
 import { readOrigin } from "./origin.ts";
 import { childFolder, parentFolder } from "./paths.ts";
 import type { FolderOptions } from "./report.ts";
@@ -95,5 +95,5 @@ export function belongs(mirror: Mirror, entry: FileEntry): boolean {
 export function findFolder({ ledger, rootId }: Mirror, { parentId }: FileEntry): string | undefined {
   if (parentId === rootId) return "";
   const parent = ledger.entries.get(parentId ?? "");
-  return isLinked(parent) ? childFolder(parent.record.path) : undefined;
+  return isTracked(parent) ? childFolder(parent.record.path) : undefined;
 }

@@ -1,6 +1,6 @@
 // Gives a document to each note that none has claimed.
 import type { FileEntry } from "@agent-docs/core";
-import { isLinked, type LinkedEntry } from "../ledger.ts";
+import { isTracked, type TrackedEntry } from "../ledger.ts";
 import { childFolder, parentFolder, sortPaths } from "../paths.ts";
 import { describeSkip } from "../report.ts";
 import { createDocuments } from "./create-documents.ts";
@@ -66,9 +66,9 @@ async function returnToDocument(pass: Pass, path: string): Promise<boolean> {
   const holder = ledger.owner(childFolder(path));
   if (holder && !holder.deleted) return reconcile(pass, holder, path).then(() => true);
   // Restoring a document brings its children back too, which a new note of the same name should not do.
-  const isFormerOwner = (entry: FileEntry): entry is LinkedEntry =>
+  const isFormerOwner = (entry: FileEntry): entry is TrackedEntry =>
     entry.deleted &&
-    !isLinked(entry as FileEntry) &&
+    !isTracked(entry as FileEntry) &&
     entry.record?.path === path &&
     (ledger.children(entry.id).length === 0 || entry.record.hash === disk.read(path).hash);
   const former = ledger.namesakes(path).findLast(isFormerOwner);

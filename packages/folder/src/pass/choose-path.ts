@@ -1,5 +1,5 @@
 import type { FileEntry } from "@agent-docs/core";
-import { isLinked } from "../ledger.ts";
+import { isTracked } from "../ledger.ts";
 import { childFolder } from "../paths.ts";
 import type { Pass } from "./pass.ts";
 
@@ -23,7 +23,7 @@ export function* suggestPaths(pass: Pass, entry: FileEntry, wanted: WantedPath):
     const path = `${folder}${stem}${number === 1 ? "" : ` (${number})`}${ending}`;
     const rivals = pass.ledger
       .namesakes(path)
-      .filter(isLinked)
+      .filter(isTracked)
       .filter((other) => other !== entry);
     const isExact = isKept && number === 1 && process.platform === "linux";
     if (rivals.some(({ record }) => !isExact || childFolder(record.path) === childFolder(path))) continue;

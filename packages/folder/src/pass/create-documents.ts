@@ -7,7 +7,7 @@ import { childFolder, isFolder, parentFolder } from "../paths.ts";
 import { fileNameHint, type Pass, recordAgreement } from "./pass.ts";
 import { reviveDocument } from "./revive.ts";
 
-interface Draft {
+interface NewDocument {
   note: Note;
   input: CreateInput & { id: string };
 }
@@ -21,16 +21,16 @@ function deriveId({ ledger, source }: Pass, path: string): string {
 }
 
 /** A subfolder gets a document only once a note needs it, so folders of attachments leave no trace. */
-async function draftDocuments(pass: Pass, paths: string[]): Promise<Draft[]> {
+async function planDocuments(pass: Pass, paths: string[]): Promise<NewDocument[]> {
   const { disk, ledger, source, rootId } = pass;
-  const drafts: Draft[] = [];
+  const planned: NewDocument[] = [];
   const holders = new Map<string, string | null>([["", rootId]]);
-  const draft = async (path: string): Promise<void> => {
+  const plan = async (path: string): Promise<void> => {
     const note = disk.read(path);
     const folder = parentFolder(path);
     if (!holders.has(folder)) {
       const holder = ledger.holder(folder);
-      await (holder ? reviveDocument(pass, holder) : draft(folder));
+      await (holder ? reviveDocument(pass, holder) : plan(folder));
       if (holder) holders.set(folder, holder.id);
     }
     const id = deriveId(pass, path);
@@ -45,34 +45,34 @@ async function draftDocuments(pass: Pass, paths: string[]): Promise<Draft[]> {
     };
     const fileName = fileNameHint(path, title);
     const metadata = { importedFrom, ...(fileName && { fileName }), ...(aliases.length > 0 && { aliases }) };
-    drafts.push({
+    planned.push({
       note,
       input: { id, parentId: holders.get(folder), title, tags, content: note.text, metadata },
     });
     holders.set(childFolder(path), id);
   };
-  for (const path of paths) if (!ledger.owner(path)) await draft(path);
-  return drafts;
+  for (const path of paths) if (!ledger.owner(path)) await plan(path);
+  return planned;
 }
 
 /** Makes documents for these notes or subfolders, and for the subfolders above them, in one commit. */
 export async function createDocuments(pass: Pass, paths: string[]): Promise<void> {
   const { workspace, ledger, report } = pass;
-  const drafts = await draftDocuments(pass, paths);
-  if (drafts.length === 0) return;
+  const planned = await planDocuments(pass, paths);
+  if (planned.length === 0) return;
   let created: DocumentInfo[];
   try {
-    created = await workspace.documents.createAll(drafts.map(({ input }) => input));
+    created = await workspace.documents.createAll(planned.map(({ input }) => input));
   } catch (error) {
     if (readErrorCode(error) !== "conflict") throw error;
     // Another process may have added some of them.
-    const ids = drafts.map(({ input }) => input.id);
+    const ids = planned.map(({ input }) => input.id);
     await ledger.load(ids);
     if (!ids.some((id) => ledger.entries.has(id))) throw error;
     return createDocuments(pass, paths);
   }
   for (const [index, { id, parentId, title, tags, version }] of created.entries()) {
-    const { note } = drafts[index] as Draft;
+    const { note } = planned[index] as NewDocument;
     // Text cut from a note would keep all of the note in memory.
     const fields = structuredClone({ id, parentId, title, tags, version });
     const entry = ledger.put({ ...fields, deleted: false, empty: note.text === "", record: null });

@@ -1,20 +1,20 @@
 // Takes the folder's renames and moves into the tree.
 import type { FileEntry } from "@agent-docs/core";
 import { readErrorCode } from "../errors.ts";
-import { isLinked, type LinkedEntry } from "../ledger.ts";
+import { isTracked, type TrackedEntry } from "../ledger.ts";
 import { childFolder, isFolder, parentFolder, sortPaths } from "../paths.ts";
 import { Skip } from "../report.ts";
 import { createDocuments } from "./create-documents.ts";
-import { noteFormerName, type Pass, updateEntry } from "./pass.ts";
+import { keepFormerName, type Pass, updateEntry } from "./pass.ts";
 import { reconcile } from "./reconcile.ts";
 import { reviveDocument } from "./revive.ts";
 
-export async function followMoves(pass: Pass, moves: Map<LinkedEntry, string>): Promise<void> {
+export async function followMoves(pass: Pass, moves: Map<TrackedEntry, string>): Promise<void> {
   const { direction, disk, ledger, report } = pass;
   const byPath = new Map(Array.from(moves, ([entry, path]) => [path, entry]));
-  const leftFolders = new Map<LinkedEntry, string>();
+  const formerSubfolders = new Map<TrackedEntry, string>();
   for (const path of sortPaths(byPath.keys())) {
-    const entry = byPath.get(path) as LinkedEntry;
+    const entry = byPath.get(path) as TrackedEntry;
     const folder = childFolder(entry.record.path);
     await report.attempt(path, async () => {
       if (direction === "export") {
@@ -27,15 +27,15 @@ export async function followMoves(pass: Pass, moves: Map<LinkedEntry, string>): 
       pass.stuck.add(entry);
       await followMove(pass, entry, path);
       pass.stuck.delete(entry);
-      if (childFolder(path) !== folder) leftFolders.set(entry, folder);
+      if (childFolder(path) !== folder) formerSubfolders.set(entry, folder);
     });
     report.advance(path);
   }
   // Renaming `Plan.md` does not rename `Plan/`.
-  for (const [entry, folder] of leftFolders) {
+  for (const [entry, folder] of formerSubfolders) {
     const stayed = ledger
       .children(entry.id)
-      .filter(isLinked)
+      .filter(isTracked)
       .filter(
         ({ record }) =>
           record.parentId === entry.id && parentFolder(record.path) === folder && disk.has(record.path),
@@ -45,7 +45,7 @@ export async function followMoves(pass: Pass, moves: Map<LinkedEntry, string>): 
   }
 }
 
-async function followMove(pass: Pass, entry: LinkedEntry, path: string): Promise<void> {
+async function followMove(pass: Pass, entry: TrackedEntry, path: string): Promise<void> {
   await reviveDocument(pass, entry);
   const [from, to] = [parentFolder(entry.record.path), parentFolder(path)];
   if (from !== to) await moveDocument(pass, entry, await findHolder(pass, to, from));
@@ -65,7 +65,7 @@ async function moveDocument(pass: Pass, entry: FileEntry, parentId: string | nul
   if (parentId === former) return;
   try {
     updateEntry(pass, entry, await pass.workspace.documents.move(entry.id, { parentId }));
-    noteFormerName(pass, entry, { parentId: former });
+    keepFormerName(pass, entry, { parentId: former });
   } catch (error) {
     // The tree has meanwhile put that parent under this document. The tree's order stands.
     if (readErrorCode(error) !== "invalid_input") throw error;
@@ -89,7 +89,7 @@ async function findHolder(pass: Pass, folder: string, from = ""): Promise<string
     await findHolder(pass, parentFolder(folder), parentFolder(from));
     await createDocuments(pass, [folder]);
   }
-  const holder = ledger.holder(folder) as LinkedEntry;
+  const holder = ledger.holder(folder) as TrackedEntry;
   await reviveDocument(pass, holder);
   return holder.id;
 }

@@ -1,21 +1,21 @@
 import { hashText } from "../disk.ts";
-import { isLinked, type LinkedEntry } from "../ledger.ts";
+import { isTracked, type TrackedEntry } from "../ledger.ts";
 import { identify } from "../listing.ts";
 import { baseName, childFolder, isFolder } from "../paths.ts";
 import type { Pass } from "./pass.ts";
 
 export interface Pairing {
   /** The documents whose notes are now at other paths. Those paths are no longer unclaimed. */
-  moves: Map<LinkedEntry, string>;
+  moves: Map<TrackedEntry, string>;
   /** The documents whose notes or subfolders are nowhere. */
-  missing: LinkedEntry[];
+  missing: TrackedEntry[];
 }
 
 /** Finds the notes that were renamed or moved: by their text, or, if that changed too, by their file or their name. */
 export async function pairNotes({ disk, ledger, entries, unclaimed, report }: Pass): Promise<Pairing> {
-  const missing = new Set([...entries].filter(isLinked).filter(({ record }) => disk.isMissing(record.path)));
-  const moves = new Map<LinkedEntry, string>();
-  const pair = (entry: LinkedEntry, path: string): void => {
+  const missing = new Set([...entries].filter(isTracked).filter(({ record }) => disk.isMissing(record.path)));
+  const moves = new Map<TrackedEntry, string>();
+  const pair = (entry: TrackedEntry, path: string): void => {
     moves.set(entry, path);
     missing.delete(entry);
     unclaimed.delete(path);

@@ -44,7 +44,7 @@ export function updateEntry(
   ledger.put({ ...entry, title, tags, parentId, version, deleted: false });
 }
 
-export function noteFormerName({ formerNames }: Pass, entry: FileEntry, former: FormerName): void {
+export function keepFormerName({ formerNames }: Pass, entry: FileEntry, former: FormerName): void {
   formerNames.set(entry, { ...former, ...formerNames.get(entry) });
 }
 

@@ -2,7 +2,7 @@
 import type { FileEntry } from "@agent-docs/core";
 import { hashText, type Note } from "../disk.ts";
 import { unlessNotFound } from "../errors.ts";
-import type { LinkedEntry } from "../ledger.ts";
+import type { TrackedEntry } from "../ledger.ts";
 import { findFolder } from "../mirror.ts";
 import { readFields, writeTitle } from "../note/fields.ts";
 import { isWritable, renameStem, safeStem } from "../note/names.ts";
@@ -89,7 +89,7 @@ async function tryPath(
     ...readToldFields(entry, document, path),
     version,
   });
-  await reconcile(pass, entry as LinkedEntry, path, { isNew: true });
+  await reconcile(pass, entry as TrackedEntry, path, { isNew: true });
   return "done";
 }
 

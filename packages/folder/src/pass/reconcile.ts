@@ -4,7 +4,7 @@
 import type { DocumentPatch, DocumentWithContent } from "@agent-docs/core";
 import type { Note } from "../disk.ts";
 import { unlessNotFound } from "../errors.ts";
-import type { LinkedEntry } from "../ledger.ts";
+import type { TrackedEntry } from "../ledger.ts";
 import { findFolder } from "../mirror.ts";
 import { renameStem } from "../note/names.ts";
 import { readOrigin } from "../origin.ts";
@@ -14,10 +14,10 @@ import { mayHaveAddress } from "./attachments.ts";
 import { suggestPaths } from "./choose-path.ts";
 import { type MergedFields, mergeFields } from "./merge-fields.ts";
 import { mergeNote } from "./merge-text.ts";
-import { fileNameHint, noteFormerName, type Pass, recordAgreement, sameItems, updateEntry } from "./pass.ts";
+import { fileNameHint, keepFormerName, type Pass, recordAgreement, sameItems, updateEntry } from "./pass.ts";
 
 /** Whether the workspace has anything to tell the folder about this document. */
-function hasNews(pass: Pass, entry: LinkedEntry): boolean {
+function hasNews(pass: Pass, entry: TrackedEntry): boolean {
   const { record } = entry;
   const folder = parentFolder(record.path);
   return (
@@ -31,7 +31,7 @@ function hasNews(pass: Pass, entry: LinkedEntry): boolean {
 /** `path` is where the note is now. `isNew` says that it has just been given to the document. */
 export async function reconcile(
   pass: Pass,
-  entry: LinkedEntry,
+  entry: TrackedEntry,
   path: string,
   { isNew = false } = {},
 ): Promise<void> {
@@ -76,7 +76,7 @@ export async function reconcile(
     livesHere(pass, document) &&
     (record.title !== document.title || record.parentId !== document.parentId)
   )
-    noteFormerName(pass, entry, { title: record.title, parentId: record.parentId });
+    keepFormerName(pass, entry, { title: record.title, parentId: record.parentId });
   const isSaved = await saveDocument(pass, entry, document, fields, target);
   if (proposed !== undefined)
     await proposeWorkspaceSide(
@@ -99,7 +99,7 @@ export async function reconcile(
 /** Where the tree and the title put a note that is at `path`. */
 function choosePath(
   pass: Pass,
-  entry: LinkedEntry,
+  entry: TrackedEntry,
   path: string,
   { title, text }: MergedFields,
   documentTitle: string,
@@ -129,7 +129,7 @@ function livesHere({ source, direction }: Pass, { metadata }: DocumentWithConten
 /** Resolves to whether anything had to change. */
 async function saveDocument(
   pass: Pass,
-  entry: LinkedEntry,
+  entry: TrackedEntry,
   document: DocumentWithContent,
   { title, tags, aliases, text }: MergedFields,
   path: string,
@@ -160,13 +160,13 @@ async function saveDocument(
   );
   updateEntry(pass, entry, saved);
   if (patch.title || (isHome && hint !== formerHint))
-    noteFormerName(pass, entry, { title: document.title, fileName: formerHint });
+    keepFormerName(pass, entry, { title: document.title, fileName: formerHint });
   return true;
 }
 
 async function proposeWorkspaceSide(
   { workspace, report }: Pass,
-  entry: LinkedEntry,
+  entry: TrackedEntry,
   path: string,
   content: string,
 ): Promise<void> {

@@ -2,7 +2,7 @@
 import type { FileEntry } from "@agent-docs/core";
 import { hashText } from "../disk.ts";
 import { unlessNotFound } from "../errors.ts";
-import { isLinked, type LinkedEntry } from "../ledger.ts";
+import { isTracked, type TrackedEntry } from "../ledger.ts";
 import { belongs } from "../mirror.ts";
 import { titleFromPath } from "../note/names.ts";
 import { readOrigin } from "../origin.ts";
@@ -12,14 +12,14 @@ import { createDocuments } from "./create-documents.ts";
 import { moveIntoFolder } from "./follow-moves.ts";
 import type { Pass } from "./pass.ts";
 
-function unlink({ ledger }: Pass, entry: LinkedEntry): void {
+function untrack({ ledger }: Pass, entry: TrackedEntry): void {
   ledger.setRecord(entry, { ...entry.record, gone: "deleted" });
 }
 
 /** Removes the notes of documents that were deleted, or moved out of the folder's part of the tree. */
-export async function removeNotes(pass: Pass, moves: Map<LinkedEntry, string>): Promise<void> {
+export async function removeNotes(pass: Pass, moves: Map<TrackedEntry, string>): Promise<void> {
   const { disk, report } = pass;
-  for (const entry of [...pass.entries].filter(isLinked).filter((each) => !belongs(pass, each))) {
+  for (const entry of [...pass.entries].filter(isTracked).filter((each) => !belongs(pass, each))) {
     const { hash } = entry.record;
     const path = moves.get(entry) ?? entry.record.path;
     moves.delete(entry);
@@ -32,7 +32,7 @@ export async function removeNotes(pass: Pass, moves: Map<LinkedEntry, string>): 
       } else if (note) pass.unclaimed.add(path);
       if (path !== entry.record.path)
         pass.ledger.setRecord(entry, { ...entry.record, path, title: titleFromPath(path) });
-      unlink(pass, entry);
+      untrack(pass, entry);
       pass.leftFolders.add(childFolder(path));
     });
   }
@@ -41,7 +41,7 @@ export async function removeNotes(pass: Pass, moves: Map<LinkedEntry, string>): 
 /** Whether the document should outlive its note: it has text or a title that the note never had, or another home. */
 async function outlivesNote(
   { workspace, direction, source, mayWrite }: Pass,
-  entry: LinkedEntry,
+  entry: TrackedEntry,
 ): Promise<boolean> {
   const { record } = entry;
   if (!mayWrite || entry.title !== record.title) return true;
@@ -54,16 +54,16 @@ async function outlivesNote(
 
 /**
  * Deletes the documents whose notes have gone, unless all notes have gone at once. One that is to stay is
- * unlinked, so that the pass gives it a note again.
+ * untracked, so that the pass gives it a note again.
  */
 export async function followMissingNotes(
   pass: Pass,
-  missing: LinkedEntry[],
+  missing: TrackedEntry[],
   hasVanished: boolean,
 ): Promise<void> {
   const { direction, disk, ledger, report } = pass;
   const gone = missing.filter(
-    (entry) => isLinked(entry) && disk.isMissing(entry.record.path) && !pass.stuck.has(entry),
+    (entry) => isTracked(entry) && disk.isMissing(entry.record.path) && !pass.stuck.has(entry),
   );
   const doomed = new Set<FileEntry>();
   // Children first: a document goes only if all under it does.
@@ -79,9 +79,10 @@ export async function followMissingNotes(
           path,
           new Skip("missing", `It went with all the other notes, so its document was kept. ${advice}`),
         );
-    } else if (wentWithAll || !belongs(pass, entry) || (await outlivesNote(pass, entry))) unlink(pass, entry);
+    } else if (wentWithAll || !belongs(pass, entry) || (await outlivesNote(pass, entry)))
+      untrack(pass, entry);
     else if (staying.length === 0) doomed.add(entry);
-    else if (!disk.has(childFolder(path))) unlink(pass, entry);
+    else if (!disk.has(childFolder(path))) untrack(pass, entry);
     else
       await report.attempt(path, async () => {
         // `Plan.md` has gone and `Plan/` has not, so the subfolder needs a document of its own.
@@ -101,8 +102,8 @@ async function deleteDocument(pass: Pass, entry: FileEntry): Promise<void> {
   await workspace.documents.delete(entry.id).catch(unlessNotFound);
   for (const each of ledger.subtree(entry).filter(({ deleted }) => !deleted)) {
     ledger.put({ ...each, deleted: true });
-    if (!isLinked(each)) continue;
-    unlink(pass, each);
+    if (!isTracked(each)) continue;
+    untrack(pass, each);
     if (!isFolder(each.record.path)) report.count(each.id, "deleted");
   }
 }

@@ -1,6 +1,6 @@
 import type { FileEntry, Workspace } from "@agent-docs/core";
 import { resolveFolder } from "../disk.ts";
-import { isLinked } from "../ledger.ts";
+import { isTracked } from "../ledger.ts";
 import { withLock } from "../lock.ts";
 import {
   belongs,
@@ -100,7 +100,7 @@ async function selectWork(
   const ids = new Set(changes.ids);
   for (const path of changes.paths) {
     // Of a rename, the watcher may so far have told only the new name.
-    const owner = ledger.owner(path) ?? ledger.identify(disk.listing.notes.get(path));
+    const owner = ledger.owner(path) ?? ledger.findByIdentity(disk.listing.notes.get(path));
     if (owner) ids.add(owner.id);
   }
   // Another process may be keeping the same folder in step, and its records make no events.
@@ -108,7 +108,7 @@ async function selectWork(
   const entries = new Set([...ids].flatMap((id) => ledger.entries.get(id) ?? []));
   for (const entry of [...entries]) {
     const isInPlace =
-      isLinked(entry) &&
+      isTracked(entry) &&
       entry.title === entry.record.title &&
       findFolder(mirror, entry) === parentFolder(entry.record.path);
     if (!isInPlace) for (const below of ledger.subtree(entry)) entries.add(below);
@@ -132,11 +132,11 @@ async function runPass(pass: Pass, isSettled: boolean): Promise<"done" | "notesM
     ![...disk.listing.notes.keys()].some((path) => ledger.owner(path));
 
   const isVisited = (entry: FileEntry): boolean =>
-    isLinked(entry)
+    isTracked(entry)
       ? disk.has(entry.record.path) && (direction === "import" || belongs(pass, entry))
       : belongs(pass, entry);
   const isCounted = (entry: FileEntry): boolean =>
-    direction !== "import" || (isLinked(entry) && !isFolder(entry.record.path));
+    direction !== "import" || (isTracked(entry) && !isFolder(entry.record.path));
   const counted = [...pass.entries].filter((entry) => isVisited(entry) && isCounted(entry));
   report.startPass(counted.length + moves.size + (direction === "export" ? 0 : pass.unclaimed.size));
 
@@ -147,11 +147,11 @@ async function runPass(pass: Pass, isSettled: boolean): Promise<"done" | "notesM
   const ordered = ledger.sortParentsFirst(pass.entries);
   const place = createPlacer(
     pass,
-    ordered.filter((entry) => !isLinked(entry) && isVisited(entry)),
+    ordered.filter((entry) => !isTracked(entry) && isVisited(entry)),
   );
   for (const entry of ordered) {
     if (pass.stuck.has(entry) || !isVisited(entry)) continue;
-    if (isLinked(entry))
+    if (isTracked(entry))
       await report.attempt(entry.record.path, async () => {
         if (entry.deleted && isFolder(entry.record.path)) return;
         await reviveDocument(pass, entry);

@@ -41,7 +41,7 @@ export interface McpConfig {
 }
 
 /** A server that is switched on. `read` throws if its entry is wrong, which leaves the others usable. */
-export interface Entry {
+export interface ConfigEntry {
   name: string;
   read(): Server;
 }
@@ -51,7 +51,7 @@ const configFile = z
   .object({ servers: entries, mcpServers: entries })
   .refine((config) => config.servers || config.mcpServers);
 
-export async function readConfig(source: McpConfig | string | URL): Promise<Entry[]> {
+export async function readConfig(source: McpConfig | string | URL): Promise<ConfigEntry[]> {
   const name = source instanceof URL ? fileURLToPath(source) : source;
   const path = typeof name === "string" ? resolve(name) : undefined;
   const config = configFile.safeParse(path === undefined ? source : await readJson(path));

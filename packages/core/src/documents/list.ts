@@ -8,13 +8,14 @@ import { containsPattern } from "../storage/contains.ts";
 import { type InfoRow, infoColumns, infoRows } from "./rows.ts";
 import { hasTag, type ShelfSelection, shelfTally, toShelf } from "./shelves.ts";
 
-const listedColumns = ["id", "seq", "ordinal", "scope", "type", "deleted", "tags", "title"] as const;
+const listedColumns = ["id", "seq", "ordinal", "scope", "type", "deleted", "tags", "title", "size"] as const;
 
 type Listed = Pick<InfoRow, (typeof listedColumns)[number]>;
 type Ranked = Pick<InfoRow, "id" | "seq" | "ordinal">;
 
-/** Past this many documents, one scan costs less than a query for each. */
-const mostSingledOut = 200;
+/** Past these, a scan inside the storage costs less than fetching rows by their ids. */
+const mostFetchedBytes = 512 * 1024;
+const mostFetchedRows = 2000;
 
 export function lastChangedFirst(a: Omit<Ranked, "id">, b: Omit<Ranked, "id">): number {
   return b.seq - a.seq || b.ordinal - a.ordinal;
@@ -42,14 +43,21 @@ async function lookUp(
 }
 
 /** The ids of the documents and memories whose body holds the text. With `among`, others may be left out. */
-async function findInBodies(snapshot: Snapshot, text: string, among?: Ranked[]): Promise<Set<string>> {
-  const chunks = { table: "chunks", contains: { column: "text", text }, columns: ["documentId"] } as const;
-  const found = await snapshot.read(
-    among && among.length <= mostSingledOut
-      ? among.map(({ id }) => ({ ...chunks, prefix: [id], limit: 1 }))
-      : [{ ...chunks, prefix: [] }],
-  );
-  return new Set(found.flat().map((chunk) => chunk.documentId));
+async function findInBodies(snapshot: Snapshot, text: string, among?: Listed[]): Promise<Set<string>> {
+  if (
+    !among ||
+    among.length > mostFetchedRows ||
+    among.reduce((sum, row) => sum + row.size, 0) > mostFetchedBytes
+  ) {
+    const [found] = await snapshot.read([
+      { table: "chunks", prefix: [], contains: { column: "text", text }, columns: ["documentId"] },
+    ]);
+    return new Set(found.map((chunk) => chunk.documentId));
+  }
+  const keys = among.map(({ id }) => [id]);
+  const [chunks] = await snapshot.read([{ table: "chunks", keys, columns: ["documentId", "text"] }]);
+  const pattern = containsPattern(text);
+  return new Set(chunks.filter((chunk) => pattern.test(chunk.text)).map((chunk) => chunk.documentId));
 }
 
 /** A keyword has no index. With nothing else to narrow the list, all text is scanned. */
@@ -68,14 +76,14 @@ async function scanForKeyword(
   const readByBody = async (): Promise<Ranked[]> => {
     if (shelves.every(({ prefix }) => prefix[1] === "memory")) return readShelves("text");
     const ids = await findInBodies(snapshot, text);
-    if (ids.size <= 10 * mostSingledOut) return lookUp(snapshot, { shelves }, ids);
+    if (ids.size <= mostFetchedRows) return lookUp(snapshot, { shelves }, ids);
     return (await readShelves()).filter(({ id }) => ids.has(id));
   };
   const found = await Promise.all([readShelves("title"), readByBody()]);
   return [...new Map(found.flat().map((row) => [row.id, row])).values()];
 }
 
-/** Starts from the tag's documents, or else from the subtree's. */
+/** All of a narrowed selection. It starts from the tag's documents, or else the subtree's, or else the keyword's. */
 async function readSelected(snapshot: Snapshot, selection: ShelfSelection): Promise<Ranked[]> {
   const { keyword, tag, subtree } = selection;
   const [tagged] = tag

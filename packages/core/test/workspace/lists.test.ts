@@ -94,4 +94,6 @@ it("finds a keyword in titles and bodies, however the list is narrowed", async (
   expect(await titles({ documents }, { type: "memory" })).toBe("Sewing");
   expect(await titles(inside, {})).toBe("Sewing,a5");
   expect(await titles(docs.workspace("u", { under: "small" }), {})).toBe("needles");
+  await documents.update("s1", { content: `${"Too long to fetch. ".repeat(30_000)}needle` });
+  expect(await titles(docs.workspace("u", { under: "small" }), {})).toBe("s1,needles");
 });

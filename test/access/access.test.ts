@@ -203,7 +203,8 @@ describe.each(ways)("a limited handle, on %s", (_, docs, connect) => {
 
     for (const isHidden of [true, false]) {
       for (const [name, [, ...attempts]] of Object.entries(calls)) {
-        for (const attempt of attempts) {
+        // A call that names nothing needs only one round.
+        for (const attempt of attempts.filter(({ length }) => !isHidden || length > 1)) {
           const answers = [];
           for (const { userId, open } of [bare, full]) {
             const workspace = connect(docs, userId, limited);

@@ -1,6 +1,6 @@
-// Release 0.1 kept a note's whole path in `metadata.importedFrom`, and that path names the folders above it. A handle
-// that is limited to a subtree gets the form that `@agent-docs/folder` writes now: the name alone, and a hash of the
-// folder, by which a sync still knows the note. What is stored stays as it is.
+// Notes that release 0.1 imported have their whole path in `metadata.importedFrom`, which names the folders above.
+// A handle that is limited to a subtree gets the form that `@agent-docs/folder` writes: the name alone, and a hash of
+// the folder, by which a sync still knows the note. What is stored stays as it is.
 
 interface ImportedFrom {
   source: string;

@@ -12,8 +12,6 @@ export interface DocumentShelf {
   prefix: [scope: string, type: string, deleted: number];
 }
 
-export type { DocumentShelf as Shelf };
-
 export function toShelf(...prefix: DocumentShelf["prefix"]): DocumentShelf {
   return { table: "documents", index: "changes", prefix };
 }

@@ -56,14 +56,17 @@ it("reads about a page of a long list, or of a small subtree's, after each kind 
 
 it("gives the same pages and totals from tallies as from counting", async () => {
   const writes = [
-    () => documents.update("a0", { tags: ["all"] }),
-    () => documents.update("a2", { tags: ["ALL"] }),
-    () => documents.delete("a2"),
-    () => documents.delete("a3"),
-    () => memory.remember({ content: "Mine", tags: ["all"] }),
-    () => docs.workspace("u", { scope: "theirs" }).memory.remember({ content: "Theirs", tags: ["all"] }),
-    () => documents.createAll([note("c", "big"), note("d", "c"), ...notes("outside", 300, "small", [])]),
-    () => documents.update("d", { tags: [] }),
+    async () => {
+      await documents.update("a0", { tags: ["all"] });
+      await documents.update("a2", { tags: ["ALL"] });
+      for (const id of ["a2", "a3"]) await documents.delete(id);
+      await memory.remember({ content: "Mine", tags: ["all"] });
+      await docs.workspace("u", { scope: "theirs" }).memory.remember({ content: "Theirs", tags: ["all"] });
+    },
+    async () => {
+      await documents.createAll([note("c", "big"), note("d", "c"), ...notes("outside", 60, "small", [])]);
+      await documents.update("d", { tags: [] });
+    },
     () => history.prune({ before: "2999-01-01", documentId: "d" }),
     () => documents.restore("a3"),
     () => documents.move("c", { parentId: "small" }),

@@ -32,7 +32,7 @@ try {
     until,
     ours: median(times),
     mem0ai,
-    "mem0ai ÷ ours (at least 5)": mem0ai / median(times),
+    "mem0ai ÷ ours": mem0ai / median(times),
   }));
   report("10,000 memories", rows);
 } finally {

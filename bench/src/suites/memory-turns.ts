@@ -69,11 +69,7 @@ try {
     "among 100": (round) => turn(among, round),
   });
   report("A turn in one scope", [{ ...times, ratio: times["among 100"] / times.alone }]);
-  await compare(
-    "By messages, with 400 memories (a turn's ratio at most 2)",
-    await stock(400, 10_000),
-    await stock(400, 100_000),
-  );
+  await compare("By messages, with 400 memories", await stock(400, 10_000), await stock(400, 100_000));
   await compare("By memories", await stock(10_000, 0), await stock(100_000, 0));
 } finally {
   await cleanUp();

@@ -47,7 +47,7 @@ export function createConversations(handle: Handle, eraseQuotes: EraseQuotes): C
     async list(input = {}) {
       const filter = parseInput(conversationListInput, input, "input");
       const paging = parsePaging(handle.limits, filter);
-      return handle.read((snapshot) => listConversations(snapshot, filter, paging));
+      return handle.read((snapshot) => listConversations(handle, snapshot, filter, paging));
     },
     async get(sessionId, input = {}) {
       const window = parseInput(conversationGetInput, input, "input");

@@ -10,7 +10,9 @@ import type { Page } from "../api/values.ts";
 import { byteLength } from "../common/byte-length.ts";
 import { dayMilliseconds } from "../common/calendar.ts";
 import { visibleScopes } from "../kernel/access.ts";
-import { type Paging, slicePage, toPage } from "../kernel/paging.ts";
+import type { Handle } from "../kernel/handle.ts";
+import { readListPage } from "../kernel/lists.ts";
+import { type Paging, toPage } from "../kernel/paging.ts";
 import { fromIso } from "../kernel/time.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
 import { type ConversationRow, type MessageRow, toConversationInfo, toMessage } from "./rows.ts";
@@ -35,6 +37,7 @@ export function conversationNotFound(sessionId: string): AgentDocsError {
 }
 
 export async function listConversations(
+  handle: Handle,
   snapshot: Snapshot,
   { since, until }: ConversationListInput,
   paging: Paging,
@@ -46,17 +49,13 @@ export async function listConversations(
   // A date with no time is that whole day.
   const end =
     until === undefined ? undefined : Date.parse(until) + (until.includes("T") ? 0 : dayMilliseconds - 1);
-  const limit = end === undefined ? paging.offset + paging.limit : undefined;
-  const [lists, counts] = await Promise.all([
-    snapshot.read(ranges.map((range) => ({ ...range, reverse: true, limit }))),
-    snapshot.read(ranges.map((range) => ({ ...range, count: true as const }))),
-  ]);
-  const rows = lists
-    .flat()
-    .filter((row) => end === undefined || row.startedAt <= end)
-    .sort((a, b) => b.updatedAt - a.updatedAt || b.seq - a.seq);
-  const total = end === undefined ? counts.reduce((sum, [{ count }]) => sum + count, 0) : rows.length;
-  return toPage(slicePage(rows, paging).map(toConversationInfo), total, paging);
+  const readAll = async (): Promise<ConversationRow[]> =>
+    (await snapshot.read(ranges)).flat().filter((row) => row.startedAt <= Number(end));
+  const parts = [{ ranges, filter: end === undefined ? undefined : { readAll } }];
+  const newestFirst = (a: ConversationRow, b: ConversationRow): number =>
+    b.updatedAt - a.updatedAt || b.seq - a.seq;
+  const { rows, total } = await readListPage(handle, snapshot, { parts, newestFirst }, paging);
+  return toPage(rows.map(toConversationInfo), total, paging);
 }
 
 /** Those nearest to `centre` that fit in a page's bytes, in order. */

@@ -2,6 +2,7 @@ import { groupBy } from "../common/group-by.ts";
 import { pace } from "../common/pace.ts";
 import { messageKey } from "../conversations/index.ts";
 import type { InfoRow } from "../documents/rows.ts";
+import { writeScope } from "../kernel/access.ts";
 import type { Transaction } from "../kernel/transaction.ts";
 import { digestMessage, learnedMark } from "./learning.ts";
 import { countShared, factWords } from "./words.ts";
@@ -17,6 +18,42 @@ export function restatesMemory(memory: ReadonlySet<string>, message: ReadonlySet
   return shared > 0 && shared >= memory.size * leastShare;
 }
 
+/** A memory that is being deleted, with its text. */
+type Deleted = InfoRow & { text: string };
+
+/** `isDeleting`: this conversation asked for the deletion. */
+async function muteIn(
+  transaction: Transaction,
+  [scope, sessionId]: [string, string],
+  memories: readonly Deleted[],
+  isDeleting: boolean,
+): Promise<void> {
+  const named = new Set(
+    memories.flatMap((memory) => (memory.sourceSession === sessionId && memory.sourceMessage) || []),
+  );
+  const [latest, sources] = await transaction.read([
+    { table: "messages", prefix: [scope, sessionId], reverse: true, limit: reach },
+    { table: "messages", index: "id", keys: Array.from(named, (id) => [scope, sessionId, id]) },
+  ]);
+  const messages = new Map([...latest, ...sources].map((message) => [message.position, message]));
+  const facts = messages.size > 0 ? memories.map(({ text }) => factWords(text)) : [];
+  // The answer to "forget that" is yet to come, and is likely to say what was forgotten.
+  const request = isDeleting ? latest.find(({ role }) => role === "user") : undefined;
+  for (const message of messages.values()) {
+    const words = factWords(message.text);
+    await pace();
+    const tells = named.has(message.id) || facts.some((fact) => restatesMemory(fact, words));
+    if (!tells && message.id !== request?.id) continue;
+    transaction.update("messages", messageKey(message), { muted: 1 });
+    if (message.role !== "user") continue;
+    if (tells)
+      transaction.put("learnedMessages", [learnedMark(scope, digestMessage(message.text), sessionId)]);
+    const reply = { ...message, position: message.position + 1 };
+    if (messages.get(reply.position)?.role !== "user")
+      transaction.update("messages", messageKey(reply), { muted: 1 });
+  }
+}
+
 /**
  * Call it in the transaction that deletes `rows`. In each conversation that wrote one of the memories, and in the one
  * that deletes them, the messages that tell of them, and the replies, are no longer recalled or learned from.
@@ -24,60 +61,41 @@ export function restatesMemory(memory: ReadonlySet<string>, message: ReadonlySet
 export async function muteSources(
   transaction: Transaction,
   rows: readonly InfoRow[],
-  sessionId?: string,
+  deletingSession?: string,
 ): Promise<void> {
-  const memories = new Map(rows.filter((row) => row.type === "memory").map((row) => [row.id, row]));
-  if (memories.size === 0) return;
-  const keys = Array.from(memories.keys(), (id) => [id]);
+  const memories = rows.filter((row) => row.type === "memory");
+  if (memories.length === 0) return;
+  const keys = memories.map(({ id }) => [id]);
   const [texts, versions] = await transaction.read([
     { table: "documents", keys, columns: ["id", "text"] },
     { table: "versions", keys, columns: ["documentId", "sessionId"] },
   ]);
-  const textById = new Map(texts.map(({ id, text }) => [id, text ?? ""]));
-  const visits = [
-    ...versions,
-    ...[...memories.values()].flatMap((row) => [
-      { documentId: row.id, sessionId: row.sourceSession },
-      { documentId: row.id, sessionId: sessionId ?? null },
-    ]),
-  ].flatMap(({ documentId, sessionId }) => {
-    const memory = memories.get(documentId);
-    return memory && sessionId !== null ? { memory, sessionId } : [];
-  });
-
-  const muteIn = async ([first, ...others]: typeof visits): Promise<void> => {
-    if (!first) return;
-    const prefix = [first.memory.scope, first.sessionId];
-    const concerned = [...new Set([first, ...others].map(({ memory }) => memory))];
-    const named = new Set(
-      concerned.flatMap((memory) => (memory.sourceSession === first.sessionId && memory.sourceMessage) || []),
+  const textById = new Map(texts.map(({ id, text }) => [id, text]));
+  const versionsById = groupBy(versions, ({ documentId }) => documentId);
+  const mentions = memories.flatMap((row) => {
+    const memory = { ...row, text: textById.get(row.id) ?? "" };
+    const writers = versionsById.get(row.id)?.map(({ sessionId }) => sessionId) ?? [];
+    const sessions = new Set([...writers, row.sourceSession, deletingSession]);
+    // A chat in a scope of its own may be told of a memory that is shared, and delete it.
+    const scopes = new Set([row.scope, writeScope(transaction)]);
+    return [...sessions].flatMap((sessionId) =>
+      sessionId
+        ? Array.from(scopes, (scope) => ({ memory, conversation: JSON.stringify([scope, sessionId]) }))
+        : [],
     );
-    const found = await transaction.read([
-      { table: "messages", prefix, reverse: true, limit: reach },
-      ...Array.from(named, (id) => ({ table: "messages", index: "id", prefix: [...prefix, id] }) as const),
-    ]);
-    const messages = new Map(found.flat().map((message) => [message.position, message]));
-    const facts = messages.size > 0 ? concerned.map(({ id }) => factWords(textById.get(id) ?? "")) : [];
-    // The answer to "forget that" is yet to come, and is likely to say what was forgotten.
-    const request = first.sessionId === sessionId ? found[0]?.find(({ role }) => role === "user") : undefined;
-    for (const message of messages.values()) {
-      const words = factWords(message.text);
-      await pace();
-      const tells = named.has(message.id) || facts.some((fact) => restatesMemory(fact, words));
-      if (!tells && message.id !== request?.id) continue;
-      transaction.update("messages", messageKey(message), { muted: 1 });
-      if (message.role !== "user") continue;
-      if (tells)
-        transaction.put("learnedMessages", [
-          learnedMark(message.scope, digestMessage(message.text), message.sessionId),
-        ]);
-      const reply = { ...message, position: message.position + 1 };
-      if (messages.get(reply.position)?.role !== "user")
-        transaction.update("messages", messageKey(reply), { muted: 1 });
-    }
-  };
-  const byConversation = groupBy(visits, ({ memory, sessionId }) =>
-    JSON.stringify([memory.scope, sessionId]),
+  });
+  await Promise.all(
+    Array.from(
+      groupBy(mentions, ({ conversation }) => conversation),
+      ([conversation, group]) => {
+        const key = JSON.parse(conversation) as [string, string];
+        return muteIn(
+          transaction,
+          key,
+          group.map(({ memory }) => memory),
+          key[1] === deletingSession,
+        );
+      },
+    ),
   );
-  await Promise.all(Array.from(byConversation.values(), muteIn));
 }

@@ -2,7 +2,8 @@ import type { CallListInput, Proposal } from "../api/proposals.ts";
 import type { Page } from "../api/values.ts";
 import { visibleScopes } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
-import { type Paging, slicePage, toPage } from "../kernel/paging.ts";
+import { type ListPart, readListPage } from "../kernel/lists.ts";
+import { type Paging, toPage } from "../kernel/paging.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
 import { tables } from "../storage/tables.ts";
 import { createContext } from "./plan.ts";
@@ -44,34 +45,33 @@ export async function readListedOn(
   return [...own, ...linked];
 }
 
-/** Reads by the narrowest filter. `total` is given when not all that match were read. */
-async function readListed(
-  snapshot: Snapshot,
-  input: CallListInput,
-  paging: Paging,
-): Promise<{ listed: ListedRow[]; total?: number }> {
+/** Reads by the narrowest filter, or with none only as far as the page goes. */
+function toListPart(snapshot: Snapshot, input: CallListInput): ListPart<ListedRow> {
   const { callKey, toolCallId, documentId, sessionId, status } = input;
-  if (documentId !== undefined) return { listed: await readListedOn(snapshot, documentId, status) };
   const source = { table: "proposals", columns: chooseColumns(snapshot) } as const;
   const withStatus = (first: string): string[] => (status ? [first, status] : [first]);
   const narrow =
     (callKey && { index: "callKey", prefix: [callKey] }) ||
     (toolCallId && { index: "call", prefix: [toolCallId] }) ||
     (sessionId && { index: "session", prefix: withStatus(sessionId) });
-  if (narrow) return { listed: (await snapshot.read([{ ...source, ...narrow }]))[0] };
-
-  const ranges = visibleScopes(snapshot).map((scope) => ({
-    ...source,
-    index: status ? "status" : "recent",
-    prefix: withStatus(scope),
-  }));
-  if (snapshot.access.under !== null) return { listed: (await snapshot.read(ranges)).flat() };
-  const [newest, counts] = await Promise.all([
-    snapshot.read(ranges.map((range) => ({ ...range, reverse: true, limit: paging.offset + paging.limit }))),
-    snapshot.read(ranges.map(({ table, index, prefix }) => ({ table, index, prefix, count: true }) as const)),
-  ]);
-  return { listed: newest.flat(), total: counts.reduce((sum, [{ count }]) => sum + count, 0) };
+  const index = status ? "status" : "recent";
+  const ranges = narrow
+    ? [{ ...source, ...narrow }]
+    : visibleScopes(snapshot).map((scope) => ({ ...source, index, prefix: withStatus(scope) }));
+  if (!narrow && documentId === undefined && snapshot.access.under === null) return { ranges };
+  const readAll = async (): Promise<ListedRow[]> => {
+    const rows =
+      documentId === undefined
+        ? (await snapshot.read(ranges)).flat()
+        : await readListedOn(snapshot, documentId, status);
+    return (await findVisibleProposals(snapshot, rows)).filter((row) =>
+      filters.every((name) => input[name] === undefined || row[name] === input[name]),
+    );
+  };
+  return { ranges, filter: { readAll } };
 }
+
+const newestFirst = (a: ListedRow, b: ListedRow): number => b.seq - a.seq;
 
 /** Items past `limits.pageBytes` come abridged rather than on another page, so that page numbers keep their meaning. */
 export async function listProposals(
@@ -80,11 +80,8 @@ export async function listProposals(
   input: CallListInput,
   paging: Paging,
 ): Promise<Page<Proposal>> {
-  const { listed, total } = await readListed(snapshot, input, paging);
-  const matches = (await findVisibleProposals(snapshot, listed))
-    .filter((row) => filters.every((name) => input[name] === undefined || row[name] === input[name]))
-    .sort((a, b) => b.seq - a.seq);
-  const onPage = slicePage(matches, paging);
+  const parts = [toListPart(snapshot, input)];
+  const { rows: onPage, total } = await readListPage(handle, snapshot, { parts, newestFirst }, paging);
 
   let room = handle.limits.pageBytes / shownPerStored;
   // Whoever asks for one call's proposal wants it whole.
@@ -100,7 +97,7 @@ export async function listProposals(
     const columns = isWhole ? [...unpackedColumns, "packed" as const] : unpackedColumns;
     return keys.length > 0 ? (await snapshot.read([{ table: "proposals", keys, columns }]))[0] : [];
   };
-  const rows = (await Promise.all([lookUp(true), lookUp(false)])).flat().sort((a, b) => b.seq - a.seq);
+  const rows = (await Promise.all([lookUp(true), lookUp(false)])).flat().sort(newestFirst);
   const context = createContext(handle, snapshot);
   const items = rows.map(async (row, index) =>
     // A row of format 1 has not said its size until now.
@@ -108,5 +105,5 @@ export async function listProposals(
       ? present(context, await parseRecord(row))
       : abridge(row, JSON.parse(row.outcome ?? "{}") as Outcome),
   );
-  return toPage(await Promise.all(items), total ?? matches.length, paging);
+  return toPage(await Promise.all(items), total, paging);
 }

@@ -110,20 +110,34 @@ it.each(["delete", "purge", "accept"])(
   },
 );
 
-it("does not recall a deleted memory from the answer that says it is forgotten", async () => {
-  const { memory, documents, conversations } = open();
-  const { id } = await memory.remember({ content: "Lives at 4 Quince Lane" });
-  const messages = [{ role: "user", text: "Forget my address" }];
-  await conversations.record("s", { messages });
-  await documents.delete(id, { agent: true, sessionId: "s" });
-  for (const text of ["I have forgotten Quince Lane.", "I have forgotten Quince Lane.\n\nAnything else?"]) {
-    await conversations.record("s", { messages: [...messages, { role: "assistant", text }] });
-    expect((await memory.context({ query: "Quince Lane" })).text).not.toContain("Quince");
-  }
-});
+it.each([undefined, "ann"])(
+  "does not recall a deleted memory from the answer that says it is forgotten, in the scope %s",
+  async (scope) => {
+    const { docs, workspace } = open();
+    const { id } = await workspace.memory.remember({ content: "Lives at 4 Quince Lane" });
+    const { memory, documents, conversations } = docs.workspace("ada", { scope });
+    const messages = [{ role: "user", text: "Forget my address" }];
+    await conversations.record("s", { messages });
+    await documents.delete(id, { agent: true, sessionId: "s" });
+    for (const text of ["I have forgotten Quince Lane.", "I have forgotten Quince Lane.\n\nAnything else?"]) {
+      await conversations.record("s", { messages: [...messages, { role: "assistant", text }] });
+      expect((await memory.context({ query: "Quince Lane" })).text).not.toContain("Quince");
+    }
+  },
+);
 
 it("recalls no credential", async () => {
   const { memory, conversations } = open();
-  await conversations.append("s", said("2024-01-01", "My router password is hunter22"));
-  expect((await memory.context({ query: "router" })).text).not.toContain("hunter22");
+  await conversations.append(
+    "s",
+    said(
+      "2024-01-01",
+      "My router password is hunter22",
+      "The modem password is blue river stone",
+      "The router is old",
+    ),
+  );
+  expect((await memory.context({ query: "router modem" })).recalled).toEqual([
+    { sessionId: "s", messageId: "2" },
+  ]);
 });

@@ -28,7 +28,7 @@ export const memoryIndexes = {
   /** The last column only leaves out the memories that have no key. */
   keyed: ["scope", "deleted", "seq", "key"],
   pinned: ["scope", "pinned", "deleted", "seq"],
-  category: ["scope", "category", "deleted", "seq"],
+  category: ["scope", "category", "deleted", "seq", "ordinal"],
   expiry: ["scope", "deleted", "expiresAt"],
   source: ["scope", "sourceSession"],
 } as const satisfies Table["indexes"];

@@ -8,7 +8,7 @@ import type { SplitLimits } from "../markdown/limits.ts";
  * the pure function again. So touch only the blocks that you need, and rethrow what is not an `AgentDocsError`.
  *
  * An *abridging* reader leaves out of a long list or table the items or rows that are far from both its ends and from
- * every node that has been looked up. Looking up the block's own id asks for all of it, as `readWhole` does.
+ * every node that has been looked up. Looking up the block's own id asks for all of it, unless only as an anchor.
  */
 export interface BlockReader {
   readonly length: number;
@@ -16,7 +16,7 @@ export interface BlockReader {
   readonly nextId: number;
   at(index: number): Block;
   /** The index of the block that is, or holds, the node; -1 if there is none. */
-  indexOf(nodeId: number): number;
+  indexOf(nodeId: number, use?: "anchor"): number;
   /** The indexes, ascending, of the blocks whose source holds `text`, which has no line break. It scans the whole document. */
   indexesContaining(text: string): number[];
   all(): readonly Block[];

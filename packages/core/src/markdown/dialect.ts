@@ -25,6 +25,8 @@ export interface Environment extends Env {
   references?: LinkDefinitions;
   /** How many cells markdown-it may add to fill short table rows. */
   tableCellBudget?: number;
+  /** For text whose depth no split has checked. Blocks past it are dropped. A list counts twice. */
+  maxNesting?: number;
   /** Only where blocks start and end is wanted, and not their text. */
   extentsOnly?: boolean;
   /** With this, a table reports its rows here and makes no cells, so it has no cap on them. */
@@ -99,12 +101,13 @@ function createDialect(): MarkdownIt {
   const markdownIt = markdownItFactory({ html: true, linkify: true }).use(cjkFriendly).use(addBlockRules);
   markdownIt.use(useGfmAutolinks).inline.ruler.before("link", "opaqueInline", opaqueInline);
   // Past `maxNesting`, inline rules keep the text but block rules drop it. Splitting enforces the depth limit instead.
-  const forBlocks: MarkdownIt = Object.create(markdownIt, {
-    options: { value: { ...markdownIt.options, maxNesting: Number.POSITIVE_INFINITY } },
+  markdownIt.core.ruler.at("block", ({ src, env, tokens }) => {
+    const { maxNesting = Number.POSITIVE_INFINITY }: Environment = env;
+    const forBlocks = Object.create(markdownIt, {
+      options: { value: { ...markdownIt.options, maxNesting } },
+    });
+    markdownIt.block.parse(src, forBlocks, env, tokens);
   });
-  markdownIt.core.ruler.at("block", (state) =>
-    markdownIt.block.parse(state.src, forBlocks, state.env, state.tokens),
-  );
   markdownIt.core.ruler.after("block", "checkboxes", ({ tokens }) => liftCheckboxes(tokens));
   return markdownIt;
 }

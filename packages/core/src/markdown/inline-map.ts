@@ -25,7 +25,7 @@ export interface InlineMap {
 }
 
 const placeholder = "\uFFFC";
-const lineBreak = /[ \t]*\\?\n[ \t]*/y;
+const wrappedLine = /[ \t]*\\?\n[ \t]*/y;
 const referenceTail = /\](?:\[[^[\]]*\])?/y;
 
 /** Follows markdown-it's tokens through their source, since they do not say where they are. */
@@ -48,7 +48,7 @@ class InlineMapper {
       const { type, content, markup, nesting } = tokens[index] as Token;
       if (type === "text_special") this.#show(content, markup.length);
       else if (type === "softbreak" || type === "hardbreak")
-        this.#show(" ", this.#measure(lineBreak, this.at));
+        this.#show(" ", this.#measure(wrappedLine, this.at));
       else if (type === "code_inline") this.#readCode(content, markup);
       else if (type === "html_inline") this.#readTag(content, tokens.slice(index + 1, index + 100));
       else if (type === "image")

@@ -65,8 +65,8 @@ function patchChildren(
 ): Node[] {
   const nextCodec = relink(doc, source, patch, codec);
   const parse = (parser: Codec, block: Block): Node => {
-    const own = (id: number): number =>
-      id < source.firstMadeUpId || (keepsNewIds && id >= source.nextId) ? id : (undefined as never);
+    const own = (id: number): number | undefined =>
+      id < source.firstMadeUpId || (keepsNewIds && id >= source.nextId) ? id : undefined;
     return parser.parse({
       ...block,
       id: own(block.id),

@@ -102,6 +102,12 @@ describe("list items", () => {
       "> - a\n>\n> - x\n>\n>   y\n>\n> - b\n",
     ],
     ["come with their quote marks", "> - a\n> - b\n", update("- a", "> - x\n>   y"), "> - x\n>   y\n> - b\n"],
+    [
+      "keep a year that looks like a marker",
+      "- a\n",
+      update("- a", "2024. A good year"),
+      "- 2024. A good year\n",
+    ],
     ["go with their children", nested, remove("- b"), "- a\n  - d\n- e\n"],
     ["take an emptied sublist with them", nested, [remove("- b"), remove("- d")], "- a\n- e\n"],
     [
@@ -219,6 +225,24 @@ describe("table rows", () => {
       `${table}\nP\n`,
       [remove("| a | b |"), remove("| 1"), remove("| 3")],
       "P\n",
+    ],
+    [
+      "leave out a header that repeats the table's",
+      table,
+      insertAfter("| 3", "| A | B |\n|---|---|\n| 5 | 6 |"),
+      `${table}| 5 | 6 |\n`,
+    ],
+    [
+      "keep another header as a row",
+      table,
+      update("| 1", "| x | y |\n|---|---|\n| 5 | 6 |"),
+      `${head}| x | y |\n| 5 | 6 |\n| 3 | 4 |\n`,
+    ],
+    [
+      "with another header are a table of their own at the end",
+      table,
+      insertAfter("| 3", "| x |\n|---|\n| 5 |"),
+      `${table}\n| x |\n|---|\n| 5 |\n`,
     ],
     ["move", table, moveBefore("| 3", "| 1"), `${head}| 3 | 4 |\n| 1 | 2 |\n`],
     [

@@ -32,6 +32,8 @@ describe("replaceText in the source", () => {
       "- x\n- y z\n\nx\n",
     ],
     ["finds lines, whatever their endings", "a\nb\nc\n", replaceText("a\r\nb", "x\ny"), "x\ny\nc\n"],
+    ["replaces all from the left, where they overlap", "aaa\n", replaceText("aa", "b", all), "ba\n"],
+    ["counts a line ending once", "a\nb\n", replaceText("\nb", " c"), "a c\n"],
     ["spans blocks", "# H\n\nA\n\nB\n\nC\n", replaceText("A\n\nB", "AB"), "# H\n\nAB\n\nC\n"],
     ["joins a block to the next", "A\n\nB\n", replaceText("A\n\n", "A "), "A B\n"],
     ["removes a line of a list", "- a\n- b\n- c\n", replaceText("- b\n", ""), "- a\n- c\n"],
@@ -69,6 +71,15 @@ describe("replaceText in the source", () => {
       details: { refs, count: 2 },
     });
   });
+
+  it.each([
+    ["aaa", "aa"],
+    ["- a\r\n- a\r\n- a", "- a\n- a"],
+    ["a’a’a", "a'a"],
+    ["*ha* ha *ha*", "ha ha"],
+  ])("takes matches that overlap in %j as ambiguous", (text, find) =>
+    checkRefusal(text, replaceText(find, "x"), "ambiguous_match", /2 times/),
+  );
 
   it("points to the nearest text when there is no match", () => {
     const text = "Intro\n\nWe meet in Room 4 on Monday.\n\n下周三提交预算报告。\n";

@@ -9,7 +9,8 @@ it.each([
   ["::: tip\nSee [[Page|this]]\n:::\n\n[a]: /u", "See this"],
   ["<details><summary>More</summary>\n<!-- no --><script>no</script></details>", "More"],
   ["Title\n===", "Title"],
-])("reads the words of %j", (markdown, words) => expect(plainText(markdown)).toBe(words));
+  [`::: tip\nSeen\n\n${">".repeat(5000)} too deep`, "Seen"],
+])("reads the words of sample %#", (markdown, words) => expect(plainText(markdown)).toBe(words));
 
 it("reads a heading of either form", () => {
   expect(headingOf({ type: "heading", source: "### A **b** ###" })).toEqual({ level: 3, text: "A b" });

@@ -146,6 +146,7 @@ it.each([
   for (const work of [
     ({ documents }) => documents.edit("d", update(2500)),
     ({ documents }) => documents.edit("d", [{ op: "insertAfter", ref: "@end", content: text }]),
+    ({ documents }) => documents.edit("d", [{ op: "insertAfter", ref: 1, content: text }]),
     ({ documents }) => documents.findNodes("d", [2400]),
     async ({ proposals }) => proposals.accept((await proposals.create("d", update(2600))).id),
   ]) {

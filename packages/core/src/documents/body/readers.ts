@@ -130,13 +130,14 @@ export class AbridgingReader extends SegmentReader {
     }
   }
 
-  override indexOf(nodeId: number): number {
+  override indexOf(nodeId: number, use?: "anchor"): number {
     const { segments } = this;
     const index = super.indexOf(nodeId);
     if (index < 0 || segments.length === this.length) return index;
     const chunk = segments.layout.chunks.findIndex((entry) => holdsNode(entry, nodeId));
     if (segments.isContinuation(chunk)) this.#show([chunk - 1, chunk, chunk + 1]);
-    else if (segments.inChunk(chunk).at(-1)?.id === nodeId) this.#show(this.listSpan(chunk));
+    else if (use !== "anchor" && segments.inChunk(chunk).at(-1)?.id === nodeId)
+      this.#show(this.listSpan(chunk));
     return index;
   }
 

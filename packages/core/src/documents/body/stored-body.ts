@@ -91,7 +91,7 @@ export class StoredBody extends SegmentReader {
     return segments.run(async () => {
       try {
         const reader = new AbridgingReader(segments);
-        for (const id of nodeIds) reader.indexOf(id);
+        for (const id of nodeIds) reader.indexOf(id, "anchor");
         return await work(reader);
       } catch (error) {
         if (error instanceof TooAbridged) return work(this);

@@ -1,11 +1,17 @@
 import type { Block } from "../../markdown/block.ts";
-import { hasBlankLine, lineBreak, lineStart, splitBlankLines } from "../../markdown/whitespace.ts";
+import { checkbox } from "../../markdown/dialect.ts";
+import {
+  hasBlankLine,
+  lineBreak,
+  lineStart,
+  splitBlankLines,
+  withEndings,
+} from "../../markdown/whitespace.ts";
 import { isList, type LinkedInnerNode, linePrefix, listOutermost } from "../nodes/inner-nodes.ts";
 import { splitDraft } from "./draft.ts";
 
 /** A marker, and the space after it that sets where the item's content starts. */
 const itemHead = /^(?:[-+*]|(\d{1,9})[.)])(?:( {1,4}|\t)(?=\S)|[ \t]|(?=[\r\n]|$))/;
-const checkbox = /^\[[ xX]\](?:[ \t]|$)/;
 const largestNumber = 999_999_999;
 
 export const startsWithMarker = (text: string): boolean => itemHead.test(text);
@@ -102,7 +108,7 @@ function standalone(content: string, prefix: string, overwritten: string): { lin
 
 /** Makes one item of content that has no marker. Beside or in place of a task, it is a task. */
 function asItem([first = "", ...rest]: string[], style: ListStyle, overwrites: boolean): string[] {
-  const box = checkbox.exec(style.text.replace(itemHead, ""))?.[0].trimEnd();
+  const box = checkbox.exec(withEndings(style.text, "\n").replace(itemHead, ""))?.[0].trimEnd();
   const task = box === undefined || checkbox.test(first) ? "" : `${overwrites ? box : "[ ]"} `;
   const isIndented = rest.every((line) => /^(?:\s*$| {2}|\t)/.test(line));
   return [`- ${task}${first}`, ...(isIndented ? rest : rest.map((line) => shiftLine(line, 2)))];
@@ -165,7 +171,9 @@ export function fitItems(content: string, style: ListStyle, placement: Placement
   const { lines, own } = standalone(content, prefix, overwrites ? style.text : "");
   const join = (part: string[], lead = prefix): string =>
     part.map((line, index) => (index === 0 ? line : line === "" ? lead.trimEnd() : lead + line)).join(eol);
-  const head = itemHead.exec(lines[0] ?? "");
+  const opening = itemHead.exec(lines[0] ?? "");
+  // A number far past the list's own, such as a year, is text that fitting must not take away.
+  const head = (opening?.[1]?.length ?? 0) > Math.max(3, digits.length + 1) ? null : opening;
   const extra = countColumns(own) - countColumns(prefix);
   const width = countColumns(prefix + (itemHead.exec(parent?.text ?? "")?.[0] ?? "")) - countColumns(prefix);
   if (parent && head && own.startsWith(prefix) && extra >= 2 && extra < width + 4) {

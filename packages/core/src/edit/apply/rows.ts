@@ -29,7 +29,19 @@ function escapeCode(row: string, columns: number): string {
   return splitCells(escaped).length === columns ? escaped : row;
 }
 
-/** Content as rows like this one, without prefixes. Of a whole table that is put into the body, only its body. */
+/** Whether rows are a whole table. A second row of single hyphens is more likely one of empty values. */
+export const isWholeTable = (rows: readonly string[]): boolean =>
+  rows.length > 2 && isDelimiterRow(rows[1]) && (rows[1] as string).includes("--");
+
+/** Whether a row says nothing but what the header of this row's table does. */
+export function repeatsHeader(row: string, source: string, innerNode: LinkedInnerNode): boolean {
+  let header = innerNode;
+  for (let above = header.previous; above; above = above.previous) header = above;
+  const readWords = (text: string): string => text.replace(/[\s|*_]/g, "").toLowerCase();
+  return ["", readWords(source.slice(header.start, header.end))].includes(readWords(row));
+}
+
+/** Content as rows like this one, without prefixes. A whole table that is put into the body loses a header that is a repeat. */
 export function fitRows(
   content: string,
   { source }: Block,
@@ -43,9 +55,11 @@ export function fitRows(
     .map((line) => escapeCode(line.replace(/^[ \t>]*(?=\|)/, "").trim(), columns))
     .filter((line) => line !== "");
   const isHeader = overwrites && isHeaderRow(innerNode);
-  // A row of single hyphens is more likely a row of empty values.
-  const hasHeader = isDelimiterRow(rows[1]) && rows[1]?.includes("--") && rows.length > 2;
-  return rows.slice(hasHeader && !isHeader ? 2 : 0).map((row) => {
+  if (isWholeTable(rows) && !isHeader) {
+    const [header = ""] = rows.splice(0, 2);
+    if (!repeatsHeader(header, source, innerNode)) rows.unshift(header);
+  }
+  return rows.map((row) => {
     if (row.startsWith("|")) return row;
     const standsBare = row.includes("|") && /^[\p{L}\p{N}]/u.test(row) && !startsWithMarker(row);
     if (standsBare && !hasOuterPipes) return row;

@@ -74,8 +74,8 @@ export class Slots {
     return endingAt(this.#reader, index) ?? lineBreak.exec(text)?.[0] ?? "\n";
   }
 
-  #place(id: number | null): NodeLocation {
-    const place = id === null ? undefined : locateId(this.#reader, id);
+  #place(id: number | null, use?: "anchor"): NodeLocation {
+    const place = id === null ? undefined : locateId(this.#reader, id, use);
     if (place) return place;
     throw new AgentDocsError("conflict", `Node ${id} is no longer in the document. Read it again.`, {
       nodeId: id,
@@ -113,7 +113,7 @@ export class Slots {
 
   #insert({ kind, nodeId }: Target, piece: Piece): void {
     const reader = this.#reader;
-    const anchor = nodeId === null ? undefined : this.#place(nodeId);
+    const anchor = nodeId === null ? undefined : this.#place(nodeId, "anchor");
     const index = anchor?.index ?? (kind === "insertBefore" ? bodyStart(reader) : reader.length);
     if (!anchor?.innerNode && !piece.exact)
       piece.text = piece.result.change.after = this.#fitBlocks(piece.text, index);
@@ -202,7 +202,7 @@ export class Slots {
   }
 
   #move({ block, innerNode }: NodeLocation, target: Target, piece: Piece): void {
-    const anchor = target.nodeId === null ? undefined : this.#place(target.nodeId).innerNode;
+    const anchor = target.nodeId === null ? undefined : this.#place(target.nodeId, "anchor").innerNode;
     piece.exact = true;
     if (innerNode) {
       const prefix = linePrefix(block.source, innerNode);

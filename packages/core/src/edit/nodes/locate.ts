@@ -26,8 +26,8 @@ export function locateBlock(reader: BlockReader, index: number): NodeLocation {
   return { id: block.id, index, block, innerNode: undefined };
 }
 
-export function locateId(reader: BlockReader, id: number): NodeLocation | undefined {
-  const index = reader.indexOf(id);
+export function locateId(reader: BlockReader, id: number, use?: "anchor"): NodeLocation | undefined {
+  const index = reader.indexOf(id, use);
   if (index < 0) return undefined;
   const block = reader.at(index);
   return { id, index, block, innerNode: block.id === id ? undefined : findInnerNodeById(block, id) };
@@ -49,17 +49,17 @@ export function bodyStart(reader: BlockReader): number {
 }
 
 /** The node that a ref names, outdated or not. `@start` and `@end` name none in a document with no body. */
-export function locateRef(reader: BlockReader, ref: NodeRef): NodeLocation | undefined {
+export function locateRef(reader: BlockReader, ref: NodeRef, use?: "anchor"): NodeLocation | undefined {
   const parsed = parseRef(ref);
-  if ("id" in parsed) return locateId(reader, parsed.id);
+  if ("id" in parsed) return locateId(reader, parsed.id, use);
   if (parsed.edge === "end" && reader.length > 2) return locateBlock(reader, reader.length - 1);
   const start = bodyStart(reader);
   if (start === reader.length) return undefined;
   return locateBlock(reader, parsed.edge === "start" ? start : reader.length - 1);
 }
 
-export function requireNode(reader: BlockReader, ref: NodeRef): NodeLocation {
-  const place = locateRef(reader, ref);
+export function requireNode(reader: BlockReader, ref: NodeRef, use?: "anchor"): NodeLocation {
+  const place = locateRef(reader, ref, use);
   if (place) return place;
   throw new AgentDocsError(
     "not_found",

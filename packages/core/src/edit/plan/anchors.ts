@@ -5,7 +5,7 @@ import { parseRef } from "../../markdown/ref.ts";
 import { headingLevel } from "../../markdown/text.ts";
 import { lineBreak, splitBlankLines } from "../../markdown/whitespace.ts";
 import { splitDraft } from "../apply/draft.ts";
-import { isDelimiterRow, splitCells } from "../apply/rows.ts";
+import { isDelimiterRow, isWholeTable, repeatsHeader, splitCells } from "../apply/rows.ts";
 import { placeAmongSiblings } from "../call-order.ts";
 import { findInnerNodeAt, isList, isRow, type LinkedInnerNode } from "../nodes/inner-nodes.ts";
 import { bodyStart, locateBlock, locateRef, type NodeLocation, requireNode } from "../nodes/locate.ts";
@@ -41,7 +41,7 @@ export function resolveDestination(
     ? placeAmongSiblings(reader, asked, content, { earlier, later: [] })
     : asked;
   if (nodeId === null) return { kind, anchor: undefined };
-  const anchor = requireNode(reader, nodeId === asked.nodeId ? ref : nodeId);
+  const anchor = requireNode(reader, nodeId === asked.nodeId ? ref : nodeId, "anchor");
   return { kind: anchor.block.type === "frontMatter" ? "insertAfter" : kind, anchor };
 }
 
@@ -75,10 +75,10 @@ function isForeign(
   options: EditOptions,
 ): boolean {
   if (isRow(innerNode)) {
-    return (
-      !content.split(lineBreak, 1)[0]?.includes("|") &&
-      splitCells(source.slice(innerNode.start, innerNode.end)).length > 1
-    );
+    const rows = content.split(lineBreak, 3);
+    const [first = ""] = rows;
+    if (isWholeTable(rows)) return !repeatsHeader(first, source, innerNode);
+    return !first.includes("|") && splitCells(source.slice(innerNode.start, innerNode.end)).length > 1;
   }
   if (/^[\s\p{L}]/u.test(content)) return false;
   const [first] = splitDraft(content, options).blocks;

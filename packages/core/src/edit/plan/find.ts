@@ -1,5 +1,6 @@
 import { AgentDocsError } from "../../api/errors.ts";
 import { checkLimit, defaultLimits } from "../../api/limits.ts";
+import { alignPieces, type Extent, splitWords } from "../../diff/index.ts";
 import { type Block, joinBlocks } from "../../markdown/block.ts";
 import { checkTextLimit } from "../../markdown/limits.ts";
 import {
@@ -15,31 +16,34 @@ import { type NodeLocation, requireNode, textAt } from "../nodes/locate.ts";
 import { endingAt } from "../reader.ts";
 import type { BlockReader, EditLimits } from "../types.ts";
 import { fitText, LeafFinder } from "./fit-text.ts";
-import { diffWords, FoldedText, findLookAlikes, lettersPattern, mayMatchLoosely } from "./look-alikes.ts";
+import { FoldedText, findLookAlikes, lettersPattern, mayMatchLoosely, toTextChanges } from "./look-alikes.ts";
 import { ambiguous, noMatch } from "./match-errors.ts";
 import {
+  findEach,
   locateReplacement,
   type ReplaceText,
   type SourceReplacement,
+  searchFor,
   spliceChanges,
   type TextChange,
 } from "./planned-change.ts";
 import { VisibleFinder } from "./visible.ts";
 import { checkWork } from "./work-limits.ts";
 
+function searchForLines(text: string, find: string): (from: number) => Extent | undefined {
+  const lines = find.split(lineBreak).map(literalPattern);
+  const pattern = new RegExp(lines.join(String.raw`(?:\r\n|\r(?!\n)|(?<!\r)\n)`), "g");
+  return (from) => {
+    pattern.lastIndex = from;
+    const match = pattern.exec(text);
+    return match ? { start: match.index, end: pattern.lastIndex } : undefined;
+  };
+}
+
 /** Each stretch of `text` that reads `find`, whatever line endings either has, as a change to `content`. */
-export function* findExactly(text: string, { find, content }: ReplaceText): Generator<TextChange> {
-  if (lineBreak.test(find)) {
-    const pattern = new RegExp(
-      find.split(lineBreak).map(literalPattern).join("(?:\\r\\n|\\r(?!\\n)|\\n)"),
-      "g",
-    );
-    for (const match of text.matchAll(pattern))
-      yield { start: match.index, end: match.index + match[0].length, text: content };
-  } else {
-    for (let at = text.indexOf(find); at >= 0; at = text.indexOf(find, at + find.length))
-      yield { start: at, end: at + find.length, text: content };
-  }
+export function* findExactly(text: string, edit: ReplaceText): Generator<TextChange> {
+  const search = lineBreak.test(edit.find) ? searchForLines(text, edit.find) : searchFor(text, edit.find);
+  for (const { start, end } of findEach(search, edit)) yield { start, end, text: edit.content };
 }
 
 /** Each stretch that differs from `find` only in look-alikes. It keeps its own bytes where `content` keeps the words. */
@@ -48,15 +52,13 @@ function* findLoosely(haystack: Haystack, edit: ReplaceText): Generator<TextChan
   const [find = "", content = ""] = [edit.find, edit.content].map((each) => withEndings(each, "\n"));
   if (!haystack.folded && text.search(lettersPattern(find)) < 0) return;
   haystack.folded ??= new FoldedText(text);
-  for (const { start, end, changes } of findLookAlikes(haystack.folded, find, diffWords(find, content)))
+  const words = toTextChanges(alignPieces(find, content, splitWords), content);
+  for (const { start, end, changes } of findLookAlikes(haystack.folded, { ...edit, find }, words))
     yield { start, end, text: spliceChanges(text, changes, start, end) };
 }
 
 /** The item whose whole lines a change removes, so that it is deleted as an item. */
-function findRemovedNode(
-  block: Block,
-  { start, end }: TextChange,
-): { start: number; end: number } | undefined {
+function findRemovedNode(block: Block, { start, end }: TextChange): Extent | undefined {
   const { source } = block;
   const first = start + Math.max(source.slice(start, end).search(/[^\s>]/), 0);
   const node = findInnerNodeAround(block, first, first);

@@ -1,9 +1,9 @@
 // A model cannot tell a no-break space from a space, and often types a straight quote for a curly one. Text is
 // *folded* by writing all such look-alikes one way.
 
-import { alignPieces, alignText, splitWords } from "../../diff/index.ts";
+import { alignText, type Hunk } from "../../diff/index.ts";
 import { lastAtOrBefore } from "../nodes/inner-nodes.ts";
-import type { TextChange } from "./planned-change.ts";
+import { findEach, type ReplaceText, searchFor, spliceChanges, type TextChange } from "./planned-change.ts";
 
 const oddSpaces = "\\u00a0\\u2000-\\u200a\\u202f\\u205f\\u3000";
 const space = `[ \\t${oddSpaces}]`;
@@ -69,34 +69,29 @@ export function mayMatchLoosely(find: string, content: string): boolean {
   return find.normalize().search(letter) >= 0 && new FoldedText(find).text !== new FoldedText(content).text;
 }
 
-/** The words in which `content` differs from `find`. */
-export function diffWords(find: string, content: string): TextChange[] {
-  return alignPieces(find, content, splitWords).map(({ oldStart, oldEnd, newStart, newEnd }) => ({
+/** Hunks between some text and `after`, as changes to that text. */
+export function toTextChanges(hunks: readonly Hunk[], after: string): TextChange[] {
+  return hunks.map(({ oldStart, oldEnd, newStart, newEnd }) => ({
     start: oldStart,
     end: oldEnd,
-    text: content.slice(newStart, newEnd),
+    text: after.slice(newStart, newEnd),
   }));
 }
 
 /** Each stretch of a text that folds as `find` does, with `changes`, which are to `find`, at their places in the original. */
 export function* findLookAlikes(
   folded: FoldedText,
-  find: string,
+  edit: Pick<ReplaceText, "find" | "all">,
   changes: readonly TextChange[],
 ): Generator<{ start: number; end: number; changes: TextChange[] }> {
-  const wanted = new FoldedText(find);
-  const { length } = wanted.text;
+  const wanted = new FoldedText(edit.find);
   const relative = changes.map((change) => ({
     ...change,
     start: wanted.fold(change.start),
     end: wanted.fold(change.end),
   }));
-  for (
-    let at = length > 0 ? folded.text.indexOf(wanted.text) : -1;
-    at >= 0;
-    at = folded.text.indexOf(wanted.text, at + length)
-  ) {
-    const [start, end] = [folded.unfold(at, "start"), folded.unfold(at + length, "end")];
+  for (const { start: at, end: past } of findEach(searchFor(folded.text, wanted.text), edit)) {
+    const [start, end] = [folded.unfold(at, "start"), folded.unfold(past, "end")];
     const placed = relative.map((change): TextChange => {
       const last = Math.max(folded.unfold(at + change.end, "end"), start);
       return {
@@ -136,10 +131,5 @@ const oddSpace = new RegExp(`[${oddSpaces}]`, "g");
 export function keepOddSpaces(before: string, after: string): string {
   const plain = before.replace(oddSpace, " ");
   if (plain === before) return after;
-  let [text, done] = ["", 0];
-  for (const { oldStart, oldEnd, newStart, newEnd } of alignText(plain, after)) {
-    text += before.slice(done, oldStart) + after.slice(newStart, newEnd);
-    done = oldEnd;
-  }
-  return text + before.slice(done);
+  return spliceChanges(before, toTextChanges(alignText(plain, after), after));
 }

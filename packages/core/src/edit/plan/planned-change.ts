@@ -1,5 +1,6 @@
 import type { Edit } from "../../api/edits.ts";
 import { AgentDocsError } from "../../api/errors.ts";
+import type { Extent } from "../../diff/index.ts";
 import type { StoredChange } from "../change.ts";
 import { findInnerNodeAround } from "../nodes/inner-nodes.ts";
 import type { NodeLocation } from "../nodes/locate.ts";
@@ -20,9 +21,7 @@ export interface PlannedChange {
 export type ReplaceText = Extract<Edit, { op: "replaceText" }>;
 
 /** A range of some text, and what takes its place. */
-export interface TextChange {
-  start: number;
-  end: number;
+export interface TextChange extends Extent {
   text: string;
 }
 
@@ -40,6 +39,28 @@ export function spliceChanges(
   }
   return result + text.slice(done, end);
 }
+
+/**
+ * The ranges that `search` finds from an offset on, one after another. Where only one is wanted, the second may overlap
+ * the first, since that too makes it ambiguous.
+ */
+export function* findEach(
+  search: (from: number) => Extent | undefined,
+  { all }: Pick<ReplaceText, "all">,
+): Generator<Extent> {
+  for (let found = search(0), mayOverlap = !all; found; mayOverlap = false) {
+    yield found;
+    found = search(mayOverlap ? found.start + 1 : found.end);
+  }
+}
+
+/** A search for `findEach`. */
+export const searchFor =
+  (text: string, wanted: string) =>
+  (from: number): Extent | undefined => {
+    const start = wanted === "" ? -1 : text.indexOf(wanted, from);
+    return start < 0 ? undefined : { start, end: start + wanted.length };
+  };
 
 /** A change to the source that a `replaceText` asks for. Offsets count from the start of block `index`, across gaps. */
 export interface SourceReplacement extends TextChange {

@@ -10,7 +10,7 @@ import type { NodeLocation } from "../nodes/locate.ts";
 import { endingAt } from "../reader.ts";
 import type { BlockReader, EditLimits } from "../types.ts";
 import { fitToCell, fitToLines, type LeafFinder, type PlacedLeaf } from "./fit-text.ts";
-import { FoldedText, findLookAlikes, lettersPattern } from "./look-alikes.ts";
+import { FoldedText, findLookAlikes, lettersPattern, toTextChanges } from "./look-alikes.ts";
 import {
   type ReplaceText,
   type SourceReplacement,
@@ -27,7 +27,7 @@ const parseBudget = 300_000;
 const paragraphBreak = /(?:\r?\n[ \t]*){2}/;
 
 /** A part of a block's source that is parsed as inline Markdown. */
-interface Passage {
+interface InlineSpan {
   leaf: PlacedLeaf;
   start: number;
   end: number;
@@ -43,11 +43,7 @@ function diffVisible(find: string, content: string): TextChange[] {
   // New syntax comes in pairs, which must not be parted by the old.
   const joined =
     first && last && addsSyntax ? [{ ...first, oldEnd: last.oldEnd, newEnd: last.newEnd }] : hunks;
-  return joined.map((hunk) => ({
-    start: hunk.oldStart,
-    end: hunk.oldEnd,
-    text: content.slice(hunk.newStart, hunk.newEnd),
-  }));
+  return toTextChanges(joined, content);
 }
 
 function cannotReplace({ id }: Block): AgentDocsError {
@@ -59,7 +55,7 @@ function cannotReplace({ id }: Block): AgentDocsError {
 }
 
 /** The paragraph, heading or cell around an offset; of a long one, the whole words within the margin. */
-function findPassage(source: string, leaf: PlacedLeaf, from: number, to: number): Passage {
+function findInlineSpan(source: string, leaf: PlacedLeaf, from: number, to: number): InlineSpan {
   const isEdge = (at: number, far: boolean): boolean =>
     (leaf.kind === "row" && source[at] === "|" && source[at - 1] !== "\\") ||
     (far && /[ ，。]/.test(source.charAt(at)));
@@ -94,18 +90,18 @@ export class VisibleFinder {
     return (scope ? [scope.index] : [...this.#reader.all().keys()]).flatMap((index) => {
       const block = this.#reader.at(index);
       if (block.source.search(pattern) < 0) return [];
-      const passages = this.#findPassages(block, scope?.innerNode, pattern, find.length);
-      return passages.flatMap((passage) => this.#replace(index, passage, find, changes));
+      const spans = this.#findInlineSpans(block, scope?.innerNode, pattern, find.length);
+      return spans.flatMap((span) => this.#replace(index, span, { ...edit, find }, changes));
     });
   }
 
-  #findPassages(
+  #findInlineSpans(
     block: Block,
     within: { start: number; end: number } | undefined,
     pattern: RegExp,
     length: number,
-  ): Passage[] {
-    const passages: Passage[] = [];
+  ): InlineSpan[] {
+    const spans: InlineSpan[] = [];
     const text = block.source.slice(0, within?.end);
     pattern.lastIndex = within?.start ?? 0;
     for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
@@ -113,19 +109,19 @@ export class VisibleFinder {
       // The letters may have run on into the next cell or item, past the start of a real match.
       pattern.lastIndex = match.index + 1;
       if (leaf?.kind !== "text" && leaf?.kind !== "row") continue;
-      const passage = findPassage(text, leaf, match.index, match.index + 2 * length);
-      const last = passages.at(-1);
-      const isJoined = last !== undefined && last.leaf.start === leaf.start && passage.start < last.end;
-      this.#spend(passage.end - (isJoined ? last.end : passage.start));
-      if (isJoined) last.end = passage.end;
-      else passages.push(passage);
-      const isCutShort = passage.end < leaf.end && text[passage.end] !== "|";
+      const span = findInlineSpan(text, leaf, match.index, match.index + 2 * length);
+      const last = spans.at(-1);
+      const isJoined = last !== undefined && last.leaf.start === leaf.start && span.start < last.end;
+      this.#spend(span.end - (isJoined ? last.end : span.start));
+      if (isJoined) last.end = span.end;
+      else spans.push(span);
+      const isCutShort = span.end < leaf.end && text[span.end] !== "|";
       pattern.lastIndex = Math.max(
         pattern.lastIndex,
-        isCutShort ? passage.end - 2 * length - margin / 2 : passage.end,
+        isCutShort ? span.end - 2 * length - margin / 2 : span.end,
       );
     }
-    return passages;
+    return spans;
   }
 
   #spend(characters: number): void {
@@ -145,15 +141,17 @@ export class VisibleFinder {
 
   #replace(
     index: number,
-    { leaf, start, end }: Passage,
-    find: string,
+    { leaf, start, end }: InlineSpan,
+    edit: ReplaceText,
     wanted: readonly TextChange[],
   ): SourceReplacement[] {
     const block = this.#reader.at(index);
     const source = block.source.slice(start, end);
     const map = this.#map(source);
-    const matches = map ? [...findLookAlikes(new FoldedText(map.text), find, wanted)] : [];
+    const matches = map ? [...findLookAlikes(new FoldedText(map.text), edit, wanted)] : [];
     if (!map || matches.length === 0) return [];
+    if (matches.length > 1 && !edit.all)
+      return [{ index, last: index, start, end, text: source, count: matches.length }];
     if (wanted.some(({ text }) => paragraphBreak.test(text))) throw cannotReplace(block);
     for (const { text } of wanted) this.#written += matches.length * text.length;
     checkTextLimit("documentBytes", this.#limits.maxBytes, this.#written);

@@ -18,17 +18,20 @@ export const base = defineConfig({
 });
 
 /** These replace modules or globals, or hold every storage open, so each file gets a process of its own. */
-const isolated = [
-  "packages/{editor,folder,http,react}/test/**/*.test.{ts,tsx}",
-  "test/{guides,readme,access/access}.test.ts",
-];
+const isolated = ["packages/{folder,http}/test/**/*.test.ts", "test/{guides,readme,access/access}.test.ts"];
+/** These share a DOM. */
+const dom = ["packages/{editor,react}/test/**/*.test.{ts,tsx}"];
 const all = ["{packages/*,examples/demo}/test/**/*.test.ts", "test/**/*.test.ts"];
 
 export default defineConfig({
   test: {
     maxWorkers: "100%",
     projects: [
-      { ...base, test: { ...base.test, name: "shared", include: all, exclude: isolated, isolate: false } },
+      {
+        ...base,
+        test: { ...base.test, name: "shared", include: all, exclude: [...isolated, ...dom], isolate: false },
+      },
+      { ...base, test: { ...base.test, name: "dom", include: dom, isolate: false } },
       { ...base, test: { ...base.test, name: "isolated", include: isolated } },
     ],
   },

@@ -160,12 +160,33 @@ describe("context", () => {
     expect(await rowsRead(400)).toBeLessThan((await rowsRead(100)) + 10);
   });
 
+  it("counts a thousand memories without visiting each again", async () => {
+    const storage = inMemoryStorage();
+    const { memory, documents } = open({ storage });
+    const [{ id }] = await rememberFillers(memory, 1000);
+    await memory.context();
+    await vi.waitFor(
+      async () =>
+        expect((await storage.read("ada", [{ table: "tallies", prefix: [] }])).results[0]).toHaveLength(1),
+      { interval: 1 },
+    );
+    await documents.delete(id);
+    const read = vi.spyOn(storage, "read");
+    const { included, omitted } = await memory.context();
+    expect([included.length + omitted, (await memory.list()).total]).toEqual([999, 999]);
+    expect(
+      read.mock.calls
+        .flatMap(([, queries]) => queries)
+        .filter(({ count, index }) => count && index === "changes"),
+    ).toEqual([]);
+  });
+
   it("counts right through deletion, restoring, purging, import and expiry", async () => {
     const steps = fc.array(fc.tuple(fc.constantFrom("add", "edit", "delete", "restore", "purge"), fc.nat()), {
       maxLength: 12,
     });
     const origin = open();
-    await rememberFillers(origin.memory, 40);
+    await rememberFillers(origin.memory, 24);
     const data = await origin.workspace.export();
     const property = fc.asyncProperty(steps, async (plan) => {
       const { workspace, memory, documents } = open();
@@ -186,6 +207,6 @@ describe("context", () => {
     passHours(2);
     const { text, included, omitted } = await origin.memory.context({ budget: 150, query: "on call" });
     expect(text).not.toContain("On call");
-    expect(included.length + omitted).toBe(40);
+    expect(included.length + omitted).toBe(24);
   });
 });

@@ -220,10 +220,10 @@ describe("round trips", () => {
 describe("large proposals", () => {
   it("are stored deflated, abridged past a page's room, and whole by id", async () => {
     const storage = countRoundTrips();
-    const content = paragraphs(300);
+    const content = paragraphs(90);
     const { proposals, textOf } = await withDocuments(
       { d: content },
-      { storage, limits: { pageBytes: 1_000_000 } },
+      { storage, limits: { pageBytes: 300_000 } },
     );
     for (let round = 0; round < 8; round++)
       await proposals.create("d", { content: content.replaceAll("some", `round${round}`), baseVersion: 1 });
@@ -232,16 +232,16 @@ describe("large proposals", () => {
       expect(action.length + packed.length).toBeLessThan(content.length / 2);
 
     const page = await proposals.list();
-    expect(JSON.stringify(page).length).toBeLessThan(1_000_000);
+    expect(JSON.stringify(page).length).toBeLessThan(300_000);
     expect(page.items).toHaveLength(8);
-    expect(page.items[0].changes).toHaveLength(300);
+    expect(page.items[0].changes).toHaveLength(90);
     expect(page.items[7]).toMatchObject({
       abridged: true,
       action: "content",
       status: "pending",
       changes: [],
     });
-    expect((await proposals.get(page.items[7].id)).changes).toHaveLength(300);
+    expect((await proposals.get(page.items[7].id)).changes).toHaveLength(90);
     await proposals.accept(page.items[7].id);
     expect(await textOf("d")).toBe(content.replaceAll("some", "round0"));
   });

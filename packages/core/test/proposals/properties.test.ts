@@ -52,8 +52,8 @@ it("stores just what the agent last read, however it went on with its pending te
       async (content, calls, isInOrder) => {
         const { id } = await documents.create({ title: "T", content });
         const read = () => proposals.read(id, { sessionId: "chat" });
+        let page = await read();
         for (const [index, call] of calls.entries()) {
-          const page = await read();
           if (page.nodes.length === 0) break;
           const edit = editOf(page.nodes, call, `word${index}`);
           // The same edit of a stored copy says what the draft must become.
@@ -66,9 +66,10 @@ it("stores just what the agent last read, however it went on with its pending te
             revise: true,
           });
           revisions += replaces.length;
-          expect(textOfPage(await read())).toBe(await textOf(copy.id));
+          page = await read();
+          expect(textOfPage(page)).toBe(await textOf(copy.id));
         }
-        const draft = textOfPage(await read());
+        const draft = textOfPage(page);
         expect(await textOf(id)).toBe(content);
         const newestFirst = (await proposals.list({ documentId: id, status: "pending" })).items;
         for (const proposal of isInOrder ? newestFirst.reverse() : newestFirst)

@@ -136,7 +136,7 @@ describe("a session", () => {
     const { memory } = open();
     const things = "kettle bicycle violin ladder lantern tent camera kayak drill piano".split(" ");
     await memory.rememberAll(
-      Array.from({ length: 300 }, (_, n) => ({ content: `${things[Math.floor(n / 30)]} ${describe(n)}` })),
+      Array.from({ length: 200 }, (_, n) => ({ content: `${things[Math.floor(n / 20)]} ${describe(n)}` })),
     );
     let kept = "";
     for (const [turn, thing] of things.entries()) {

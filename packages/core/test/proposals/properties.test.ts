@@ -52,12 +52,12 @@ it("stores just what the agent last read, however it went on with its pending te
       async (content, calls, isInOrder) => {
         const { id } = await documents.create({ title: "T", content });
         const read = () => proposals.read(id, { sessionId: "chat" });
+        // The same edit of a stored copy says what the draft must become.
+        const copy = await documents.create({ title: "Copy", content });
         let page = await read();
         for (const [index, call] of calls.entries()) {
           if (page.nodes.length === 0) break;
           const edit = editOf(page.nodes, call, `word${index}`);
-          // The same edit of a stored copy says what the draft must become.
-          const copy = await documents.create({ title: "Copy", content: textOfPage(page) });
           const copied = editOf(await documents.nodes(copy.id), call, `word${index}`);
           if (!(await documents.edit(copy.id, [copied]).catch(unlessRefused))) continue;
           const { replaces } = await proposals.create(id, [edit], {

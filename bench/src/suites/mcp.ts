@@ -36,7 +36,7 @@ async function serve(flags: string[]): Promise<Session> {
   await client.connect(new StdioClientTransport({ command: process.execPath, args }));
   return {
     async call(name, input) {
-      const { content, isError } = await client.callTool({ name, arguments: input });
+      const { content, isError } = await client.callTool({ name, arguments: input }, { timeout: 600_000 });
       const text = content[0]?.type === "text" ? content[0].text : "";
       if (isError) throw new Error(text);
       return text;

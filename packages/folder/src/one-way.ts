@@ -27,7 +27,11 @@ export async function importFolder(
   return runOnce(workspace, folder, "import", options);
 }
 
-/** Writes the document tree as notes. Whatever the options, it replaces only text that the workspace has held. */
+/**
+ * Writes the document tree as notes, and makes the folder if need be. Whatever the options, it replaces only text
+ * that the workspace has held, and it removes no note. It takes the documents of every folder. A reader can export,
+ * but the workspace then keeps no record of the files.
+ */
 export async function exportFolder(
   workspace: Workspace,
   folder: string,

@@ -10,7 +10,10 @@ export interface FolderProgress {
 }
 
 export interface FolderOptions {
-  /** The document that stands for the folder itself. By default the one used before, or else the root of the tree. */
+  /**
+   * The document that stands for the folder itself. By default the one used before, or else the top of what the
+   * handle sees.
+   */
   parentId?: string;
   /** What identifies the folder from one run to the next; its real path by default. Name it if it may move. */
   source?: string;
@@ -24,6 +27,7 @@ export interface FolderOptions {
 export interface SkippedFile {
   /** From the folder, with `/` between names. */
   path: string;
+  /** `refused`: it is past a limit, or has a NUL character. `file_error`: the system would not read or write it. */
   reason: "conflict" | "deleted" | "exists" | "missing" | "not_utf8" | "symlink" | "refused" | "file_error";
   message: string;
 }

@@ -25,7 +25,21 @@ export interface FolderSync extends FolderResult {
   close(): Promise<void>;
 }
 
-/** Takes the changes of a folder and of the workspace to each other. It resolves after the first run. */
+/**
+ * Takes the changes of a folder and of the workspace to each other. It resolves after the first run. A folder that
+ * does not exist is `invalid_input`. Memories have no notes, and nothing but notes is kept in the folder.
+ *
+ * A moved note is known by its text, its inode or its name; one that has changed in all three is a new note. A note
+ * counts as removed once the folder has been still for 200 ms, and restoring its document brings it back.
+ *
+ * A new document's file is named by its title, made safe for every system: `a/b` becomes `a_b.md`, and the second of
+ * `Plan` and `PLAN` becomes `PLAN (2).md`. A rename also renames the file, unless its name never was the title, as
+ * with `01-intro.md`. A note gives at most 100 tags, and one that is typed in the prose stays there.
+ *
+ * A note is replaced whole, and has no file for the moment between two system calls. A read-only one is left alone.
+ * Processes on one machine take turns on a folder. If one is killed between a conflict's two commits, the workspace's
+ * version is in history instead of in a proposal.
+ */
 export function syncFolder(
   workspace: Workspace,
   folder: string,

@@ -13,7 +13,12 @@ export interface ClientOptions {
   baseUrl?: string | URL;
   /** Makes every request, the event stream's too. Wrap the global one to add headers or credentials. */
   fetch?: (url: string, init: RequestInit) => Promise<Response>;
-  /** `poll` asks for events now and then, for a host that cannot hold a stream open. Default: `stream`. */
+  /**
+   * `poll` asks for events now and then, for a host that cannot hold a stream open: each second at first, at once
+   * after the client's own write, and down to every ten seconds in a quiet workspace. Default: `stream`. A stream
+   * that says nothing for its first three seconds counts as buffered, and the client polls for five minutes. A hidden
+   * tab polls at most every five seconds.
+   */
   events?: "stream" | "poll";
   /** Hears why the event stream failed, before each new attempt. Other calls throw. */
   onStreamError?: (error: unknown) => void;
@@ -34,7 +39,13 @@ function prepareCall(send: Send, route: Route, args: unknown[]): () => Promise<u
   return async () => readData(await send(target, { method, headers, body }));
 }
 
-/** A Workspace whose data is behind `createHandler`. Make a new one when the user changes. */
+/**
+ * A Workspace whose data is behind `createHandler`. Make a new one when the user changes.
+ *
+ * A 401 or 403 from the host's own middleware is `unauthorized` or `forbidden`, and keeps its message. A call that
+ * fails on the network is not repeated, since a write may have landed. Calls made after `subscribe` wait up to two
+ * seconds for the stream to open, so that no event falls between subscribing and reading.
+ */
 export function createClient(options: ClientOptions = {}): Workspace {
   const send = createSender(options, "createClient");
   const { events = "stream" } = options;
@@ -59,7 +70,10 @@ export function createClient(options: ClientOptions = {}): Workspace {
   } satisfies Partial<Workspace> as unknown as Workspace;
 }
 
-/** Reads the document behind a share link. It needs no user. */
+/**
+ * Reads the document behind a share link. It needs no user. An unknown, expired or revoked token is `not_found`.
+ * `content` is Markdown that may hold HTML, so render it safely.
+ */
 export async function openShare(token: string, options: ClientOptions = {}): Promise<SharedDocument> {
   return prepareCall(createSender(options, "openShare"), openShareRoute, [
     token,

@@ -18,11 +18,19 @@ import { defaultBasePath, eventsPath, mapRoutes, openShareRoute, type Route, rec
 export type Identity = string | ({ userId: string } & WorkspaceOptions) | Response | null | undefined;
 
 export interface HandlerOptions {
-  /** Says whose request this is, and what they may do. It runs before the body is read, and must not read it. */
+  /**
+   * Says whose request this is, and what they may do. It runs before the body is read, and must not read it. Every
+   * route and event keeps to the limits that it returns. An unknown or faulty field is a 500, so a typo gives nobody
+   * more rights.
+   */
   authenticate: (request: Request) => Identity | Promise<Identity>;
-  /** The path that the handler is mounted at. Default: `/api/agent-documents`. */
+  /** The full path that the handler is mounted at. Default: `/api/agent-documents`. */
   basePath?: string;
-  /** A larger request is a 413. Default: 32 MB, which leaves room for a 10 MB document's JSON escapes. */
+  /**
+   * A larger request is a 413, before it is read whole. For `importRecords` it bounds each record, and the number of
+   * JSON values that an import may hold grows with it. Default: 32 MB, which leaves room for a 10 MB document's JSON
+   * escapes.
+   */
   maxBodyBytes?: number;
   /** Hears of each 500, whose cause the caller is never told. Default: `console.error`. */
   onError?: (error: unknown, request: Request) => void;
@@ -37,7 +45,14 @@ function findMethod(workspace: Workspace, names: string[]): Call {
   return (member as Call).bind(owner);
 }
 
-/** Serves the whole Workspace interface as REST and server-sent events. */
+/**
+ * Serves the whole Workspace interface as REST and server-sent events. Every reply is `Cache-Control: private, no-
+ * store`.
+ *
+ * Give it a request whose signal aborts when the caller goes, or cancel the response's body then; otherwise an event
+ * stream lasts its five minutes. On Cloudflare Workers it is the `fetch` export, with one `docs` for all requests. If
+ * you add CORS headers, name your own origins.
+ */
 export function createHandler(
   docs: AgentDocs,
   options: HandlerOptions,

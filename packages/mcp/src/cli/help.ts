@@ -31,6 +31,7 @@ Options:
 ${flagList({ ...commonFlags, version: { help: "Show the version" } })}
 
 "agent-docs COMMAND --help" lists a command's own options.
+Only serve, sync, import and restore create the database. Colours follow the terminal, NO_COLOR and FORCE_COLOR.
 Exit codes: 0 done, 1 failed, 2 wrong usage, 3 done but for a skipped file or a conflict.`;
 }
 

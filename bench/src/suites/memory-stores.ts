@@ -35,11 +35,14 @@ async function againstMemoryStores(): Promise<Record<string, string | number>[]>
     call: string,
     run: (store: (typeof stores)[Name], round: number) => Promise<unknown>,
   ): Promise<Record<string, string | number>> => {
-    const contenders = Object.entries(stores).map(([name, store]) => [
-      name,
-      (round: number) => run(store, round),
-    ]);
-    const times = await measure<Name>(Object.fromEntries(contenders), { seconds: 6, warmup: 2 });
+    const contender = (name: Name) => [name, (round: number) => run(stores[name], round)];
+    const time = (...names: Name[]): Promise<Record<Name, number>> =>
+      measure<Name>(Object.fromEntries(names.map(contender)), {
+        seconds: 4,
+        warmup: names.length > 1 ? 30 : 2,
+      });
+    // mem0ai is so much slower that, taking turns with it, the others would get only a few rounds.
+    const times = { ...(await time("ours", "ours with the embedder", "Mastra")), ...(await time("mem0ai")) };
     const peer = Math.min(times.mem0ai, times.Mastra);
     return {
       call,

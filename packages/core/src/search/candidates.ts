@@ -30,8 +30,6 @@ export interface Asking<Row> {
 /** For each view, the slots whose vectors are likely the nearest. */
 export type Nearest<Row> = Map<ShelfView<Row>, number[]>;
 
-/** Sketches only estimate, so this many more vectors are read than are wanted. */
-const spareVectors = 96;
 const unlistedShare = 0.6;
 
 const highestFirst = (a: { score: number }, b: { score: number }): number => b.score - a.score;
@@ -70,17 +68,14 @@ export async function findByMeaning<Row>(
   snapshot: Snapshot,
   asking: Asking<Row>,
   embedding: Embedding,
-  depth: number,
+  limit: number,
 ): Promise<Nearest<Row>> {
   const found = asking.views.map(async (view) => {
     const { source } = view.shelf;
     const admits = isNarrowing(filterFor(source, asking.filter))
       ? joinViews(asking, source).admitsIn(view)
       : undefined;
-    return [
-      view,
-      await findNearest(handle, snapshot, view.stored, embedding, depth + spareVectors, admits),
-    ] as const;
+    return [view, await findNearest(handle, snapshot, view.stored, embedding, limit, admits)] as const;
   });
   return new Map(await Promise.all(found));
 }

@@ -165,7 +165,7 @@ describe("an embedder", () => {
     expect(await snippets("sofa")).toEqual(["A settee"]);
   });
 
-  it("reads only the sketches that have changed, whichever process changed them", async () => {
+  it("reads only the sketches and vectors that have changed, whichever process changed them", async () => {
     const storage = inMemoryStorage();
     const [reader, writer] = [open({ storage, ...mockEmbedder() }), open({ storage, ...mockEmbedder() })];
     await writer.memory.rememberAll([{ key: "k", content: "A comet" }, ...notes(300)]);
@@ -173,6 +173,7 @@ describe("an embedder", () => {
     await vi.waitFor(async () => expect(await writer.indexRows("searchVectors")).toHaveLength(301));
     const pagesRead = async (found) => {
       const { read } = await reader.watch(async () => expect(await reader.snippets("sofa")).toEqual(found));
+      expect(read("searchVectors").length > 0).toBe(read("searchSketches").length > 0);
       return read("searchSketches").length;
     };
     expect([await pagesRead([]), await pagesRead([])]).toEqual([2, 0]);

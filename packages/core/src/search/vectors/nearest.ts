@@ -1,16 +1,21 @@
 import { pace } from "../../common/pace.ts";
 import type { Handle } from "../../kernel/handle.ts";
 import { type Snapshot, storageFailure } from "../../kernel/transaction.ts";
+import { viewBytes } from "../index/pages.ts";
 import type { ShelfState } from "../index/shelf.ts";
 import { type Corpus, takeBest } from "../rank/corpus.ts";
+import { readCached } from "./cache.ts";
 import { cosineWith, quantize, sketchScanner } from "./sketch.ts";
-import { readSketches } from "./sketch-cache.ts";
-import type { Embedding } from "./store.ts";
+import { type Embedding, parseStamps } from "./store.ts";
 
+/** A scan reads this many pages at once. */
+const pagesPerRead = 256;
+/** Sketches only estimate, so this many more slots are given than are wanted. */
+const spareSlots = 96;
 /** The cosines of this many passages, spread over the shelf, tell what a cosine of no meaning is. */
 const sampleSize = 32;
 
-/** The slots that are likely the nearest. A database that can rank vectors does, unless `admits` narrows them. */
+/** Slots among which the `limit` nearest likely are. A database that can rank vectors does, unless `admits` narrows them. */
 export async function findNearest(
   handle: Handle,
   snapshot: Snapshot,
@@ -21,7 +26,7 @@ export async function findNearest(
 ): Promise<number[]> {
   const { shelf, nextSlot } = state;
   if (nextSlot === 0) return [];
-  if (!admits && nextSlot > limit) {
+  if (!admits && nextSlot > limit + spareSlots) {
     const range = {
       table: "searchVectors",
       prefix: [shelf],
@@ -35,9 +40,17 @@ export async function findNearest(
   const scan = sketchScanner(vector);
   const estimates = new Float32Array(nextSlot);
   const slots: number[] = [];
-  for await (const pages of readSketches(snapshot, state, model)) {
-    for (const page of pages) {
-      scan(page, (slot, group, estimate) => {
+  const pages = [...parseStamps(state).keys()];
+  for (let start = 0; start < pages.length; start += pagesPerRead) {
+    const found = await readCached(
+      snapshot,
+      state,
+      model,
+      "searchSketches",
+      pages.slice(start, start + pagesPerRead),
+    );
+    for (const sketches of found.values()) {
+      scan(viewBytes(sketches), (slot, group, estimate) => {
         if (slot >= nextSlot || (admits && !admits(slot, group))) return;
         estimates[slot] = estimate;
         slots.push(slot);
@@ -46,7 +59,9 @@ export async function findNearest(
     await pace();
   }
   // An estimate may be below zero, and is never below -2.
-  return takeBest(slots, (slot) => (estimates[slot] as number) + 2, limit).map(({ slot }) => slot);
+  return takeBest(slots, (slot) => (estimates[slot] as number) + 2, limit + spareSlots).map(
+    ({ slot }) => slot,
+  );
 }
 
 export interface Cosines {
@@ -55,23 +70,19 @@ export interface Cosines {
   sample: number[];
 }
 
-/** One round trip. A slot with no vector of the query's model is left out. */
+/** One round trip at most. A slot with no vector of the query's model is left out. */
 export async function readCosines(
   snapshot: Snapshot,
-  { shelf, nextSlot }: ShelfState,
+  state: ShelfState,
   { model, vector }: Embedding,
   slots: readonly number[],
 ): Promise<Cosines> {
   const sampled = new Set(
-    Array.from({ length: sampleSize }, (_, index) => Math.floor((index * nextSlot) / sampleSize)),
+    Array.from({ length: sampleSize }, (_, index) => Math.floor((index * state.nextSlot) / sampleSize)),
   );
-  const keys = Array.from(new Set([...slots, ...sampled]), (slot) => [shelf, slot]);
-  const [rows] = await snapshot.read([
-    { table: "searchVectors", keys, columns: ["slot", "model", "vector"] },
-  ]);
+  const vectors = await readCached(snapshot, state, model, "searchVectors", new Set([...slots, ...sampled]));
   const cosine = cosineWith(vector);
-  const bySlot = new Map(
-    rows.filter((row) => row.model === model).map((row) => [row.slot, cosine(row.vector)]),
-  );
+  const bySlot = new Map<number, number>();
+  for (const [slot, stored] of vectors) if (stored.length > 0) bySlot.set(slot, cosine(stored));
   return { bySlot, sample: [...sampled].flatMap((slot) => bySlot.get(slot) ?? []) };
 }

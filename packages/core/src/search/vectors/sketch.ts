@@ -73,14 +73,17 @@ export function encodeSketch(slot: number, group: number, vector: readonly numbe
   return sketch;
 }
 
+/** A scan counts in whole parts of this size, so that its table fits the processor's fastest cache. */
+const wholeUnit = 8192;
+
 export type VisitSketch = (slot: number, group: number, estimate: number) => void;
 
 /** Gives a function that visits each sketch in some bytes, with an estimate of its cosine with `query`. */
 export function sketchScanner(query: readonly number[]): (sketches: DataView, visit: VisitSketch) => void {
-  const values = rotate(query);
+  const values = rotate(query).map((value) => Math.round(value * wholeUnit));
   const bytes = values.length / 8;
   /** For each byte of a sketch and each value that it may have, its product with the query. */
-  const table = new Float32Array(bytes * 256);
+  const table = new Int16Array(bytes * 256);
   for (let byte = 0; byte < bytes; byte++) {
     const first = byte * 256;
     table[first] = -values.subarray(byte * 8, byte * 8 + 8).reduce((sum, value) => sum + value, 0);
@@ -102,7 +105,11 @@ export function sketchScanner(query: readonly number[]): (sketches: DataView, vi
           (table[first + 512 + ((four >> 16) & 255)] as number) +
           (table[first + 768 + (four >>> 24)] as number);
       }
-      visit(view.getUint32(at, true), view.getInt32(at + 4, true), product * view.getFloat32(at + 8, true));
+      visit(
+        view.getUint32(at, true),
+        view.getInt32(at + 4, true),
+        (product / wholeUnit) * view.getFloat32(at + 8, true),
+      );
     }
   };
 }

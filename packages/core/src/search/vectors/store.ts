@@ -17,10 +17,10 @@ export interface EmbeddedPassage extends Embedding {
   group: number;
 }
 
-export const sketchesPerPage = 256;
+const sketchesPerPage = 256;
 const pagesPerRead = 32;
 
-const sketchPage = (slot: number): number => Math.floor(slot / sketchesPerPage);
+export const sketchPage = (slot: number): number => Math.floor(slot / sketchesPerPage);
 
 function keepSketches(
   { sketches, sketchSize }: Row<"searchSketches">,

@@ -16,7 +16,7 @@ export const searchTables = {
       cursors: "text",
       passageCount: "integer",
       nextSlot: "integer",
-      /** JSON: for each page of sketches, a number that changes when the page does. */
+      /** JSON: for each page of sketches, a number that changes when its sketches and their vectors do. */
       sketchStamps: "text",
     },
     key: ["shelf"],

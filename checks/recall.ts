@@ -1,4 +1,9 @@
-// Usage: recall.ts DATA [SET…]. Stores each entry of DATA/recall/SET.json as one user's, and asks its questions.
+// Usage: node --conditions=@agent-docs/source checks/recall.ts DATA [SET…]
+// DATA/recall/SET.json is a list of `Entry`. Each is stored as one user's, and asked its questions. A message's `at` is
+// also its session.
+//
+// Most misses need knowledge that no word gives, such as that taekwondo is a martial art. In `beam`, requests for a
+// summary or for the order of events share few words with their evidence.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";

@@ -48,7 +48,9 @@ async function againstTextIndexes(
 ): Promise<Record<string, number | string>> {
   const name = `${type}-${count}`;
   const texts = shortTexts(count);
-  const workspace = await (type === "memory" ? fill : fillConversations)(open(name).workspace("user"), texts);
+  const workspace = open(name).workspace("user");
+  const importing = await timed(() => (type === "memory" ? fill : fillConversations)(workspace, texts));
+  // It comes before the indexing that an import starts, and so does all of it.
   const indexing = await timed(() => workspace.search("first", { type }));
   const miniSearch = openMiniSearch(texts);
   const fts5 = openFts5(join(scratch, `fts-${name}.db`), texts);
@@ -67,6 +69,7 @@ async function againstTextIndexes(
     ...times,
     "MiniSearch ÷ search (at least 2)": times.MiniSearch / times.search,
     "FTS5 ÷ search (at least 2)": times.FTS5 / times.search,
+    "storing them all": importing,
     "indexing them all": indexing,
     "first search of a new process": firstSearchInNewProcess(name, type),
     "index bytes ÷ text bytes": indexBytes(name) / texts.join("").length,
@@ -81,6 +84,19 @@ async function contextAgainstSearch(): Promise<Record<string, number>> {
     context: (round) => workspace.memory.context({ query: queryAt(round) }),
   });
   return { ...times, "context ÷ search (at most 2)": times.context / times.search };
+}
+
+async function afterAnImport(count: number): Promise<Record<string, number>> {
+  const docs = open("imported");
+  const importing = await timed(() => fill(docs.workspace("user"), shortTexts(count, 3)));
+  const closing = await timed(() => docs.close());
+  const first = await timed(() => open("imported").workspace("user").search(queryAt(0)));
+  return {
+    count,
+    "storing them": importing,
+    "closing, which indexes them": closing,
+    "the first search": first,
+  };
 }
 
 /** A small backlog is indexed a moment after a search. */
@@ -123,6 +139,7 @@ try {
   for (const type of ["memory", "conversation"] as const)
     for (const count of [10_000, 100_000]) rows.push(await againstTextIndexes(type, count));
   report("The best ten", rows);
+  report("After an import of memories", [await afterAnImport(10_000)]);
   report("A 2,000-token context with a query, at 10,000 memories", [await contextAgainstSearch()]);
   report("A search of 100 memories", [await amongOthers("users"), await amongOthers("scopes")]);
   report("One document", [await inOneDocument(100_000), await inOneDocument(5_000_000)]);

@@ -270,16 +270,8 @@ describe("fusion with synthetic vectors", () => {
       return seed / 2 ** 32 - 0.5;
     });
 
-  /** How often the right memory is first, among 300. Its query's vector is noise, plus `signal` times its own. */
-  async function countFirsts(signal, query) {
-    const texts = notes(300).map(({ content }) => content);
-    const vectors = new Map(texts.map((text) => [text, noise()]));
-    const asked = texts.slice(0, 30);
-    for (const [index, text] of asked.entries())
-      vectors.set(
-        query(index),
-        noise().map((value, at) => value + signal * vectors.get(text)[at]),
-      );
+  it("keeps the ranking by words beside noise, and follows strong vectors where words cannot tell", async () => {
+    const vectors = new Map(notes(300).map(({ content }) => [content, noise()]));
     const doEmbed = async ({ values }) => ({
       embeddings: values.map((value) => vectors.get(value) ?? noise()),
       warnings: [],
@@ -290,17 +282,20 @@ describe("fusion with synthetic vectors", () => {
     await memory.rememberAll(notes(300));
     await snippets("q");
     await vi.waitFor(async () => expect(await indexRows("searchVectors")).toHaveLength(300));
-    let firsts = 0;
-    for (const [index, text] of asked.entries()) firsts += Number((await snippets(query(index)))[0] === text);
-    return firsts;
-  }
 
-  it("keeps the ranking by words when the vectors are noise", async () => {
-    expect(await countFirsts(0, (index) => `note ${index}`)).toBe(30);
-  });
-
-  it("follows strong vectors where the words cannot tell, or are not there", async () => {
-    expect(await countFirsts(1, (index) => `note x${index}y`)).toBe(30);
-    expect(await countFirsts(1, (index) => `x${index}y`)).toBe(30);
+    // A query's vector is noise, plus `signal` times that of the right memory.
+    for (const [index, { content }] of notes(30).entries()) {
+      for (const [signal, query] of [
+        [0, `note ${index}`],
+        [1, `note x${index}y`],
+        [1, `x${index}y`],
+      ]) {
+        vectors.set(
+          query,
+          noise().map((value, at) => value + signal * vectors.get(content)[at]),
+        );
+        expect((await snippets(query))[0], query).toBe(content);
+      }
+    }
   });
 });

@@ -118,16 +118,18 @@ describe("a limited handle", () => {
     const fill = async (scope) => {
       const workspace = docs.workspace("ada", { scope });
       await workspace.memory.rememberAll(many(3, (each) => ({ content: weak(each) })));
-      await index(workspace);
       return workspace;
     };
     const own = await fill("own");
+    await index(own);
     const cost = async () => {
       const { read } = await watch(() => own.search("kettle"));
       return ["searchPostings", "searchPassages", "documents"].map((table) => read(table).length);
     };
     const alone = await cost();
-    for (let scope = 0; scope < 99; scope++) await fill(`own${scope}`);
+    const scopes = many(99, (each) => `own${each}`);
+    for (const scope of scopes) await fill(scope);
+    while (scopes.length > 0) await index(docs.workspace("ada", { scope: scopes.splice(0, 11) }));
     expect(await cost()).toEqual(alone);
   });
 });

@@ -209,7 +209,7 @@ describe("the index", () => {
 
   it("catches up in several commits, and goes on after one fails", async () => {
     const { documents, search, storage, watch, indexRows } = open();
-    await documents.create({ title: "Big", content: `${paragraphs(7000)}\nThe last quince\n` });
+    await documents.create({ title: "Big", content: `${paragraphs(4600)}\nThe last quince\n` });
     const commit = storage.commit.bind(storage);
     let commits = 0;
     storage.commit = (...input) =>
@@ -217,8 +217,8 @@ describe("the index", () => {
     await failsWith(search("quince"), "storage_failed");
     const rest = await watch(async () => expect(await search("quince")).toHaveLength(1));
     expect(rest.commits.length).toBeGreaterThan(1);
-    expect(rest.put("searchPassages").length).toBeLessThan(6000);
-    expect(await indexRows("searchPassages")).toHaveLength(7002);
+    expect(rest.put("searchPassages").length).toBeLessThan(3600);
+    expect(await indexRows("searchPassages")).toHaveLength(4602);
   });
 
   it("goes on in the middle of one large commit, and across pages", async () => {
@@ -304,7 +304,7 @@ describe("an index kept up through any changes", () => {
     .map((list) => list.join(" "));
   // Long blocks make the documents span chunks.
   const block = fc
-    .tuple(fc.constantFrom("", "## ", "- ", "- one\n  - ", `${"padding ".repeat(700)}`), text)
+    .tuple(fc.constantFrom("", "## ", "- ", "- one\n  - ", "padding ".padStart(280, ",").repeat(20)), text)
     .map((parts) => parts.join(""));
   const step = fc.record({
     op: fc.constantFrom(

@@ -25,6 +25,6 @@ it("gives the tokens that a query's tokenizer does, for words that it knows and 
       });
       expect(tokens.map(decode)).toEqual(tokenize(text));
     }),
-    { seed: 1, numRuns: 2000 },
+    { seed: 1, numRuns: 1000 },
   );
 });

@@ -5,6 +5,7 @@ const namedWeight = 1.6;
 /** The query asks when, and the passage tells a time. */
 const timedWeight = 1.3;
 const personalWeight = 1.15;
+/** It gives about 3 points of recall on `beam`, and none on `locomo`. */
 const lastingWeight = 1.35;
 
 /** What a memory's or a message's marks make of its score. */

@@ -48,6 +48,23 @@ describe("a suggestion is shown", () => {
     expect(all(".agent-docs-removed").map(({ tagName }) => tagName)).toEqual(["LI"]);
   });
 
+  it.each([
+    ["", "1. word%z\n"],
+    ["| h |\n|---|\n", "| word%z |\n"],
+  ])("in its place far down in %j%j", async (header, line) => {
+    const lines = Array.from({ length: 16 }, (_, n) => line.replace("%", `${n}`)).join("");
+    const { texts, type, save, session } = await propose(`top\n\n${header}${lines}`, [
+      replacing("word8z", "new"),
+    ]);
+    type("word1z|", " typed");
+    await save();
+    expect(texts("p del, p ins")).toEqual(["word8z", "new"]);
+    await session.acceptAll();
+    expect(await save()).toBe(
+      `top\n\n${header}${lines.replace("word1z", "$& typed").replace("word8z", "new")}`,
+    );
+  });
+
   it("where a move goes, and with what a deletion does to its neighbours", async () => {
     const { all, texts } = await propose("- a\n\nP\n\n    code\n\nfirst\n\nmiddle\n\nlast\n", [
       { op: "delete", ref: 3 },

@@ -5,7 +5,7 @@ import { Selection, TextSelection, type Transaction } from "prosemirror-state";
 import type { EditorProps, EditorView } from "prosemirror-view";
 import type { Stored } from "../sync/plan.ts";
 import { writeSource } from "../sync/source.ts";
-import { parseInline, parseText } from "./parse-text.ts";
+import { addMarks, parseInline, parseText } from "./parse-text.ts";
 import { preparePastedHtml } from "./pasted-html.ts";
 
 const markdownFile = /\.(?:md|markdown|mdx|txt)$/i;
@@ -21,12 +21,10 @@ function readMarkdown(data: DataTransfer | null): string {
 /** One line joins the paragraph at the cursor, with the spaces around it and the marks that are there. */
 function insertLine(tr: Transaction, line: string): void {
   const { schema } = tr.doc.type;
-  const marks = tr.selection.$from.marks();
   const toText = (text = ""): Node[] => (text === "" ? [] : [schema.text(text)]);
   const words = parseInline(line.trim(), schema)?.content ?? toText(line.trim());
   const nodes = [...toText(/^\s*/.exec(line)?.[0]), ...words, ...toText(line.slice(line.trimEnd().length))];
-  const marked = nodes.map((node) => node.mark(node.marks.reduce((set, mark) => mark.addToSet(set), marks)));
-  tr.replaceSelection(new Slice(Fragment.fromArray(marked), 0, 0));
+  tr.replaceSelection(new Slice(addMarks(nodes, tr.selection.$from.marks()), 0, 0));
 }
 
 function insertBlocks(tr: Transaction, text: string, { codec, origins }: Stored): void {

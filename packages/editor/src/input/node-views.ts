@@ -1,8 +1,8 @@
 import { addedNodes } from "@agent-docs/core/markdown";
-import { DOMSerializer, Fragment, type Node } from "prosemirror-model";
+import { DOMSerializer, type Node } from "prosemirror-model";
 import { Selection } from "prosemirror-state";
 import type { EditorView, NodeView, NodeViewConstructor } from "prosemirror-view";
-import { parseInline } from "./parse-text.ts";
+import { addMarks, parseInline } from "./parse-text.ts";
 
 /** Opens the inline source at this position, such as a formula, in a field. Says whether there is one. */
 export function editSource(view: EditorView, position: number): boolean {
@@ -27,15 +27,12 @@ function createSourceView(node: Node, view: EditorView, findPosition: () => numb
     const position = findPosition();
     if (position === undefined) return;
     const { tr, schema } = view.state;
-    let size = node.nodeSize;
+    const end = position + node.nodeSize;
     if (text !== source.replaceAll("\n", " ")) {
-      const parsed =
-        text.trim() === "" ? Fragment.empty : (parseInline(text, schema) ?? Fragment.from(schema.text(text)));
-      size = parsed.size;
-      tr.replaceWith(position, position + node.nodeSize, parsed);
-      for (const mark of node.marks) tr.addMark(position, position + size, mark);
+      const nodes = text.trim() === "" ? [] : (parseInline(text, schema)?.content ?? [schema.text(text)]);
+      tr.replaceWith(position, end, addMarks(nodes, node.marks));
     }
-    view.dispatch(tr.setSelection(Selection.near(tr.doc.resolve(position + size))));
+    view.dispatch(tr.setSelection(Selection.near(tr.doc.resolve(tr.mapping.map(end)))));
   }
 
   function open(): void {

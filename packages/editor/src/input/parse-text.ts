@@ -1,6 +1,6 @@
 import { type Block, defaultLimits } from "@agent-docs/core";
 import { Codec, linkDefinitions, splitMarkdown, withLineFeeds } from "@agent-docs/core/markdown";
-import type { Fragment, Schema } from "prosemirror-model";
+import { Fragment, type Mark, type Node, type Schema } from "prosemirror-model";
 import { createProvisionalId } from "../ids.ts";
 import type { SavedBlock } from "../sync/saved.ts";
 
@@ -30,3 +30,9 @@ export function parseInline(text: string, schema: Schema): Fragment | undefined 
   const node = blocks.length === 1 ? blocks[0]?.node : undefined;
   return node?.type.name === "paragraph" ? node.content.cut(2) : undefined;
 }
+
+/** The nodes with these marks too. Their own come first, where two exclude each other. */
+export const addMarks = (nodes: readonly Node[], marks: readonly Mark[]): Fragment =>
+  Fragment.fromArray(
+    nodes.map((node) => node.mark(node.marks.reduce((set, own) => own.addToSet(set), marks))),
+  );

@@ -1,8 +1,8 @@
 import { closeHistory } from "prosemirror-history";
-import { Fragment, type Node } from "prosemirror-model";
+import type { Node } from "prosemirror-model";
 import { TextSelection, type Transaction } from "prosemirror-state";
 import type { EditorView } from "prosemirror-view";
-import { parseInline } from "./parse-text.ts";
+import { addMarks, parseInline } from "./parse-text.ts";
 
 /** Syntax that the typed character may have completed. The parser then says whether it is any. */
 interface Rule {
@@ -49,12 +49,7 @@ function convertInline(tr: Transaction, from: number, [source, words]: RegExpExe
     // The words stay as they are, with any marks and nodes that are among them.
     tr.delete(from + opener + words.length, end).delete(from, from + opener);
     tr.addMark(from, from + words.length, mark);
-  } else {
-    const nodes = parsed.content.map((node) =>
-      node.mark(node.marks.reduce((set, own) => own.addToSet(set), around)),
-    );
-    tr.replaceWith(from, end, Fragment.fromArray(nodes));
-  }
+  } else tr.replaceWith(from, end, addMarks(parsed.content, around));
   tr.setStoredMarks(around);
   return true;
 }

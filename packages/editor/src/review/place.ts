@@ -10,13 +10,14 @@ import {
 import { Fragment, type Node } from "prosemirror-model";
 import type { Stored } from "../sync/plan.ts";
 import { toDoc } from "../sync/saved.ts";
+import { findStretchRegion, type Region } from "./region.ts";
 
 /** What a change would do to the few blocks around it, with positions that count from the first of them. */
 export interface Drawing {
   changes: NodeChange[];
   /** Its own words have been changed, so it cannot apply. */
   isStale: boolean;
-  /** The saved nodes and the editor's that it was worked out from. It holds for as long as they do. */
+  /** Those of the region that it was drawn on. It holds for as long as they do. */
   inputs: Node[];
 }
 
@@ -27,6 +28,21 @@ export interface Placement {
   /** The end of the block that the change names. */
   blockEnd: number;
 }
+
+type Edge = "start" | "end";
+
+/** The nodes, or the edges of the document, that a change names. */
+function listChanged({ kind, nodeId, lastId, target }: Change): (number | Edge)[] {
+  const name = (id: number | null, how: string): number | Edge =>
+    id ?? (how === "insertBefore" ? "start" : "end");
+  return [
+    name(nodeId, kind),
+    ...(lastId ? [lastId] : []),
+    ...(target ? [name(target.nodeId, target.kind)] : []),
+  ];
+}
+
+const nowhere: Drawing = { changes: [], isStale: true, inputs: [] };
 
 /** Works out where changes show in the editor's document as it is now, unsaved typing included. */
 export class Placer {
@@ -53,17 +69,40 @@ export class Placer {
 
   /** `earlier` is used again if the blocks around the change are still the same. */
   place(change: Change | Edit, earlier: Drawing | undefined): Placement {
-    const { saved } = this.#stored;
-    const named = "op" in change ? this.#findEdited(change) : this.#findChanged(change);
-    const known = named.filter((index) => index !== undefined);
-    if (known.length < named.length || named.length === 0)
+    const ids = "op" in change ? this.#listEdited(change) : listChanged(change);
+    const indexes = ids.flatMap((id) =>
+      typeof id === "string" ? this.#findEdge(id) : (this.#indexById.get(id) ?? -1),
+    );
+    if (indexes.length === 0 || indexes.includes(-1)) return { drawing: nowhere, offset: 0, blockEnd: 0 };
+    const { saved, codec } = this.#stored;
+    const shown = indexes.map((index) => this.#shownIndexes[index] ?? -1);
+    const [own = -1] = shown;
+    const placeIn = ({ offset, inputs, read }: Region): Placement => {
+      const blockEnd = this.#starts[(own < 0 ? this.#starts.indexOf(offset) : own) + 1] ?? 0;
+      if (earlier?.inputs.length === inputs.length && inputs.every((node, at) => node === earlier.inputs[at]))
+        return { drawing: earlier, offset, blockEnd };
+      const changes = saved.length > 0 && shown.includes(-1) ? undefined : this.#draw(change, ...read());
       return {
-        drawing: earlier?.inputs.length === 0 ? earlier : { changes: [], isStale: true, inputs: [] },
-        offset: 0,
-        blockEnd: 0,
+        drawing: { changes: changes ?? [], isStale: changes === undefined, inputs },
+        offset,
+        blockEnd,
       };
-    const first = Math.max(Math.min(...known) - 1, 0);
-    let last = Math.max(...known) + 1;
+    };
+    const [entry, typed] = [saved[indexes[0] ?? -1], this.#doc.maybeChild(own)];
+    const stretch =
+      entry && typed && findStretchRegion(entry, { typed, position: this.#starts[own] ?? 0 }, ids, codec);
+    // A stretch cannot show what a change does to the list's neighbours, or to the list itself, such as to its kind.
+    const hasSeams = "kind" in change && (change.seams ?? []).length > 0;
+    const near = stretch && !hasSeams ? placeIn(stretch) : undefined;
+    if (near?.drawing.changes.every(({ from }) => from > 0)) return near;
+    return placeIn(this.#findBlocks(change, indexes));
+  }
+
+  /** The saved blocks at these indexes, with their neighbours. */
+  #findBlocks(change: Change | Edit, indexes: readonly number[]): Region {
+    const { saved } = this.#stored;
+    const first = Math.max(Math.min(...indexes) - 1, 0);
+    let last = Math.max(...indexes) + 1;
     // Newer blocks may be parts that the change's own has been split into.
     const { nextId = Number.POSITIVE_INFINITY } = "op" in change ? {} : change;
     while ((saved[last]?.block.id ?? 0) >= nextId) last++;
@@ -72,16 +111,7 @@ export class Placer {
     const start = shown[0] ?? 0;
     const nodes = this.#doc.children.slice(start, last < saved.length ? (shown.at(-1) ?? -1) + 1 : undefined);
     const inputs = [...entries.map(({ node }) => node), ...nodes];
-    const holds =
-      earlier?.inputs.length === inputs.length && inputs.every((node, at) => node === earlier.inputs[at]);
-    const isDeleted = saved.length > 0 && known.some((index) => this.#shownIndexes[index] === -1);
-    const changes = holds || isDeleted ? undefined : this.#draw(change, entries, nodes);
-    const ownIndex = this.#shownIndexes[known[0] ?? 0] ?? -1;
-    return {
-      drawing: holds ? earlier : { changes: changes ?? [], isStale: changes === undefined, inputs },
-      offset: this.#starts[start] ?? 0,
-      blockEnd: this.#starts[(ownIndex < 0 ? start : ownIndex) + 1] ?? 0,
-    };
+    return { offset: this.#starts[start] ?? 0, inputs, read: () => [entries, nodes] };
   }
 
   /** Nothing if the change does not fit the saved text, or collides with typing. */
@@ -105,34 +135,20 @@ export class Placer {
   }
 
   /** The start is known by two blocks, since front matter and a title may come before it. */
-  #findEdge(isStart: boolean): number[] {
+  #findEdge(edge: Edge): number[] {
     const last = Math.max(this.#stored.saved.length - 1, 0);
-    return isStart ? [0, Math.min(1, last)] : [last];
-  }
-
-  #findChanged({ kind, nodeId, lastId, target }: Change): (number | undefined)[] {
-    const find = (id: number | null, how: string): (number | undefined)[] =>
-      id === null ? this.#findEdge(how === "insertBefore") : [this.#indexById.get(id)];
-    return [
-      ...find(nodeId, kind),
-      ...(lastId ? find(lastId, kind) : []),
-      ...(target ? find(target.nodeId, target.kind) : []),
-    ];
+    return edge === "start" ? [0, Math.min(1, last)] : [last];
   }
 
   /** An edit that is still streaming may name nothing yet. */
-  #findEdited(edit: Edit): (number | undefined)[] {
+  #listEdited(edit: Edit): (number | Edge)[] {
     if (edit.op === "replaceText" && edit.ref === undefined) {
-      const index = this.#stored.saved.findIndex(({ block }) => block.source.includes(edit.find));
-      return index < 0 ? [] : [index];
+      const entry = this.#stored.saved.find(({ block }) => block.source.includes(edit.find));
+      return entry ? [entry.block.id] : [];
     }
     try {
       const refs = edit.op === "move" ? [edit.ref, edit.before ?? edit.after] : [edit.ref];
-      return refs
-        .map((ref) => parseRef(ref ?? ""))
-        .flatMap((ref) =>
-          "id" in ref ? [this.#indexById.get(ref.id)] : this.#findEdge(ref.edge === "start"),
-        );
+      return refs.map((ref) => parseRef(ref ?? "")).map((ref) => ("id" in ref ? ref.id : ref.edge));
     } catch (error) {
       if (error instanceof AgentDocsError) return [];
       throw error;

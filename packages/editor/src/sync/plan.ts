@@ -1,10 +1,11 @@
 import { type Block, type Edit, refOf } from "@agent-docs/core";
 import { type Codec, pairNodes, readId, withId, withLineFeeds } from "@agent-docs/core/markdown";
 import type { Node } from "prosemirror-model";
-import { createProvisionalId, isInner } from "../ids.ts";
+import { createProvisionalId } from "../ids.ts";
 import type { Origins } from "./origins.ts";
 import { isSourceNode, listStoredBlocks, type SavedBlock, toDoc } from "./saved.ts";
 import { findInnerTyping, writeSource } from "./source.ts";
+import { hasInnerChildren } from "./stretch.ts";
 
 /** What the workspace holds, and how to write more. */
 export interface Stored {
@@ -31,9 +32,7 @@ function findEntries(doc: Node, { saved, codec, origins }: Stored): (SavedBlock 
   const nodes = saved.map(({ node }) => node);
   const byId = new Map(nodes.map((node) => [readId(node), node]));
   const isEmpty = (node: Node): boolean =>
-    !byId.get(readId(node))?.eq(node) &&
-    !(node.firstChild && isInner(node.firstChild)) &&
-    codec.serialize(node) === "";
+    !byId.get(readId(node))?.eq(node) && !hasInnerChildren(node) && codec.serialize(node) === "";
   const known = doc.children.filter(
     (node) => !isEmpty(node) && (!origins.isPasted(node) || byId.has(readId(node))),
   );

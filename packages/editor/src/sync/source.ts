@@ -1,6 +1,3 @@
-// The Markdown for a node that the person has changed. A list or a table may be very long, so the work, and the edit
-// that is sent, take in only the items or rows near the change.
-
 import type { Block } from "@agent-docs/core";
 import {
   type Codec,
@@ -12,56 +9,48 @@ import {
 } from "@agent-docs/core/markdown";
 import type { Node } from "prosemirror-model";
 import { isSourceNode, type SavedBlock } from "./saved.ts";
+import { cutChildren, cutStretch, findChildSources, type Margins } from "./stretch.ts";
 
 /** How many items or rows on each side of a change show the author's style. */
-const margin = 50;
+const context = 50;
 
 const readMarker = (block: Block | undefined): string | undefined =>
   block?.type.endsWith("List") ? /[-*+.)]/.exec(block.source)?.[0] : undefined;
 
-/** The children that may differ, with their margins: all but the first `head` and the last `tail`. */
-function findChanged(old: Node, node: Node): { head: number; tail: number } {
+/** The stretch of the children that differ, with some on each side. */
+function findChanged(old: Node, node: Node): Margins {
   const most = Math.min(old.childCount, node.childCount);
   let [head, tail] = [0, 0];
   while (head < most && old.child(head).eq(node.child(head))) head++;
   const renumbers = node.type.name === "orderedList" && old.childCount !== node.childCount;
   const fromEnd = (parent: Node): Node => parent.child(parent.childCount - 1 - tail);
   while (!renumbers && head + tail < most && fromEnd(old).eq(fromEnd(node))) tail++;
-  return { head: Math.max(head - margin, 0), tail: Math.max(tail - margin, 0) };
+  return { head: Math.max(head - context, 0), tail: Math.max(tail - context, 0) };
 }
 
-/** Writes the changed stretch of a long list or table as if it were one of its own. Nothing if that will not do. */
-function writeStretch(node: Node, { block, node: old }: SavedBlock, codec: Codec): string | undefined {
-  const isTable = node.type.name === "table";
-  if (!old.sameMarkup(node) || !(isTable || listMarkers(node).length > 0)) return undefined;
-  const { source, inner = [] } = block;
-  const { head, tail } = findChanged(old, node);
-  // These are the outermost, unless those are indented.
-  const lines = inner.filter(({ start }) => start === 0 || /[\r\n]/.test(source.charAt(start - 1)));
-  if (head + tail === 0 || lines.length !== old.childCount) return undefined;
-  const [start, end] = [lines[head]?.start, lines.at(-1 - tail)?.end];
-  const header = isTable && head > 0 ? withLineFeeds(source.slice(0, lines[1]?.start)) : "";
-  const stretch = { ...block, source: header + source.slice(start, end), inner: undefined };
-  const { attrs } = codec.parse(stretch);
-  const cut = ({ type, children }: Node): Node =>
-    type.create(attrs, [
-      ...children.slice(0, header ? 1 : 0),
-      ...children.slice(head, children.length - tail),
-    ]);
-  const text = writeSource(cut(node), { block: stretch, node: cut(old) }, codec);
+/** Writes only the changed stretch of a long list or table anew. Nothing if that will not do. */
+function writeStretch(node: Node, earlier: SavedBlock, codec: Codec): string | undefined {
+  const sources = earlier.node.sameMarkup(node) && findChildSources(earlier);
+  const margins = sources && findChanged(earlier.node, node);
+  if (!sources || !margins || margins.head + margins.tail === 0) return undefined;
+  const stretch = cutStretch(earlier, sources, margins, codec);
+  const text = writeWhole(
+    node.type.create(stretch.node.attrs, cutChildren(node, margins)),
+    stretch,
+    codec,
+    [],
+  );
+  const header = withLineFeeds(stretch.header);
   if (!text.startsWith(header)) return undefined;
-  return withLineFeeds(source.slice(0, start) + text.slice(header.length) + source.slice(end));
+  return withLineFeeds(stretch.before + text.slice(header.length) + stretch.after);
 }
 
-/** The node's Markdown, in the bytes of `earlier` as far as they can stay. */
-export function writeSource(
+function writeWhole(
   node: Node,
   earlier: SavedBlock | undefined,
   codec: Codec,
-  neighbours: (Block | undefined)[] = [],
+  neighbours: (Block | undefined)[],
 ): string {
-  const stretched = earlier?.block.inner && writeStretch(node, earlier, codec);
-  if (stretched) return stretched;
   const markers = listMarkers(node);
   // A list with its neighbour's marker would join it.
   const marker =
@@ -74,6 +63,16 @@ export function writeSource(
   return keepSource(withLineFeeds(earlier.block.source), before, after, (text) =>
     codec.normalize(text, marker),
   );
+}
+
+/** The node's Markdown, in the bytes of `earlier` as far as they can stay. */
+export function writeSource(
+  node: Node,
+  earlier: SavedBlock | undefined,
+  codec: Codec,
+  neighbours: (Block | undefined)[] = [],
+): string {
+  return (earlier && writeStretch(node, earlier, codec)) ?? writeWhole(node, earlier, codec, neighbours);
 }
 
 /** Typing within one line of an item or a row. */

@@ -117,8 +117,10 @@ async function others(size: string, content: string, count: number): Promise<Row
     remember: [() => ({ content: sentence(random) }), () => memory.remember({ content: sentence(random) })],
     "remember, against remember and compare": [
       () => ({ content: sentence(random) }),
-      (content = sentence(random)) =>
-        Promise.all([memory.compare({ content }), memory.remember({ content })]),
+      () => {
+        const content = sentence(random);
+        return Promise.all([memory.compare({ content }), memory.remember({ content })]);
+      },
     ],
   };
   const rows: Row[] = [];

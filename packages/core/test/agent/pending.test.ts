@@ -227,7 +227,7 @@ describe("links", () => {
     "## Set-up 安装",
     "![](img/a.png) [api](./API.md#x) [top](/Notes.md) [[API]] [use](#use) [here](#set-up-%E5%AE%89%E8%A3%85) [d] `[c](#use)`",
     "## Use",
-    "Plain",
+    "[![](b.png)](API.md)",
     "[d]: ../Notes.md\n",
   ].join("\n\n");
   async function withFolder(...call: Call) {
@@ -268,6 +268,8 @@ describe("links", () => {
     expect(await body("guide")).toContain(
       "(Guide/Set-up%20安装.md#set-up-安装) or [[My docs/Guide/Set-up 安装#Set-up 安装]]\n  - [use](Guide/Use.md#use)",
     );
+    const use = (await workspace.documents.tree({ parentId: "guide" }))[1];
+    expect(await body(use.id)).toContain("[![](../b.png)](../API.md)");
     const { outgoing } = await workspace.documents.links("api");
     expect(outgoing.map(({ title }) => title)).toEqual(["Set-up 安装", "Use", "Guide"]);
   });

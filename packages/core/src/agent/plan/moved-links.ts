@@ -60,6 +60,7 @@ export class MovedLinks {
 
   static async load(departures: readonly Departure[], workspace: Workspace): Promise<MovedLinks> {
     const moved = new MovedLinks(workspace);
+    // Only text that may hold a link, or a place that one leads to, needs the link index.
     const linked = departures.filter(
       ({ nodes, isWhole }) =>
         isWhole || nodes.some((node) => node.type === "heading" || /[[^]|="/.test(node.markdown)),
@@ -78,16 +79,12 @@ export class MovedLinks {
   /** Text of the document `fromId`, as it should read in `home`. */
   async rewrite({ type, markdown }: Source, fromId: string, home: Home): Promise<string> {
     const links = findLinks({ id: 0, type, source: markdown, gap: "" });
-    const targets = await Promise.all(
-      links.map((link) => {
-        const isWikilink = /\[\[\s*$/.test(markdown.slice(Math.max(link.start - 10, 0), link.start));
-        return this.#retarget(link, isWikilink, fromId, home);
-      }),
-    );
-    return links
-      .map(({ start, end, target }, index) => ({ start, end, text: targets[index] ?? target }))
-      .sort((a, b) => b.start - a.start)
-      .reduce((source, { start, end, text }) => source.slice(0, start) + text + source.slice(end), markdown);
+    const pieces = links.map(async (link, index) => {
+      const before = markdown.slice(links[index - 1]?.end ?? 0, link.start);
+      const isWikilink = before.trimEnd().endsWith("[[");
+      return before + ((await this.#retarget(link, isWikilink, fromId, home)) ?? link.target);
+    });
+    return (await Promise.all(pieces)).join("") + markdown.slice(links.at(-1)?.end ?? 0);
   }
 
   /** The edits for links that stay where they are and lead to what leaves. Those in `skipped` documents are left. */

@@ -26,6 +26,8 @@ let commitMs = 0;
 const storage: Storage = {
   ...sqlite,
   async commit(...args) {
+    // An import starts the search index in the background, which is no part of these jobs. A refusal ends that.
+    if (args[2].kind === "derived") throw new Error("No index");
     const start = performance.now();
     return sqlite.commit(...args).finally(() => {
       commitMs += performance.now() - start;

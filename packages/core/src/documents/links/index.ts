@@ -4,6 +4,7 @@ import type { Edit } from "../../api/edits.ts";
 import type { DocumentLinks, IncomingLink, LinkEdits, Relocation } from "../../api/links.ts";
 import { groupBy } from "../../common/group-by.ts";
 import type { Handle } from "../../kernel/handle.ts";
+import type { Block } from "../../markdown/block.ts";
 import { refOf } from "../../markdown/ref.ts";
 import { topOfTree } from "../places.ts";
 import { liveDocument } from "../rows.ts";
@@ -11,10 +12,23 @@ import { catchUpLinks, type FoundLink, lookUpNames, readLinks, toTarget } from "
 import { NoteLoader } from "./note-loader.ts";
 import { type LinkedNote, listNames, listTargetNames, Resolver, toNote } from "./paths.ts";
 
-function describeLink({ block, link }: FoundLink): Omit<IncomingLink, "documentId" | "title"> {
-  const { kind, target, anchor, alias, nodeId } = link;
-  const inner = block.inner?.find(({ id }) => id === nodeId);
-  return { ref: refOf(nodeId, block.source.slice(inner?.start, inner?.end)), kind, target, anchor, alias };
+type DescribedLink = Omit<IncomingLink, "documentId" | "title">;
+
+/** Gives a function that describes links. It hashes each node once, however many links that holds. */
+function linkDescriber(): (found: FoundLink) => DescribedLink {
+  const refsByBlock = new Map<Block, Map<number, string>>();
+  return ({ block, link: { kind, target, anchor, alias, nodeId } }) => {
+    const refs =
+      refsByBlock.get(block) ??
+      new Map([
+        [block.id, refOf(block.id, block.source)],
+        ...(block.inner ?? []).map(
+          ({ id, start, end }) => [id, refOf(id, block.source.slice(start, end))] as const,
+        ),
+      ]);
+    refsByBlock.set(block, refs);
+    return { ref: refs.get(nodeId) as string, kind, target, anchor, alias };
+  };
 }
 
 export async function readDocumentLinks(handle: Handle, id: string): Promise<DocumentLinks> {
@@ -36,6 +50,7 @@ export async function readDocumentLinks(handle: Handle, id: string): Promise<Doc
     const [theirs] = await Promise.all([readLinks(snapshot, others), loader.load([...named, ...others])]);
     const notes = await loader.finish();
     const resolver = new Resolver(notes);
+    const describeLink = linkDescriber();
     const sources = others
       .flatMap((source) => notes.get(source) ?? [])
       .sort((a, b) => a.createdSeq - b.createdSeq);
@@ -60,8 +75,9 @@ export async function readDocumentLinks(handle: Handle, id: string): Promise<Doc
 /** One edit for each block in which a link would no longer lead where it did. */
 function mendLinks(sourceId: string, links: FoundLink[], before: Resolver, after: Resolver): Edit[] {
   return [...groupBy(links, ({ block }) => block)].flatMap(([block, inBlock]): Edit[] => {
-    let content = block.source;
-    for (const found of inBlock.toSorted((a, b) => b.link.start - a.link.start)) {
+    let content = "";
+    let copied = 0;
+    for (const found of inBlock.toSorted((a, b) => a.link.start - b.link.start)) {
       const { link } = found;
       const target = toTarget(found);
       const note = before.resolve(sourceId, target);
@@ -69,8 +85,11 @@ function mendLinks(sourceId: string, links: FoundLink[], before: Resolver, after
       const wasPath = !target.isWikilink && before.resolve(sourceId, target, true) !== undefined;
       if (!note || after.resolve(sourceId, target, wasPath)?.id === note.id) continue;
       const text = after.retarget(sourceId, target, note);
-      if (text !== undefined) content = content.slice(0, link.start) + text + content.slice(link.end);
+      if (text === undefined) continue;
+      content += block.source.slice(copied, link.start) + text;
+      copied = link.end;
     }
+    content += block.source.slice(copied);
     if (content === block.source) return [];
     return [{ op: "update", ref: refOf(block.id, block.source), content, why: "Keeps links working" }];
   });

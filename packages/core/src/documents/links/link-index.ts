@@ -2,7 +2,6 @@
 // question about links first brings it up to date.
 
 import { splitIntoBatches } from "../../common/batches.ts";
-import { groupBy } from "../../common/group-by.ts";
 import { digestText } from "../../common/hash.ts";
 import { pace } from "../../common/pace.ts";
 import type { Handle } from "../../kernel/handle.ts";
@@ -12,6 +11,7 @@ import { findLinks, type SourceLink } from "../../markdown/links.ts";
 import type { Row } from "../../storage/tables.ts";
 import { decodeChunk } from "../body/chunk.ts";
 import { joinSegments } from "../body/segments.ts";
+import { groupChunks } from "../rows.ts";
 import { liveDocuments } from "../shelves.ts";
 import { noteColumns } from "./note-loader.ts";
 import { type LinkTarget, listNames, listTargetNames, toNote } from "./paths.ts";
@@ -42,8 +42,7 @@ export async function readLinks(
   const found = new Map(ids.map((id): [string, FoundLink[]] => [id, []]));
   if (ids.length === 0) return found;
   const [chunks] = await snapshot.read([{ table: "chunks", keys: Array.from(found.keys(), (id) => [id]) }]);
-  const inOrder = chunks.toSorted((a, b) => (a.position < b.position ? -1 : 1));
-  for (const [id, own] of groupBy(inOrder, (chunk) => chunk.documentId)) {
+  for (const [id, own] of groupChunks(chunks)) {
     if (!own.some(({ text }) => text.includes("]"))) continue;
     for (const block of joinSegments(own.flatMap(decodeChunk))) {
       for (const link of findLinks(block)) found.get(id)?.push({ block, link });

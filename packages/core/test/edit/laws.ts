@@ -16,8 +16,15 @@ export const open = (markdown: string) => splitMarkdown(markdown, options);
 export const textOf = (body: Body) => body.lead + joinBlocks(body.blocks);
 
 const flatten = (node: DocumentNode): DocumentNode[] => [node, ...(node.children ?? []).flatMap(flatten)];
+const described = new WeakMap<Body, DocumentNode[]>();
 /** Blocks, items and rows, in document order. */
-export const nodesOf = (body: Body) => body.blocks.map(describeBlock).flatMap(flatten);
+export function nodesOf(body: Body): DocumentNode[] {
+  if (!described.has(body)) described.set(body, body.blocks.map(describeBlock).flatMap(flatten));
+  return described.get(body) as DocumentNode[];
+}
+
+/** The sources that are known to fit the schema. */
+const fitting = new Set<string>();
 
 const stored = <Value>(value: Value): Value => JSON.parse(JSON.stringify(value));
 const shapeOf = ({ lead, blocks }: Body) => ({
@@ -34,7 +41,10 @@ const shapeOf = ({ lead, blocks }: Body) => ({
 function checkPatch(old: Body, patch: Patch): Body {
   const body = patchedBody(createReader(old), patch);
   assert.deepEqual(shapeOf(body), shapeOf(open(textOf(body))), "the export splits into the stored blocks");
-  for (const block of patch.splices.flatMap(({ blocks }) => blocks)) parseBlock(block).check();
+  for (const block of patch.splices.flatMap(({ blocks }) => blocks)) {
+    if (!fitting.has(block.source)) parseBlock(block).check();
+    fitting.add(block.source);
+  }
   const nodes = nodesOf(body);
   const known = new Set(nodesOf(old).map(({ id }) => id));
   assert.equal(new Set(nodes.map(({ id }) => id)).size, nodes.length, "ids are unique");
@@ -104,8 +114,16 @@ function checkOutside(old: Body, body: Body, changes: readonly Change[]): void {
   });
 }
 
-export function checkChanges(old: Body, changes: readonly Change[]): Body {
+const effectOf = ({ changes, ...patch }: Patch) =>
+  JSON.stringify([
+    patch,
+    changes.map(({ kind, nodeId, after, refs, seams }) => [kind, nodeId, after, refs, seams]),
+  ]);
+
+/** `checked` is a patch that is known to keep the laws. */
+export function checkChanges(old: Body, changes: readonly Change[], checked?: Patch): Body {
   const patch = applyChanges(createReader(old), stored(changes), options);
+  if (checked && effectOf(checked) === effectOf(patch)) return patchedBody(createReader(old), patch);
   const body = checkPatch(old, patch);
   checkOutside(old, body, patch.changes);
   return body;
@@ -128,7 +146,7 @@ export function checkLaws(old: Body, edits: readonly Edit[]): { body: Body; chan
   checkOutside(old, body, patch.changes);
   const { changes } = compileEdits(createReader(old), edits, options);
   assert.equal(
-    textOf(checkChanges(old, changes)),
+    textOf(checkChanges(old, changes, patch)),
     textOf(body),
     "accepting a proposal does what the edits do",
   );

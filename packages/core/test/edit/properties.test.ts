@@ -1,8 +1,17 @@
 import { createAgentDocs, inMemoryStorage } from "@agent-docs/core";
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { checkChanges, checkContent, open, textOf } from "./laws.ts";
-import { checkStep, editsOf, longDocument, randomDocument, randomStep } from "./random-edits.ts";
+import { applyEdits, createReader, patchedBody } from "../../src/edit/index.ts";
+import { checkChanges, checkContent, open, options, textOf } from "./laws.ts";
+import {
+  checkStep,
+  editsOf,
+  longDocument,
+  randomDocument,
+  randomStep,
+  refusals,
+  unlessRefused,
+} from "./random-edits.ts";
 
 const steps = fc.array(randomStep, { minLength: 1, maxLength: 4 });
 
@@ -47,10 +56,11 @@ describe("the laws", () => {
         const versions = new Map([[1, content]]);
         let body = open(content);
         for (const step of sequence) {
-          const edited = checkStep(body, step);
-          if (!edited) continue;
-          const { version } = await documents.edit(id, editsOf(body, step));
-          body = edited;
+          const edits = editsOf(body, step);
+          const patch = unlessRefused(refusals, () => applyEdits(createReader(body), edits, options));
+          if (!patch) continue;
+          const { version } = await documents.edit(id, edits);
+          body = patchedBody(createReader(body), patch);
           expect((await documents.blocks(id)).blocks).toEqual(body.blocks);
           versions.set(version, textOf(body));
         }

@@ -121,8 +121,10 @@ export function editsOf(body: Body, { seeds }: Step): Edit[] {
   });
 }
 
+export const refusals = ["invalid_input", "not_found", "no_match", "ambiguous_match"];
+
 /** Undefined if the engine refuses, with one of these codes. Any other failure is a fault. */
-function unlessRefused<Result>(codes: string[], run: () => Result): Result | undefined {
+export function unlessRefused<Result>(codes: string[], run: () => Result): Result | undefined {
   try {
     return run();
   } catch (error) {
@@ -134,15 +136,13 @@ function unlessRefused<Result>(codes: string[], run: () => Result): Result | und
 /** Checks the laws on a batch, and on a part of it, amended. Gives the edited body, or undefined if it was refused. */
 export function checkStep(old: Body, step: Step): Body | undefined {
   const edits = editsOf(old, step);
-  const done = unlessRefused(["invalid_input", "not_found", "no_match", "ambiguous_match"], () =>
-    checkLaws(old, edits),
-  );
+  const done = unlessRefused(refusals, () => checkLaws(old, edits));
   if (!done) return undefined;
   const chosen = done.changes.filter((_change, index) => (step.accepted >> index) & 1);
   const amended = chosen.map((change, index) =>
     index === 0 ? { ...change, after: step.amended ?? change.after } : change,
   );
-  unlessRefused(["invalid_input"], () => checkChanges(old, amended));
+  if (amended.length > 0) unlessRefused(["invalid_input"], () => checkChanges(old, amended));
 
   const [edit] = edits;
   const before = textOf(old);

@@ -52,13 +52,15 @@ describe("transformFor", () => {
         }
         for (const { op } of edits) kinds.add(op);
         // A public change does not say which blank lines it leaves, and those can make a list loose.
-        const setsGaps = compileEdits(createReader(body), edits, options).changes.some(({ gaps }) => gaps);
-        for (const input of setsGaps ? [edits] : [edits, propose(body, edits)]) {
-          const transform = transformFor(parse(body), input, body);
-          expect(withoutIds(transform.doc)).toEqual(withoutIds(parse(next)));
-          checkSteps(transform);
-        }
-        expect(transformFor(parse(body), edits, body).doc.toJSON()).toEqual(parse(next).toJSON());
+        const { changes } = compileEdits(createReader(body), edits, options);
+        const [doc, expected] = [parse(body), parse(next)];
+        const direct = transformFor(doc, edits, body);
+        expect(direct.doc.toJSON()).toEqual(expected.toJSON());
+        checkSteps(direct);
+        if (changes.some(({ gaps }) => gaps)) return;
+        const proposed = transformFor(doc, changes.map(publicChange), body);
+        expect(withoutIds(proposed.doc)).toEqual(withoutIds(expected));
+        checkSteps(proposed);
       }),
       { seed: 1, numRuns: 300 * Number(process.env.RUNS ?? 1) },
     );

@@ -43,7 +43,7 @@ export interface EditLimits extends SplitLimits {
   maxBytes?: number;
 }
 
-/** The most nodes that one call works on singly. A new body that differs in more is taken as a whole. */
+/** The most nodes that one call works on singly. A new body that differs in more is taken as a whole, and its nodes keep their ids only by their place. */
 export const maxChanges = 25_000;
 
 /** For work that is done with no workspace at hand. */

@@ -24,7 +24,10 @@ export const isEmptyParagraph = (node: Node): boolean =>
 
 /** What is known of the stored document that a ProseMirror one was made from. The result of `documents.blocks` fits. */
 export interface StoredSource {
-  /** With the blocks, refs and quoted source are read just as the store reads them. */
+  /**
+   * With the blocks, refs and quoted source are read just as the store reads them. Without them, they are read against
+   * the document as `fromProseMirrorJSON` writes it, and changes are put in that style first.
+   */
   blocks?: readonly Block[];
   lead?: string;
   /** With this, new nodes get ids, from here on. Without it they have none. */

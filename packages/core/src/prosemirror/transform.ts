@@ -110,6 +110,10 @@ function patchChildren(
  * Edits, or a proposal's changes, as small steps on a document whose schema has Tiptap's names. Nodes are found by their
  * `id` attribute; in a document with none, they are numbered as a new document with that text would be. It throws as
  * `documents.edit` does, `conflict` for a stale change, and `invalid_input` if the schema cannot hold the result.
+ *
+ * Attributes, marks and inline nodes that Markdown cannot say stay in the nodes that it edits. With `blocks`, the result
+ * is the parse of the text that the store would write. A proposal's changes do not say which blank lines they leave,
+ * though, so a list that they join may be tight in one and loose in the other.
  */
 export function transformFor(
   doc: Node,

@@ -1,4 +1,4 @@
-import type { Edit, NodeRef, Target } from "../../api/edits.ts";
+import type { Deletion, Edit, Insertion, Move, NodeRef, Overwrite, Target } from "../../api/edits.ts";
 import { AgentDocsError } from "../../api/errors.ts";
 import type { Pausable } from "../../markdown/pausable.ts";
 import { parseRef } from "../../markdown/ref.ts";
@@ -30,9 +30,6 @@ import { mergeOverlaps } from "./overlaps.ts";
 import type { PlannedChange } from "./planned-change.ts";
 import { type EditReplacement, planReplacements } from "./replacements.ts";
 
-type Insertion = Extract<Edit, { op: "insertBefore" | "insertAfter" | "update" | "replace" }>;
-type Overwrite = Extract<Edit, { op: "update" | "replace" | "delete" }>;
-type Move = Extract<Edit, { op: "move" }>;
 /** A planned move, and the last of the insertions and moves that go along behind it. */
 type PlannedMove = PlannedChange & { follower?: PlannedChange };
 
@@ -113,7 +110,7 @@ class Batch {
     return [...this.#placed.filter((plan) => !dropped.has(plan)), ...staying];
   }
 
-  #requireSubject(edit: Overwrite | Move): Subject {
+  #requireSubject(edit: Overwrite | Deletion | Move): Subject {
     // A move loses no text, so the heading's ref is enough.
     const proof = edit.section && edit.op === "move" && this.#proof === "allText" ? "fullRef" : this.#proof;
     const key = JSON.stringify([edit.ref, edit.section, proof]);
@@ -139,7 +136,7 @@ class Batch {
     return { place, last, fields: { id: "", nodeId: place.id, before: joinSources(blocks), ...lastId } };
   }
 
-  #overwrite(edit: Overwrite, order: number): void {
+  #overwrite(edit: Overwrite | Deletion, order: number): void {
     const { place, last, fields } = this.#requireSubject(edit);
     const content = edit.op !== "delete" && /\S/.test(edit.content) ? edit.content : "";
     const after = this.#options.agent ? keepOddSpaces(fields.before, content) : content;
@@ -171,7 +168,7 @@ class Batch {
     return plan;
   }
 
-  #insert(wanted: InsertionPoint, edit: Insertion, order: number): void {
+  #insert(wanted: InsertionPoint, edit: Insertion | Overwrite, order: number): void {
     if (!/\S/.test(edit.content)) return;
     this.#put(suitDestination(this.#reader, wanted, edit.content, this.#options), (destination) => ({
       change: { id: "", ...toTarget(destination), before: "", after: edit.content, ...joinReasons([edit]) },

@@ -1,3 +1,4 @@
+import type { ReplaceText } from "../../api/edits.ts";
 import { AgentDocsError } from "../../api/errors.ts";
 import { checkLimit, defaultLimits } from "../../api/limits.ts";
 import { alignPieces, type Extent, splitWords } from "../../diff/index.ts";
@@ -21,7 +22,6 @@ import { ambiguous, noMatch } from "./match-errors.ts";
 import {
   findEach,
   locateReplacement,
-  type ReplaceText,
   type SourceReplacement,
   searchFor,
   spliceChanges,

@@ -1,9 +1,10 @@
 // A model cannot tell a no-break space from a space, and often types a straight quote for a curly one. Text is
 // *folded* by writing all such look-alikes one way.
 
+import type { ReplaceText } from "../../api/edits.ts";
 import { alignText, type Hunk } from "../../diff/index.ts";
 import { lastAtOrBefore } from "../nodes/inner-nodes.ts";
-import { findEach, type ReplaceText, searchFor, spliceChanges, type TextChange } from "./planned-change.ts";
+import { findEach, searchFor, spliceChanges, type TextChange } from "./planned-change.ts";
 
 const oddSpaces = "\\u00a0\\u2000-\\u200a\\u202f\\u205f\\u3000";
 const space = `[ \\t${oddSpaces}]`;

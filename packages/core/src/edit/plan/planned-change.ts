@@ -1,4 +1,4 @@
-import type { Edit } from "../../api/edits.ts";
+import type { ReplaceText } from "../../api/edits.ts";
 import { AgentDocsError } from "../../api/errors.ts";
 import type { Extent } from "../../diff/index.ts";
 import type { StoredChange } from "../change.ts";
@@ -17,8 +17,6 @@ export interface PlannedChange {
   /** What it inserts beside. */
   anchor?: NodeLocation | undefined;
 }
-
-export type ReplaceText = Extract<Edit, { op: "replaceText" }>;
 
 /** A range of some text, and what takes its place. */
 export interface TextChange extends Extent {

@@ -1,3 +1,4 @@
+import type { ReplaceText } from "../../api/edits.ts";
 import { groupBy } from "../../common/group-by.ts";
 import { sharedEnds } from "../../diff/index.ts";
 import { joinBlocks } from "../../markdown/block.ts";
@@ -15,7 +16,6 @@ import {
   contradiction,
   locateReplacement,
   type PlannedChange,
-  type ReplaceText,
   type SourceReplacement,
   spliceChanges,
 } from "./planned-change.ts";

@@ -1,3 +1,4 @@
+import type { ReplaceText } from "../../api/edits.ts";
 import { AgentDocsError } from "../../api/errors.ts";
 import { alignText, sharedEnds } from "../../diff/index.ts";
 import type { Block } from "../../markdown/block.ts";
@@ -11,12 +12,7 @@ import { endingAt } from "../reader.ts";
 import type { BlockReader, EditLimits } from "../types.ts";
 import { fitToCell, fitToLines, type LeafFinder, type PlacedLeaf } from "./fit-text.ts";
 import { FoldedText, findLookAlikes, lettersPattern, toTextChanges } from "./look-alikes.ts";
-import {
-  type ReplaceText,
-  type SourceReplacement,
-  spliceChanges,
-  type TextChange,
-} from "./planned-change.ts";
+import { type SourceReplacement, spliceChanges, type TextChange } from "./planned-change.ts";
 import { rewriteInline } from "./rewrite-inline.ts";
 
 /** Of a paragraph, only this much is parsed on each side of a likely match. */

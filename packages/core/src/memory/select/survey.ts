@@ -66,9 +66,9 @@ const lists = [
   inCategory("preference"),
 ];
 
-/** Tokens in a line: its id alone; with a word or two; with a short sentence. */
-const lineTokens = { id: 7, least: 10, usual: 24 };
-/** Every line has room for this much of its memory. */
+/** Tokens in a line: with a word or two, and with a short sentence. */
+const lineTokens = { least: 10, usual: 24 };
+/** Even a clipped line shows about this much of its memory. */
 const shownLength = 200;
 
 /** Gives the test for a memory whose key an earlier scope holds. */
@@ -125,8 +125,8 @@ export async function startSurvey(
   const isWhole = (ends: readonly ListEnd[]): boolean => !ends.some(({ isCutOff }) => isCutOff);
   const fillsBudget = (ends: readonly ListEnd[]): boolean => {
     let used = 0;
-    return merge(ends).some(({ text }) => {
-      used += lineTokens.id + measure(text?.slice(0, shownLength).toWellFormed() ?? "");
+    return merge(ends).some(({ id, text }) => {
+      used += measure(`[${id}] ${text?.slice(0, shownLength).toWellFormed()}`);
       return used > budget;
     });
   };

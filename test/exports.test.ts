@@ -41,7 +41,7 @@ it("exports these values and no others", async () => {
   expect(lines).toMatchInlineSnapshot(`
     [
       "index: AgentDocsError, Queue, allTools, bindTools, changesDiff, checkOptionNames, compactTools, createAgentDocs, createTools, defaultLimits, defaultTools, errorCodes, inMemoryStorage, learn, memoryMiddleware, parseRef, refOf, settleApprovals, toolCatalog",
-      "markdown: Codec, addedAttributes, addedNodes, applyNodeChanges, diffNodes, fromProseMirrorJSON, headingOf, innerTypes, isIdChange, keepSource, linkDefinitions, listMarkers, mergeNodes, missingCloser, pairNodes, parseBlock, plainText, readId, schema, serializeBlock, sharedEnds, splitMarkdown, toProseMirrorJSON, transformFor, withId, withLineFeeds",
+      "markdown: Codec, addedAttributes, addedNodes, applyNodeChanges, diffNodes, fromProseMirrorJSON, headingOf, innerTypes, isIdChange, keepSource, linkDefinitions, listMarkers, mergeNodes, missingCloser, pairNodes, parseBlock, plainText, readId, schema, serializeBlock, splitMarkdown, toProseMirrorJSON, transformFor, withId, withLineFeeds",
       "diff: align, alignPieces, alignText, changesDiff, findCounterparts, longestRise, mergeSequences, mergeText, sharedEnds, splitLines, splitWords, toOffsets, unifiedDiff, wordSpans",
       "adapter: AgentDocsError, blankRow, caseVariants, checkOptions, pace, planMigration, rowFilter, stampRow, storageFormat, tables, thisCommit",
       "sql: Poller, columnList, createFormatsTable, formatsTable, inCurrentFormat, isPaged, migrationStatements, named, newerFormat, onConflictReplace, rangeValues, resultColumns, rowMaker, rowTests, select, selectFormat, sortOrder, sqlTables, startsWith, textsView, usersTable",

@@ -4,7 +4,6 @@
 // both for an editor's schema. `diffNodes` gives the small changes between two nodes, and `mergeNodes` merges two that
 // have a common base. `keepSource` carries a node's change over to its source, so that the author's bytes stay.
 
-export { sharedEnds } from "../diff/index.ts";
 export { type Block, type Body, type InnerNode, innerTypes } from "../markdown/block.ts";
 export type { LinkDefinitions } from "../markdown/dialect.ts";
 export { linkDefinitions } from "../markdown/links.ts";

@@ -59,7 +59,11 @@ function readJSON(json: ProseMirrorJSON): Node {
   }
 }
 
-/** A document's JSON as Markdown that means the same, in the serialiser's own style. */
+/**
+ * A document's JSON as Markdown that means the same, with `-` bullets, `*` emphasis, fenced code, inline links and LF.
+ * Where punctuation inside a mark meets a letter it writes a tag, as in `<strong>Note:</strong>text`. Empty paragraphs
+ * are left out. A node or a mark that the schema lacks is `invalid_input`.
+ */
 export function fromProseMirrorJSON(json: ProseMirrorJSON): string {
   const node = readJSON(json);
   const opaque: Pick<Block, "type" | "source">[] = [];

@@ -245,7 +245,10 @@ const marks: Record<string, MarkSpec> = {
 
 export const markOrder: readonly string[] = Object.keys(marks);
 
-/** Tiptap's names and attributes, with the additions above. Unlike Tiptap's, its `code` mark may be bold or a link. */
+/**
+ * Tiptap's names and attributes, with the additions above. Unlike Tiptap's, its `code` mark may be bold or a link, a task
+ * may hold any block, and an image is inline. Paired `<strong>`, `<em>`, `<s>` and `<u>` tags are read as marks.
+ */
 export const schema: Schema = new Schema({ nodes, marks });
 
 /** The attributes without the nulls, so that an editor's own defaults apply. */

@@ -1,5 +1,6 @@
 import type { Block } from "@agent-docs/core";
-import { type Codec, sharedEnds, splitMarkdown } from "@agent-docs/core/markdown";
+import { sharedEnds } from "@agent-docs/core/diff";
+import { type Codec, splitMarkdown } from "@agent-docs/core/markdown";
 import { listInnerIds, withIds } from "../ids.ts";
 import type { SavedBlock } from "./saved.ts";
 

@@ -1,12 +1,6 @@
 import type { Block } from "@agent-docs/core";
-import {
-  type Codec,
-  diffNodes,
-  keepSource,
-  listMarkers,
-  sharedEnds,
-  withLineFeeds,
-} from "@agent-docs/core/markdown";
+import { sharedEnds } from "@agent-docs/core/diff";
+import { type Codec, diffNodes, keepSource, listMarkers, withLineFeeds } from "@agent-docs/core/markdown";
 import type { Node } from "prosemirror-model";
 import { isSourceNode, type SavedBlock } from "./saved.ts";
 import { cutChildren, cutStretch, findChildSources, type Margins } from "./stretch.ts";

@@ -18,7 +18,11 @@ export const base = defineConfig({
 });
 
 /** These replace modules or globals, or hold every storage open, so each file gets a process of its own. */
-const isolated = ["packages/{folder,http}/test/**/*.test.ts", "test/{guides,readme,access/access}.test.ts"];
+const isolated = [
+  "packages/folder/test/{races,simulation}.test.ts",
+  "packages/http/test/mounts.test.ts",
+  "test/{guides,readme,access/access}.test.ts",
+];
 /** These share a DOM. */
 const dom = ["packages/{editor,react}/test/**/*.test.{ts,tsx}"];
 const all = ["{packages/*,examples/demo}/test/**/*.test.ts", "test/**/*.test.ts"];

@@ -39,7 +39,7 @@ export const searchInput = z.strictObject({
   exact: z.boolean().optional(),
   /**
    * In which the query's dates are read. UTC when left out. They are read in English and Chinese; month names and
-   * phrases such as "2 weeks ago" also in 15 other languages. Weeks start on Monday. Memories and messages of that time
+   * phrases such as "2 weeks ago" also in 16 other languages. Weeks start on Monday. Memories and messages of that time
    * rank higher, and a month or less finds them with no word in common.
    */
   timeZone: timeZone.optional(),

@@ -24,7 +24,7 @@ export interface Asking<Row> {
   /** The clauses that are also looked for under doubtful spellings. */
   lenient: ReadonlySet<Clause>;
   views: readonly ShelfView<Row>[];
-  filter: Filter;
+  request: Filter;
 }
 
 /** For each view, the slots whose vectors are likely the nearest. */
@@ -34,12 +34,12 @@ const unlistedShare = 0.6;
 
 const highestFirst = (a: { score: number }, b: { score: number }): number => b.score - a.score;
 
-function joinViews<Row>({ query, views, filter }: Asking<Row>, source: Source<Row>): JoinedViews<Row> {
+function joinViews<Row>({ query, views, request }: Asking<Row>, source: Source<Row>): JoinedViews<Row> {
   return new JoinedViews(
     source.type,
     views.filter((view) => view.shelf.source === source),
     query,
-    filterFor(source, filter),
+    filterFor(source, request),
   );
 }
 
@@ -72,7 +72,7 @@ export async function findByMeaning<Row>(
 ): Promise<Nearest<Row>> {
   const found = asking.views.map(async (view) => {
     const { source } = view.shelf;
-    const admits = isNarrowing(filterFor(source, asking.filter))
+    const admits = isNarrowing(filterFor(source, asking.request))
       ? joinViews(asking, source).admitsIn(view)
       : undefined;
     return [view, await findNearest(handle, snapshot, view.stored, embedding, limit, admits)] as const;

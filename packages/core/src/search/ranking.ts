@@ -18,8 +18,6 @@ import type { Embedding } from "./vectors/store.ts";
 export interface RankingRequest extends Filter {
   text: string;
   timeZone?: string;
-  /** Ends the wait for the embedder. */
-  signal?: AbortSignal;
   /** The results will be shown as hits. */
   isShown?: boolean;
   /** How many milliseconds to wait for passages to be embedded. None by default. */
@@ -44,14 +42,13 @@ type Attempt<Row> =
 
 /** One query against some sources. It holds what the first round trip read, and `best` makes the other two. */
 export class Ranking<Row> implements Asking<Row> {
+  readonly request: RankingRequest;
   readonly query: SearchQuery;
-  readonly filter: Filter;
   readonly highlighter: Highlighter;
   views: ShelfView<Row>[] = [];
   readonly lenient = new Set<Clause>();
   readonly #handle: Handle;
   readonly #sources: readonly Source<Row>[];
-  readonly #request: RankingRequest;
   /** For each view, the embedding models that its passages have. */
   #models: number[][] = [];
   readonly #loaded: Loaded<Row> = new Map();
@@ -59,8 +56,7 @@ export class Ranking<Row> implements Asking<Row> {
   constructor(handle: Handle, sources: readonly Source<Row>[], request: RankingRequest, query: SearchQuery) {
     this.#handle = handle;
     this.#sources = sources;
-    this.#request = request;
-    this.filter = request;
+    this.request = request;
     this.query = query;
     this.highlighter = highlightQuery(query);
   }
@@ -68,11 +64,11 @@ export class Ranking<Row> implements Asking<Row> {
   async readViews(): Promise<void> {
     const handle = this.#handle;
     const shelves =
-      this.#request.text.trim() === ""
+      this.request.text.trim() === ""
         ? []
         : this.#sources.flatMap((source) => visibleShelves(handle, source));
     this.lenient.clear();
-    const buckets = listQueryBuckets(this.query, this.#request);
+    const buckets = listQueryBuckets(this.query, this.request);
     [this.views, this.#models] = await handle.read((snapshot) =>
       Promise.all([
         Promise.all(shelves.map((shelf) => ShelfView.read(snapshot, shelf, buckets))),
@@ -132,14 +128,14 @@ export class Ranking<Row> implements Asking<Row> {
   async #embed(): Promise<Embedding | undefined> {
     const isEmpty = this.views.every((view) => view.state.passageCount === 0 && !view.isBehind);
     if (isEmpty || !this.#handle.options.embedder) return undefined;
-    const embedding = await embedQuery(this.#handle, this.#request.text, this.#request.signal);
+    const embedding = await embedQuery(this.#handle, this.request.text);
     if (!embedding) return undefined;
     const { model } = embedding;
     const lacking = this.views.filter(
       (view, index) => view.isBehind || this.#models[index]?.some((each) => each !== model),
     );
     if (lacking.length === 0) return embedding;
-    const { patience = 0 } = this.#request;
+    const { patience = 0 } = this.request;
     await embedBacklog(
       this.#handle,
       lacking.map(({ shelf }) => shelf),
@@ -154,7 +150,7 @@ export class Ranking<Row> implements Asking<Row> {
   #take({ key, score, view }: Located<Row>): KeyedRow<Row> | undefined {
     const { source } = view.shelf;
     const found = this.#loaded.get(key);
-    return found && passes(filterFor(source, this.filter), found.facets)
+    return found && passes(filterFor(source, this.request), found.facets)
       ? { ...found, source, score, key }
       : undefined;
   }
@@ -218,7 +214,7 @@ export class Ranking<Row> implements Asking<Row> {
     const wanted = isUnsure ? located : located.slice(0, limit);
     const hasEnough = located.length >= limit && located.slice(0, limit).every((each) => this.#take(each));
     const [, ...confirmations] = await Promise.all([
-      loadCandidates(snapshot, hasEnough ? [] : wanted, this.#loaded, this.#request.isShown ?? false),
+      loadCandidates(snapshot, hasEnough ? [] : wanted, this.#loaded, this.request.isShown ?? false),
       ...late.map((view) => view.confirmTail(snapshot)),
     ]);
     // If the index caught up meanwhile, the ranking still stands, unless it found a text that has been replaced.

@@ -32,8 +32,8 @@ const patience = 1500;
 
 /** A date with no time is that whole day. */
 function parseBound(moment: string | undefined, timeZone: string, edge: "start" | "end"): number | undefined {
-  if (moment === undefined || moment.includes("T"))
-    return moment === undefined ? undefined : Date.parse(moment);
+  if (moment === undefined) return undefined;
+  if (moment.includes("T")) return Date.parse(moment);
   const day = Date.parse(moment) / dayMilliseconds;
   return edge === "start" ? startOfDay(day, timeZone) : startOfDay(day + 1, timeZone) - 1;
 }

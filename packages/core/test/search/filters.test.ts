@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { facetTerm } from "../../src/search/index/terms.ts";
 import { failsWith } from "../workspace/harness.ts";
 import { open } from "./support.ts";
 
@@ -47,6 +48,23 @@ describe.each([false, true])("filters (caught up: %s)", (isIndexed) => {
       expect(await find({ type: "conversation", since: "2024-02-01" })).toEqual(["s"]);
     }
   });
+});
+
+it("tells apart ids that share a term of the index", async () => {
+  const { documents, search, watch, index } = open();
+  const term = facetTerm("documentId", "id");
+  const ids = many(9000, (each) => `id${each}`).filter((id) => facetTerm("documentId", id) === term);
+  await documents.create({ id: ids[0], title: "Weak", content: weak(0) });
+  await documents.create({ id: ids[1], title: "Strong", content: "Kettle\n\n".repeat(60) });
+  await documents.create({ id: ids[2], type: "memory", title: "Weak", content: weak(2) });
+  await documents.create({ id: ids[3], type: "memory", title: "Strong", content: "Kettle" });
+  await index();
+  for (const documentId of [ids[0], ids[2]]) {
+    const { read } = await watch(async () =>
+      expect(await search("kettle", { documentId, limit: 1 })).toMatchObject([{ documentId }]),
+    );
+    expect(read("searchPassages").length).toBeLessThan(10);
+  }
 });
 
 describe("pages", () => {

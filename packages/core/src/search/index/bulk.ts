@@ -1,4 +1,5 @@
 // A commit of many rows, such as an import, starts the indexing itself, so that the next search need not wait for it.
+import { untilAborted } from "../../common/until-aborted.ts";
 import type { Handle } from "../../kernel/handle.ts";
 import { perInstance } from "../../kernel/instance.ts";
 import type { Write } from "../../storage/contract.ts";
@@ -10,11 +11,8 @@ import { type Shelf, toShelf } from "./shelf.ts";
 /** An import of several commits is left to finish first. */
 const quietMilliseconds = 1000;
 
-/** The shelves that wait to be indexed, by user and name, and the function that ends the wait. */
-const waiting = perInstance(() => ({
-  shelves: new Map<string, [Handle, Shelf]>(),
-  end: (_isDue: boolean): void => {},
-}));
+/** The shelves that wait to be indexed, by user and name, and how many commits have added to them. */
+const waiting = perInstance(() => ({ shelves: new Map<string, [Handle, Shelf]>(), commits: 0 }));
 
 /** The shelves of the rows that the operations put, if those are more than a search ranks as it reads them. */
 function findBulkShelves(sources: readonly Source[], operations: readonly Write[]): Shelf[] {
@@ -37,20 +35,13 @@ function findBulkShelves(sources: readonly Source[], operations: readonly Write[
   return rows >= tailBudget.rows || (rows > 1 && size >= tailBudget.characters) ? [...shelves.values()] : [];
 }
 
-/** True after a quiet moment, or when the instance closes. False if a later commit takes the wait over. */
-function waitForQuiet({ instance, closing }: Handle): Promise<boolean> {
-  const wait = waiting(instance);
-  wait.end(false);
-  return new Promise((resolve) => {
-    const start = (): void => wait.end(true);
-    const timer = setTimeout(start, closing.aborted ? 0 : quietMilliseconds);
-    closing.addEventListener("abort", start);
-    wait.end = (isDue) => {
-      clearTimeout(timer);
-      closing.removeEventListener("abort", start);
-      resolve(isDue);
-    };
+async function pauseUnlessClosing({ closing }: Handle): Promise<void> {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const pause = new Promise((resolve) => {
+    timer = setTimeout(resolve, quietMilliseconds);
   });
+  // A signal of its own, since Node warns of many listeners on one.
+  await untilAborted(pause, AbortSignal.any([closing])).catch(() => clearTimeout(timer));
 }
 
 /** Call it after each commit, and keep the storage open until it resolves. What fails is left to a later search. */
@@ -61,10 +52,12 @@ export async function indexAfterBulkWrite(
 ): Promise<void> {
   const found = findBulkShelves(sources, operations);
   if (found.length === 0) return;
-  const { shelves } = waiting(handle.instance);
-  for (const shelf of found) shelves.set(`${handle.userId}\0${shelf.name}`, [handle, shelf]);
-  if (!(await waitForQuiet(handle))) return;
-  const due = [...shelves.values()];
-  shelves.clear();
+  const wait = waiting(handle.instance);
+  for (const shelf of found) wait.shelves.set(`${handle.userId}\0${shelf.name}`, [handle, shelf]);
+  const commit = ++wait.commits;
+  await pauseUnlessClosing(handle);
+  if (commit !== wait.commits) return;
+  const due = [...wait.shelves.values()];
+  wait.shelves.clear();
   for (const [writer, shelf] of due) await catchUp(writer, shelf).catch(() => {});
 }

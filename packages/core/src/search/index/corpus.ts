@@ -138,10 +138,11 @@ export class JoinedViews<Row> implements Corpus {
     }
     if (this.type !== "document") return (slot) => held[slot] === required.length;
     // A document's title has the facets for all its passages.
-    const subtree = filter.subtree && new Set(Array.from(filter.subtree, groupHash));
+    const ids = filter.documentId === undefined ? filter.subtree : [filter.documentId];
+    const allowed = ids && new Set(Array.from(ids, groupHash));
     return (slot, group) =>
       (held[slot] as number) >= 0 &&
       (required.length === 0 || groups.has(group)) &&
-      (subtree?.has(group) ?? true);
+      (allowed?.has(group) ?? true);
   }
 }

@@ -8,6 +8,8 @@ export const tokenKinds: readonly Token["kind"][] = ["word", "stop", "part", "ch
 export const kindBits = 3;
 
 const mostWords = 1 << 16;
+/** Chinese has many more terms than words. */
+const mostTerms = 1 << 17;
 const tableMask = 2 * mostWords - 1;
 /** A longer word, such as a clause in Chinese, is unlikely to come again. */
 const longestWord = 24;
@@ -40,7 +42,7 @@ export class Lexicon {
   #wordCount = 0;
 
   get isFull(): boolean {
-    return Math.max(this.#wordCount, this.terms.length) >= mostWords;
+    return this.#wordCount >= mostWords || this.terms.length >= mostTerms;
   }
 
   addTerm(term: string): number {

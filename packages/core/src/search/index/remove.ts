@@ -24,14 +24,8 @@ export async function removeFromIndex(transaction: Transaction, erased: readonly
     if (state.revision === 0) continue;
     const owners = list.map(({ id }) => id);
     const draft = new ShelfDraft({ ...state, cursors: cursorsWithout(state, new Set(owners)) });
-    if (owners.length > fewOwners)
-      await draft.remove(
-        await readPassages(
-          transaction,
-          state,
-          owners.map((owner) => [owner]),
-        ),
-      );
+    const keys = owners.map((owner) => [owner]);
+    if (owners.length > fewOwners) await draft.remove(await readPassages(transaction, state, keys));
     else {
       for (const owner of owners) {
         const range = { table: "searchPassages", index: "owner", prefix: [shelf, owner] } as const;

@@ -1,6 +1,6 @@
 import { characterBoundary } from "../../common/character-boundary.ts";
 import { cutInto } from "./passages.ts";
-import { type SearchQuery, weighTerm } from "./query.ts";
+import { type Clause, type SearchQuery, weighTerm } from "./query.ts";
 import { tokenize } from "./tokenize.ts";
 
 /** A text up to this long is shown whole. */
@@ -19,8 +19,7 @@ export interface Highlighter {
 type Held = Map<number, number>;
 
 /** The index of the first that is worth most. A clause is worth less the more of them hold it. */
-function findRichest(query: SearchQuery, list: readonly Held[]): number {
-  const clauses = [...query.clauses, ...query.fallback];
+function findRichest(clauses: readonly Clause[], list: readonly Held[]): number {
   const holders = clauses.map((_, clause) => list.filter((held) => held.has(clause)).length);
   const worths = list.map((held) =>
     clauses.reduce(
@@ -60,22 +59,20 @@ export function highlightQuery(query: SearchQuery): Highlighter {
   };
   const findHeld = (text: string): Held => merge(tokenize(text).map(({ term }) => weigh(term)));
   return {
-    pick: (items) =>
-      items[
-        items.length > 1
-          ? findRichest(
-              query,
-              items.map(({ text }) => findHeld(text)),
-            )
-          : 0
-      ],
+    pick(items) {
+      const found = items.length > 1 ? items.map(({ text }) => findHeld(text)) : [];
+      return items[Math.max(findRichest(clauses, found), 0)];
+    },
     excerpt(text, length) {
       if (text.length <= length) return text;
       const pieces = cutInto(text, Math.max(Math.floor(length / piecesPerExcerpt), 4));
       const found = pieces.map(findHeld);
       // The match goes in the middle pieces, with one more on each side.
       const middles = found.map((_, index) => merge(found.slice(index, index + piecesPerExcerpt - 2)));
-      const first = Math.max(0, Math.min(findRichest(query, middles) - 1, pieces.length - piecesPerExcerpt));
+      const first = Math.max(
+        0,
+        Math.min(findRichest(clauses, middles) - 1, pieces.length - piecesPerExcerpt),
+      );
       const end = first + piecesPerExcerpt;
       return markCuts(pieces.slice(first, end).join(""), first > 0, end < pieces.length);
     },

@@ -76,14 +76,14 @@ async function readPending(
 }
 
 async function embedOne(handle: Handle, pending: Pending): Promise<void> {
-  let result = await embedOrShorten(handle, "passage", pending.text, handle.closing);
+  let result = await embedOrShorten(handle, "passage", pending.text);
   if (result.kind === "refused") {
     // A refusal is for good, so it counts only from a model that takes another text and then refuses this one again.
-    const { kind } = await embed(handle, "passage", ["Hello"], handle.closing);
+    const { kind } = await embed(handle, "passage", ["Hello"]);
     if (kind === "refused") pause(handle, "passage");
     result =
       kind === "embedded"
-        ? await embed(handle, "passage", [pending.text], handle.closing)
+        ? await embed(handle, "passage", [pending.text])
         : { ...result, kind: "unavailable" };
   }
   if (result.kind === "embedded") {
@@ -107,12 +107,8 @@ async function embedAll(handle: Handle, list: readonly Pending[]): Promise<void>
       await embedOne(handle, call[0] as Pending);
       continue;
     }
-    const result = await embed(
-      handle,
-      "passage",
-      call.map(({ text }) => text),
-      handle.closing,
-    );
+    const texts = call.map(({ text }) => text);
+    const result = await embed(handle, "passage", texts);
     if (result.kind === "embedded") {
       for (const [index, pending] of call.entries()) pending.embedding = result.embeddings[index];
       continue;

@@ -80,16 +80,16 @@ function classifyFailure(
 
 let sdk: Promise<typeof import("ai")> | undefined;
 
-/** One call, with no retry. It throws only when `stop` aborts. */
+/** One call, with no retry. It throws only if the instance closes while passages are embedded. */
 export async function embed(
   handle: Handle,
   role: EmbeddingRole,
   texts: readonly string[],
-  stop?: AbortSignal,
 ): Promise<EmbedResult> {
   const model = handle.options.embedder as EmbeddingModel;
   sdk ??= import("ai");
   const { embedMany } = await sdk;
+  const stop = role === "passage" ? handle.closing : undefined;
   const timeout = AbortSignal.timeout(timeouts[role]);
   const abortSignal = stop ? AbortSignal.any([stop, timeout]) : timeout;
   const values = texts.map((text) => text.slice(0, cutBefore(text, 0, passageLength)));
@@ -129,12 +129,11 @@ export async function embedOrShorten(
   handle: Handle,
   role: EmbeddingRole,
   text: string,
-  stop?: AbortSignal,
 ): Promise<EmbedResult> {
-  let result = await embed(handle, role, [text], stop);
+  let result = await embed(handle, role, [text]);
   for (const length of shorterLengths) {
     if (result.kind !== "refused" || text.length <= length) continue;
-    result = await embed(handle, role, [text.slice(0, cutBefore(text, 0, length))], stop);
+    result = await embed(handle, role, [text.slice(0, cutBefore(text, 0, length))]);
     if (result.kind === "embedded") result.isCut = true;
   }
   return result;
@@ -143,23 +142,18 @@ export async function embedOrShorten(
 /** The query that a handle is embedding, so that its rankings of memories and of messages share one call. */
 const latestQueries = new WeakMap<
   Handle,
-  { text: string; stop: AbortSignal | undefined; at: number; embedding: Promise<Embedding | undefined> }
+  { text: string; at: number; embedding: Promise<Embedding | undefined> }
 >();
 const sharingMilliseconds = 50;
 
 /** Undefined if the model fails: the search is then by words alone. */
-export async function embedQuery(
-  handle: Handle,
-  text: string,
-  stop?: AbortSignal,
-): Promise<Embedding | undefined> {
+export async function embedQuery(handle: Handle, text: string): Promise<Embedding | undefined> {
   if (isPaused(handle, "query")) return undefined;
   const last = latestQueries.get(handle);
-  if (last?.text === text && last.stop === stop && Date.now() - last.at < sharingMilliseconds)
-    return last.embedding;
-  const embedding = embedOrShorten(handle, "query", text, stop).then((result) =>
+  if (last?.text === text && Date.now() - last.at < sharingMilliseconds) return last.embedding;
+  const embedding = embedOrShorten(handle, "query", text).then((result) =>
     result.kind === "embedded" ? result.embeddings[0] : void reportError(handle, result.error),
   );
-  latestQueries.set(handle, { text, stop, at: Date.now(), embedding });
+  latestQueries.set(handle, { text, at: Date.now(), embedding });
   return embedding.finally(() => latestQueries.delete(handle));
 }

@@ -2,6 +2,6 @@
 import { indexedDbStorage } from "@agent-docs/storage-indexeddb";
 import { measureStorage, type Timing } from "./storage-workload.ts";
 
-export function run(): Promise<Timing[]> {
-  return measureStorage(indexedDbStorage("bench"));
+export function run(mostDocuments?: number): Promise<Timing[]> {
+  return measureStorage(indexedDbStorage("bench"), mostDocuments);
 }

@@ -38,7 +38,7 @@ async function fill(users: string[]): Promise<void> {
       title: "Notes",
       content: `${markdownDocument(5000, seed)}\nLast.\n`,
     });
-    for (let count = 0; count < 10; count++) await memory.remember({ content: sentence(random) });
+    await memory.rememberAll(Array.from({ length: 10 }, () => ({ content: sentence(random) })));
     await search("notes");
   };
   await Promise.all(users.map(fillOne));

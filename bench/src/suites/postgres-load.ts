@@ -9,7 +9,7 @@ import type { Job, Sample } from "../postgres-app.ts";
 
 const users = Array.from({ length: 1000 }, (_, at) => `user-${at}`);
 const clientsEach = 8;
-const seconds = 20;
+const seconds = 10;
 
 function ask<Result>(app: ChildProcess, job: Job): Promise<Result> {
   return new Promise((resolve, reject) => {

@@ -1,4 +1,4 @@
-// How each call's cost grows with ten times the data. An edit and a page of `list` should at most double.
+// How each call's cost grows with ten times the data. An argument sets the larger number of documents.
 import { inMemoryStorage, type Storage } from "@agent-docs/core";
 import { postgresStorage } from "@agent-docs/storage-postgres";
 import { sqliteStorage } from "@agent-docs/storage-sqlite";
@@ -8,7 +8,10 @@ import { scratchPostgres } from "../postgres.ts";
 import { measureStorage } from "../storage-workload.ts";
 
 async function run(name: string, storage: Storage): Promise<void> {
-  report(name, await measureStorage(storage).finally(() => storage.close()));
+  report(
+    name,
+    await measureStorage(storage, Number(process.argv[2]) || undefined).finally(() => storage.close()),
+  );
 }
 
 const scratch = new Scratch();

@@ -7,7 +7,6 @@ import { findPassages, readContents } from "./support/soundness.ts";
 import { allStorages } from "./support/storages.ts";
 
 const scratch = new Scratch();
-const names = ["memory", "sqlite", "postgres", "indexeddb"];
 let storages: Record<string, Storage>;
 beforeAll(async () => {
   storages = await allStorages(scratch);
@@ -18,14 +17,15 @@ const workspaceOn = (name, user) => createAgentDocs({ storage: storages[name] })
 
 // test/faults/random-run.faults.ts goes on to 2,000.
 it(
-  "gives the same answers, documents, history and search order over 400 random operations",
+  "gives the same answers, documents, history, search order and export over 400 random operations",
   () => expectStoragesAgree(storages, 400, 200),
   600_000,
 );
 
-it.each(names)("exports from %s into every storage", async (from) => {
-  const source = workspaceOn(from, `from ${from}`);
-  await randomRun(source, 150, 2 + names.indexOf(from));
+// Every storage gives the same export, so one source stands for all.
+it("imports an export into every storage", async () => {
+  const source = workspaceOn("memory", "source");
+  await randomRun(source, 300, 2);
   const stateOf = async (workspace) => {
     const { shares, ...data } = await workspace.export();
     return {
@@ -38,9 +38,9 @@ it.each(names)("exports from %s into every storage", async (from) => {
   };
   const expected = await stateOf(source);
   expect(expected.contents.length).toBeGreaterThan(5);
-  for (const to of names) {
-    const copy = workspaceOn(to, `${from} to ${to}`);
+  for (const name of Object.keys(storages)) {
+    const copy = workspaceOn(name, "copy");
     await copy.import(JSON.parse(JSON.stringify(await source.export())));
-    expect(await stateOf(copy), to).toEqual(expected);
+    expect(await stateOf(copy), name).toEqual(expected);
   }
 });

@@ -25,7 +25,7 @@ async function longDocument(storage: Storage, bytes: number): Promise<Calls> {
 
 /** Folders of 100 notes each. Every document has the tag "all", and ten have "few". */
 async function manyDocuments(storage: Storage, count: number): Promise<Calls> {
-  const { documents, activity } = createAgentDocs({ storage }).workspace(`documents-${count}`);
+  const { documents, activity, search } = createAgentDocs({ storage }).workspace(`documents-${count}`);
   const inputs = shortTexts(count).map((content, at) => ({
     id: `note-${at}`,
     parentId: at % folderSize === 0 ? null : `note-${at - (at % folderSize)}`,
@@ -35,6 +35,8 @@ async function manyDocuments(storage: Storage, count: number): Promise<Calls> {
   }));
   for (let start = 0; start < count; start += 1000)
     await documents.createAll(inputs.slice(start, start + 1000));
+  // Or else the index would be built while the calls are timed.
+  await search("walrus");
   return {
     list: () => documents.list(),
     "list, the last page": () => documents.list({ page: Math.ceil(count / 20), pageSize: 20 }),

@@ -1,5 +1,5 @@
 // What every platform is put through. It runs inside the platform, and each result is JSON.
-import { createAgentDocs, createTools, memoryMiddleware, type Storage } from "@agent-docs/core";
+import { createAgentDocs, createTools, type Edit, memoryMiddleware, type Storage } from "@agent-docs/core";
 import { conformanceTests } from "@agent-docs/core/testing";
 import { generateText, stepCountIs, wrapLanguageModel } from "ai";
 import { MockLanguageModelV3 } from "ai/test";
@@ -65,13 +65,16 @@ export const jobs = {
   create: (open: Open, [user, id, content]: [string, string, string]): Promise<unknown> =>
     createAgentDocs({ storage: open() }).workspace(user).documents.create({ id, title: id, content }),
 
+  edit: (open: Open, [user, id, edit]: [string, string, Edit]): Promise<unknown> =>
+    createAgentDocs({ storage: open() }).workspace(user).documents.edit(id, [edit]),
+
   get: async (open: Open, [user, id]: [string, string]): Promise<string> =>
     (await createAgentDocs({ storage: open() }).workspace(user).documents.get(id)).content,
 
   async remember(open: Open, [user, count]: [string, number]): Promise<void> {
     const { memory, search } = createAgentDocs({ storage: open() }).workspace(user);
-    for (let at = 0; at < count; at++)
-      await memory.remember({ content: `Fact ${at}: likes ${words[at % words.length]}` });
+    const fact = (at: number): string => `Fact ${at}: likes ${words[at % words.length]}`;
+    await memory.rememberAll(Array.from({ length: count }, (_, at) => ({ content: fact(at) })));
     await memory.remember({ content: "Drinks oolong while planning" });
     await search("oolong", { type: "memory" });
   },

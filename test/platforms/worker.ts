@@ -24,17 +24,16 @@ export class Workspaces {
 
 /** Answers a job on D1, and says in a header how many batches it sent. */
 async function onD1(request: Request): Promise<Response> {
-  const sent = { batches: 0, statements: 0 };
+  let batches = 0;
   const counted: D1Binding = {
     prepare: (sql) => env.DB.prepare(sql),
     batch(statements) {
-      sent.batches++;
-      sent.statements += statements.length;
+      batches++;
       return env.DB.batch(statements);
     },
   };
   const response = await answer(() => d1Storage(counted), request);
-  response.headers.set("sent", JSON.stringify(sent));
+  response.headers.set("batches", String(batches));
   return response;
 }
 

@@ -47,13 +47,26 @@ describe("D1", () => {
   const run = runOn("/d1");
   platformTests(run);
 
-  it("fits a chat turn with 400 memories and an approved edit into 50 queries", async () => {
+  const batchesIn = (response) => Number(response.headers.get("batches"));
+
+  it("takes one batch for a new instance's read, and at most four for its edit of a 400 KB document", async () => {
+    const content = Array.from({ length: 800 }, (_, at) => `Line ${at}. ${"word ".repeat(100)}\n\n`).join("");
+    await run("create", ["trips", "long", content]);
+    for (const edit of [
+      { op: "move", ref: "20", after: "700" },
+      { op: "replaceText", find: "Line 500.", content: "Row" },
+    ])
+      expect(batchesIn(await post("/d1", "edit", ["trips", "long", edit])), edit.op).toBeLessThanOrEqual(4);
+    expect(batchesIn(await post("/d1", "get", ["trips", "long"]))).toBe(1);
+  });
+
+  it("fits a chat turn with 400 memories and an approved edit into 20 batches", async () => {
     await run("create", ["counted", "plan", "Ship on Monday.\n"]);
     await run("remember", ["counted", 400]);
     const response = await post("/d1", "chat", "counted");
     expect(await response.json()).toMatchObject({ prompt: expect.stringContaining("oolong") });
     expect(await run("get", ["counted", "plan"])).toBe("Ship on Friday.\n");
-    expect(JSON.parse(response.headers.get("sent")).batches).toBeLessThanOrEqual(50);
+    expect(batchesIn(response)).toBeLessThanOrEqual(20);
   });
 });
 

@@ -8,8 +8,11 @@ import { build } from "esbuild";
 import { chromium, type Page } from "playwright-core";
 
 export interface Site {
-  /** A new tab. The module's exports are its global `app`; a worker started from `/app.js` has the same. */
-  tab(): Promise<Page>;
+  /**
+   * A new tab. The module's exports are its global `app`; a worker started from `/app.js` has the same.
+   * With `host`, it is on another origin.
+   */
+  tab(host?: "localhost"): Promise<Page>;
   close(): Promise<void>;
 }
 
@@ -34,9 +37,9 @@ export async function openSite(executablePath: string, module: string): Promise<
   const profile = await mkdtemp(join(tmpdir(), "agent-docs-chromium-"));
   const browser = await chromium.launchPersistentContext(profile, { executablePath });
   return {
-    async tab() {
+    async tab(host) {
       const page = await browser.newPage();
-      await page.goto(`http://127.0.0.1:${(server.address() as AddressInfo).port}/`);
+      await page.goto(`http://${host ?? "127.0.0.1"}:${(server.address() as AddressInfo).port}/`);
       return page;
     },
     async close() {

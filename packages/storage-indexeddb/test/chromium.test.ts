@@ -19,8 +19,8 @@ describe.skipIf(!chromium)("in Chromium", () => {
   afterAll(() => site?.close());
 
   /** A tab whose global `workspace` is on the database `name`. */
-  async function tabOn(name, on = site) {
-    const tab = await on.tab();
+  async function tabOn(name, host?) {
+    const tab = await site.tab(host);
     onTestFinished(() => tab.close());
     await tab.evaluate((name) => {
       globalThis.workspace = app.open(name);
@@ -150,10 +150,8 @@ describe.skipIf(!chromium)("in Chromium", () => {
   });
 
   it("reports a full quota, with nothing half written", async () => {
-    // Chromium caches the space that is left, so the quota is set before a site's first write.
-    const small = await openSite(chromium, join(import.meta.dirname, "app.ts"));
-    onTestFinished(() => small.close());
-    const tab = await tabOn("quota", small);
+    // Chromium caches the space that is left, so the quota is set before an origin's first write.
+    const tab = await tabOn("quota", "localhost");
     const devtools = await tab.context().newCDPSession(tab);
     const origin = new URL(tab.url()).origin;
     await devtools.send("Storage.overrideQuotaForOrigin", { origin, quotaSize: 2 * 2 ** 20 });

@@ -1,9 +1,10 @@
 import "fake-indexeddb/auto";
-import { spawnSync } from "node:child_process";
 import { createAgentDocs } from "@agent-docs/core";
 import { conformanceTests } from "@agent-docs/core/testing";
 import { deleteDB, openDB } from "idb";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { runScript } from "../../../test/support/scripts.ts";
+import { chromiumPath } from "../../../test/support/services.ts";
 import { indexedDbStorage } from "../src/index.ts";
 
 function open(name) {
@@ -14,9 +15,9 @@ function open(name) {
 
 const failure = (words) => ({ code: "storage_failed", message: expect.stringContaining(words) });
 
-describe("conformance", () => {
+// Where there is a Chromium, chromium.test.ts runs these on the real thing.
+if (!chromiumPath())
   for (const { name, run } of conformanceTests(() => indexedDbStorage("conformance"))) it(name, run);
-});
 
 describe("indexedDbStorage", () => {
   it("makes way for a deletion and reopens", async () => {
@@ -49,7 +50,7 @@ describe("indexedDbStorage", () => {
     await expect(open("server").documents.tree()).rejects.toMatchObject(failure("page or a worker"));
   });
 
-  it("does not keep a finished script alive", () => {
+  it("does not keep a finished script alive", async () => {
     const script = `
       import "fake-indexeddb/auto";
       import { createAgentDocs } from "@agent-docs/core";
@@ -57,8 +58,6 @@ describe("indexedDbStorage", () => {
       const workspace = createAgentDocs({ storage: indexedDbStorage("script") }).workspace("user");
       workspace.subscribe(() => {});
       console.log((await workspace.documents.create({ title: "A" })).version);`;
-    const args = ["--conditions=@agent-docs/source", "--input-type=module", "-e", script];
-    const options = { cwd: import.meta.dirname, env: {}, encoding: "utf8", timeout: 30_000 };
-    expect(spawnSync(process.execPath, args, options)).toMatchObject({ status: 0, stdout: "1\n" });
+    expect(await runScript(script)).toBe("1\n");
   });
 });

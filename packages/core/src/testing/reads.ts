@@ -61,20 +61,13 @@ export const readCases: Cases = {
     same(await column(context, "ordinal", { ...range, prefix: ["m", 7, 1] }), [1], "a prefix past them");
   },
 
-  async "every table gives back text, integers, bytes and nulls exactly"(context) {
+  async "every table gives back its values exactly, and every index the rows with no null in it"(context) {
     for (const table of tableNames) {
       const stored = sampleRows(tables[table]);
       await write(context, put(table, ...stored));
       sameInAnyOrder(await rows(context, { table, prefix: [] }), stored, `${table} by range`);
       const keys = stored.map((row) => pickKey(row, tables[table].key));
       sameInAnyOrder(await rows(context, { table, keys }), stored, `${table} by key`);
-    }
-  },
-
-  async "every index holds the rows with no null in its columns"(context) {
-    for (const table of tableNames) {
-      const stored = sampleRows(tables[table]);
-      await write(context, put(table, ...stored));
       for (const [index, columns] of Object.entries<readonly string[]>(tables[table].indexes)) {
         const indexed = stored.filter((row) => columns.every((name) => row[name] !== null));
         sameInAnyOrder(await rows(context, { table, index, prefix: [] }), indexed, `${table}.${index}`);

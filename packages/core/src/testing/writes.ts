@@ -71,7 +71,11 @@ export const writeCases: Cases = {
   },
 
   async "takes big batches and big values"(context) {
-    const many = Array.from({ length: 20_000 }, (_, at) => ({ tag: `${at}`, documentId: "d" }));
+    // The rows have more values than one statement of Postgres takes, and the keys more than one of SQLite.
+    const keys = Array.from({ length: 17_000 }, (_, version) => ["d", version]);
+    const many = Array.from({ length: 6000 }, (_, version) =>
+      wholeRow("versions", { documentId: "d", version }),
+    );
     const { storage, user } = context;
     const lines = (bytes: number): string => "长 line\n".repeat(bytes / 9);
     const { maxRowBytes = 3_000_000 } = storage;
@@ -84,14 +88,13 @@ export const writeCases: Cases = {
       same([refusal, await rows(context, allTags)], ["limit_exceeded", []], "a row past maxRowBytes");
     }
     const state = lines(maxRowBytes - 1000);
-    await write(context, put("tags", ...many), put("checkpoints", { state }));
-    const keys = many.map(({ tag, documentId }) => [tag, documentId]);
-    same((await rows(context, { table: "tags", keys })).length, many.length, "rows looked up");
+    await write(context, { op: "put", table: "versions", rows: many }, put("checkpoints", { state }));
+    same((await rows(context, { table: "versions", keys })).length, many.length, "rows looked up");
     same(await column(context, "state", { table: "checkpoints", prefix: [] }), [state], "a big value");
-    const queries = many.slice(0, 300).map(({ tag }): Query => ({ table: "tags", prefix: [tag] }));
+    const queries = keys.slice(0, 300).map((prefix): Query => ({ table: "versions", prefix }));
     same((await storage.read(user, queries)).results.flat(), many.slice(0, 300), "300 queries");
-    await write(context, { op: "delete", table: "tags", keys: keys.slice(0, 1000) });
-    same(await rows(context, { ...allTags, count: true }), [{ count: 19_000 }], "rows left");
+    await write(context, { op: "delete", table: "versions", keys: keys.slice(0, 1000) });
+    same(await rows(context, { table: "versions", prefix: [], count: true }), [{ count: 5000 }], "rows left");
   },
 
   async "a read sees all of a commit or none of it"({ storage, user, connect }) {

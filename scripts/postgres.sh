@@ -6,6 +6,7 @@
 #   scripts/postgres.sh stop     # also deletes its data
 #
 # PG_DIR names the cluster's folder, so that several can run at once. PG_BIN names the folder of initdb.
+# Without PG_URL the tests use PGlite. The test of pgvector runs if PGVECTOR_BIN names such a folder that has it.
 set -euo pipefail
 
 dir=${PG_DIR:-${TMPDIR:-/tmp}/agent-docs-postgres}

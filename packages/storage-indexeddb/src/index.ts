@@ -6,7 +6,13 @@ import { answer } from "./read.ts";
 import { sequences } from "./schema.ts";
 import { queueWrites } from "./write.ts";
 
-/** A storage in the IndexedDB database `name`, for a page or a worker. Any number of tabs may share it. */
+/**
+ * A storage in the IndexedDB database `name`, for a page or a worker. Any number of tabs may share it. Each table is
+ * an object store, keyed by the user and then the table's key.
+ *
+ * It lets go of the database when another tab upgrades or deletes it, and opens it again at the next call. If some
+ * tab blocks that for 10 seconds, the call is `storage_failed` and a later one works.
+ */
 export function indexedDbStorage(name: string): Storage {
   if (typeof name !== "string" || name === "") {
     throw new AgentDocsError("invalid_input", 'Name the database, as in indexedDbStorage("agent-docs").');

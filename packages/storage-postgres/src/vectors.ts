@@ -1,5 +1,6 @@
 // Ranking by pgvector, where the host has installed it. A generated column repeats each vector in pgvector's type,
 // so commits know nothing of it. It is added on first use, since the extension may come after the migration.
+// Adding it rewrites the table. Without the extension or the right to do that, core ranks the vectors itself.
 import { type Range, type StoredRow, type Table, tables } from "@agent-docs/core/adapter";
 import { named, sqlTables } from "@agent-docs/core/sql";
 import { type Database, qualify } from "./database.ts";

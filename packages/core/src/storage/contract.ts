@@ -76,6 +76,7 @@ export interface ReadResult {
 /**
  * Ordered tables, apart for each user. A storage holds no rules, and migrates on first use.
  * It may throw anything: core reports that as `storage_failed`.
+ * One that handles rows in JavaScript can use `rowFilter` and `stampRow`; `planMigration` lists the tables to make.
  */
 export interface Storage {
   /** The most bytes that a row may hold, if the engine has such a limit. A commit past it is `limit_exceeded`. */
@@ -85,7 +86,8 @@ export interface Storage {
   /**
    * One transaction, which no other commit of the user's overlaps. Gives the user's sequence number after it.
    * Gives "stale", with nothing written, if a condition fails or the number before it is not `expectedSeq`.
-   * A null `expectedSeq` accepts any number.
+   * A null `expectedSeq` accepts any number. Each `thisCommit` in a table's `stamped` columns is stored as the new
+   * number. If the outcome is unknown, as after a dropped connection, it throws, and never sends the commit again.
    */
   commit(userId: string, expectedSeq: number | null, writes: Writes): Promise<number | "stale">;
   /**

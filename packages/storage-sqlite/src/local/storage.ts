@@ -11,11 +11,20 @@ import { Scrubber } from "./scrubber.ts";
 import { Writer } from "./writer.ts";
 
 export interface SqliteOptions {
-  /** Milliseconds to wait for another connection's lock before failing. 30,000 by default. */
+  /**
+   * Milliseconds to wait for another connection's lock before failing. 30,000 by default. The event loop stays free,
+   * apart from a busy timeout that the host has set on its own handle.
+   */
   busyTimeout?: number;
-  /** Milliseconds between looks for other processes' commits, while a subscriber's database is in use. 50 by default. */
+  /**
+   * Milliseconds between looks for other processes' commits, while someone is subscribed. 50 by default. The looks
+   * slow down after a quiet minute, until any process writes to the file.
+   */
   pollInterval?: number;
-  /** The largest database, in bytes, whose tables are rewritten after an erasure. Any by default. */
+  /**
+   * The largest database, in bytes, whose tables are rewritten after an erasure. Any by default. The erased rows are
+   * zeroed and the log is emptied either way; the rewrite removes the stray copies that SQLite makes as it moves rows.
+   */
   vacuumLimit?: number;
 }
 
@@ -61,7 +70,12 @@ function watchLog(file: string, changed: () => void): FSWatcher | undefined {
 
 /**
  * A storage in a SQLite database, which any number of processes on one machine may share.
- * It opens and migrates on first use. A handle stays the host's: `close` leaves it open.
+ * It opens and migrates on first use. A handle stays the host's: `close` leaves it open. It gets
+ * `journal_mode = WAL`, `synchronous = FULL`, `fullfsync` and `secure_delete`, and keeps its `user_version`.
+ *
+ * Commits that arrive in one turn of the event loop share a sync, and each still succeeds or fails alone. Only
+ * updates of the indexes skip the sync: a lost one is made again. A file needs SQLite 3.51.3 or later, or the
+ * mended 3.50.7 or 3.44.6.
  */
 export function sqliteStorage(pathOrHandle: string | SqliteHandle, options: SqliteOptions = {}): Storage {
   checkOptions(options, "sqliteStorage", ["busyTimeout", "pollInterval", "vacuumLimit"]);

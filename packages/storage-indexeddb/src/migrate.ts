@@ -1,4 +1,4 @@
-import { blankRow, planMigration, type StoredRow, type Table, tables } from "@agent-docs/core/adapter";
+import { blankRow, planMigration, type StoredRow, type Table } from "@agent-docs/core/adapter";
 import { type IDBPTransaction, unwrap } from "idb";
 import { rowPlace, type StoredKey, startingWith } from "./keys.ts";
 import { sequences, toRecord } from "./schema.ts";
@@ -56,12 +56,11 @@ async function rebuildStore(upgrade: Upgrade, name: string, table: Table): Promi
 
 /** Brings the stores from `format` to the current one, inside the upgrade's transaction. Format 0 is no stores. */
 export async function migrate(upgrade: Upgrade, format: number): Promise<void> {
-  const { dropped, created } = planMigration(format);
+  const { dropped, created, kept } = planMigration(format);
   if (format === 0) upgrade.db.createObjectStore(sequences);
   for (const name of dropped) upgrade.db.deleteObjectStore(name);
-  const kept = Object.entries(tables).filter(([name]) => upgrade.db.objectStoreNames.contains(name));
   for (const [name, table] of created) createStore(upgrade, name, table);
   // The chunks go last, since `withMemoryText` reads them as format 1 has them.
   kept.sort(([one], [other]) => Number(one === "chunks") - Number(other === "chunks"));
-  for (const [name, table] of kept) await rebuildStore(upgrade, name, table);
+  for (const [name, , table] of kept) await rebuildStore(upgrade, name, table);
 }

@@ -14,7 +14,6 @@ import { indexGuards, typeNames } from "./values.ts";
 
 const dialect: SchemaDialect = {
   types: { ...typeNames, text: 'text collate "C"' },
-  noBytes: "''::bytea",
   tableOptions: () => "",
   indexGuards,
   joinText: "string_agg(text, '' order by position)",

@@ -17,7 +17,6 @@ import {
 
 const schemaDialect: SchemaDialect = {
   types: { text: "text", integer: "integer", bytes: "blob" },
-  noBytes: "x''",
   tableOptions: (clustered) => (clustered ? " strict, without rowid" : " strict"),
   indexGuards: [],
   joinText: "group_concat(text, '')",

@@ -9,8 +9,8 @@ export interface Migration {
   dropped: string[];
   /** Tables to make empty. */
   created: [name: string, table: Table][];
-  /** Tables that keep their rows. A new column starts as `blankRow` has it. */
-  altered: [name: string, before: Table, after: Table][];
+  /** Tables that keep their rows. Their indexes may differ, and a new column starts as `blankRow` has it. */
+  kept: [name: string, before: Table, after: Table][];
 }
 
 const blanks = { text: "", integer: 0, bytes: new Uint8Array() };
@@ -22,9 +22,6 @@ export function blankRow({ columns }: Table): StoredRow {
   );
 }
 
-const layout = ({ columns, key, indexes, clustered }: Table): string =>
-  JSON.stringify([columns, key, indexes, clustered]);
-
 /**
  * What brings a database from `format` to today's tables; format 0 is an empty database. After it, a storage
  * that came from format 1 joins each memory's chunks into the `text` of its row in `documents`.
@@ -33,11 +30,11 @@ export function planMigration(format: number): Migration {
   const earlier = format === 0 ? {} : format1Tables;
   const today: Record<string, Table> = tables;
   const dropped = Object.keys(earlier).filter((name) => !today[name] || today[name].derived);
-  const migration: Migration = { dropped, created: [], altered: [] };
+  const migration: Migration = { dropped, created: [], kept: [] };
   for (const [name, after] of Object.entries(today)) {
     const before = earlier[name];
     if (!before || after.derived) migration.created.push([name, after]);
-    else if (layout(before) !== layout(after)) migration.altered.push([name, before, after]);
+    else migration.kept.push([name, before, after]);
   }
   return migration;
 }

@@ -5,7 +5,6 @@ import {
   columnList,
   describeTable,
   formatsTable,
-  named,
   type SqlColumn,
   type SqlIndex,
   type SqlTable,
@@ -17,8 +16,6 @@ import {
 
 export interface SchemaDialect {
   types: Record<SqlType, string>;
-  /** The literal for no bytes. */
-  noBytes: string;
   /** What follows a table's closing bracket. */
   tableOptions(clustered: boolean): string;
   /** Conditions, true of every row, that each index is to carry. */
@@ -44,9 +41,7 @@ export function newerFormat(format: number): AgentDocsError {
 const defineColumn = ({ name, type, nullable }: SqlColumn, { types }: SchemaDialect): string =>
   `${name} ${types[type]}${nullable ? "" : " not null"}`;
 
-function blankValue({ type, nullable }: SqlColumn, { noBytes }: SchemaDialect): string {
-  return nullable ? "null" : { text: "''", integer: "0", bytes: noBytes }[type];
-}
+const blankValue = ({ type, nullable }: SqlColumn): string => (nullable ? "null" : type === "text" ? "''" : "0");
 
 function createIndex(table: SqlTable, { name, order, conditions }: SqlIndex, dialect: SchemaDialect): string {
   const where = [...conditions, ...dialect.indexGuards].join(" and ");
@@ -65,40 +60,18 @@ function createTable(table: SqlTable, dialect: SchemaDialect): string[] {
   ];
 }
 
-/** Makes the table anew with the same rows, for the changes that SQLite's `alter table` cannot make. */
-function rebuildTable(before: SqlTable, after: SqlTable, dialect: SchemaDialect): string[] {
-  const columns = [...after.columns.values()];
-  const values = columns.map((column) => {
-    const blank = blankValue(column, dialect);
-    return before.columns.has(column.field) ? `coalesce(${column.name}, ${blank})` : blank;
-  });
-  return [
-    `create table agent_docs_moving as select * from ${before.name}`,
-    `drop table ${before.name}`,
-    ...createTable(after, dialect),
-    `insert into ${after.name} (user_id, ${columnList(columns)}) select user_id, ${values.join(", ")} from agent_docs_moving`,
-    "drop table agent_docs_moving",
-  ];
-}
-
+/** A table that is kept from format 1 has only gained columns, and changed its indexes. */
 function alterTable(before: SqlTable, after: SqlTable, dialect: SchemaDialect): string[] {
-  const frame = ({ key, clustered, columns }: SqlTable): string => {
-    const kept = [...before.columns.keys()].filter((field) => after.columns.has(field));
-    return `${columnList(key)} ${clustered} ${kept.map((field) => defineColumn(named(columns, field), dialect))}`;
-  };
-  if (frame(before) !== frame(after)) return rebuildTable(before, after, dialect);
-  const columnsOnlyIn = (one: SqlTable, other: SqlTable): SqlColumn[] =>
-    [...one.columns.values()].filter(({ field }) => !other.columns.has(field));
+  const added = [...after.columns.values()].filter(({ field }) => !before.columns.has(field));
   const indexesOnlyIn = (one: SqlTable, other: SqlTable): SqlIndex[] => {
     const others = [...other.indexes.values()].map((index) => createIndex(other, index, dialect));
     return [...one.indexes.values()].filter((index) => !others.includes(createIndex(one, index, dialect)));
   };
   return [
     ...indexesOnlyIn(before, after).map(({ name }) => `drop index ${name}`),
-    ...columnsOnlyIn(before, after).map(({ name }) => `alter table ${after.name} drop column ${name}`),
-    ...columnsOnlyIn(after, before).map(
+    ...added.map(
       (column) =>
-        `alter table ${after.name} add column ${defineColumn(column, dialect)} default ${blankValue(column, dialect)}`,
+        `alter table ${after.name} add column ${defineColumn(column, dialect)} default ${blankValue(column)}`,
     ),
     ...indexesOnlyIn(after, before).map((index) => createIndex(after, index, dialect)),
   ];
@@ -107,7 +80,7 @@ function alterTable(before: SqlTable, after: SqlTable, dialect: SchemaDialect): 
 /** The statements that bring the tables from `format` to `storageFormat`. Format 0 is an empty database. */
 export function migrationStatements(format: number, dialect: SchemaDialect): string[] {
   const { types, tableOptions, joinText, replaceView } = dialect;
-  const { dropped, created, altered } = planMigration(format);
+  const { dropped, created, kept } = planMigration(format);
   const joinedChunks = (document: string): string => `coalesce((
   select ${joinText} from (
     select c.text, c.position from agent_docs_chunks c
@@ -117,7 +90,7 @@ export function migrationStatements(format: number, dialect: SchemaDialect): str
   return [
     ...dropped.map((name) => `drop table ${sqlTableName(name)}`),
     ...created.flatMap(([name, table]) => createTable(describeTable(name, table), dialect)),
-    ...altered.flatMap(([name, before, after]) =>
+    ...kept.flatMap(([name, before, after]) =>
       alterTable(describeTable(name, before), describeTable(name, after), dialect),
     ),
     format === 0

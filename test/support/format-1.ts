@@ -39,6 +39,8 @@ export async function expectFormat1(storage: Storage): Promise<void> {
   await proposals.accept((await proposals.list({ status: "pending" })).items[0]?.id ?? "");
   expect((await documents.get("plan")).content).toBe(content.replace("salt", "flour"));
   expect(await memory.remember({ content: "Uses Helix" })).toMatchObject({ outcome: "unchanged" });
-  expect(await memory.remember({ key: "editor", content: "Uses Zed" })).toMatchObject({ outcome: "superseded" });
+  expect(await memory.remember({ key: "editor", content: "Uses Zed" })).toMatchObject({
+    outcome: "superseded",
+  });
   await expectIndexAgrees(workspace, ["friday", "salt", "flour", "helix", "deleted", "预算"]);
 }

@@ -1,6 +1,7 @@
 // This imports nothing of Node's or of the test runner's, so it also runs in a Worker and on Bun.
 import { AgentDocsError, type Edit, type Workspace } from "@agent-docs/core";
 import { markdownDocument, pick, type Random, seeded } from "../../bench/src/inputs.ts";
+import { randomId } from "../../packages/core/src/kernel/ids.ts";
 
 /** Few, so that searches have many hits and ties. */
 export const words = "apple Banana cherry Éclair fig grape 预算 报告 咖啡 c++ v2.1 Привет zebra".split(" ");
@@ -8,18 +9,29 @@ const ids = ["a", "B", "ab", "Z", "é", "中", "😀", "\uFF21", "10", "9", "a b
 
 const start = Date.UTC(2026, 0, 1);
 
+/** Core keeps random bytes in stock, so this uses those up. Every later id comes from `source`. */
+function drawFrom(source: typeof crypto.getRandomValues): void {
+  let hasDrawn = false;
+  crypto.getRandomValues = (array) => {
+    hasDrawn = true;
+    return source.call(crypto, array) as typeof array;
+  };
+  while (!hasDrawn) randomId(1);
+  crypto.getRandomValues = source;
+}
+
 /** Makes the clock and the ids that a workspace draws repeat from run to run. Returns the undo. */
 export function pinChance(clock: () => number = () => start): () => void {
   const random = seeded(7);
   const [now, draw] = [Date.now, crypto.getRandomValues];
   Date.now = clock;
-  crypto.getRandomValues = (array) => {
+  drawFrom((array) => {
     if (array instanceof Uint8Array) array.set(Array.from(array, () => random() * 256));
     return array;
-  };
+  });
   return () => {
     Date.now = now;
-    crypto.getRandomValues = draw;
+    drawFrom(draw);
   };
 }
 

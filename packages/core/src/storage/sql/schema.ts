@@ -41,7 +41,8 @@ export function newerFormat(format: number): AgentDocsError {
 const defineColumn = ({ name, type, nullable }: SqlColumn, { types }: SchemaDialect): string =>
   `${name} ${types[type]}${nullable ? "" : " not null"}`;
 
-const blankValue = ({ type, nullable }: SqlColumn): string => (nullable ? "null" : type === "text" ? "''" : "0");
+const blankValue = ({ type, nullable }: SqlColumn): string =>
+  nullable ? "null" : type === "text" ? "''" : "0";
 
 function createIndex(table: SqlTable, { name, order, conditions }: SqlIndex, dialect: SchemaDialect): string {
   const where = [...conditions, ...dialect.indexGuards].join(" and ");

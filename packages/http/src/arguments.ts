@@ -55,7 +55,11 @@ export function encodeArguments(route: Route, args: unknown[]): { target: string
     if (source === "body") body = value;
     else if (isQuery(source)) {
       if (value !== undefined && !isRecord(value)) refuse("options: expected an object");
-      for (const [name, item] of Object.entries(value ?? {})) if (item !== undefined) addToQuery(name, item);
+      // A URL is short and gets logged, so options go beside the body's named fields where there are any.
+      const hasFields = sources.some((each) => each.startsWith("body."));
+      for (const [name, item] of Object.entries(value ?? {}))
+        if (hasFields && !sources.includes(`body.${name}`)) body = { ...(body as object), [name]: item };
+        else if (item !== undefined) addToQuery(name, item);
     } else if (source.startsWith(":")) {
       const name = source.slice(1);
       const text = writeParameter(value, typed.has(name)) ?? "";

@@ -75,7 +75,6 @@ export function createClient(options: ClientOptions = {}): Workspace {
  * `content` is Markdown that may hold HTML, so render it safely.
  */
 export async function openShare(token: string, options: ClientOptions = {}): Promise<SharedDocument> {
-  return prepareCall(createSender(options, "openShare"), openShareRoute, [
-    token,
-  ])() as Promise<SharedDocument>;
+  const call = prepareCall(createSender(options, "openShare"), openShareRoute, [token]);
+  return (await call()) as SharedDocument;
 }

@@ -46,8 +46,7 @@ function findMethod(workspace: Workspace, names: string[]): Call {
 }
 
 /**
- * Serves the whole Workspace interface as REST and server-sent events. Every reply is `Cache-Control: private, no-
- * store`.
+ * Serves the whole Workspace interface as REST and server-sent events. No reply may be cached.
  *
  * Give it a request whose signal aborts when the caller goes, or cancel the response's body then; otherwise an event
  * stream lasts its five minutes. On Cloudflare Workers it is the `fetch` export, with one `docs` for all requests. If

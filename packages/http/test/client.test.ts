@@ -40,6 +40,13 @@ it("takes any text as an id", async () => {
   await expect(workspace.documents.get("")).rejects.toMatchObject({ code: "invalid_input" });
 });
 
+it("carries options that are too long for a URL", async () => {
+  const { documents, files } = (await startServer()).client();
+  const { id } = await documents.create({ title: "a", content: "tea" });
+  const ids = [id, ...Array.from({ length: 999 }, (_, index) => `a-document-with-the-number-${index}`)];
+  expect(await files.list("vault", { ids, content: true })).toMatchObject([{ content: "tea" }]);
+});
+
 it("throws the error that a local workspace does", async () => {
   const { docs, client } = await startServer();
   await client().documents.create({ id: "a", title: "A", content: "tea\n\ntea\n" });

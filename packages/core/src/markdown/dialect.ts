@@ -25,8 +25,8 @@ export interface Environment extends Env {
   references?: LinkDefinitions;
   /** How many cells markdown-it may add to fill short table rows. */
   tableCellBudget?: number;
-  /** For text whose depth no split has checked. Blocks past it are dropped. A list counts twice. */
-  maxNesting?: number;
+  /** No split has checked the depth of the text, so blocks past `safeNesting` are dropped. */
+  mayNestTooDeeply?: boolean;
   /** Only where blocks start and end is wanted, and not their text. */
   extentsOnly?: boolean;
   /** With this, a table reports its rows here and makes no cells, so it has no cap on them. */
@@ -97,17 +97,19 @@ function useGfmAutolinks({ linkify }: MarkdownIt): void {
   });
 }
 
+/** Deeper than a document may nest, though a list counts twice, and not so deep as to exhaust the stack. */
+const safeNesting = 300;
+
 function createDialect(): MarkdownIt {
   const markdownIt = markdownItFactory({ html: true, linkify: true }).use(cjkFriendly).use(addBlockRules);
   markdownIt.use(useGfmAutolinks).inline.ruler.before("link", "opaqueInline", opaqueInline);
   // Past `maxNesting`, inline rules keep the text but block rules drop it. Splitting enforces the depth limit instead.
-  markdownIt.core.ruler.at("block", ({ src, env, tokens }) => {
-    const { maxNesting = Number.POSITIVE_INFINITY }: Environment = env;
-    const forBlocks = Object.create(markdownIt, {
-      options: { value: { ...markdownIt.options, maxNesting } },
-    });
-    markdownIt.block.parse(src, forBlocks, env, tokens);
-  });
+  const nesting = (maxNesting: number): MarkdownIt =>
+    Object.create(markdownIt, { options: { value: { ...markdownIt.options, maxNesting } } });
+  const [unbounded, bounded] = [nesting(Number.POSITIVE_INFINITY), nesting(safeNesting)];
+  markdownIt.core.ruler.at("block", ({ src, env, tokens }) =>
+    markdownIt.block.parse(src, env.mayNestTooDeeply ? bounded : unbounded, env, tokens),
+  );
   markdownIt.core.ruler.after("block", "checkboxes", ({ tokens }) => liftCheckboxes(tokens));
   return markdownIt;
 }

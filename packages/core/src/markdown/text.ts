@@ -47,15 +47,12 @@ export const unwrap: Record<string, (source: string) => string> = {
 /** Past this many opaque blocks within each other, the rest is given as it is written. */
 export const maxUnwrapping = 4;
 
-/** Deeper than a document may nest, and not so deep as to exhaust the stack. */
-const maxNesting = 300;
-
 function visibleText(markdown: string, unwrapped: number): string {
   if (plainLine.test(markdown)) return markdown.trimEnd();
   const environment: Environment = {
     startOfFile: unwrapped === 0,
     tableCellBudget: markdown.length,
-    maxNesting,
+    mayNestTooDeeply: true,
   };
   const lines: string[] = [];
   let cells: string[] | undefined;

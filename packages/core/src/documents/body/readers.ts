@@ -1,6 +1,6 @@
 import type { BlockReader } from "../../edit/index.ts";
 import type { Block } from "../../markdown/block.ts";
-import { holdsNode, listNodeIds } from "./layout.ts";
+import { holdsNode } from "./layout.ts";
 import { continues, joinSegments } from "./segments.ts";
 import { findStart, type StoredSegments } from "./stored-segments.ts";
 
@@ -76,9 +76,12 @@ export class SegmentReader implements BlockReader {
     let index = (segments.blockStarts[chunk] as number) - 1;
     if (segments.isContinuation(chunk)) return index;
     if (segments.layout.chunks[chunk]?.blockCount === 1) return index + 1;
-    for (const block of segments.inChunk(chunk)) {
+    // Most work looks up a single node, which does not repay noting the others.
+    const notesAll = this.#indexById.size > 0;
+    for (const { id, inner = [] } of segments.inChunk(chunk)) {
       index++;
-      for (const id of listNodeIds([block])) this.#indexById.set(id, index);
+      if (notesAll || id === nodeId) this.#indexById.set(id, index);
+      for (const node of inner) if (notesAll || node.id === nodeId) this.#indexById.set(node.id, index);
     }
     return this.#indexById.get(nodeId) ?? -1;
   }

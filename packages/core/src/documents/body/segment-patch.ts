@@ -92,10 +92,14 @@ export function* splicedSegments(
   end: number = segments.length,
 ): Generator<Block> {
   let index = start;
-  for (const splice of splices) {
-    for (; index < splice.index; index++) yield segments.at(index);
+  for (const splice of [...splices, { index: end, remove: 0, blocks: [] }]) {
+    for (let chunk = segments.findChunk(index); index < splice.index; chunk++) {
+      const first = segments.starts[chunk] as number;
+      const kept = segments.inChunk(chunk).slice(index - first, splice.index - first);
+      yield* kept;
+      index += kept.length;
+    }
     yield* splice.blocks;
     index += splice.remove;
   }
-  for (; index < end; index++) yield segments.at(index);
 }

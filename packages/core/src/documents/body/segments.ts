@@ -46,7 +46,7 @@ function cutAbove(block: Block, isCut: (node: InnerNode, start: number) => boole
 
 /** A block's segments. One starts at each of the nodes in `starts`, so that those which an edit has not touched stay as they are. */
 export function cutIntoSegments(block: Block, starts?: Pick<Set<number>, "has">): Block[] {
-  if (!isListOrTable(block)) return [block];
+  if (!isListOrTable(block) || (!starts && block.source.length <= longestLength)) return [block];
   return (starts ? cutAbove(block, ({ id }) => starts.has(id)) : [block]).flatMap((segment) =>
     segment.source.length > longestLength
       ? cutAbove(segment, (node, start) => node.start - start >= targetLength)

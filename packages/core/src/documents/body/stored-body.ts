@@ -43,10 +43,10 @@ export class StoredBody extends SegmentReader {
    * characters it will read on from each node, or from the start.
    */
   run<Result>(work: () => Result | Promise<Result>, needs: Needs = [], ahead = 0): Promise<Result> {
-    const spans = this.#findChunks(needs, ahead).flatMap((chunk) =>
-      needs === "all" ? chunk : this.listSpan(chunk),
-    );
-    return this.segments.run(work, [...new Set(spans)]);
+    const { segments } = this;
+    const found = this.#findChunks(needs, ahead);
+    if (needs === "all" || segments.length === this.length) return segments.run(work, found);
+    return segments.run(work, [...new Set(found.flatMap((chunk) => this.listSpan(chunk)))]);
   }
 
   /** Runs a function of the edit engine, and gives its patch in the form in which it is saved. */
@@ -71,7 +71,9 @@ export class StoredBody extends SegmentReader {
         segments.inChunk(chunk);
         await pace();
       }
-      return toSegmentPatch(this, await runPaced(replaceContent(this, markdown, options), pace));
+      const patch = await runPaced(replaceContent(this, markdown, options), pace);
+      await pace();
+      return toSegmentPatch(this, patch);
     }, segments.allChunks());
   }
 

@@ -16,6 +16,9 @@ class NotLoaded {
 /** The last of these loads takes the whole body, which keeps an edit within five round trips. */
 const mostLoads = 3;
 
+/** With more chunks than this, other work gets a turn between the steps of a write. */
+const manyChunks = 32;
+
 /** The index of the last of the ascending `starts` that is at most `index`, or else 0. */
 export function findStart(starts: readonly number[], index: number): number {
   let low = 0;
@@ -75,7 +78,7 @@ export class StoredSegments {
     for (;;) {
       const missing = wanted.filter((chunk) => !this.#find(chunk));
       if (missing.length > 0) await this.#load(++this.#loads < mostLoads ? missing : this.allChunks());
-      await pace();
+      if (this.starts.length > manyChunks) await pace();
       try {
         return await work();
       } catch (error) {

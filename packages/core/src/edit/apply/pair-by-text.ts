@@ -164,8 +164,7 @@ function* numberTexts(old: readonly Pairable[], next: readonly Pairable[]): Paus
   return [oldKeys.map((key) => (isShared[key] ? key : -1)), newKeys];
 }
 
-/** For each new node, the index of the old one that it is, or -1: an equal one, else one like it, else the one in its place. */
-export function* pairByText(old: readonly Pairable[], next: readonly Pairable[]): Pausable<Int32Array> {
+function* pairAll(old: readonly Pairable[], next: readonly Pairable[]): Pausable<Int32Array> {
   const [oldKeys, newKeys] = yield* numberTexts(old, next);
   const hunks = align(oldKeys, newKeys);
   yield;
@@ -187,4 +186,22 @@ export function* pairByText(old: readonly Pairable[], next: readonly Pairable[])
     if (stretch.newStart < stretch.newEnd) pairer.pairInPlace(stretch);
   }
   return pairer.sources;
+}
+
+/** For each new node, the index of the old one that it is, or -1: an equal one, else one like it, else the one in its place. */
+export function* pairByText(old: readonly Pairable[], next: readonly Pairable[]): Pausable<Int32Array> {
+  // Mostly, all but a few nodes in the middle are as they were.
+  const sources = new Int32Array(next.length);
+  let [start, oldEnd, newEnd] = [0, old.length, next.length];
+  const areEqual = (from: number, to: number): boolean =>
+    start < oldEnd && start < newEnd && old[from]?.text === next[to]?.text;
+  for (; areEqual(start, start); start++) sources[start] = start;
+  while (areEqual(oldEnd - 1, newEnd - 1)) sources[--newEnd] = --oldEnd;
+  if (start === newEnd) return sources;
+  const middle = yield* pairAll(old.slice(start, oldEnd), next.slice(start, newEnd));
+  sources.set(
+    middle.map((source) => (source < 0 ? -1 : source + start)),
+    start,
+  );
+  return sources;
 }

@@ -1,5 +1,6 @@
 // The edit engine on heavy input, through a workspace on SQLite. Each job runs in a new process with a 512 MB heap, and
-// gives its time, the longest that it kept the event loop, and whether it was done or refused.
+// gives its time, the longest that it kept the event loop, and whether it was done or refused. The `heavy`
+// suite has the jobs that create such documents.
 import { spawnSync } from "node:child_process";
 import { AgentDocsError, createAgentDocs, type Edit, type Workspace } from "@agent-docs/core";
 import { sqliteStorage } from "@agent-docs/storage-sqlite";
@@ -12,19 +13,20 @@ type Job = (workspace: Workspace) => Promise<() => Promise<unknown>>;
 
 const fill = (unit: string, bytes: number): string => unit.repeat(bytes / Buffer.byteLength(unit));
 
-const creating =
-  (write: () => string): Job =>
-  async ({ documents }) => {
-    const content = write();
-    return () => documents.create({ title: "Notes", content });
-  };
-
 const editing =
   (write: () => string, makeEdit: () => Edit): Job =>
   async ({ documents }) => {
     const { id } = await documents.create({ title: "Notes", content: write() });
     const edit = makeEdit();
     return () => documents.edit(id, [edit]);
+  };
+
+const rewriting =
+  (write: () => string, rewrite: () => string): Job =>
+  async ({ documents }) => {
+    const { id } = await documents.create({ title: "Notes", content: write() });
+    const content = rewrite();
+    return () => documents.update(id, { content });
   };
 
 const replacing = (write: () => string, find: string, content: string, all = false): Job =>
@@ -37,21 +39,9 @@ const numbered = (lead: string, gap: string): string =>
 const largest = (): string => `${markdownDocument(9_900_000)}\nIt’s due **next** week.\n`;
 
 const jobs: Record<string, Job> = {
-  "Create 9.9 MB of prose": creating(largest),
-  "Create a 9.9 MB list of one-letter items": creating(() => fill("- a\n", 9.9e6)),
-  "Create 9.9 MB of one-letter paragraphs": creating(() => fill("a\n\n", 9.9e6)),
-  "Create a 9.9 MB list of 240,000 items": creating(() =>
-    fill("- some words of an item that is quite long\n", 9.9e6),
-  ),
   "Insert a 9.9 MB list into a list": editing(
     () => "- a\n",
     () => ({ op: "insertAfter", ref: 2, content: fill("- a\n", 9.9e6) }),
-  ),
-  "Replace every space of 200 KB by 20 KB": replacing(
-    () => markdownDocument(200_000),
-    " ",
-    fill("x", 20_000),
-    true,
   ),
   "Replace every space of 1 MB": replacing(() => markdownDocument(1_000_000), " ", "_", true),
   "Replace every space of 9.9 MB": replacing(largest, " ", "_", true),
@@ -62,11 +52,15 @@ const jobs: Record<string, Job> = {
     true,
   ),
   "Replace a word in each of 249,000 items": replacing(() => numbered("- ", "\n"), "words", "terms", true),
-  "A new body for 249,000 paragraphs": async ({ documents }) => {
-    const { id } = await documents.create({ title: "Notes", content: numbered("", "\n\n") });
-    const content = numbered("New ", "\n\n");
-    return () => documents.update(id, { content });
-  },
+  "A new body for 9.9 MB of prose": rewriting(largest, () => markdownDocument(9_900_000, 2)),
+  "A new body for 249,000 paragraphs": rewriting(
+    () => numbered("", "\n\n"),
+    () => numbered("New ", "\n\n"),
+  ),
+  "Update one of 249,000 items": editing(
+    () => numbered("- ", "\n"),
+    () => ({ op: "update", ref: 125_000, content: "other words" }),
+  ),
   "Replace visible text in a 4 MB line": replacing(longLine, "Due next week", "Due next month"),
   "The same, where it occurs 95,000 times": replacing(longLine, "some bold words", "other words", true),
   "The same, where it does not occur": replacing(longLine, "Due last week", "Due next month"),

@@ -2,6 +2,7 @@ import { createAgentDocs, type Edit, inMemoryStorage } from "@agent-docs/core";
 import * as fc from "fast-check";
 import { expect, it } from "vitest";
 import { encodeChunk } from "../../src/documents/body/chunk.ts";
+import { encodeLayout, listIdRuns } from "../../src/documents/body/layout.ts";
 import { applyEdits, createReader, patchedBody } from "../../src/edit/index.ts";
 import { open, textOf } from "../edit/laws.ts";
 import { editsOf, randomStep } from "../edit/random-edits.ts";
@@ -186,3 +187,36 @@ it("a long list is whole for links and search, and its history holds only the li
   expect(exported.nodeIds).toHaveLength(5002);
   expect(JSON.stringify(exported.history[1].undo).length).toBeLessThan(150);
 });
+
+it("a long list that format 1 stored in one chunk is cut by its first edit", async () => {
+  const content = lines((at) => `- item ${at}`);
+  const { blocks, nextId } = open(content);
+  const chunks = [
+    { position: "a0", stamp: 1, blockCount: 1, length: content.length, ids: listIdRuns(blocks) },
+  ];
+  const storage = inMemoryStorage();
+  const inOneChunk = (key, value) => {
+    if (key === "layout") return encodeLayout({ nextId, lead: "", chunks });
+    return value?.table === "chunks" && value.op === "put"
+      ? { ...value, rows: [{ ...value.rows[0], ...encodeChunk(blocks, "") }] }
+      : value;
+  };
+  const commit = (...args) => storage.commit(...JSON.parse(JSON.stringify(args, inOneChunk)));
+  await createAgentDocs({ storage: { ...storage, commit } })
+    .workspace("u")
+    .documents.create({ id: "d", title: "T", content });
+  const countChunks = async () =>
+    (await storage.read("u", [{ table: "chunks", prefix: ["d"] }])).results[0].length;
+  expect(await countChunks()).toBe(1);
+
+  const { documents, history } = createAgentDocs({ storage }).workspace("u");
+  await documents.edit("d", [{ op: "update", ref: 2502, content: "new" }]);
+  expect((await documents.get("d")).content === content.replace("item 2500", "new")).toBe(true);
+  expect((await history.get("d", 1)).content === content).toBe(true);
+  expect(await countChunks()).toBeGreaterThan(5);
+});
+
+it("gives the ref of a whole long list that an edit has joined to another", () =>
+  checkAgainstWhole(`Text\n\n${lines((at) => `- item ${at} of a list`)}\n`, [
+    () => [{ op: "update", ref: 1, content: "- first" }],
+  ]));

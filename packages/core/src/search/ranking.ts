@@ -217,10 +217,7 @@ export class Ranking<Row> implements Asking<Row> {
       loadCandidates(snapshot, hasEnough ? [] : wanted, this.#loaded, this.request.isShown ?? false),
       ...late.map((view) => view.confirmTail(snapshot)),
     ]);
-    // If the index caught up meanwhile, the ranking still stands, unless it found a text that has been replaced.
-    if (confirmations.includes("overtaken") && located.some(({ view, slot }) => view.isSuperseded(slot)))
-      return { kind: "overtaken" };
-    if (confirmations.includes("revised")) return { kind: "revised" };
+    for (const kind of ["overtaken", "revised"] as const) if (confirmations.includes(kind)) return { kind };
 
     const rows = wanted.flatMap((each) => this.#take(each) ?? []);
     const isExhausted = all.length < reach && wanted.length === located.length;

@@ -128,12 +128,14 @@ describe("the index", () => {
   it.each([
     ["a new memory", {}, ["Crate of plums", "Crate of quinces"], 3],
     ["one that replaces another", { key: "k" }, ["Crate of quinces"], 5],
+    ["one that replaces what is not found", { key: "other" }, ["Crate of plums", "Crate of quinces"], 5],
   ])(
     "starts again only if it must when it catches up under a search, after %s",
     async (_, fields, found, trips) => {
       const inner = inMemoryStorage();
       const rival = open({ storage: inner });
       await rival.memory.remember({ key: "k", content: "Crate of plums" });
+      await rival.memory.remember({ key: "other", content: "A ladder" });
       await rival.index();
       await rival.memory.remember({ content: "Crate of quinces", ...fields });
       let reads = 0;
@@ -141,8 +143,11 @@ describe("the index", () => {
         if (++reads === 3) await rival.index();
         return inner.read(...input);
       };
-      const { snippets } = open({ storage: { ...bind(inner), read } });
-      expect([await snippets("crate plums", { type: "memory" }), reads]).toEqual([found, trips]);
+      const hits = await open({ storage: { ...bind(inner), read } }).search("crate plums", {
+        type: "memory",
+      });
+      expect([hits.map((hit) => hit.snippet), reads]).toEqual([found, trips]);
+      expect(hits).toEqual(await rival.search("crate plums", { type: "memory" }));
     },
   );
 

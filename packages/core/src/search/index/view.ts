@@ -105,7 +105,7 @@ export class ShelfView<Row = unknown> {
   async confirmTail(snapshot: Snapshot): Promise<Confirmation> {
     const tail = this.#tail;
     if (!tail || this.#isConfirmed) return "confirmed";
-    const [[[now]], replaced] = await Promise.all([
+    const [[[now]], found] = await Promise.all([
       snapshot.read([stateQuery(this.shelf.name)]),
       readPassages(
         snapshot,
@@ -113,11 +113,24 @@ export class ShelfView<Row = unknown> {
         tail.revisions.map(({ owner, part }) => [owner, part]),
       ),
     ]);
-    if (now?.revision !== this.stored.revision) return "overtaken";
+    const hasChanged = now?.revision !== this.stored.revision;
+    const isAllNew =
+      this.shelf.source.type !== "document" &&
+      (hasChanged ? this.#wasAppended(tail, found) : found.length === 0);
+    if (hasChanged && !isAllNew) return "overtaken";
     this.#isConfirmed = true;
-    if (replaced.length === 0 && this.shelf.source.type !== "document") return "confirmed";
-    await this.#applyTail(tail, replaced);
+    if (isAllNew) return "confirmed";
+    await this.#applyTail(tail, found);
     return "revised";
+  }
+
+  /** The shelf has caught up meanwhile, and gave each passage a new slot. One that replaces another takes its slot. */
+  #wasAppended({ revisions }: Changes, indexed: readonly PassageRow[]): boolean {
+    return (
+      revisions.every(({ passages }) => passages.length > 0) &&
+      indexed.length === this.#draft.rows.length &&
+      indexed.every(({ slot }) => slot >= this.stored.nextSlot)
+    );
   }
 
   async #applyTail({ revisions }: Changes, replaced: readonly PassageRow[]): Promise<void> {
@@ -159,15 +172,6 @@ export class ShelfView<Row = unknown> {
   /** Undefined until the slot has been located. */
   location(slot: number): Location | null | undefined {
     return this.#locations.get(slot) ?? this.#storedLocations.get(slot);
-  }
-
-  /** The located slot is a stored one, and the unconfirmed tail has a newer text for its part. */
-  isSuperseded(slot: number): boolean {
-    const stored = this.isUnconfirmed ? this.#storedLocations.get(slot) : undefined;
-    return (
-      this.#tail?.revisions.some(({ owner, part }) => owner === stored?.owner && part === stored.part) ??
-      false
-    );
   }
 
   /** The slot's stored vector is of a text that the tail replaces. */

@@ -1,4 +1,5 @@
 // One app process of the `postgres-load` suite. It does the job in each message, and answers with the result.
+import { setTimeout as sleep } from "node:timers/promises";
 import { createAgentDocs, type Workspace } from "@agent-docs/core";
 import { postgresStorage } from "@agent-docs/storage-postgres";
 import pg from "pg";
@@ -42,6 +43,9 @@ async function fill(users: string[]): Promise<void> {
     await search("notes");
   };
   await Promise.all(users.map(fillOne));
+  // The indexes catch up a second after each search, and that is not to be timed.
+  do await sleep(2000);
+  while (pool.idleCount < pool.totalCount);
 }
 
 /** Each client makes one random call for a random user after another, with no pause. */

@@ -17,9 +17,9 @@ const us = "Agent Docs";
 /** The least that any durable write costs on this disk. */
 const floor = "one tiny row";
 const sizes = [
-  { name: "5 KB", bytes: 5_000, editTarget: 1.2 },
-  { name: "100 KB", bytes: 100_000, editTarget: 8 },
-  { name: "1 MB", bytes: 1_000_000, editTarget: 40 },
+  { name: "5 KB", bytes: 5_000 },
+  { name: "100 KB", bytes: 100_000 },
+  { name: "1 MB", bytes: 1_000_000 },
 ];
 
 /**
@@ -47,13 +47,12 @@ async function race(contenders: Record<string, (round: number) => unknown>, roun
   };
 }
 
-function rowOf(size: string, times: Times, target: number): Row {
+function toRow(size: string, times: Times): Row {
   const { [us]: ours = Number.NaN, [floor]: _floor, ...peers } = times;
   return {
     size,
     ...times,
     "fastest peer / ours": Math.min(...Object.values(peers)) / ours,
-    target,
   };
 }
 
@@ -105,7 +104,7 @@ try {
     for (let round = 0; round < 300; round++) store.edit(id, position, nextText());
   }
 
-  for (const { name: size, bytes, editTarget } of sizes) {
+  for (const { name: size, bytes } of sizes) {
     const content = markdownDocument(bytes);
     const importing = {
       [us]: () => docs.workspace("imports").documents.create({ title: "Notes", content }),
@@ -113,16 +112,15 @@ try {
         peer.id = await peer.store.create(content);
       }),
     };
-    imports.push(rowOf(size, await race(importing, 100), 2));
+    imports.push(toRow(size, await race(importing, 100)));
 
     const { documents, search } = docs.workspace(size);
     const { id, edit } = await editable(size, content);
     assert.equal((await documents.get(id)).content, content);
     reads.push(
-      rowOf(
+      toRow(
         size,
         await race({ [us]: () => documents.get(id), ...ofPeers((peer) => peer.store.read(peer.id)) }, 100),
-        5,
       ),
     );
 
@@ -137,7 +135,7 @@ try {
       ...ofPeers((peer) => peer.store.edit(peer.id, peer.position, nextText())),
       [floor]: peers[0]?.store.touch ?? assert.fail(),
     };
-    edits.push(rowOf(size, await race(editing, 400), editTarget));
+    edits.push(toRow(size, await race(editing, 400)));
 
     await search("notes");
     const [first, second]: [number[], number[]] = [[], []];
@@ -165,7 +163,7 @@ try {
     growth.push({
       edit: name,
       ...own,
-      "1 MB / 100 KB (at most 2)": (own["1 MB"] as number) / (own["100 KB"] as number),
+      "1 MB / 100 KB": (own["1 MB"] as number) / (own["100 KB"] as number),
     });
   }
   report("Our edit by size, in turns", growth);

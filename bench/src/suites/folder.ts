@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { createAgentDocs, type Workspace } from "@agent-docs/core";
+import { type AgentDocs, createAgentDocs, type Workspace } from "@agent-docs/core";
 import { exportFolder, type FolderResult, importFolder, syncFolder } from "@agent-docs/folder";
 import { sqliteStorage } from "@agent-docs/storage-sqlite";
 import { markdownDocument, seeded, word } from "../inputs.ts";
@@ -66,11 +66,17 @@ async function measure(notes: number): Promise<Record<string, number>> {
   const folder = mkdtempSync(join(scratch, "run-"));
   const vault = join(folder, "vault");
   writeVault(vault, notes);
-  const docs = createAgentDocs({ storage: sqliteStorage(join(folder, "notes.db")) });
+  const open = (): AgentDocs => createAgentDocs({ storage: sqliteStorage(join(folder, "notes.db")) });
+  const first = open();
+  // Closing waits for the indexing that an import sets off, which would otherwise run during the next rows.
+  const imported = await timeRun(notes, () => importFolder(first.workspace("user"), vault)).finally(() =>
+    first.close(),
+  );
+  const docs = open();
   const workspace = docs.workspace("user");
   try {
     return {
-      "first import": await timeRun(notes, () => importFolder(workspace, vault)),
+      "first import": imported,
       "sync with nothing changed": await timeRun(notes, () => syncFolder(workspace, vault)),
       "export to a new folder": await timeRun(notes, () => exportFolder(workspace, join(folder, "copy"))),
       ...(await timeSaves(workspace, vault)),

@@ -5,8 +5,8 @@ import { type ListPart, readListPage } from "../kernel/lists.ts";
 import type { Paging } from "../kernel/paging.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
 import { containsPattern } from "../storage/contains.ts";
+import { hasTag, type PartitionSelection, partitionTally, toPartition } from "./partitions.ts";
 import { type InfoRow, infoColumns, infoRows } from "./rows.ts";
-import { hasTag, type ShelfSelection, shelfTally, toShelf } from "./shelves.ts";
 
 const listedColumns = ["id", "seq", "ordinal", "scope", "type", "deleted", "tags", "title", "size"] as const;
 
@@ -21,25 +21,25 @@ export function lastChangedFirst(a: Omit<Ranked, "id">, b: Omit<Ranked, "id">): 
   return b.seq - a.seq || b.ordinal - a.ordinal;
 }
 
-function isInSubtree({ subtree }: ShelfSelection, row: Pick<Listed, "id" | "type">): boolean {
+function isInSubtree({ subtree }: PartitionSelection, row: Pick<Listed, "id" | "type">): boolean {
   return !subtree || row.type === "memory" || subtree.has(row.id);
 }
 
-/** Those of the documents that are on the shelves and in the subtree. */
+/** Those of the documents that are in the partitions and in the subtree. */
 async function lookUp(
   snapshot: Snapshot,
-  selection: ShelfSelection,
+  selection: PartitionSelection,
   ids: Iterable<string>,
 ): Promise<Listed[]> {
   const keys = Array.from(ids, (id) => [id]);
   if (keys.length === 0) return [];
   const [rows] = await snapshot.read([{ table: "documents", keys, columns: listedColumns }]);
-  const isShelved = (row: Listed): boolean =>
-    selection.shelves.some(
+  const isInPartitions = (row: Listed): boolean =>
+    selection.partitions.some(
       ({ prefix: [scope, type, deleted] }) =>
         row.scope === scope && row.type === type && row.deleted === deleted,
     );
-  return rows.filter((row) => isShelved(row) && isInSubtree(selection, row));
+  return rows.filter((row) => isInPartitions(row) && isInSubtree(selection, row));
 }
 
 /** The ids of the documents and memories whose body holds the text. With `among`, others may be left out. */
@@ -63,28 +63,28 @@ async function findInBodies(snapshot: Snapshot, text: string, among?: Listed[]):
 /** A keyword has no index. With nothing else to narrow the list, all text is scanned. */
 async function scanForKeyword(
   snapshot: Snapshot,
-  { shelves }: ShelfSelection,
+  { partitions }: PartitionSelection,
   text: string,
 ): Promise<Ranked[]> {
-  const readShelves = async (column?: string): Promise<Ranked[]> => {
+  const readPartitions = async (column?: string): Promise<Ranked[]> => {
     const narrowing = {
       columns: ["id", "seq", "ordinal"],
       contains: column ? { column, text } : undefined,
     } as const;
-    return (await snapshot.read(shelves.map((shelf) => ({ ...shelf, ...narrowing })))).flat();
+    return (await snapshot.read(partitions.map((partition) => ({ ...partition, ...narrowing })))).flat();
   };
   const readByBody = async (): Promise<Ranked[]> => {
-    if (shelves.every(({ prefix }) => prefix[1] === "memory")) return readShelves("text");
+    if (partitions.every(({ prefix }) => prefix[1] === "memory")) return readPartitions("text");
     const ids = await findInBodies(snapshot, text);
-    if (ids.size <= mostFetchedRows) return lookUp(snapshot, { shelves }, ids);
-    return (await readShelves()).filter(({ id }) => ids.has(id));
+    if (ids.size <= mostFetchedRows) return lookUp(snapshot, { partitions }, ids);
+    return (await readPartitions()).filter(({ id }) => ids.has(id));
   };
-  const found = await Promise.all([readShelves("title"), readByBody()]);
+  const found = await Promise.all([readPartitions("title"), readByBody()]);
   return [...new Map(found.flat().map((row) => [row.id, row])).values()];
 }
 
 /** All of a narrowed selection. It starts from the tag's documents, or else the subtree's, or else the keyword's. */
-async function readSelected(snapshot: Snapshot, selection: ShelfSelection): Promise<Ranked[]> {
+async function readSelected(snapshot: Snapshot, selection: PartitionSelection): Promise<Ranked[]> {
   const { keyword, tag, subtree } = selection;
   const [tagged] = tag
     ? await snapshot.read([{ table: "tags", prefix: [tag], columns: ["documentId"] }])
@@ -99,18 +99,18 @@ async function readSelected(snapshot: Snapshot, selection: ShelfSelection): Prom
 
 function toListPart(
   snapshot: Snapshot,
-  selection: ShelfSelection,
+  selection: PartitionSelection,
   columns: readonly string[],
 ): ListPart<Ranked> {
-  const { shelves, keyword, tag, subtree } = selection;
-  const ranges = shelves.map((shelf) => ({ ...shelf, columns }));
+  const { partitions, keyword, tag, subtree } = selection;
+  const ranges = partitions.map((partition) => ({ ...partition, columns }));
   const readAll = (): Promise<Ranked[]> => readSelected(snapshot, selection);
   if (keyword) return { ranges, filter: { readAll } };
   const keeps = (row: Listed): boolean => isInSubtree(selection, row) && (!tag || hasTag(row.tags, tag));
   return {
     ranges,
     filter: tag || subtree ? { readAll, keeps } : undefined,
-    tally: shelfTally(snapshot, selection),
+    tally: partitionTally(snapshot, selection),
   };
 }
 
@@ -123,17 +123,17 @@ export async function listRows(
 ): Promise<{ rows: InfoRow[]; total: number }> {
   const { type, tag } = input;
   const [keyword, deleted] = [input.keyword?.trim(), Number(input.deleted === true)];
-  const documents = type === "memory" ? [] : [toShelf(noScope, "document", deleted)];
+  const documents = type === "memory" ? [] : [toPartition(noScope, "document", deleted)];
   const memories =
-    type === "document" ? [] : visibleScopes(snapshot).map((scope) => toShelf(scope, "memory", deleted));
+    type === "document" ? [] : visibleScopes(snapshot).map((scope) => toPartition(scope, "memory", deleted));
   const subtree = type === "memory" ? undefined : await snapshot.subtree();
-  const selections: ShelfSelection[] =
+  const selections: PartitionSelection[] =
     subtree && !tag
       ? [
-          { shelves: documents, keyword, subtree },
-          { shelves: memories, keyword },
+          { partitions: documents, keyword, subtree },
+          { partitions: memories, keyword },
         ]
-      : [{ shelves: [...documents, ...memories], keyword, tag, subtree }];
+      : [{ partitions: [...documents, ...memories], keyword, tag, subtree }];
   // Whole rows save a round trip, unless most of those that are read are not for this page.
   const readsWholeRows = !keyword && !tag && !subtree && (paging.offset === 0 || type === "document");
   const columns = readsWholeRows ? infoColumns : listedColumns;

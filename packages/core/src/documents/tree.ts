@@ -6,9 +6,9 @@ import type { Snapshot } from "../kernel/transaction.ts";
 import { containsPattern } from "../storage/contains.ts";
 import { NoteLoader } from "./links/note-loader.ts";
 import { listLineage } from "./links/paths.ts";
+import { liveDocuments } from "./partitions.ts";
 import { byPosition } from "./places.ts";
 import { findVisible, type InfoRow, infoRows, liveDocument } from "./rows.ts";
-import { liveDocuments } from "./shelves.ts";
 
 const treeColumns = ["id", "title", "parentId", "position"] as const;
 

@@ -1,6 +1,6 @@
 import type { MemorySource, StoredMemory } from "../api/memory.ts";
+import { type Partition, toPartition } from "../documents/partitions.ts";
 import { type DocumentRow, infoColumns, toInfo } from "../documents/rows.ts";
-import { type DocumentShelf, toShelf } from "../documents/shelves.ts";
 import { seesScope, writeScope } from "../kernel/access.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
 
@@ -31,8 +31,8 @@ export const noteColumns = [
 export type MemoryNote = Pick<MemoryRow, (typeof noteColumns)[number]>;
 
 /** A scope's live memories, in the order of their last change. */
-export function liveMemories(scope: string): DocumentShelf {
-  return toShelf(scope, "memory", 0);
+export function liveMemories(scope: string): Partition {
+  return toPartition(scope, "memory", 0);
 }
 
 export function isExpired({ expiresAt }: Pick<MemoryNote, "expiresAt">, now: number): boolean {

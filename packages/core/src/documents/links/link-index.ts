@@ -11,8 +11,8 @@ import { findLinks, type SourceLink } from "../../markdown/links.ts";
 import type { Row } from "../../storage/tables.ts";
 import { decodeChunk } from "../body/chunk.ts";
 import { joinSegments } from "../body/segments.ts";
+import { liveDocuments } from "../partitions.ts";
 import { groupChunks } from "../rows.ts";
-import { liveDocuments } from "../shelves.ts";
 import { noteColumns } from "./note-loader.ts";
 import { type LinkTarget, listNames, listTargetNames, toNote } from "./paths.ts";
 

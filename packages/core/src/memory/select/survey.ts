@@ -1,5 +1,5 @@
 import { foldKey } from "../../documents/memory-digests.ts";
-import { shelfTally } from "../../documents/shelves.ts";
+import { partitionTally } from "../../documents/partitions.ts";
 import { visibleScopes } from "../../kernel/access.ts";
 import type { Handle } from "../../kernel/handle.ts";
 import { countWithTally } from "../../kernel/tally.ts";
@@ -160,8 +160,11 @@ export async function startSurvey(
     }
     const [newest, live, listed] = await Promise.all([
       exceedsBudget ? latest : readFurther(liveMemories),
-      countWithTally(handle, snapshot, shelfTally(snapshot, { shelves: scopes.map(liveMemories) }), () =>
-        countRows(snapshot, liveMemories),
+      countWithTally(
+        handle,
+        snapshot,
+        partitionTally(snapshot, { partitions: scopes.map(liveMemories) }),
+        () => countRows(snapshot, liveMemories),
       ),
       Promise.all(lists.map(readList)),
     ]);

@@ -6,21 +6,21 @@ import type { Snapshot } from "../kernel/transaction.ts";
 import type { Undo } from "./history/log.ts";
 
 /** The documents of one scope and type, live or deleted, in the order of their last change. */
-export interface DocumentShelf {
+export interface Partition {
   table: "documents";
   index: "changes";
   prefix: [scope: string, type: string, deleted: number];
 }
 
-export function toShelf(...prefix: DocumentShelf["prefix"]): DocumentShelf {
+export function toPartition(...prefix: Partition["prefix"]): Partition {
   return { table: "documents", index: "changes", prefix };
 }
 
-export const liveDocuments: DocumentShelf = toShelf(noScope, "document", 0);
+export const liveDocuments: Partition = toPartition(noScope, "document", 0);
 
-/** Some shelves, and what narrows them. A subtree does not narrow memories. */
-export interface ShelfSelection {
-  shelves: DocumentShelf[];
+/** Some partitions, and what narrows them. A subtree does not narrow memories. */
+export interface PartitionSelection {
+  partitions: Partition[];
   keyword?: string;
   tag?: string;
   subtree?: ReadonlySet<string>;
@@ -30,7 +30,7 @@ export function hasTag(storedTags: string, tag: string): boolean {
   return (JSON.parse(storedTags) as string[]).includes(tag);
 }
 
-/** What each event adds to the live shelf, and to the deleted one. */
+/** What each event adds to the live partition, and to the deleted one. */
 const steps: Partial<Record<string, readonly [number, number]>> = {
   "document.created": [1, 0],
   "document.deleted": [-1, 1],
@@ -40,16 +40,20 @@ const steps: Partial<Record<string, readonly [number, number]>> = {
 async function measureChange(
   snapshot: Snapshot,
   rows: readonly ActivityRow[],
-  { shelves, tag, subtree }: ShelfSelection,
+  { partitions, tag, subtree }: PartitionSelection,
 ): Promise<number | undefined> {
   if (subtree && rows.some(({ action }) => action === "moved" || action === "restored")) return undefined;
   const events = rows.flatMap((row) => {
     const event = JSON.parse(row.event) as DocumentEvent;
-    const shelf = shelves.find(({ prefix }) => prefix[0] === row.scope && prefix[1] === event.documentType);
-    if (!shelf || (row.inTree && subtree && !subtree.has(event.documentId))) return [];
-    const step = steps[event.type]?.[shelf.prefix[2]] ?? 0;
+    const partition = partitions.find(
+      ({ prefix }) => prefix[0] === row.scope && prefix[1] === event.documentType,
+    );
+    if (!partition || (row.inTree && subtree && !subtree.has(event.documentId))) return [];
+    const step = steps[event.type]?.[partition.prefix[2]] ?? 0;
     const isRetag = tag !== undefined && event.changed?.includes("tags") === true;
-    return step !== 0 || isRetag ? { ...event, step, isRetag, isLiveShelf: shelf.prefix[2] === 0 } : [];
+    return step !== 0 || isRetag
+      ? { ...event, step, isRetag, isLivePartition: partition.prefix[2] === 0 }
+      : [];
   });
   if (tag === undefined || events.length === 0) return events.reduce((sum, { step }) => sum + step, 0);
 
@@ -68,7 +72,7 @@ async function measureChange(
   const tagged = new Map(documents.map(({ id, tags }) => [id, Number(hasTag(tags, tag))]));
   const undos = new Map(versions.map(({ documentId, version, undo }) => [`${version} ${documentId}`, undo]));
   let change = 0;
-  for (const { documentId, version, step, isRetag, isLiveShelf } of events.reverse()) {
+  for (const { documentId, version, step, isRetag, isLivePartition } of events.reverse()) {
     const after = tagged.get(documentId) ?? 0;
     change += step * after;
     if (!isRetag) continue;
@@ -77,16 +81,16 @@ async function measureChange(
     if (tags === undefined) return undefined;
     const before = Number(hasTag(tags, tag));
     tagged.set(documentId, before);
-    if (isLiveShelf) change += after - before;
+    if (isLivePartition) change += after - before;
   }
   return change;
 }
 
 /** The tally of a selection that has no keyword. */
-export function shelfTally(snapshot: Snapshot, selection: ShelfSelection): Tally {
-  const { shelves, tag, subtree } = selection;
+export function partitionTally(snapshot: Snapshot, selection: PartitionSelection): Tally {
+  const { partitions, tag, subtree } = selection;
   return {
-    name: [shelves.map(({ prefix }) => prefix), tag, subtree && snapshot.access.under],
+    name: [partitions.map(({ prefix }) => prefix), tag, subtree && snapshot.access.under],
     measureChange: (events) => measureChange(snapshot, events, selection),
   };
 }

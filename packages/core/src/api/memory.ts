@@ -239,6 +239,9 @@ export interface Memory {
    *
    * A conversation's longest branch and its four latest are kept, so going back to a branch, or a call for a title,
    * disturbs nothing. One that is past its 30 days is frozen anew, and may hear of old decisions again.
+   *
+   * It takes at most three reads of the storage and a commit, and neither waits nor starts again when another process
+   * writes. An embedder adds its call and one more read.
    */
   turn(input: TurnInput): Promise<MemoryTurn>;
   /** The first half of `learn`: what there is to learn from. */

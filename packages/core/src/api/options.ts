@@ -10,7 +10,10 @@ export interface AgentDocsOptions {
   /** Hears each failure of the embedder. The search itself goes on, by words alone if need be. */
   onEmbedderError?: (error: unknown) => void;
   limits?: Partial<Limits>;
-  /** Replaces the built-in token estimate. */
+  /**
+   * Replaces the built-in token estimate. It must take any text: with `gpt-tokenizer`, pass
+   * `(text) => countTokens(text, { disallowedSpecial: new Set() })`.
+   */
   countTokens?: (text: string) => number;
   /** Writes the summary that `documents.summary` asks for, once for each body. After 30 seconds the opening words stand in. */
   summarize?: (document: SharedDocument, options: { signal: AbortSignal }) => string | Promise<string>;

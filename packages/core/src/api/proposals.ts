@@ -132,7 +132,10 @@ export interface ProposalChange extends Change {
   field?: string;
   /** `conflict`: it was accepted, but was stale by then. A change that was already so counts as applied. */
   status: Exclude<ProposalStatus, "partial">;
-  /** On a pending change that can no longer be applied, since what it rests on has changed. */
+  /**
+   * On a pending change that can no longer be applied, since what it rests on has changed. A new document also rests on
+   * its parent's depth, and a restoring on whether its parent is deleted.
+   */
   stale?: true;
   /** Set once the change is decided. */
   applied?: boolean;
@@ -154,7 +157,8 @@ export interface Proposal {
   summary: string | null;
   /**
    * All that accepting it would store: each block and each field, and for a rename the title node. A deletion or a
-   * restoring lists each document of the subtree.
+   * restoring lists each document of the subtree. A memory's title that restates its text follows that text, as it
+   * does in a direct edit.
    */
   changes: ProposalChange[];
   /** Its changes are decided all at once. */

@@ -15,6 +15,7 @@ export class SegmentReader implements BlockReader {
   /** For the nodes of crowded chunks, which a batch may ask for a thousand times. */
   readonly #indexById = new Map<number, number>();
   #all: Block[] | undefined;
+  #lastHolder = 0;
 
   constructor(segments: StoredSegments) {
     this.segments = segments;
@@ -24,14 +25,14 @@ export class SegmentReader implements BlockReader {
   }
 
   /** The chunk in which the block at `index` starts. */
-  findChunk(index: number): number {
+  #findChunk(index: number): number {
     return findStart(this.segments.blockStarts, Math.min(index, this.length - 1));
   }
 
   /** How many segments come before the block at `index`. */
   findSegment(index: number): number {
     const { starts, blockStarts, length } = this.segments;
-    const chunk = this.findChunk(index);
+    const chunk = this.#findChunk(index);
     return index === this.length
       ? length
       : (starts[chunk] as number) + index - (blockStarts[chunk] as number);
@@ -53,7 +54,7 @@ export class SegmentReader implements BlockReader {
 
   at(index: number): Block {
     const { segments } = this;
-    const chunk = this.findChunk(index);
+    const chunk = this.#findChunk(index);
     const offset = index - (segments.blockStarts[chunk] as number);
     if (segments.blockStarts[chunk + 1] !== index + 1 || !segments.isContinuation(chunk + 1)) {
       const block = segments.inChunk(chunk)[offset];
@@ -67,11 +68,20 @@ export class SegmentReader implements BlockReader {
     return this.joined.get(chunk) as Block;
   }
 
+  /** The chunk that has the node, or -1. A large batch asks in document order, so the last answer is tried first. */
+  protected findHolder(nodeId: number): number {
+    const { chunks } = this.segments.layout;
+    const last = chunks[this.#lastHolder];
+    if (!last || !holdsNode(last, nodeId))
+      this.#lastHolder = chunks.findIndex((entry) => holdsNode(entry, nodeId));
+    return this.#lastHolder;
+  }
+
   indexOf(nodeId: number): number {
     const known = this.#indexById.get(nodeId);
     if (known !== undefined) return known;
     const { segments } = this;
-    const chunk = segments.layout.chunks.findIndex((entry) => holdsNode(entry, nodeId));
+    const chunk = this.findHolder(nodeId);
     if (chunk < 0) return -1;
     let index = (segments.blockStarts[chunk] as number) - 1;
     if (segments.isContinuation(chunk)) return index;
@@ -137,7 +147,7 @@ export class AbridgingReader extends SegmentReader {
     const { segments } = this;
     const index = super.indexOf(nodeId);
     if (index < 0 || segments.length === this.length) return index;
-    const chunk = segments.layout.chunks.findIndex((entry) => holdsNode(entry, nodeId));
+    const chunk = this.findHolder(nodeId);
     if (segments.isContinuation(chunk)) this.#show([chunk - 1, chunk, chunk + 1]);
     else if (use !== "anchor" && segments.inChunk(chunk).at(-1)?.id === nodeId)
       this.#show(this.listSpan(chunk));

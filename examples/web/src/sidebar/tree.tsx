@@ -35,7 +35,7 @@ export function Tree({
   function move(id: string | undefined, to: MoveInput | undefined): void {
     if (!id || !to || !canWrite) return;
     if (to.parentId) fold(to.parentId, false);
-    void run(() => documents.move(id, to).then(tree.refresh));
+    void run(() => documents.move(id, to)).then(tree.refresh);
   }
 
   function onKeyDown(event: KeyboardEvent, row: Row, position: number): void {

@@ -18,7 +18,7 @@ export interface MemoriesResult<Item = DocumentInfo> extends PagedResult<Item> {
   remember(input: RememberInput): Promise<Remembered>;
   /**
    * Corrects or pins a memory. A `conflict` if it has changed since this copy of it was read. An `abridged` copy lacks
-   * part of the text, so a new `content` for it is `invalid_input`: correct the copy that `useMemory` gives.
+   * part of its `content` and `metadata`, so a patch of those is `invalid_input`: use the copy that `useMemory` gives.
    */
   update(
     memory: Pick<StoredMemory, "id" | "version" | "abridged">,
@@ -33,7 +33,7 @@ function useMemoryActions<Item>(query: PagedResult<Item>): MemoriesResult<Item> 
     ...query,
     remember: (input) => thenRefresh(memory.remember(input), query),
     update: async ({ id, version, abridged }, patch) => {
-      if (abridged && patch.content !== undefined)
+      if (abridged && (patch.content ?? patch.metadata) !== undefined)
         throw new AgentDocsError(
           "invalid_input",
           "This copy of the memory is abridged. Read it with useMemory first.",

@@ -22,6 +22,7 @@ function mayOutdate(event: WorkspaceEvent, proposals: readonly Proposal[] | unde
 /**
  * Newest first. `{ status: "pending" }` gives those that wait for a person. Show each pending change's `spans`, `why`
  * and `stale`, which follows the document, and pass the ids of those that you showed to `accept` as `only`.
+ * An `abridged` item lacks its changes, so read it with `useProposal` before you show it.
  */
 export function useProposals(input: ProposalListInput = {}): ProposalsResult {
   const { proposals } = useWorkspace();

@@ -35,7 +35,8 @@ it("lists memories with their source, and corrects one only as it was read", asy
     expect(result.current.list.update(read, { content: "Old" })).rejects.toMatchObject({ code: "conflict" }),
   );
   const opening = { ...result.current.list.items[0], abridged: true };
-  await expect(result.current.list.update(opening, { content: "Li" })).rejects.toThrow("abridged");
+  for (const patch of [{ content: "Li" }, { metadata: {} }])
+    await expect(result.current.list.update(opening, patch)).rejects.toThrow("abridged");
   await act(() => result.current.list.forget(id));
   expect(result.current.list.items).toEqual([]);
 });

@@ -89,7 +89,10 @@ export interface ToolOptions {
   approve?: ApproveHook | "wait" | "chat";
   /** How long `approve: "wait"` waits; five minutes by default. */
   waitTimeoutMs?: number;
-  /** Replaces the default policy. `false` lets every write through, and `true` none. */
+  /**
+   * Replaces the default policy. `false` lets every write through, and `true` none. In a chat, ask for more consent
+   * here and not with the SDK's `toolApproval`: an approval that has no stored proposal is refused.
+   */
   needsApproval?: ApprovalPolicy | boolean;
   editor?: EditorBridge;
   /** These two are for the times that a model reads and writes; the process's own by default. */

@@ -133,7 +133,10 @@ export interface InputSchema<Input> {
 
 const jsonSchemas = new WeakMap<z.ZodType, string>();
 
-/** Describes `schema` but lets any object through, so that a faulty field becomes a refusal and not an SDK error. */
+/**
+ * Describes `schema` but lets any object through, so that a faulty field becomes a refusal and not an SDK error.
+ * For every provider to take it, it must have a field, and only objects, arrays, strings, numbers, booleans and enums.
+ */
 export function lenientSchema(schema: z.ZodType): InputSchema<unknown> {
   const jsonSchema = (): JsonSchema => {
     const json =

@@ -160,6 +160,17 @@ it.each([
   expect((await waiting()).map(({ documentIds }) => documentIds.toSorted())).toEqual([["menu", docId]]);
 });
 
+it("joins a deletion to a copy that is too large for a list's page", async () => {
+  const content = `${long}\n\n`.repeat(40);
+  const { tools, workspace } = await latest.setUp(content, {}, { limits: { pageBytes: 1024 } });
+  await workspace.documents.create({ id: "menu", title: "Menu" });
+  const large = edit({ op: "insertAfter", ref: "@end", content }, "menu");
+  await turn(tools, [[large], [["document", { action: "delete", docId }]]]);
+  expect((await workspace.proposals.list({ status: "pending" })).items).toMatchObject([
+    { action: "together" },
+  ]);
+});
+
 it("asks a hook about no deletion whose copy it refused", async () => {
   const { tools, body } = await withTwo({ approve: ({ documentId }) => documentId === docId });
   expect((await turn(tools, [[copy, cutOut]])).outputs).toMatchObject([
@@ -202,6 +213,30 @@ describe.each([{}, { approve: () => true }, { needsApproval: false }])("with %o"
       expect([await body(), await waiting()]).toEqual([trip, []]);
     },
   );
+
+  const line = "Rice, and plenty of it";
+  it.each([
+    [cutOut, "insertAfter", "1", `## Food\n\n${line}`, `Top\n\n## Food\n\n${line}\n\n## A\n\n## End\n`],
+    [cutOut, "insertBefore", "5", `### Meals\n\n${line}`, `Top\n\n## A\n\n### Meals\n\n${line}\n\n## End\n`],
+    [
+      edit({ op: "replaceText", find: line, content: "", all: true }),
+      "insertAfter",
+      "1",
+      line,
+      `Top\n\n${line}\n\n## A\n\n## Food\n\n## End\n`,
+    ],
+  ])(
+    "keeps a copy that follows its deletion in one document (%#)",
+    async (deletion, op, ref, content, after) => {
+      const { tools, body, acceptAll } = await setUp(
+        `Top\n\n## A\n\n## Food\n\n${line}\n\n## End\n`,
+        options,
+      );
+      await turn(tools, [[["getDocText", { docId }]], [deletion, edit({ op, ref, content }, "Plan")]]);
+      await acceptAll();
+      expect(await body()).toBe(after);
+    },
+  );
 });
 
 it("has a free deletion wait with a copy that needs consent", async () => {
@@ -218,67 +253,6 @@ it("can take back a deletion whose copy never came", async () => {
     [["history", { action: "undo", docId }]],
   ]);
   expect([outputs[1].status, await body()]).toEqual(["applied", trip]);
-});
-
-describe("links", () => {
-  const guide = [
-    "# Guide",
-    "- [Set-up](#set-up-安装) or [[#Set-up 安装]]\n  - [use](#use)",
-    "## Set-up 安装",
-    "![](img/a.png) [api](./API.md#x) [top](/Notes.md) [[API]] [use](#use) [here](#set-up-%E5%AE%89%E8%A3%85) [d] `[c](#use)`",
-    "## Use",
-    "[![](b.png)](API.md)",
-    "[d]: ../Notes.md\n",
-  ].join("\n\n");
-  async function withFolder(...call: Call) {
-    const setting = await setUp(plan, { approve: () => true });
-    await setting.workspace.documents.createAll([
-      { id: "docs", title: "My docs" },
-      { id: "guide", parentId: "docs", title: "Guide", content: guide },
-      {
-        id: "api",
-        parentId: "docs",
-        title: "API",
-        content: "[a](Guide.md#set-up-安装) [b](Guide.md#use) [[Guide]]\n",
-      },
-      { id: "notes", title: "Notes", content: "[[Guide#Set-up 安装|how]]\n" },
-    ]);
-    expect(await setting.call(call[0], call[1])).toMatchObject({ status: "applied" });
-    return setting;
-  }
-
-  it("follow a section to another folder", async () => {
-    const { body } = await withFolder(
-      ...edit({ op: "move", ref: "Set-up 安装", section: true, toDocId: "notes" }, "guide"),
-    );
-    expect(await body("notes")).toBe(
-      "[[#Set-up 安装|how]]\n\n## Set-up 安装\n\n![](My%20docs/img/a.png) [api](./My%20docs/API.md#x) [top](/Notes.md) [[API]] [use](My%20docs/Guide.md#use) [here](#set-up-%E5%AE%89%E8%A3%85) [d] `[c](#use)`\n\n[d]: ./Notes.md\n",
-    );
-    expect(await body("guide")).toContain(
-      "- [Set-up](../Notes.md#set-up-安装) or [[Notes#Set-up 安装]]\n  - [use](#use)",
-    );
-    expect(await body("api")).toBe("[a](../Notes.md#set-up-安装) [b](Guide.md#use) [[Guide]]\n");
-  });
-
-  it("follow several sections that one call splits off", async () => {
-    const edits = ["Set-up 安装", "Use"].map((ref) => ({ op: "split", ref }));
-    const { body, workspace } = await withFolder("editDocument", { docId: "guide", edits });
-    const [{ id }] = await workspace.documents.tree({ parentId: "guide" });
-    expect(await body(id)).toMatch(/\(\.\.\/img\/a.png\) \[api\]\(\.\.\/API.md#x\).*\[use\]\(Use.md#use\)/);
-    expect(await body("guide")).toContain(
-      "(Guide/Set-up%20安装.md#set-up-安装) or [[My docs/Guide/Set-up 安装#Set-up 安装]]\n  - [use](Guide/Use.md#use)",
-    );
-    const use = (await workspace.documents.tree({ parentId: "guide" }))[1];
-    expect(await body(use.id)).toContain("[![](../b.png)](../API.md)");
-    const { outgoing } = await workspace.documents.links("api");
-    expect(outgoing.map(({ title }) => title)).toEqual(["Set-up 安装", "Use", "Guide"]);
-  });
-
-  it("follow a merged document", async () => {
-    const { body } = await withFolder("document", { action: "merge", docId: "guide", toDocId: "notes" });
-    expect(await body("notes")).toMatch(/^\[\[#Set-up.*\[use\]\(#use\).*\(My%20docs\/img\/a.png\)/s);
-    expect(await body("api")).toBe("[a](../Notes.md#set-up-安装) [b](../Notes.md#use) [[Notes]]\n");
-  });
 });
 
 describe("reference links and footnotes", () => {

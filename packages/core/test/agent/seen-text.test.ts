@@ -179,3 +179,37 @@ it("knows from the messages what an earlier request showed", async () => {
   await turn(createTools(workspace, free), [[["editDocument", deleteFood]]], { messages });
   expect(await body()).not.toContain("Rice");
 });
+
+const guess: Call = ["document", { action: "update", docId, content: "New\n", version: 1 }];
+
+it.each([
+  [false, ["getDocText", { docId, outline: true }]],
+  [false, ["getDocText", { docId: "other" }]],
+  [true, ["getDocText", { docId: "Plan" }]],
+  [true, ["document", { action: "read", docId, fullContent: true }]],
+])("takes a version in a later request only after a full read (%s after %j)", async (lands, read) => {
+  for (const content of [plan, "No heading\n"]) {
+    const { workspace, body } = await setUp(content);
+    await workspace.documents.create({ id: "other", title: "Other", content: "See # Plan\n" });
+    const { history } = await turn(createTools(workspace, free), [[read as Call]]);
+    const messages = [...history, { role: "user", content: "Rewrite it" }];
+    await turn(createTools(workspace, free), [[guess], [guess]], { messages });
+    expect(await body()).toBe(lands ? "New\n" : content);
+  }
+});
+
+it("takes no version from a model that was told to read, until it has", async () => {
+  const { tools } = await setUp(plan, free);
+  const bare: Call = ["setDocumentFromMarkdown", { docId, markdown: "New\n" }];
+  const { outputs } = await turn(tools, [[bare], [guess], [["getDocText", { docId }]], [guess]]);
+  expect(outputs.map(({ success }) => success)).toEqual([false, false, true, true]);
+});
+
+it("gives a read whole to JSON, a clone and the UI's stream", async () => {
+  const { tools, call } = await setUp("Two *words*\n");
+  const fields = { text: "Two words", wordCount: 2 };
+  expect(structuredClone(await call("getDocText", { docId }))).toMatchObject(fields);
+  const model = latest.scripted([["getDocText", { docId }]]);
+  const response = latest.ai.streamText({ model, tools, prompt: "Go" }).toUIMessageStreamResponse();
+  expect(await response.text()).toContain(JSON.stringify(fields).slice(1, -1));
+});

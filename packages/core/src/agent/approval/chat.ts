@@ -86,9 +86,9 @@ export async function findProposal(
   const filter: CallListInput = { callKey };
   const { items } = await workspace.proposals.list(filter);
   const own = items.filter((proposal) => sessionId === undefined || proposal.sessionId === sessionId);
-  return (
-    own.find((proposal) => proposal.approvalId === approvalId) ?? own.find(({ approvalId }) => !approvalId)
-  );
+  const found =
+    own.find((proposal) => proposal.approvalId === approvalId) ?? own.find(({ approvalId }) => !approvalId);
+  return found?.abridged ? workspace.proposals.get(found.id) : found;
 }
 
 /** Runs a decision on a pending proposal. If somebody else decided first, theirs stands. */

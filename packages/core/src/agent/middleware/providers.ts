@@ -24,7 +24,7 @@ export interface Holdings {
   history: boolean;
   /** It may keep this turn, so that later ones come without their history. */
   mayBeKept: boolean;
-  /** The id of the response that this call follows, if that is how the history is named. */
+  /** The id of the response that this call follows, if that is how the history is named. It tells a redone turn from a new one. */
   after: string | undefined;
   /** Its history includes system messages, so a block that is sent again adds to the one before. */
   system: boolean;
@@ -79,15 +79,17 @@ const families = {
   bedrockClaude: { reasoning: "bound", cache: (call) => markMessages(call, bedrockMark, isInput) },
   /** Nova takes no cache point after a tool result. */
   bedrockNova: { reasoning: "kept", cache: (call) => markMessages(call, bedrockMark, endsInText) },
+  /** A hosted tool's item is refused without the reasoning before it. */
   openaiResponses: { reasoning: "kept", isStrictByDefault: true },
   chatCompletions: { reasoning: "kept", joinsText: true },
   compatibleClaude: { reasoning: "bound", joinsText: true },
+  /** Google's function calls carry their reasoning's signature. */
   automatic: { reasoning: "kept" },
   /** It may be Claude under another name. Reasoning from before a change is the safer thing to lose. */
   unknown: { reasoning: "bound" },
 } as const satisfies Record<string, Family>;
 
-/** Bedrock refuses a cache point for a model that cannot cache. */
+/** Bedrock refuses a cache point for a model that cannot cache, and an ARN may stand for one. */
 const cachingClaude = /claude-(?!instant|v2|3-(?:haiku|sonnet|opus)|3-5-sonnet)/;
 const cachingNova = /nova-(?:2-)?(?:micro|lite|pro|premier)/;
 
@@ -136,6 +138,7 @@ export function withInstructions(call: Call, text: string): Call {
   });
 }
 
+/** The host's own marks win. One on its system message also shares that cache among users. */
 function hostCaches(call: Call): boolean {
   const parts = call.prompt.flatMap(listParts);
   const outputs = parts.flatMap((part) => ("output" in part ? [part.output as object] : []));

@@ -1,12 +1,10 @@
 // What every tool that writes text does to it first.
-import type { DocumentPatch } from "../../api/documents.ts";
 import type { Edit } from "../../api/edits.ts";
 import { AgentDocsError } from "../../api/errors.ts";
-import type { DocumentRequest, ProposalRequest } from "../../api/proposals.ts";
-import type { PlannedWrite, ToolContext } from "../definition.ts";
+import type { ProposalRequest, RequestPart } from "../../api/proposals.ts";
+import type { ToolContext } from "../definition.ts";
 import { withoutEchoes } from "../output/echoes.ts";
 import { listStrings } from "../words.ts";
-import { inspectMemory, requireSeenMemory } from "./seen-memory.ts";
 
 /** Code and formulas, where a backslash before an n is meant as it stands. */
 const verbatim = /`[^`]*`|\$[^$]*\$/g;
@@ -55,6 +53,11 @@ export function listWritten(request: ProposalRequest): string[] {
   return "update" in request ? [JSON.stringify(request.update)] : listStrings(request);
 }
 
+/** The edits that the parts make to one document. */
+export function listEdits(parts: readonly RequestPart[], docId: string): Edit[] {
+  return parts.flatMap(({ id, what }) => (id === docId && Array.isArray(what) ? what : []));
+}
+
 export function refuseEmpty(edits: readonly Edit[]): void {
   if (!edits.every((edit) => edit.op.startsWith("insert") && "content" in edit && !edit.content.trim()))
     return;
@@ -62,35 +65,4 @@ export function refuseEmpty(edits: readonly Edit[]): void {
     "invalid_input",
     "The call holds no refs, edits or content, so nothing changed. Add them.",
   );
-}
-
-/** Replaces a whole body, which a model may do only to a version that it has seen whole. */
-export async function planContent(
-  docId: string,
-  patch: DocumentPatch & { content: string },
-  version: number | undefined,
-  context: ToolContext,
-): Promise<PlannedWrite & { request: DocumentRequest }> {
-  const target = await context.workspace.documents.info(docId);
-  let baseVersion = version ?? context.known.version(docId);
-  if (target.type === "memory") {
-    // A memory is seen in the prompt, which gives no version, so one that a model names would be a guess.
-    const inspection = await inspectMemory({ id: docId }, context);
-    requireSeenMemory(inspection, patch.content, context);
-    baseVersion = inspection.memory?.version ?? target.version;
-  } else if (baseVersion === undefined) {
-    // Neither refusal gives the current version away.
-    throw new AgentDocsError(
-      "invalid_input",
-      "Read the whole document first, and pass the `version` that the read gives. Nothing changed.",
-    );
-  } else if (baseVersion !== target.version) {
-    throw new AgentDocsError(
-      "conflict",
-      "The document has changed since that version; nothing was written. Read all of it again, then redo your change.",
-    );
-  }
-  context.shown.noteOwnVersion(docId, baseVersion);
-  const content = await cleanText(patch.content, docId, context);
-  return { docId, request: { ...patch, content, baseVersion }, target };
 }

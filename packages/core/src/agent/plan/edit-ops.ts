@@ -110,7 +110,7 @@ export async function planEdits(flats: readonly PlacedEdit[], context: ToolConte
   for (const flat of flats)
     if (flat.op === "split" || (flat.toDocId ?? flat.docId) !== flat.docId)
       cuts.set(flat, await cut(flat, context));
-  const links = await MovedLinks.load([...cuts.values()], context.workspace);
+  const links = new MovedLinks([...cuts.values()], context.workspace);
   const parts: RequestPart[] = [];
   for (const [id, own] of groupBy(flats, ({ docId }) => docId)) {
     for (const [index, edit] of (await cleanEdits(id, own.map(toEdit), context)).entries()) {
@@ -120,7 +120,5 @@ export async function planEdits(flats: readonly PlacedEdit[], context: ToolConte
     }
   }
   for (const taken of cuts.values()) refuseOverlap(taken, parts);
-  // A mended link could overlap the model's own rewrite.
-  const rewritten = flats.filter((flat) => !cuts.has(flat) && !flat.op.startsWith("insert"));
-  return joinParts([...parts, ...(await links.mendOthers(new Set(rewritten.map(({ docId }) => docId))))]);
+  return joinParts([...parts, ...(await links.mendOthers(parts))]);
 }

@@ -8,6 +8,9 @@ import { groupBy } from "../../common/group-by.ts";
 import { encodeStep, fileStem, followSteps, noteExtension, relativeSteps } from "../../common/link-paths.ts";
 import { findLinks, type SourceLink } from "../../markdown/links.ts";
 import { withDescendants } from "../output/text-page.ts";
+import { matchAnchors } from "./anchors.ts";
+import { listEdits } from "./body-writes.ts";
+import { readNamedNodes } from "./sections.ts";
 
 /** A document's id, or a child that is yet to be made. */
 export type Home = string | { parentId: string; title: string };
@@ -23,61 +26,31 @@ export interface Departure {
 
 type Source = Pick<DocumentNode, "type" | "markdown">;
 
-/** Besides its headings, text names places by `{#name}`, `^name` and HTML's `id` or `name`. */
-const namedPlace = /\{#([^\s}]+)\}|\s\^([\w-]+)$|\b(?:id|name)="([^"]+)"/gm;
+/** An address that a site's build fills in, such as `{{site.url}}/a` or `@/a.png`. */
+const placeholder = /^[{$]|^[@~]\//;
 
-/** Alike for a heading's text and its slug, in any tool's spelling. Of `A#B`, the last is meant. */
-function foldAnchor(anchor: string): string {
-  const decoded = new URLSearchParams(`x=${anchor.replaceAll("&", "")}`).get("x") ?? "";
-  return decoded.toLowerCase().replace(/.*#(?=\S)|[^\p{L}\p{N}]/gu, "");
-}
-
-/** The folded names of the places that leave. A heading's text may stand twice: the second is `name-1`. */
-async function listAnchors({ fromId, nodes }: Departure, { documents }: Workspace): Promise<string[]> {
-  const named = nodes.flatMap(({ markdown }) => [...markdown.matchAll(namedPlace)]);
-  const leaving = new Set(nodes.filter(({ type }) => type === "heading").map(({ id }) => id));
-  const outline = leaving.size > 0 ? await documents.outline(fromId) : [];
-  return [
-    ...named.map((match) => foldAnchor(match.slice(1).join(""))),
-    ...[...groupBy(outline, ({ text }) => foldAnchor(text.replaceAll("#", "")))].flatMap(([name, alike]) =>
-      alike.flatMap(({ id }, index) => (leaving.has(id) ? name + (index || "") : [])),
-    ),
-  ];
-}
-
-/** Rewrites links for all the departures of one call. */
+/** Rewrites links for all the departures of one call. It starts to read them at once. */
 export class MovedLinks {
   readonly #workspace: Workspace;
-  readonly #anchors = new Map<Departure, Set<string>>();
+  readonly #loaded: Promise<void>;
+  /** For each departure, whether an anchor leads into it. */
+  readonly #anchors = new Map<Departure, (anchor: string) => boolean>();
   /** The links that start or end in a document that text leaves, by `${fromId} ${target}`. */
   readonly #leadsTo = new Map<string, string | null>();
   readonly #links: { fromId: string; toId: string | null; ref: string; anchor: string | null }[] = [];
   readonly #paths = new Map<string, Promise<string[]>>();
+  readonly #sharedNames = new Map<string, Promise<boolean>>();
 
-  private constructor(workspace: Workspace) {
+  constructor(departures: readonly Departure[], workspace: Workspace) {
     this.#workspace = workspace;
-  }
-
-  static async load(departures: readonly Departure[], workspace: Workspace): Promise<MovedLinks> {
-    const moved = new MovedLinks(workspace);
-    // Only text that may hold a link, or a place that one leads to, needs the link index.
-    const linked = departures.filter(
-      ({ nodes, isWhole }) =>
-        isWhole || nodes.some((node) => node.type === "heading" || /[[^]|="/.test(node.markdown)),
-    );
-    for (const [id, own] of groupBy(linked, ({ fromId }) => fromId)) {
-      const [{ outgoing, incoming }] = await Promise.all([
-        workspace.documents.links(id),
-        ...own.map(async (one) => moved.#anchors.set(one, new Set(await listAnchors(one, workspace)))),
-      ]);
-      for (const link of outgoing) moved.#add(id, link.documentId, link);
-      for (const link of incoming) moved.#add(link.documentId, id, link);
-    }
-    return moved;
+    this.#loaded = this.#load(departures);
+    // The call may be refused before anything waits for this.
+    this.#loaded.catch(() => {});
   }
 
   /** Text of the document `fromId`, as it should read in `home`. */
   async rewrite({ type, markdown }: Source, fromId: string, home: Home): Promise<string> {
+    await this.#loaded;
     const links = findLinks({ id: 0, type, source: markdown, gap: "" });
     const pieces = links.map(async (link, index) => {
       const before = markdown.slice(links[index - 1]?.end ?? 0, link.start);
@@ -87,20 +60,28 @@ export class MovedLinks {
     return (await Promise.all(pieces)).join("") + markdown.slice(links.at(-1)?.end ?? 0);
   }
 
-  /** The edits for links that stay where they are and lead to what leaves. Those in `skipped` documents are left. */
-  async mendOthers(skipped: ReadonlySet<string | undefined>): Promise<RequestPart[]> {
+  /** The edits for links that stay where they are and lead to what leaves. A node that `planned` changes is left. */
+  async mendOthers(planned: readonly RequestPart[]): Promise<RequestPart[]> {
+    await this.#loaded;
     const broken = this.#links.filter(
-      ({ fromId, toId, anchor }) => !skipped.has(fromId) && this.#findDeparture(toId, anchor),
+      ({ fromId, toId, anchor }) => !this.#findDeparture(fromId, null) && this.#findDeparture(toId, anchor),
     );
     const parts = [...groupBy(broken, ({ fromId }) => fromId)].map(async ([id, links]) => {
-      const found = await this.#workspace.documents.findNodes(id, [...new Set(links.map(({ ref }) => ref))]);
-      const holders = found.filter((node) => node !== null);
-      const leaving = [...this.#anchors.keys()].flatMap(({ fromId, nodes }) => (fromId === id ? nodes : []));
-      const gone = new Set(withDescendants(leaving).map((node) => node.id));
+      const rewrites = listEdits(planned, id).filter(({ op }) => !op.startsWith("insert"));
+      const [found, named] = await Promise.all([
+        this.#workspace.documents.findNodes(id, [...new Set(links.map(({ ref }) => ref))]),
+        readNamedNodes(id, rewrites, this.#workspace),
+      ]);
+      const changed = new Set(withDescendants(named).map((node) => node.id));
+      const sought = rewrites.flatMap((edit) => ("find" in edit && edit.ref === undefined ? edit.find : []));
+      const holders = found
+        .filter((node) => node !== null)
+        .filter((node) => !withDescendants([node]).some((one) => changed.has(one.id)))
+        .filter(({ markdown }) => !sought.some((text) => markdown.includes(text)));
       // Edits may not overlap, so an item is rewritten with the one that holds it.
       const held = new Set(holders.flatMap((node) => withDescendants(node.children)).map((node) => node.id));
       const edits = holders
-        .filter((node) => !held.has(node.id) && !withDescendants([node]).some((one) => gone.has(one.id)))
+        .filter((node) => !held.has(node.id))
         .map(async (node) => {
           const content = await this.rewrite(node, id, id);
           return content === node.markdown
@@ -112,17 +93,46 @@ export class MovedLinks {
     return (await Promise.all(parts)).filter(({ what }) => what.length > 0);
   }
 
+  async #load(departures: readonly Departure[]): Promise<void> {
+    const { documents } = this.#workspace;
+    // Only text that may hold a link, or a place that one leads to, needs the link index.
+    const linked = departures.filter(
+      ({ nodes, isWhole }) =>
+        isWhole || nodes.some((node) => node.type === "heading" || /[[^]|="|\{#/.test(node.markdown)),
+    );
+    for (const [id, own] of groupBy(linked, ({ fromId }) => fromId)) {
+      const [links, outline] = await Promise.all([
+        documents.links(id),
+        documents.outline(id),
+        // Most links need these, and here they cost no wait.
+        ...[id, ...own.map(({ to }) => to)].map((home) => this.#readPath(home)),
+      ]);
+      for (const one of own) this.#anchors.set(one, matchAnchors(one.nodes, outline));
+      for (const link of links.outgoing) this.#add(id, link.documentId, link);
+      for (const link of links.incoming) this.#add(link.documentId, id, link);
+    }
+  }
+
   #add(fromId: string, toId: string | null, { ref, target, anchor }: OutgoingLink): void {
     this.#leadsTo.set(`${fromId} ${target}`, toId);
     this.#links.push({ fromId, toId, ref, anchor });
   }
 
   #findDeparture(docId: string | null | undefined, anchor: string | null): Departure | undefined {
-    for (const [departure, anchors] of this.#anchors) {
-      if (departure.fromId === docId && (departure.isWhole || (anchor && anchors.has(foldAnchor(anchor)))))
+    for (const [departure, leadsInto] of this.#anchors) {
+      if (departure.fromId === docId && (departure.isWhole || (anchor && leadsInto(anchor))))
         return departure;
     }
     return undefined;
+  }
+
+  /** A wikilink leads to the nearest document of its name, so from another folder it may lead to a namesake. */
+  #isShared(name: string): Promise<boolean> {
+    const isShared =
+      this.#sharedNames.get(name) ??
+      this.#workspace.documents.findByTitle(name, { exact: true }).then(({ total }) => total > 1);
+    this.#sharedNames.set(name, isShared);
+    return isShared;
   }
 
   /** The steps from the top of the tree down to the document's own. */
@@ -151,17 +161,21 @@ export class MovedLinks {
     const movedTo = this.#findDeparture(toId, anchor)?.to;
     const isDotted = /^\.\.?\//.test(target);
     const isRooted = target.startsWith("/");
-    const holdsAnywhere = target === "" ? anchor === "" : isRooted || (isWikilink && !isDotted);
+    const isName = isWikilink && !isDotted && target !== "";
+    const holdsAnywhere =
+      target === "" ? anchor === "" : isRooted || (isName ? !toId : placeholder.test(target));
     if (!movedTo && (home === fromId || holdsAnywhere)) return undefined;
     if (movedTo === home && anchor !== null) return "";
 
-    // An address that is no path may still lead to a document by its name.
-    const to = movedTo ?? (isDotted || target.endsWith("/") ? undefined : toId);
     const spell = async (one: Home): Promise<string[]> =>
       (await this.#readPath(one)).map((step) => (isWikilink ? step : encodeStep(step)));
-    const [from, at, path] = await Promise.all([spell(fromId), spell(home), to && spell(to)]);
+    const [from, at] = await Promise.all([spell(fromId), spell(home)]);
     const [oldFolder, folder] = [from.slice(0, -1), at.slice(0, -1)];
     if (!movedTo && target !== "" && oldFolder.join("/") === folder.join("/")) return undefined;
+    if (!movedTo && isName && !(await this.#isShared(target))) return undefined;
+    // An address that is no path may still lead to a document by its name.
+    const to = movedTo ?? (isDotted || target.endsWith("/") ? undefined : toId);
+    const path = to && (await spell(to));
     const ending = path
       ? (noteExtension.exec(target)?.[0] ?? (target || isWikilink ? "" : ".md"))
       : (/\/$/.exec(target)?.[0] ?? "");
@@ -170,6 +184,7 @@ export class MovedLinks {
       return isWikilink && /[[\]|#^]/.test(text) ? undefined : text;
     }
     const steps = relativeSteps(folder, path || followSteps(oldFolder, target.split("/")));
-    return (isDotted && steps[0] !== ".." ? "./" : "") + steps.join("/") + ending;
+    const isHere = steps.length === 0 || (isDotted && steps[0] !== "..");
+    return (isHere ? [".", ...steps] : steps).join("/") + ending;
   }
 }

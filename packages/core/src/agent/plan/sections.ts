@@ -1,7 +1,8 @@
 // A section is a heading with all that stands under it, up to the next heading of its level or above.
 import type { NodePage, ReadInput } from "../../api/documents.ts";
-import type { DocumentNode } from "../../api/edits.ts";
+import type { DocumentNode, Edit } from "../../api/edits.ts";
 import { AgentDocsError } from "../../api/errors.ts";
+import type { Workspace } from "../../api/workspace.ts";
 import { sectionRef } from "../../markdown/ref.ts";
 import { headingOf } from "../../markdown/text.ts";
 import type { ToolContext } from "../definition.ts";
@@ -42,6 +43,23 @@ export async function readSection(
     throw new AgentDocsError("invalid_input", `${name} is not a heading. Give the heading's ref or text.`);
   const title = headingOf({ type: heading.type, source: heading.markdown })?.text ?? "";
   return { ...page, heading, title, ref: sectionRef(page.nodes.map(({ ref }) => ref)) };
+}
+
+/** The stored nodes that edits name, sections whole. A ref that is not stored is left for the write itself to judge. */
+export async function readNamedNodes(
+  docId: string,
+  edits: readonly Edit[],
+  { documents }: Workspace,
+): Promise<DocumentNode[]> {
+  const refs = edits.flatMap(({ ref }) => ref ?? []);
+  const sections = edits
+    .filter((edit) => "section" in edit && edit.section)
+    .map(({ ref }) => documents.read(docId, { section: ref }).catch(() => undefined));
+  const [nodes, pages] = await Promise.all([
+    refs.length > 0 ? documents.findNodes(docId, refs) : [],
+    Promise.all(sections),
+  ]);
+  return [...nodes, ...pages.flatMap((page) => page?.nodes ?? [])].filter((node) => node !== null);
 }
 
 /** A ref as it is, or the id of the heading with that text. With `wholeSection`, that of its section's last block. */

@@ -7,6 +7,7 @@ import { groupBy } from "../../common/group-by.ts";
 import type { PlannedWrite, ToolContext } from "../definition.ts";
 import { withDescendants } from "../output/text-page.ts";
 import { isFullRef, readId } from "../schema.ts";
+import { listEdits } from "./body-writes.ts";
 import type { PlacedEdit } from "./edit-ops.ts";
 import { type Departure, type Home, MovedLinks } from "./moved-links.ts";
 import {
@@ -54,8 +55,7 @@ export async function cut(edit: PlacedEdit, context: ToolContext): Promise<Cut> 
 /** Text leaves as it is stored, so another edit of it in the same call would be lost, and a second cut would double it. */
 export function refuseOverlap(taken: Cut, parts: readonly RequestPart[]): void {
   const leaving = new Set<number | undefined>(withDescendants(taken.nodes).map(({ id }) => id));
-  const edits = parts.flatMap(({ id, what }) => (id === taken.fromId && Array.isArray(what) ? what : []));
-  const overlapping = edits.filter((edit) =>
+  const overlapping = listEdits(parts, taken.fromId).filter((edit) =>
     edit.ref === undefined
       ? "find" in edit && taken.nodes.some(({ markdown }) => markdown.includes(edit.find))
       : !edit.op.startsWith("insert") && leaving.has(readId(edit.ref)),
@@ -137,13 +137,13 @@ export async function planMerge(fromId: string, to: string, context: ToolContext
       "Its child documents would be deleted with it. Move them first.",
     );
   const departure = { fromId, to, nodes: stored, isWhole: true };
-  const links = await MovedLinks.load([departure], workspace);
+  const links = new MovedLinks([departure], workspace);
   // Front matter counts only at the top of a file. Elsewhere it would read as a rule and a heading.
   const nodes = (await carry(departure, links)).map((node) =>
     node.type === "frontMatter" ? { ...node, markdown: `~~~~yaml\n${node.markdown}\n~~~~` } : node,
   );
   const [mended] = await Promise.all([
-    links.mendOthers(new Set()),
+    links.mendOthers([]),
     fitDefinitions(to, listDefinitions(nodes), new Map(), context),
   ]);
   const opening = nodes.find(({ type }) => type !== "frontMatter");

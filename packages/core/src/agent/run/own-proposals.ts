@@ -38,7 +38,8 @@ export async function getOwnProposal(id: string, context: ToolContext): Promise<
 export async function listOwnPending(context: ToolContext): Promise<Proposal[]> {
   const { workspace, options } = context;
   const { items } = await workspace.proposals.list({ status: "pending", sessionId: options.sessionId });
-  return items.filter((proposal) => isOwn(proposal, context));
+  const own = items.filter((proposal) => isOwn(proposal, context));
+  return Promise.all(own.map((one) => (one.abridged ? workspace.proposals.get(one.id) : one)));
 }
 
 function isAtSamePlace(edit: Edit, { kind, nodeId }: ProposalChange): boolean {

@@ -1,12 +1,17 @@
 // A model may move text by deleting it in one call and retyping it in another. The two are known by a line that they
 // share, and the deletion is kept from landing without its copy.
+
+import type { Edit } from "../../api/edits.ts";
 import { AgentDocsError } from "../../api/errors.ts";
 import type { Proposal } from "../../api/proposals.ts";
 import { splitLines } from "../../diff/index.ts";
+import { sectionRef } from "../../markdown/ref.ts";
 import type { PlannedWrite, ToolContext } from "../definition.ts";
 import { listWritten } from "../plan/body-writes.ts";
+import { readNamedNodes } from "../plan/sections.ts";
 import { listStrings } from "../words.ts";
 import type { Step } from "./steps.ts";
+import { stripLink } from "./titles.ts";
 
 /** A shorter line, such as a heading or a rule, may stand in two places by chance. */
 const tellingLength = 20;
@@ -25,22 +30,12 @@ function sharesLine(texts: readonly string[], others: readonly string[]): boolea
 
 /** The text that a write deletes outright. */
 async function readDeleted({ docId, request }: PlannedWrite, { workspace }: ToolContext): Promise<string[]> {
-  const { documents } = workspace;
   if (docId === null) return [];
-  if ("delete" in request) return [(await documents.get(docId)).content];
+  if ("delete" in request) return [(await workspace.documents.get(docId)).content];
   if (!Array.isArray(request)) return [];
   const deletions = request.filter((edit) => edit.op === "delete");
-  const sections = deletions
-    .filter((edit) => edit.section)
-    .map(({ ref }) => documents.read(docId, { section: ref }));
-  const refs = deletions.map(({ ref }) => ref);
-  // A ref that is not stored is left for the write itself to judge.
-  const [nodes, pages] = await Promise.all([
-    refs.length > 0 ? documents.findNodes(docId, refs) : [],
-    Promise.all(sections).catch(() => []),
-  ]);
   return [
-    ...[...nodes, ...pages.flatMap((page) => page.nodes)].map((node) => node?.markdown ?? ""),
+    ...(await readNamedNodes(docId, deletions, workspace)).map(({ markdown }) => markdown),
     ...request.flatMap((edit) => (edit.op === "replaceText" && !edit.content.trim() ? edit.find : [])),
   ];
 }
@@ -49,10 +44,14 @@ async function deletesAny(write: PlannedWrite, texts: string[], context: ToolCon
   return texts.length > 0 && sharesLine(await readDeleted(write, context), texts);
 }
 
-/** The text that calls would write, going by their unchecked arguments. */
+/** The unchecked arguments of calls, and of each of their edits. */
+function listCallParts(calls: readonly unknown[]): Record<string, unknown>[] {
+  return calls.flatMap((call) => [call, Object(call).edits ?? []].flat().map(Object));
+}
+
+/** The text that calls would write. */
 function listCallTexts(calls: readonly unknown[]): string[] {
-  const parts = calls.flatMap((call): unknown[] => [call, Object(call).edits ?? []].flat());
-  return listStrings(parts.map((part) => Object(part).content ?? Object(part).markdown));
+  return listStrings(listCallParts(calls).map((part) => part.content ?? part.markdown));
 }
 
 /** Those that a reviewer of this document would not see beside the write. */
@@ -94,9 +93,41 @@ export async function findDeletion(
   return undefined;
 }
 
-/** Whether the write deletes text that a later call of its step copies. */
-export function precedesCopy(write: PlannedWrite, step: Step, context: ToolContext): Promise<boolean> {
-  return deletesAny(write, listCallTexts(step.listUpcoming()), context);
+/** Whether any of the calls writes text to the document, going by their unchecked arguments. */
+async function writesTo(calls: unknown[], docId: string, { workspace }: ToolContext): Promise<boolean> {
+  const { title } = await workspace.documents.info(docId);
+  const writers = calls.filter((call) => listCallTexts([call]).length > 0);
+  const names = listStrings(listCallParts(writers).map((part) => [part.docId, part.id]));
+  return names.some(
+    (name) => name === docId || name === "*" || stripLink(name).toLowerCase() === title.toLowerCase(),
+  );
+}
+
+/** The deletion of a section that the model has seen, as that of the blocks which it holds now. */
+async function pinSection(docId: string, edit: Edit, { workspace }: ToolContext): Promise<Edit[]> {
+  if (edit.op !== "delete" || !edit.section) return [edit];
+  const page = await workspace.documents.read(docId, { section: edit.ref }).catch(() => undefined);
+  const refs = page?.nodes.map(({ ref }) => ref) ?? [];
+  if (!page || sectionRef(refs) !== edit.ref) return [edit];
+  return refs.map((ref) => ({ op: "delete", ref, why: edit.why }));
+}
+
+/**
+ * If the write deletes text that a later call of its step copies, gives the write to make after that call.
+ * It must not take in the copy, so one that finds its text by searching the copy's document does not wait.
+ */
+export async function deferDeletion(
+  write: PlannedWrite,
+  step: Step,
+  context: ToolContext,
+): Promise<PlannedWrite | undefined> {
+  const { docId, request } = write;
+  const upcoming = step.listUpcoming();
+  if (docId === null || !(await deletesAny(write, listCallTexts(upcoming), context))) return undefined;
+  if (!Array.isArray(request) || !(await writesTo(upcoming, docId, context))) return write;
+  if (request.some(({ op }) => op === "replaceText")) return undefined;
+  const pinned = await Promise.all(request.map((edit) => pinSection(docId, edit, context)));
+  return { ...write, request: pinned.flat() };
 }
 
 /** Throws if the write deletes text whose copy, made in the same step, was refused or not accepted. */

@@ -15,7 +15,7 @@ import type { Known } from "../shown.ts";
 import { writeDirectly } from "./direct-write.ts";
 import { listOwnPending } from "./own-proposals.ts";
 import { type ProposalLabels, type Proposed, propose } from "./propose.ts";
-import { findCopy, precedesCopy, refuseOrphanedDeletion } from "./retyped.ts";
+import { deferDeletion, findCopy, refuseOrphanedDeletion } from "./retyped.ts";
 import type { Step, Steps } from "./steps.ts";
 import { resolvingTitles } from "./titles.ts";
 
@@ -47,7 +47,9 @@ type Judged = { clearance: "free" } | ({ clearance: Exclude<Clearance, "free"> }
  * A deferred call is a deletion that must hear of its copy's fate: it takes another turn after the rest of its step.
  */
 type Progress =
-  { kind: "done"; result: ToolResult } | ({ kind: "waiting" } & Proposed) | { kind: "deferred" };
+  | { kind: "done"; result: ToolResult }
+  | ({ kind: "waiting" } & Proposed)
+  | { kind: "deferred"; write: PlannedWrite };
 
 const unsettled =
   'An approval arrived that settleApprovals has not seen, so nothing was applied. With approve: "chat", pass each request\'s messages through settleApprovals and use what it returns.';
@@ -88,14 +90,14 @@ export class Runner {
 
   run(input: unknown, call: RunnerCall): Promise<ToolResult> {
     return this.#answer(input, call, async (invocation, step) => {
-      const takeTurn = (mayDefer: boolean): Promise<Progress> =>
+      const takeTurn = (deferred?: PlannedWrite): Promise<Progress> =>
         step.inOrder(input, () =>
-          attempt(input, invocation, step, () => this.#start(invocation, step, call, mayDefer)),
+          attempt(input, invocation, step, () => this.#start(invocation, step, call, deferred)),
         );
-      let progress = await takeTurn(true);
+      let progress = await takeTurn();
       while (progress.kind === "deferred") {
         step.announce(input);
-        progress = await takeTurn(false);
+        progress = await takeTurn(progress.write);
       }
       if (progress.kind === "done") return progress.result;
       const { proposal, note } = progress;
@@ -188,13 +190,20 @@ export class Runner {
     return invocation ? hideInvisible(result, this.#name, invocation) : result;
   }
 
-  async #start(invocation: Invocation, step: Step, call: RunnerCall, mayDefer: boolean): Promise<Progress> {
+  /** A `deferred` write is not planned again, since the names in it could now lead to its copy. */
+  async #start(
+    invocation: Invocation,
+    step: Step,
+    call: RunnerCall,
+    deferred?: PlannedWrite,
+  ): Promise<Progress> {
     const { definition, input, context } = invocation;
     const done = (result: ToolResult): Progress => ({ kind: "done", result });
     if (call.signal?.aborted) return done(refuse("unavailable", "The call was aborted. Nothing changed."));
-    const write = await definition.plan?.(input, context);
+    const write = deferred ?? (await definition.plan?.(input, context));
     if (!write) return done(await read(invocation));
-    if (mayDefer && (await precedesCopy(write, step, context))) return { kind: "deferred" };
+    const later = !deferred && (await deferDeletion(write, step, context));
+    if (later) return { kind: "deferred", write: later };
     const judged = await this.#judge(write, invocation, step, call);
     if (judged.clearance === "free") {
       const stored = await writeDirectly(write, step, context);

@@ -7,7 +7,7 @@ const idFields = /^(?:id|before)$|Id$/;
 const mostNamed = 8;
 
 /** `Budget` for `[[Plans/Budget#Q3|the budget]]` and for `../Budget.md`. */
-function stripLink(name: string): string {
+export function stripLink(name: string): string {
   const target = /^!?\[\[([^\]|#]*)/.exec(name)?.[1] ?? /^([^#]*)\.mdx?(?:#.*)?$/i.exec(name)?.[1];
   return target === undefined ? name : (target.split("/").at(-1) ?? "").replaceAll("%20", " ");
 }
@@ -15,14 +15,12 @@ function stripLink(name: string): string {
 /** The id of the one document of that title. A read may go by a part of the title; a write may not. */
 async function findByName(name: string, loosely: boolean, context: ToolContext): Promise<string | undefined> {
   const { workspace, meter } = context;
+  const bare = stripLink(name).trim();
+  const tries = [...new Set([name.trim(), bare])].map((query) => ({ query, exact: true }));
   let matches: TitleMatch[] = [];
-  for (const [query, exact] of [
-    [name, true],
-    [stripLink(name), true],
-    [stripLink(name), false],
-  ] as const) {
-    if (query.trim() === "") return undefined;
-    matches = (await workspace.documents.findByTitle(query.trim(), { exact })).items;
+  for (const { query, exact } of [...tries, { query: bare, exact: false }]) {
+    if (query === "") return undefined;
+    matches = (await workspace.documents.findByTitle(query, { exact })).items;
     if (matches.length === 1 && (exact || loosely)) return matches[0]?.id;
     if (matches.length > 0) break;
   }

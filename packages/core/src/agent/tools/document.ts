@@ -11,9 +11,10 @@ import type {
   WriteToolResult,
 } from "../definition.ts";
 import type { WriteAction } from "../options.ts";
-import { cleanText, planContent } from "../plan/body-writes.ts";
+import { cleanText } from "../plan/body-writes.ts";
 import { keepingLinks, planMove } from "../plan/relocate.ts";
 import { planMerge } from "../plan/transfer.ts";
+import { planContent } from "../plan/whole-body.ts";
 import {
   count,
   docId,
@@ -162,8 +163,13 @@ async function plan(call: Input, context: ToolContext): Promise<PlannedWrite | u
   if (action === "move")
     return planMove(docId, before ? { before, parentId } : { parentId: parentId ?? null }, context);
   if (content !== undefined) {
-    const { request, target } = await planContent(docId, { title, content, tags }, call.version, context);
-    return { ...(await keepingLinks(docId, request, { title }, context)), target };
+    const { request, target, unseen } = await planContent(
+      docId,
+      { title, content, tags },
+      call.version,
+      context,
+    );
+    return { ...(await keepingLinks(docId, request, { title }, context)), target, unseen };
   }
   if (title !== undefined || tags !== undefined)
     return keepingLinks(docId, { update: { title, tags } }, { title }, context);

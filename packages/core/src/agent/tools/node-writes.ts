@@ -1,7 +1,8 @@
 import * as z from "zod/v4";
 import type { Edit } from "../../api/edits.ts";
 import { type Defined, type Stored, type WriteToolResult, writeTool } from "../definition.ts";
-import { cleanEdits, planContent, refuseEmpty } from "../plan/body-writes.ts";
+import { cleanEdits, refuseEmpty } from "../plan/body-writes.ts";
+import { planContent } from "../plan/whole-body.ts";
 import { count, docId, fields, flag, looseList, optional, reviewFields, token } from "../schema.ts";
 
 type ContentOp = "update" | "replace" | "insertBefore" | "insertAfter";

@@ -81,7 +81,9 @@ async function measureRemote(scratch: Scratch, nearUrl: string): Promise<void> {
   const timeCall = (prepare: Prepare, client: PostgresClient, rounds: number): Promise<number> =>
     medianTime(rounds, async () => {
       const call = await prepare(newInstance(near));
-      return timeOf(() => call(newInstance(client)));
+      // Left open, each round's instance would update the index a second later, in the middle of another round.
+      const docs = createAgentDocs({ storage: postgresStorage(client) });
+      return timeOf(() => call(docs.workspace(user))).finally(() => docs.close());
     });
 
   const sql = postgresJs(scratch, url, { max: 1 });

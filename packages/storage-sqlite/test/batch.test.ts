@@ -104,6 +104,20 @@ it("takes at most five batches for an edit of a 400 KB document on a new instanc
   expect(await batchesFor(documents, { op: "update", ref: "300", content: "Twice" })).toBe(1);
 });
 
+it("fetches only the title that a long text matches, though the others start alike", async () => {
+  const client = connect();
+  const storage = libsqlStorage(client);
+  const titles = Array.from({ length: 30 }, (_, day) => `Meeting notes 2024-03-${day + 10}`);
+  await createAgentDocs({ storage })
+    .workspace("u")
+    .documents.createAll(titles.map((title) => ({ title })));
+  const batch = vi.spyOn(client, "batch");
+  const contains = { column: "title", text: "meeting NOTES 2024-03-17" };
+  const { results } = await storage.read("u", [{ table: "documents", prefix: [], contains }]);
+  expect(results).toMatchObject([[{ title: titles[7] }]]);
+  expect((await batch.mock.results[0].value).at(-1).rows).toHaveLength(1);
+});
+
 it("names what is wrong with a client that cannot serve", async () => {
   const client = connect();
   const transaction = await client.transaction();

@@ -192,6 +192,7 @@ export const readCases: Cases = {
       "it's",
       "The longest common beginning, Ünë",
       "The longest common beginning, Öne",
+      `${"Привет, ".repeat(99)}end`,
     ];
     await write(
       context,
@@ -215,6 +216,8 @@ export const readCases: Cases = {
       ["三\n预算😀", "4"],
       ["T'S", "5"],
       ["the LONGEST common beginning, öNE", "7"],
+      [`${"привет, ".repeat(99)}END`, "8"],
+      [`${"привет, ".repeat(99)}no`, ""],
       ...Array.from("[]*^$()|?{}+\\.-", (text): [string, string] => [text, "3"]),
     ];
     for (const [text, expected] of expectations)

@@ -50,38 +50,51 @@ function planLookup(userId: string, lookup: Lookup): ReadPlan {
   };
 }
 
-export const rangeStatement = (userId: string, range: Range): Statement => ({
-  sql: select(range, selectDialect),
-  values: [userId, ...rangeValues(range, globPatterns)],
-});
-
-/** The longest start of `text` whose patterns are short enough. */
-function matchableStart(text: string): string {
-  let start = "";
-  for (const character of text) {
-    if (globPatterns(start + character).some((pattern) => utf8Length(pattern) > maxPatternBytes)) break;
-    start += character;
-  }
-  return start;
+/** A row passes the range's `contains` if it has each of `pieces`, which by default is the whole text. */
+export function rangeStatement(
+  userId: string,
+  range: Range,
+  pieces = [range.contains?.text ?? ""],
+): Statement {
+  const matches = (column: string): string => pieces.map(() => selectDialect.matches(column)).join(" and ");
+  return {
+    sql: select(range, { ...selectDialect, matches }),
+    values: [userId, ...rangeValues(range, () => pieces.flatMap(globPatterns))],
+  };
 }
 
-/** If a `contains` is too long for a pattern, the database finds the rows with its start, and the rest is done here. */
+/** Each piece takes two of a statement's values. */
+const mostPieces = 20;
+
+/** The text, or the start of a long one, in pieces whose patterns are short enough. */
+function cutIntoPieces(text: string): string[] {
+  const pieces: string[] = [];
+  let piece = "";
+  for (const character of text) {
+    if (globPatterns(piece + character).every((pattern) => utf8Length(pattern) <= maxPatternBytes))
+      piece += character;
+    else if (pieces.push(piece) === mostPieces) return pieces;
+    else piece = character;
+  }
+  return [...pieces, piece];
+}
+
+/** If a `contains` is too long for a pattern, the database finds the rows with its pieces, and the rest is done here. */
 function planRange(userId: string, range: Range): ReadPlan {
   const { contains, where, count, offset = 0, limit = Number.POSITIVE_INFINITY } = range;
-  const start = contains && matchableStart(contains.text);
-  if (!contains || start === contains.text)
+  const pieces = cutIntoPieces(contains?.text ?? "");
+  if (!contains || pieces.length === 1)
     return { statements: [rangeStatement(userId, range)], answer: rowReader(range) };
   const wanted = count ? [] : resultColumns(range).map(({ field }) => field);
   const candidates: Range = {
     ...range,
-    contains: { column: contains.column, text: start ?? "" },
     columns: [...new Set([...wanted, ...Object.keys(where ?? {}), contains.column])],
     count: false,
     offset: undefined,
     limit: undefined,
   };
   return {
-    statements: [rangeStatement(userId, candidates)],
+    statements: [rangeStatement(userId, candidates, pieces)],
     answer(rows) {
       const found = rowReader(candidates)(rows).filter(rowFilter(range) ?? Boolean);
       return count ? [{ count: found.length }] : found.slice(offset, offset + limit);

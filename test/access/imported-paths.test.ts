@@ -56,6 +56,35 @@ it("shows a handle on a subtree no folder above it, and keeps the stored path th
   expect((await documents.info("a")).metadata).toEqual({ ...note.metadata, seen: true });
 });
 
+it("keeps the stored path when that handle changes the rest of the origin", async () => {
+  const { docs, documents, note } = await importedEarlier();
+  const bot = docs.workspace("u", { under: "Help" });
+  const { importedFrom } = (await bot.documents.info("a")).metadata;
+  await bot.documents.update("a", { metadata: { importedFrom: { ...importedFrom, version: 2 } } });
+  expect((await documents.info("a")).metadata.importedFrom).toEqual({
+    ...note.metadata.importedFrom,
+    version: 2,
+  });
+});
+
+it("shows that handle no folder in a proposal to change metadata", async () => {
+  const { docs, documents, note } = await importedEarlier();
+  const bot = docs.workspace("u", { under: "Help" });
+  const proposal = await bot.proposals.create("a", { update: { metadata: { seen: true } } });
+  const answers = [
+    proposal,
+    await bot.proposals.list(),
+    (await bot.export()).proposals,
+    await bot.proposals.accept(proposal.id),
+    await bot.proposals.apply("a", { update: { metadata: { seen: false } } }),
+  ];
+  for (const answer of answers) {
+    expect(JSON.stringify(answer)).toContain("a.md");
+    expect(JSON.stringify(answer)).not.toContain("Secret");
+  }
+  expect((await documents.info("a")).metadata).toEqual({ ...note.metadata, seen: false });
+});
+
 it("lets that handle's folder sync know the notes", async () => {
   const { docs, documents } = await importedEarlier();
   const folder = scratch.folder();

@@ -5,7 +5,7 @@ import { checkLimit, type Limits } from "../api/limits.ts";
 import { byteLength } from "../common/byte-length.ts";
 import { fromIso } from "../kernel/time.ts";
 import type { Transaction } from "../kernel/transaction.ts";
-import { repeatsImportedFrom } from "./imported-from.ts";
+import { keepImportFolder } from "./imported-from.ts";
 import type { InfoRow } from "./rows.ts";
 
 export const fieldNames = [
@@ -41,9 +41,9 @@ export function checkFields(limits: Limits, { title, summary, tags, metadata }: 
 function mergeMetadata(stored: string, patch: Record<string, unknown>): string {
   const merged = new Map(Object.entries(JSON.parse(stored) as Record<string, unknown>));
   for (const [key, value] of Object.entries(patch)) {
-    if (key === "importedFrom" && repeatsImportedFrom(merged.get(key), value)) continue;
     if (value === null) merged.delete(key);
-    else if (value !== undefined) merged.set(key, value);
+    else if (value !== undefined)
+      merged.set(key, key === "importedFrom" ? keepImportFolder(merged.get(key), value) : value);
   }
   return JSON.stringify(Object.fromEntries(merged));
 }

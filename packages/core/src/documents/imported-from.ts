@@ -29,39 +29,40 @@ async function hideFolder(metadata: unknown): Promise<void> {
   importedFrom.path = importedFrom.path.slice(folder.length);
 }
 
-interface Holder {
-  metadata?: unknown;
-  undo?: { metadata?: string };
-}
+type Holder = Record<string, unknown>;
 
-/** Adds each object within `value` that has `metadata` or an `undo` to `found`. */
+/** The keys under which an object has a document's metadata. A proposed change to it has it twice. */
+const metadataKeys = (holder: Holder): string[] =>
+  holder.field === "metadata" ? ["before", "after"] : "metadata" in holder ? ["metadata"] : [];
+
 function findHolders(value: unknown, found: Holder[] = []): Holder[] {
   if (typeof value !== "object" || value === null) return found;
-  for (const [key, item] of Object.entries(value)) {
-    if (key === "metadata" || key === "undo") found.push(value);
-    else findHolders(item, found);
-  }
+  if (metadataKeys(value as Holder).length > 0) found.push(value as Holder);
+  for (const [key, item] of Object.entries(value)) if (key !== "metadata") findHolders(item, found);
   return found;
 }
 
-/** Hides the folders in any call's result, in place. An exported version's `undo` holds metadata as JSON text. */
+/** Hides the folders in any call's result, in place. A change, and an exported version, has metadata as JSON text. */
 export async function hideImportFolders<Result>(result: Result): Promise<Result> {
-  for (const { metadata, undo } of findHolders(result)) {
-    await hideFolder(metadata);
-    if (!undo?.metadata) continue;
-    const earlier: unknown = JSON.parse(undo.metadata);
-    await hideFolder(earlier);
-    undo.metadata = JSON.stringify(earlier);
+  for (const holder of findHolders(result)) {
+    for (const key of metadataKeys(holder)) {
+      const value = holder[key];
+      if (typeof value !== "string") await hideFolder(value);
+      else if (value.includes('"importedFrom":')) {
+        const metadata: unknown = JSON.parse(value);
+        await hideFolder(metadata);
+        holder[key] = JSON.stringify(metadata);
+      }
+    }
   }
   return result;
 }
 
-/** Whether `given` only repeats what `hideImportFolders` showed of `stored`, as a changed copy of a document does. */
-export function repeatsImportedFrom(stored: unknown, given: unknown): boolean {
-  const folder = findFolder(stored);
-  if (folder === undefined) return false;
-  const { folder: hash, ...rest } = Object(given) as ImportedFrom;
-  return (
-    hash !== undefined && JSON.stringify({ ...rest, path: folder + rest.path }) === JSON.stringify(stored)
-  );
+/** What to store for `given`. If that names the note as `hideImportFolders` showed it, the whole path stays. */
+export function keepImportFolder(stored: unknown, given: unknown): unknown {
+  const hidden = findFolder(stored);
+  const { folder, ...rest } = Object(given) as ImportedFrom;
+  if (hidden === undefined || folder === undefined) return given;
+  const { source, path } = stored as ImportedFrom;
+  return rest.source === source && hidden + rest.path === path ? { ...rest, path } : given;
 }

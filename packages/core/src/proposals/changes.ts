@@ -2,7 +2,9 @@ import type { ProposalChange } from "../api/proposals.ts";
 import { groupBy } from "../common/group-by.ts";
 import { pace } from "../common/pace.ts";
 import { changesDiff, wordSpans } from "../diff/index.ts";
+import { hideImportFolders } from "../documents/imported-from.ts";
 import type { InfoRow } from "../documents/rows.ts";
+import type { Snapshot } from "../kernel/transaction.ts";
 import { getKind } from "./kinds/index.ts";
 import type { Context } from "./kinds/kind.ts";
 import { type Plan, toChangeId } from "./plan.ts";
@@ -37,7 +39,9 @@ export function listChanges(
   );
 }
 
-export async function addSpans(changes: readonly ProposalChange[]): Promise<void> {
+export async function addSpans({ access }: Snapshot, changes: readonly ProposalChange[]): Promise<void> {
+  // Once they are in spans and the diff, the folders could no longer be found.
+  if (access.under !== null) await hideImportFolders(changes);
   for (const change of changes) {
     change.spans = wordSpans(change.before, change.after);
     await pace();

@@ -29,6 +29,6 @@ export async function applyRequest(
   const [first = "", ...others] = outlinePlan(plan).documentIds;
   const { documentId = first, version, refs } = await applyPlan(handle, transaction, plan, grounds, origin);
   const changes = listChanges(plan, { refs }, () => "applied", named);
-  await addSpans(changes);
+  await addSpans(transaction, changes);
   return { documentId, documentIds: [documentId, ...others], version, changes };
 }

@@ -73,6 +73,6 @@ export async function present(
     if (checked?.stale.has(change.id)) change.stale = true;
     if (!plan.together) change.documentId = row.documentId;
   }
-  await addSpans(changes);
+  await addSpans(context.snapshot, changes);
   return toProposal(row, outline, outcome, { changes, diff: await writeDiff(plan, changes, titles) });
 }

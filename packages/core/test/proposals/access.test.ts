@@ -1,3 +1,4 @@
+import { createAgentDocs, inMemoryStorage } from "@agent-docs/core";
 import { expect, it } from "vitest";
 import { append, failsWith, withDocuments } from "./support.ts";
 
@@ -111,4 +112,14 @@ it("lets a reader with a scope show previews only on its own memories", async ()
   const preview = { toolCallId: "call", edits: [append("Text")], done: false };
   await failsWith(proposals.preview({ ...preview, documentId: "d" }), "forbidden");
   await proposals.preview({ ...preview, documentId: (await memory.remember({ content: "Own" })).id });
+});
+
+it("keeps a proposed quote when the accepter has deleted a conversation of its own with that id", async () => {
+  const docs = createAgentDocs({ storage: inMemoryStorage() });
+  const [team, ann] = [docs.workspace("u"), docs.workspace("u", { scope: "ann" })];
+  await ann.conversations.append("s", [{ role: "user", text: "Hello" }]);
+  await ann.conversations.delete("s");
+  const remember = { content: "Closes at six", sessionId: "s", source: { quote: "We close at six" } };
+  await ann.proposals.accept((await team.proposals.create(null, { remember })).id);
+  expect((await team.memory.list()).items[0].source.quote).toBe("We close at six");
 });

@@ -1,6 +1,5 @@
 import type { RememberInput } from "../../api/memory.ts";
 import { digestText } from "../../common/hash.ts";
-import { writeScope } from "../../kernel/access.ts";
 import type { Snapshot } from "../../kernel/transaction.ts";
 
 /**
@@ -9,10 +8,10 @@ import type { Snapshot } from "../../kernel/transaction.ts";
  */
 export async function dropErasedQuotes(
   snapshot: Snapshot,
+  scope: string,
   inputs: readonly RememberInput[],
   ownSession: string | undefined,
 ): Promise<readonly RememberInput[]> {
-  const scope = writeScope(snapshot);
   const quoted = (input: RememberInput): string | undefined =>
     input.source?.quote === undefined ? undefined : (input.sessionId ?? ownSession);
   const sessions = new Set(inputs.flatMap((input) => quoted(input) ?? []));

@@ -97,7 +97,7 @@ export async function rememberAllIn(
   requireWritable(transaction, scope);
   const [{ rows, unfolded }, inputs] = await Promise.all([
     readConcerned(transaction, scope, given),
-    dropErasedQuotes(transaction, given, author.sessionId),
+    dropErasedQuotes(transaction, scope, given, author.sessionId),
   ]);
   for (const row of unfolded) {
     transaction.update("documents", [row.id], memoryDigests(row.text ?? "", row.key));

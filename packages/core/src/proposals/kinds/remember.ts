@@ -64,7 +64,7 @@ export const rememberKind: Kind<
     checkBodySize(handle.limits, "memory", byteLength(given.content));
     const [existing, [remember = given]] = await Promise.all([
       findRewritten(handle, snapshot, given),
-      dropErasedQuotes(snapshot, [given], sessionId),
+      dropErasedQuotes(snapshot, writeScope(handle), [given], sessionId),
     ]);
     if (remember.replaces !== undefined && !isReplaced(existing, remember))
       overtaken("The memory has changed since it was read. Read it again.");

@@ -150,7 +150,10 @@ export interface MemorySource {
 
 export interface StoredMemory extends DocumentInfo {
   content: string;
-  /** In a list, when the page had no room for its text: `content` is only the opening. `inspect` has it whole. */
+  /**
+   * In a list, when the page had no room for it: `content` is only the opening, and `metadata` is empty if even that
+   * did not fit. `inspect` has it whole.
+   */
   abridged?: true;
   expired: boolean;
   /** The handle has a scope, and this memory is not in the one that it writes to. */

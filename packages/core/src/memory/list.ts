@@ -1,5 +1,6 @@
 import type { MemoryListInput, StoredMemory } from "../api/memory.ts";
 import type { Page } from "../api/values.ts";
+import { byteLength } from "../common/byte-length.ts";
 import { lastChangedFirst, listRows } from "../documents/list.ts";
 import { foldKey, keyHolders, unfoldedMemories } from "../documents/memory-digests.ts";
 import { hasTag } from "../documents/partitions.ts";
@@ -37,7 +38,10 @@ function readRows(
   return readListPage<InfoRow>(handle, snapshot, { parts, newestFirst: lastChangedFirst }, paging);
 }
 
-/** Texts past `limits.pageBytes` come abridged rather than on another page, so that page numbers keep their meaning. */
+/**
+ * Memories past `limits.pageBytes` come abridged rather than on another page, so that page numbers keep their meaning.
+ * Metadata gets its room before any text does, since it has no short form.
+ */
 export async function listMemories(
   handle: Handle,
   snapshot: Snapshot,
@@ -46,18 +50,20 @@ export async function listMemories(
 ): Promise<Page<StoredMemory>> {
   const { rows, total } = await readRows(handle, snapshot, input, paging);
   let room = handle.limits.pageBytes;
-  const whole = rows.filter(({ size }, index) => {
-    if (size > room && index > 0) return false;
-    room -= size;
+  const fits = (row: InfoRow, bytes: number): boolean => {
+    if (bytes > room && row !== rows[0]) return false;
+    room -= bytes;
     return true;
-  });
-  const keys = whole.map(({ id }) => [id]);
+  };
+  const withMetadata = new Set(rows.filter((row) => fits(row, byteLength(row.metadata))));
+  const keys = [...withMetadata].filter((row) => fits(row, row.size)).map(({ id }) => [id]);
   const [found = []] =
     keys.length > 0 ? await snapshot.read([{ table: "documents", keys, columns: ["id", "text"] }]) : [];
   const texts = new Map(found.map(({ id, text }) => [id, text]));
   const items = rows.map((row): StoredMemory => {
     const text = texts.get(row.id);
-    const memory = toStoredMemory(snapshot, { ...row, text: text ?? row.excerpt });
+    const metadata = withMetadata.has(row) ? row.metadata : "{}";
+    const memory = toStoredMemory(snapshot, { ...row, metadata, text: text ?? row.excerpt });
     return text === undefined ? { ...memory, abridged: true } : memory;
   });
   return toPage(items, total, paging);

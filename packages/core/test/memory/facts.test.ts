@@ -172,6 +172,18 @@ it("abridges the texts that a page has no room for", async () => {
   expect((await memory.inspect({ id: items[2].id })).memory.content).toBe(long("B"));
 });
 
+it("counts metadata toward a page's bytes, and leaves it out last", async () => {
+  const { memory } = open({ limits: { pageBytes: 25_000 } });
+  const metadata = { raw: "x".repeat(10_000) };
+  await memory.rememberAll(["A", "B".repeat(6000), "C"].map((content) => ({ content, metadata })));
+  const { items } = await memory.list();
+  expect(items.map((item) => [item.abridged, item.metadata])).toEqual([
+    [undefined, metadata],
+    [true, metadata],
+    [true, {}],
+  ]);
+});
+
 it.each([
   ["Lives in Lyon", "Lives in Porto"],
   ["The user lives in Rio de Janeiro, Brazil", "The user lives in Porto"],

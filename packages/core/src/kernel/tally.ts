@@ -1,6 +1,7 @@
 // A storage counts a list by visiting each row. So a long list's length is kept, as a tally, and brought up to date
 // from the events since. A write does no work for it.
 import { digestText } from "../common/hash.ts";
+import type { Row } from "../storage/tables.ts";
 import type { ActivityRow } from "./event-log.ts";
 import type { Handle } from "./handle.ts";
 import { perInstance } from "./instance.ts";
@@ -27,29 +28,42 @@ function saveTally(handle: Handle, snapshot: Snapshot, name: string, count: numb
   // A count that comes from reads of two moments may be true of neither.
   if (snapshot.hasSeenChange) return;
   const seq = snapshot.seq ?? 0;
+  let attempts = 0;
   handle
     .write(
       async (transaction) => {
-        const [[erasure]] = await transaction.read([markedAfter("erasure", seq)]);
+        // Only an erasure makes it stale, and then there is nothing to save.
+        if (attempts++ > 0) return;
         transaction.kind = "derived";
-        if (!erasure) transaction.put("tallies", [{ name, count, seq }]);
+        transaction.restsOn({ range: markedAfter("erasure", seq), exists: false });
+        transaction.put("tallies", [{ name, count, seq }]);
       },
       { queue: "tallies" },
     )
     .catch(() => {});
 }
 
-/** The length of a list: from its tally if that can be had, or else by `recount`. */
+const toStoredName = ({ name }: Tally): string => digestText(JSON.stringify(name));
+
+export async function readTally(snapshot: Snapshot, tally: Tally): Promise<Row<"tallies">[]> {
+  return (await snapshot.read([{ table: "tallies", keys: [[toStoredName(tally)]] }]))[0];
+}
+
+/**
+ * The length of a list: from its tally if that can be had, or else by `recount`. A caller that has an earlier round
+ * trip can `readTally` in it, and pass the answer as `stored`.
+ */
 export async function countWithTally(
   handle: Handle,
   snapshot: Snapshot,
   tally: Tally,
   recount: () => Promise<number>,
+  stored?: Row<"tallies">[],
 ): Promise<number> {
-  const name = digestText(JSON.stringify(tally.name));
+  const name = toStoredName(tally);
   const short = shortLists(handle.instance);
   const key = `${name} ${handle.userId}`;
-  const [[kept]] = short.has(key) ? [[]] : await snapshot.read([{ table: "tallies", keys: [[name]] }]);
+  const [kept] = stored ?? (short.has(key) ? [] : await readTally(snapshot, tally));
   if (kept) {
     if (kept.seq === snapshot.seq) return kept.count;
     const [events] = await snapshot.read([

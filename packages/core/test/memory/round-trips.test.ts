@@ -1,7 +1,7 @@
 import { createAgentDocs, createTools, inMemoryStorage } from "@agent-docs/core";
 import { expect, it } from "vitest";
 import { countRoundTrips } from "../../../../test/support/round-trips.ts";
-import { open } from "./support.ts";
+import { open, rememberFillers } from "./support.ts";
 
 const sessionId = "s";
 
@@ -81,6 +81,20 @@ it("takes as many round trips for a turn among 10,000 indexed messages", async (
     expect(trips, log).toBeLessThanOrEqual(4);
     expect(turn.attachments.at(-1).text.toLowerCase()).toContain(messages.at(-1));
   }
+});
+
+it("takes as many round trips when 1,000 memories must be counted again after an erasure", async () => {
+  const storage = countRoundTrips();
+  const first = open({ storage });
+  await rememberFillers(first.memory, 1000);
+  await first.memory.context();
+  await first.conversations.append("old", [{ role: "user", text: "Hello" }]);
+  await first.conversations.delete("old");
+  await first.docs.close();
+  const { docs, memory } = open({ storage });
+  const { trips, log } = await storage.count(() => memory.turn({ sessionId, messages: ["crate 7"] }));
+  await docs.close();
+  expect(trips, log).toBeLessThanOrEqual(4);
 });
 
 it("never starts a turn again because another process writes", async () => {

@@ -2,7 +2,7 @@ import { foldKey } from "../../documents/memory-digests.ts";
 import { partitionTally } from "../../documents/partitions.ts";
 import { visibleScopes } from "../../kernel/access.ts";
 import type { Handle } from "../../kernel/handle.ts";
-import { countWithTally } from "../../kernel/tally.ts";
+import { countWithTally, readTally } from "../../kernel/tally.ts";
 import type { Snapshot } from "../../kernel/transaction.ts";
 import type { Range } from "../../storage/contract.ts";
 import type { Style } from "../render/style.ts";
@@ -30,7 +30,7 @@ export interface StartedSurvey extends Pick<Survey, "isCurrent"> {
   hasAll: boolean;
   /** They take more than the budget by themselves. */
   exceedsBudget: boolean;
-  /** Two more round trips, and a third when many memories must be counted afresh. */
+  /** At most two more round trips. */
   finish(): Promise<Survey>;
 }
 
@@ -105,7 +105,8 @@ export async function startSurvey(
     const found = await snapshot.read(scopes.map((scope) => ({ ...range(scope), ...window })));
     return found.map((notes) => ({ notes, isCutOff: notes.length === limit }));
   };
-  const [latest, expired, isOverridden] = await Promise.all([
+  const tally = partitionTally(snapshot, { partitions: scopes.map(liveMemories) });
+  const [latest, expired, isOverridden, storedTally] = await Promise.all([
     readEnds(liveMemories, linesOf(lineTokens.usual)),
     countRows(snapshot, (scope) => ({
       table: "documents",
@@ -114,6 +115,7 @@ export async function startSurvey(
       to: snapshot.now,
     })),
     readOverrides(snapshot),
+    readTally(snapshot, tally),
   ]);
 
   const isCurrent = (note: MemoryNote): boolean =>
@@ -160,12 +162,7 @@ export async function startSurvey(
     }
     const [newest, live, listed] = await Promise.all([
       exceedsBudget ? latest : readFurther(liveMemories),
-      countWithTally(
-        handle,
-        snapshot,
-        partitionTally(snapshot, { partitions: scopes.map(liveMemories) }),
-        () => countRows(snapshot, liveMemories),
-      ),
+      countWithTally(handle, snapshot, tally, () => countRows(snapshot, liveMemories), storedTally),
       Promise.all(lists.map(readList)),
     ]);
     const overridden = (listed[lists.indexOf(keyedList)] ?? [])

@@ -9,6 +9,7 @@ import { checkLimit, type Limits } from "../api/limits.ts";
 import type { Page } from "../api/values.ts";
 import { byteLength } from "../common/byte-length.ts";
 import { dayMilliseconds } from "../common/calendar.ts";
+import { compareByCodePoint } from "../common/code-point-order.ts";
 import { visibleScopes } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
 import { readListPage } from "../kernel/lists.ts";
@@ -53,7 +54,7 @@ export async function listConversations(
     (await snapshot.read(ranges)).flat().filter((row) => row.startedAt <= Number(end));
   const parts = [{ ranges, filter: end === undefined ? undefined : { readAll } }];
   const newestFirst = (a: ConversationRow, b: ConversationRow): number =>
-    b.updatedAt - a.updatedAt || b.seq - a.seq;
+    b.updatedAt - a.updatedAt || compareByCodePoint(b.sessionId, a.sessionId);
   const { rows, total } = await readListPage(handle, snapshot, { parts, newestFirst }, paging);
   return toPage(rows.map(toConversationInfo), total, paging);
 }

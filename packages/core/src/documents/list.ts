@@ -1,4 +1,5 @@
 import type { ListInput } from "../api/documents.ts";
+import { compareByCodePoint } from "../common/code-point-order.ts";
 import { noScope, visibleScopes } from "../kernel/access.ts";
 import type { Handle } from "../kernel/handle.ts";
 import { type ListPart, readListPage } from "../kernel/lists.ts";
@@ -17,8 +18,8 @@ type Ranked = Pick<InfoRow, "id" | "seq" | "ordinal">;
 const mostFetchedBytes = 512 * 1024;
 const mostFetchedRows = 2000;
 
-export function lastChangedFirst(a: Omit<Ranked, "id">, b: Omit<Ranked, "id">): number {
-  return b.seq - a.seq || b.ordinal - a.ordinal;
+export function lastChangedFirst(a: Ranked, b: Ranked): number {
+  return b.seq - a.seq || b.ordinal - a.ordinal || compareByCodePoint(b.id, a.id);
 }
 
 function isInSubtree({ subtree }: PartitionSelection, row: Pick<Listed, "id" | "type">): boolean {

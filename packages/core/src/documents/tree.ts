@@ -72,6 +72,10 @@ export async function readTree(snapshot: Snapshot, input: TreeInput): Promise<Tr
   return nest(rows, parentId, depth);
 }
 
+/**
+ * The storage scans the titles, and sends those that match. The link index could find an exact one, but building it
+ * reads every body, which costs as much as a hundred scans, and asking it takes another round trip.
+ */
 export async function findByTitle(
   snapshot: Snapshot,
   text: string,

@@ -25,6 +25,7 @@ interface Found<Row> {
   total: number;
 }
 
+/** `newestFirst` must be the ranges' own order backwards, ties included. Otherwise pages would repeat and miss rows. */
 export async function readListPage<Row>(
   handle: Handle,
   snapshot: Snapshot,

@@ -46,6 +46,21 @@ async function readOfSubtree(snapshot: Snapshot, subtree: ReadonlySet<string>): 
   return own.concat(ofChildren.filter((row) => !subtree.has(row.documentId ?? "")));
 }
 
+/** Whether the events may change which earlier ones are the subtree's: by a move, or by reusing a purged document's id. */
+async function changesPast(
+  snapshot: Snapshot,
+  subtree: ReadonlySet<string>,
+  events: readonly ActivityRow[],
+): Promise<boolean> {
+  if (events.some(({ mark }) => mark === "move")) return true;
+  const keys = events.flatMap(({ mark, documentId }) =>
+    mark === "creation" && documentId && subtree.has(documentId) ? [[documentId]] : [],
+  );
+  if (keys.length === 0) return false;
+  const [rows] = await snapshot.read([{ table: "activity", index: "document", keys, columns: ["action"] }]);
+  return rows.some(({ action }) => action === "purged");
+}
+
 /** The events of the tree, which a subtree narrows, and the others of each scope that the handle sees. */
 async function chooseParts(snapshot: Snapshot, input: ActivityInput): Promise<ListPart<ActivityRow>[]> {
   const { actor, documentId } = input;
@@ -71,8 +86,8 @@ async function chooseParts(snapshot: Snapshot, input: ActivityInput): Promise<Li
       mayHear(row, subtree);
     const tally: Tally = {
       name: ["activity", scopes, inTree, actor, subtree && snapshot.access.under],
-      measureChange: (events) =>
-        subtree && events.some(({ mark }) => mark === "move") ? undefined : events.filter(keeps).length,
+      measureChange: async (events) =>
+        subtree && (await changesPast(snapshot, subtree, events)) ? undefined : events.filter(keeps).length,
     };
     return {
       ranges,

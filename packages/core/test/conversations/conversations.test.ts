@@ -123,6 +123,14 @@ describe("conversations", () => {
     expect((await memory.list()).items).toMatchObject([{ source: { sessionId: "s", quote: null } }]);
   });
 
+  it("are listed once each when many have the same time", async () => {
+    const { conversations } = open().docs.workspace("ada", { scope: "mine" });
+    for (const sessionId of "dcba")
+      await conversations.append(sessionId, [{ role: "user", text: "Hello", at: "2024-04-02T00:00:00Z" }]);
+    const pages = await Promise.all([1, 2].map((page) => conversations.list({ page, pageSize: 2 })));
+    expect(pages.flatMap(({ items }) => items.map(({ sessionId }) => sessionId)).join("")).toBe("dcba");
+  });
+
   it("come through an export, and stay in their scope", async () => {
     const first = open();
     const as = ({ docs }, scope) => docs.workspace("ada", { scope }).conversations;

@@ -70,7 +70,8 @@ it("gives the same pages and totals from tallies as from counting", async () => 
     () => history.prune({ before: "2999-01-01", documentId: "d" }),
     () => documents.restore("a3"),
     () => documents.move("c", { parentId: "small" }),
-    () => documents.purge("a4"),
+    () => documents.purge("a1"),
+    () => documents.create(note("a1", "big")),
   ];
   const readLists = () => Promise.all(lists.map((list) => list({ page: 2, pageSize: 3 })));
   for (const write of writes) {
@@ -99,4 +100,34 @@ it("finds a keyword in titles and bodies, however the list is narrowed", async (
   expect(await titles(docs.workspace("u", { under: "small" }), {})).toBe("needles");
   await documents.update("s1", { content: `${"Too long to fetch. ".repeat(30_000)}needle` });
   expect(await titles(docs.workspace("u", { under: "small" }), {})).toBe("s1,needles");
+});
+
+it("pages through a tag's memories once each when one commit changed them all", async () => {
+  const { memory } = docs.workspace("rewritten");
+  const write = (content) =>
+    memory.rememberAll(
+      Array.from({ length: 1000 }, (_, key) => ({ key: `k${key}`, content, tags: ["all"] })),
+    );
+  await write("Old");
+  await write("New");
+  await memory.list({ tag: "all" });
+  await expect
+    .poll(async () => (await storage.read("rewritten", [{ table: "tallies", prefix: [] }])).results[0])
+    .toHaveLength(1);
+  const pages = await Promise.all(
+    [1, 2, 3, 4, 5].map((page) => memory.list({ tag: "all", page, pageSize: 200 })),
+  );
+  expect(new Set(pages.flatMap(({ items }) => items.map(({ id }) => id))).size).toBe(1000);
+});
+
+it("saves no tally that was counted before an erasure", async () => {
+  const commit = async (...input) => {
+    await docs.eraseUser("erased");
+    return storage.commit(...input);
+  };
+  const slow = createAgentDocs({ storage: { ...storage, commit, close: async () => {} } });
+  await docs.workspace("erased").documents.createAll(notes("n", 1000, null));
+  expect((await slow.workspace("erased").documents.list()).total).toBe(1000);
+  await slow.close();
+  expect((await storage.read("erased", [{ table: "tallies", prefix: [] }])).results).toEqual([[]]);
 });

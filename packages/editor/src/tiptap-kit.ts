@@ -11,7 +11,10 @@ export interface AgentDocsKitOptions extends AgentDocsOptions {
   starterKit: Partial<StarterKitOptions>;
 }
 
-/** A whole editor: Tiptap's extensions for all of GFM, set up to hold whatever Markdown can say, and `AgentDocs`. */
+/**
+ * A whole editor: Tiptap's extensions for all of GFM, set up to hold whatever Markdown can say, and `AgentDocs`. It has
+ * their commands, such as `setLink`, `insertTable` and `addRowAfter`.
+ */
 export const AgentDocsKit: Extension<AgentDocsKitOptions> = Extension.create<AgentDocsKitOptions>({
   name: "agentDocsKit",
   addOptions: () => ({ session: undefined, starterKit: {} }),

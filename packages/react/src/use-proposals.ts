@@ -22,7 +22,9 @@ function mayOutdate(event: WorkspaceEvent, proposals: readonly Proposal[] | unde
 /**
  * Newest first. `{ status: "pending" }` gives those that wait for a person. Show each pending change's `spans`, `why`
  * and `stale`, which follows the document, and pass the ids of those that you showed to `accept` as `only`.
- * An `abridged` item lacks its changes, so read it with `useProposal` before you show it.
+ * An `abridged` item lacks its changes, so read it with `useProposal` before you show it. A `whole` one is decided as
+ * one. A revision has a new id, so accepting the id on show never applies anything else. Offer Accept only where
+ * `usePermissions` gives `write`.
  */
 export function useProposals(input: ProposalListInput = {}): ProposalsResult {
   const { proposals } = useWorkspace();

@@ -119,7 +119,10 @@ function writeCopied({ content, openStart, openEnd }: Slice, stored: Stored | un
     .join("\n\n");
 }
 
-/** Markdown in by paste and drop, and out by copy and drag. */
+/**
+ * Markdown in by paste and drop, and out by copy and drag. What is pasted into an empty document is stored byte for
+ * byte, but for line endings.
+ */
 export function createClipboardProps(findStored: (view: EditorView) => Stored | undefined): EditorProps {
   /** The person asked to paste as plain text. ProseMirror tells only the hooks that run before `handlePaste`. */
   let isPlain = false;

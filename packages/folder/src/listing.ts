@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { isIgnored, markdownExtension } from "./paths.ts";
 import { describeSkip, type SkippedFile } from "./report.ts";
-import { clearScratch, scratchPrefix } from "./safe-write.ts";
+import { clearDraft, draftPrefix } from "./safe-write.ts";
 
 /** What a walk through the folder found. */
 export interface Listing {
@@ -31,16 +31,10 @@ export function identify(stamp: string | undefined): string | undefined {
   return identity && !identity.endsWith("-0") ? identity : undefined;
 }
 
-function readFolder(folder: string): Dirent[] {
-  const entries = readdirSync(folder, { withFileTypes: true });
-  const leftovers = entries.filter(({ name }) => name.startsWith(scratchPrefix));
-  for (const { name } of leftovers) clearScratch(join(folder, name));
-  return leftovers.length === 0 ? entries : readdirSync(folder, { withFileTypes: true });
-}
-
 export async function listFolder(root: string): Promise<Listing> {
   const listing: Listing = { notes: new Map(), folders: new Set([""]), unreadable: new Map(), ignored: 0 };
   const add = (entry: Dirent, path: string): void => {
+    if (entry.name.startsWith(draftPrefix)) clearDraft(join(root, path));
     if (isIgnored(entry.name)) return;
     const isNote = markdownExtension.test(path);
     if (entry.isDirectory()) listing.folders.add(`${path}/`);
@@ -59,7 +53,7 @@ export async function listFolder(root: string): Promise<Listing> {
   let seen = 0;
   for (const folder of listing.folders) {
     try {
-      for (const entry of readFolder(join(root, folder))) {
+      for (const entry of readdirSync(join(root, folder), { withFileTypes: true })) {
         add(entry, folder + entry.name);
         if (++seen % 2000 === 0) await setImmediate();
       }

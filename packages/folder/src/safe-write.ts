@@ -1,15 +1,16 @@
 // Changes to one file that an editor may be saving at the same moment. Each function throws `Raced` if the editor got
-// there first, and leaves what it saved. Readers never see a part of a file.
+// there first, and leaves what it saved.
 //
-// A rename destroys whatever has its new name by then, and Node cannot swap two files in one step. So a file is first
-// moved aside and checked there, and its successor takes the name only if that is still free.
+// A note always has a whole file under its name: git, a cloud drive or an open editor would take even a short absence
+// for a deletion, and a kill would make it last. The price is that Node cannot check and rename in one step, so a file
+// that another program puts at the name between those two system calls is lost.
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { Raced } from "./report.ts";
 
-/** Starts the name of a draft, and of a folder that holds a file which was moved aside. */
-export const scratchPrefix = ".agent-docs-draft-";
+/** Starts the hidden name of a file that is about to become a note, or has just been one. */
+export const draftPrefix = ".agent-docs-draft-";
 const draftLifetimeMs = 60_000;
 
 function stat(file: string): fs.Stats | undefined {
@@ -20,84 +21,82 @@ function holds(file: string, text: string): boolean {
   return stat(file)?.isFile() === true && fs.readFileSync(file, "utf8") === text;
 }
 
-const nameScratch = (file: string): string => `${dirname(file)}/${scratchPrefix}${randomUUID()}`;
-
-/** False if the name is taken. Where there are no hard links, as on FAT, the check and the move are two steps. */
-function moveIfFree(from: string, to: string): boolean {
+/** For a step that some disks or users cannot take. */
+function succeeds(step: () => void): boolean {
   try {
-    fs.linkSync(from, to);
-  } catch {
-    if (stat(to)) return false;
-    fs.renameSync(from, to);
+    step();
     return true;
+  } catch {
+    return false;
   }
-  fs.unlinkSync(from);
-  return true;
 }
 
-/** Clears what a killed process left. A young draft may be another process's. */
-export function clearScratch(scratch: string): void {
-  const stats = stat(scratch);
-  if (!stats || (stats.isFile() && Date.now() - stats.mtimeMs < draftLifetimeMs)) return;
-  for (const name of stats.isDirectory() ? fs.readdirSync(scratch) : []) {
-    const aside = join(scratch, name);
-    // One with a second name had already reached its new place.
-    if (stat(aside)?.nlink === 1) moveIfFree(aside, join(dirname(scratch), name));
-  }
-  fs.rmSync(scratch, { recursive: true, force: true });
+/** Removes a draft that a killed process left. A young one may be another process's. */
+export function clearDraft(draft: string): void {
+  const age = Date.now() - (stat(draft)?.ctimeMs ?? Infinity);
+  if (age > draftLifetimeMs) succeeds(() => fs.unlinkSync(draft));
 }
 
-/** Takes a file that holds `text` from its place, and puts it back unless `finish` returns true. */
-function moveAside(file: string, text: string, finish: (aside: string) => boolean): void {
-  if (!holds(file, text)) throw new Raced();
-  const scratch = nameScratch(file);
-  const aside = join(scratch, basename(file));
-  fs.mkdirSync(scratch);
-  let isDone = false;
-  try {
-    if (stat(file)) fs.renameSync(file, aside);
-    isDone = holds(aside, text) && finish(aside);
-  } finally {
-    // If the name is taken, that is a newer save.
-    if (!isDone && stat(aside)) moveIfFree(aside, file);
-    fs.rmSync(scratch, { recursive: true, force: true });
-  }
-  if (!isDone) throw new Raced();
-}
-
-/** Lends `work` a hidden name beside the file, which it is to write and then move. */
+/** Lends `work` a hidden name beside the file. */
 function withDraft(file: string, work: (draft: string) => void): void {
-  const draft = nameScratch(file);
+  const draft = `${dirname(file)}/${draftPrefix}${randomUUID()}`;
   try {
     work(draft);
-  } catch (error) {
+  } finally {
     fs.rmSync(draft, { force: true });
-    throw error;
   }
+}
+
+function publish(draft: string, file: string): void {
+  // Unlike a rename, a link never replaces a file. FAT and some network disks have no links.
+  if (succeeds(() => fs.linkSync(draft, file))) return;
+  if (stat(file)) throw new Raced();
+  fs.renameSync(draft, file);
 }
 
 export function createFile(file: string, text: string): void {
   withDraft(file, (draft) => {
     fs.writeFileSync(draft, text, { flag: "wx", encoding: "utf8" });
-    if (!moveIfFree(draft, file)) throw new Raced();
+    publish(draft, file);
   });
 }
 
 export function replaceFile(file: string, before: string, text: string): void {
-  // Moving it would succeed even if it is read-only.
+  // Renaming over it would succeed even if it is read-only.
   fs.accessSync(file, fs.constants.W_OK);
-  const { mode } = fs.statSync(file);
+  const { ino, mode, uid, gid } = fs.statSync(file);
   withDraft(file, (draft) => {
     fs.writeFileSync(draft, text, { flag: "wx", mode, flush: true });
-    fs.chmodSync(draft, mode);
-    moveAside(file, before, () => moveIfFree(draft, file));
+    // A sync that runs as root, as in a container, must leave the note its owner's.
+    succeeds(() => fs.chownSync(draft, uid, gid));
+    succeeds(() => fs.chmodSync(draft, mode));
+    // The old file keeps a second name, so that a save into it after the last check can be put back.
+    withDraft(file, (old) => {
+      const isKept = succeeds(() => fs.linkSync(file, old));
+      // An editor may also rename another file into its place while it is being read.
+      if (!holds(file, before) || stat(file)?.ino !== ino) throw new Raced();
+      fs.renameSync(draft, file);
+      if (!isKept || holds(old, before)) return;
+      if (holds(file, text)) fs.renameSync(old, file);
+      throw new Raced();
+    });
   });
 }
 
 export function moveFile(file: string, text: string, to: string): void {
-  moveAside(file, text, (aside) => moveIfFree(aside, to));
+  if (!holds(file, text)) throw new Raced();
+  // Where letter case does not count, the new name may already lead to this file.
+  const rival = stat(to);
+  if (rival && rival.ino !== stat(file)?.ino) throw new Raced();
+  fs.renameSync(file, to);
 }
 
 export function removeFile(file: string, text: string): void {
-  moveAside(file, text, () => true);
+  if (!holds(file, text)) throw new Raced();
+  withDraft(file, (old) => {
+    fs.renameSync(file, old);
+    if (holds(old, text)) return;
+    publish(old, file);
+    throw new Raced();
+  });
 }

@@ -13,7 +13,10 @@ const switches = { disabled: z.boolean().optional(), enabled: z.boolean().option
 
 const commandServer = z.object({
   type: z.literal("stdio").optional(),
-  /** No shell reads it or `args`. A leading `~` is the home folder, also in `args`, `cwd` and `envFile`. */
+  /**
+   * No shell reads it or `args`; on Windows a `.cmd` launcher such as `npx` gets its arguments escaped. A leading `~` is
+   * the home folder, also in `args`, `cwd` and `envFile`.
+   */
   command: z.string('expected a "command" to run, or a "url"').min(1),
   args: z.array(word).nullish(),
   /** Of the host's variables it gets only basics such as `PATH` and `HOME`. Null unsets one. It wins over `envFile`. */

@@ -40,13 +40,13 @@ async function acquire(file: string, signal: AbortSignal | undefined): Promise<b
   return false;
 }
 
-/** Runs `work` while no other pass on this machine works on the folder. The lock is kept outside it. */
+/** Runs `work` while no other pass on this machine has the lock of this name, such as a folder's path. */
 export async function withLock<Result>(
-  root: string,
+  name: string,
   signal: AbortSignal | undefined,
   work: () => Promise<Result>,
 ): Promise<Result> {
-  const file = join(tmpdir(), `agent-docs-${hashText(root)}.lock`);
+  const file = join(tmpdir(), `agent-docs-${hashText(name)}.lock`);
   const isLocked = await acquire(file, signal);
   try {
     return await work();

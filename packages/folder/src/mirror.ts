@@ -7,6 +7,7 @@ import {
 } from "@agent-docs/core";
 import { Disk, hashText, resolveFolder } from "./disk.ts";
 import { isTracked, Ledger } from "./ledger.ts";
+import { refuseMovedFolder } from "./moved-folder.ts";
 import { readOrigin } from "./origin.ts";
 import { childFolder, parentFolder } from "./paths.ts";
 import type { FolderOptions } from "./report.ts";
@@ -69,6 +70,8 @@ export async function openMirror(
     throw new AgentDocsError("invalid_input", `This folder's notes are ${place}. Leave out parentId.`);
   }
   const claimedElsewhere = new Set<string>();
+  if (direction !== "export" && options.source === undefined)
+    await refuseMovedFolder(workspace, disk, ledger);
   return { workspace, direction, overwrite, source, rootId, mayWrite: write, disk, ledger, claimedElsewhere };
 }
 

@@ -12,10 +12,14 @@ export interface FolderProgress {
 export interface FolderOptions {
   /**
    * The document that stands for the folder itself. By default the one used before, or else the top of what the
-   * handle sees.
+   * handle sees. A folder also holds the notes of one whose document is under its own, so give each its own to keep
+   * them wholly apart.
    */
   parentId?: string;
-  /** What identifies the folder from one run to the next; its real path by default. Name it if it may move. */
+  /**
+   * What identifies the folder from one run to the next; its real path by default. After a move, give the former real
+   * path. Without it, a folder that moved within its disk is `invalid_input`, and a copy is added as a new folder.
+   */
   source?: string;
   /** Larger files are skipped unread. The default is the workspace's limit on a document. */
   maxBytes?: number;

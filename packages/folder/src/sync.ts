@@ -18,7 +18,8 @@ export interface SyncOptions extends FolderOptions {
 export interface FolderSync extends FolderResult {
   /**
    * Syncs now, without waiting for the watcher to notice. It looks at every file's times; with `scan: false` it only
-   * writes the workspace's changes and takes those that the watcher has seen.
+   * writes the workspace's changes and takes those that the watcher has seen. Its `proposals` include those that the
+   * watcher's own runs have made since the last flush.
    */
   flush(options?: { scan?: boolean }): Promise<FolderResult>;
   /** Stops watching. Resolves once the run in progress has ended. */
@@ -36,7 +37,10 @@ export interface FolderSync extends FolderResult {
  * `Plan` and `PLAN` becomes `PLAN (2).md`. A rename also renames the file, unless its name never was the title, as
  * with `01-intro.md`. A note gives at most 100 tags, and one that is typed in the prose stays there.
  *
- * A note is replaced whole, and has no file for the moment between two system calls. A read-only one is left alone.
+ * A note is replaced in one step, with its mode and owner, and only if it still holds what was read. A read-only one
+ * is left alone. A save just after that check is put back where the disk has hard links (FAT has none), unless the
+ * editor renames its own draft over the note between those two system calls.
+ *
  * Processes on one machine take turns on a folder. If one is killed between a conflict's two commits, the workspace's
  * version is in history instead of in a proposal.
  */

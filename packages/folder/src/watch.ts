@@ -12,6 +12,7 @@ import type { FolderSync, SyncOptions } from "./sync.ts";
 /** Gathers the several events of one save or rename into one run. */
 const gatherMs = 50;
 const retryMs = 2000;
+const mostUnflushed = 100;
 
 /**
  * Whether the watcher should pass over a file. It must know an editor's draft by its path alone: when a file that it
@@ -67,6 +68,8 @@ export async function watchMirror(mirror: Mirror, options: SyncOptions): Promise
   /** Undefined if events may have been missed, so that the next run looks at everything. */
   let changes: Changes | undefined;
   let isScanDue = false;
+  /** Those of the latest runs since the last flush. A run on the timer may come between a write and its flush. */
+  let unflushedProposals: FolderResult["proposals"] = [];
   let timer: NodeJS.Timeout | undefined;
   let watcher: FSWatcher | undefined;
 
@@ -94,6 +97,7 @@ export async function watchMirror(mirror: Mirror, options: SyncOptions): Promise
   async function runAndTell(): Promise<FolderResult> {
     const result = await run();
     const { created, updated, deleted, skipped, proposals } = result;
+    unflushedProposals = [...unflushedProposals.slice(-mostUnflushed), ...proposals];
     if (created + updated + deleted + skipped.length + proposals.length > 0) onSync?.(result);
     return result;
   }
@@ -112,10 +116,11 @@ export async function watchMirror(mirror: Mirror, options: SyncOptions): Promise
     schedule(retryMs);
   }
 
-  function flush({ scan = true } = {}): Promise<FolderResult> {
+  async function flush({ scan = true } = {}): Promise<FolderResult> {
     isScanDue ||= scan;
     if (mayHearLate) changes = undefined;
-    return runAndTell();
+    const result = await runAndTell();
+    return { ...result, proposals: unflushedProposals.splice(0) };
   }
 
   async function close(): Promise<void> {

@@ -9,6 +9,7 @@ import {
   symlinkSync,
 } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { createAgentDocs, inMemoryStorage } from "@agent-docs/core";
 import { createClient, createHandler } from "@agent-docs/http";
 import { describe, expect, it, onTestFinished } from "vitest";
@@ -320,6 +321,48 @@ it("writes a document that was made in the workspace to one folder only", async 
     { "d/h.md": "h", "diary.md": "top", "inner.md": "moved" },
     { "w.md": "w" },
   ]);
+});
+
+it("gives a new document to one of two folders that sync at once, on a slow storage", async () => {
+  const workspace = fresh();
+  const folders = [folderWith({ "h.md": "h" }), folderWith({ "w.md": "w" })];
+  for (const folder of folders) await syncFolder(workspace, folder);
+  await workspace.documents.create({ title: "diary", content: "top" });
+  const record = (...args) => sleep(50).then(() => workspace.files.record(...args));
+  const slow = { ...workspace, files: { ...workspace.files, record } };
+  await Promise.all(folders.map((folder) => syncFolder(slow, folder)));
+  expect(folders.flatMap((folder) => filesIn(folder)["diary.md"] ?? [])).toEqual(["top"]);
+});
+
+it("gives a folder a new child of its document, though a folder above it synced first", async () => {
+  const workspace = fresh();
+  const { id: parentId } = await workspace.documents.create({ title: "Work" });
+  const [home, work] = [folderWith({ "h.md": "h" }), folderWith({ "w.md": "w" })];
+  await syncFolder(workspace, work, { parentId });
+  await workspace.documents.create({ title: "plan", content: "p", parentId });
+  for (const folder of [home, work]) await syncFolder(workspace, folder);
+  expect(filesIn(work)).toEqual({ "w.md": "w", "plan.md": "p" });
+});
+
+it("refuses a folder that has moved until its former path is given, and takes a copy as new", async () => {
+  const workspace = fresh();
+  const notes = { "a.md": "a", "d/b.md": "b" };
+  const [source, moved] = [folderWith(notes), join(folderWith(), "moved")];
+  await syncFolder(workspace, source);
+  renameSync(source, moved);
+  await expect(syncFolder(workspace, moved)).rejects.toThrow("another path or name");
+  expect(await syncFolder(workspace, moved, { source })).toMatchObject({ ...nothing, unchanged: 2 });
+  expect((await syncFolder(workspace, folderWith(notes))).created).toBe(2);
+});
+
+it("leaves the note of a purged document, unless its deletion was synced first", async () => {
+  const { documents, find, sync, files, tree } = await imported({ "a.md": "a", "b.md": "b" });
+  const [a, b] = [await find("a"), await find("b")];
+  await documents.delete(a.id);
+  await sync();
+  for (const { id } of [a, b]) await documents.purge(id);
+  await sync();
+  expect([files(), await tree()]).toEqual([{ "b.md": "b" }, ["b"]]);
 });
 
 it("keeps to its part of the tree after a note was moved within it, and after all were deleted", async () => {

@@ -53,6 +53,16 @@ it("waits for an editor that has emptied the file and still holds it", async () 
   expect((await workspace.proposals.list()).total).toBe(0);
 });
 
+it("tells the next flush of a conflict that the watcher met first", async () => {
+  const onSync = vi.fn();
+  const { documents, find, at, watching } = await watched({ "a.md": "one" }, { onSync });
+  await documents.update((await find("a")).id, { content: "theirs" });
+  writeFileSync(at("a.md"), "mine");
+  await soon(() => onSync.mock.calls.length).toBe(1);
+  expect((await watching.flush()).proposals).toMatchObject([{ path: "a.md", reason: "conflict" }]);
+  expect((await watching.flush()).proposals).toEqual([]);
+});
+
 it("reads only the note that was saved", async () => {
   const notes = Object.fromEntries(Array.from({ length: 50 }, (_, index) => [`${index}.md`, `${index}`]));
   const { workspace, find, at } = await watched(notes);

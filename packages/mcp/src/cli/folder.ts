@@ -7,7 +7,7 @@ import { type Command, type ExitCode, exitCodes, type Flag, type Invocation } fr
 
 export const folderFlags: Record<string, Flag> = {
   parent: { value: "ID", help: "The document that stands for the folder" },
-  source: { value: "NAME", help: "Know the folder by this name instead of its path, so that it can move" },
+  source: { value: "NAME", help: "Know the folder by this name, or by the full path that it has moved from" },
 };
 const flags = { ...folderFlags, json: { help: "Print the result as JSON" } };
 

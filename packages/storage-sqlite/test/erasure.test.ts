@@ -3,7 +3,7 @@ import { DatabaseSync } from "node:sqlite";
 import { createAgentDocs } from "@agent-docs/core";
 import { sqliteStorage } from "@agent-docs/storage-sqlite";
 import Database from "better-sqlite3";
-import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
+import { afterAll, afterEach, beforeAll, expect, it, vi } from "vitest";
 import { seeded } from "../../../bench/src/inputs.ts";
 import { Scratch } from "../../../test/support/databases.ts";
 import { runScript } from "../../../test/support/scripts.ts";
@@ -98,7 +98,7 @@ it("leaves no text when a script ends without closing", async () => {
   expect(readableIn(path)).toEqual(kept);
 });
 
-it("empties the log once a reader that held it has gone", async () => {
+it("empties the log once a reader that held it has gone, though the next rewrite must wait", async () => {
   const path = copy();
   const reader = opened(new DatabaseSync(path));
   const docs = opened(createAgentDocs({ storage: sqliteStorage(path) }));
@@ -107,9 +107,13 @@ it("empties the log once a reader that held it has gone", async () => {
   const before = schemaChanges(path);
   await docs.eraseUser("user0");
   await expect.poll(() => schemaChanges(path), { timeout: 20_000, interval: 200 }).toBeGreaterThan(before);
+  await docs.workspace("user1").documents.create({ title: "Waits for the rewrite to end" });
   expect(readableIn(path)).toContain("user0");
+  // With the clock stopped, the rest that follows a rewrite never ends.
+  const clock = vi.spyOn(performance, "now").mockReturnValue(performance.now());
+  scratch.defer(() => clock.mockRestore());
   reader.exec("commit");
-  await expect.poll(() => readableIn(path), { timeout: 50_000, interval: 200 }).not.toContain("user0");
+  await expect.poll(() => readableIn(path), { timeout: 20_000, interval: 200 }).not.toContain("user0");
 });
 
 it.each([

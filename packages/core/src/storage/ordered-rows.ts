@@ -1,18 +1,9 @@
 import { OrderedMap } from "@js-sdsl/ordered-map";
+import { compareByCodePoint } from "../common/code-point-order.ts";
 import type { Key, StoredRow } from "./contract.ts";
 
 /** A key, or a bound: null sorts after every value, and a prefix before all that start with it. */
 type Bound = readonly (string | number | null)[];
-
-/** Moves surrogates above the rest of UTF-16, which gives code point order. */
-const rankUnit = (unit: number): number => (unit >= 0xd800 && unit < 0xe000 ? unit + 0x10000 : unit);
-
-function compareText(a: string, b: string): number {
-  let index = 0;
-  while (index < a.length && a.charCodeAt(index) === b.charCodeAt(index)) index++;
-  if (index === a.length || index === b.length) return a.length - b.length;
-  return rankUnit(a.charCodeAt(index)) - rankUnit(b.charCodeAt(index));
-}
 
 function compareBounds(a: Bound, b: Bound): number {
   for (let index = 0; index < a.length && index < b.length; index++) {
@@ -20,7 +11,7 @@ function compareBounds(a: Bound, b: Bound): number {
     const right = b[index];
     if (left === right) continue;
     if (left === null || right === null) return left === null ? 1 : -1;
-    return typeof left === "string" ? compareText(left, String(right)) : Number(left) - Number(right);
+    return typeof left === "string" ? compareByCodePoint(left, String(right)) : Number(left) - Number(right);
   }
   return a.length - b.length;
 }

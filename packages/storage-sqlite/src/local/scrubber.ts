@@ -63,7 +63,7 @@ export class Scrubber {
   /** Scrubs now, if that is due. */
   async finish(): Promise<void> {
     await this.running;
-    if (this.#timer) await this.#scrub();
+    if (this.#timer) await this.#scrub(true);
     this.#cancel();
   }
 
@@ -71,10 +71,7 @@ export class Scrubber {
     if (this.#timer) return;
     if (due.size === 0) process.once("beforeExit", finishAll);
     due.add(this);
-    this.#timer = setTimeout(() => {
-      if (performance.now() < this.#restUntil) this.#timer?.refresh();
-      else void this.#scrub();
-    }, idleMs).unref();
+    this.#timer = setTimeout(() => this.#scrub(performance.now() >= this.#restUntil), idleMs).unref();
   }
 
   #cancel(): void {
@@ -84,9 +81,9 @@ export class Scrubber {
     this.#timer = undefined;
   }
 
-  #scrub(): Promise<void> {
+  #scrub(mayRewrite: boolean): Promise<void> {
     this.#cancel();
-    this.running ??= this.#rewriteAndEmptyLog()
+    this.running ??= this.#rewriteAndEmptyLog(mayRewrite)
       .catch((error: unknown) => {
         console.error(
           "Agent Docs could not clear erased text from the SQLite file. It tries again after the next erasure or start:",
@@ -99,13 +96,15 @@ export class Scrubber {
     return this.running;
   }
 
-  async #rewriteAndEmptyLog(): Promise<void> {
+  async #rewriteAndEmptyLog(mayRewrite: boolean): Promise<void> {
     const { whenFree, rewrite, limit } = this.#options;
-    if (await whenFree((handle) => readValue(handle, selectDue(limit)))) {
+    const isDue = await whenFree((handle) => readValue(handle, selectDue(limit)));
+    if (isDue && mayRewrite) {
       const start = performance.now();
       await rewrite();
       this.#restUntil = performance.now() + (performance.now() - start) * restFactor;
     }
-    if (!(await whenFree(emptyLog))) this.#schedule();
+    const isLogEmpty = await whenFree(emptyLog);
+    if (!isLogEmpty || (isDue && !mayRewrite)) this.#schedule();
   }
 }

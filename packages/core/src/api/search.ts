@@ -76,7 +76,7 @@ export interface SearchHit {
   /** These two are a message's. */
   messageId?: string;
   role?: "user" | "assistant";
-  /** Higher is better. Scores compare only within one search. */
+  /** Higher is better, and of equals the newer comes first. Scores are alike on every storage, and compare only within one search. */
   score: number;
 }
 

@@ -2,13 +2,13 @@
 //
 // Indexing: index/changes.ts pulls what a source has changed, as passages. text/ turns a passage into terms, and
 // index/draft.ts turns those into postings on a shelf, which is the index of one type in one scope.
-// index/catch-up.ts commits that after a search, after an import (index/bulk.ts), or before a search that finds the
+// index/catch-up.ts commits that after a search, after many writes (index/bulk.ts), or before a search that finds the
 // shelf far behind.
 //
 // A search (ranking.ts) takes three round trips:
 // 1. text/query.ts turns the query into clauses, and index/view.ts reads the buckets that hold their terms.
 // 2. rank/ scores the postings. The best slots are located, while the changes that the index lacks are read and
-//    scored too. With an embedder, vectors/ adds the nearest passages.
+//    scored too. With an embedder, vectors/ adds the nearest passages, in up to three more round trips.
 // 3. The source loads the rows, and shows them as hits.
 
 export { indexAfterBulkWrite } from "./index/bulk.ts";

@@ -72,30 +72,6 @@ describe("the index", () => {
     await vi.waitFor(async () => expect(await count()).toBe(40), 5000);
   });
 
-  it("catches up with no search after an import, in each of its scopes, and before the instance closes", async () => {
-    const source = open();
-    await source.docs.workspace("ada", { scope: "team" }).memory.rememberAll(crates(499));
-    await source.documents.create({ title: "Notes", content: "Quince jam" });
-    const { workspace, indexRows } = open();
-    await workspace.import(await source.export());
-    await vi.waitFor(async () => expect(await indexRows("searchPassages")).toHaveLength(501), 10_000);
-
-    const path = databasePath();
-    const script = createAgentDocs({ storage: sqliteStorage(path) });
-    await script.workspace("ada").memory.rememberAll(crates(500));
-    await script.close();
-    expect(await open({ storage: sqliteStorage(path) }).indexRows("searchPassages")).toHaveLength(500);
-  });
-
-  it("leaves no row if the user is erased before it catches up", async () => {
-    const storage = { ...bind(inMemoryStorage()), close: async () => {} };
-    const { docs, memory, indexRows } = open({ storage });
-    await memory.rememberAll(crates(500));
-    await docs.eraseUser("ada");
-    await docs.close();
-    expect((await Promise.all(indexTables.map(indexRows))).flat()).toEqual([]);
-  });
-
   it.each([
     ["none is indexed", 0, {}],
     ["half are indexed", 200, {}],

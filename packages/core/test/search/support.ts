@@ -12,8 +12,11 @@ const start = globalThis.setTimeout;
 
 /** Holds back the timers by which the index catches up, and gives a function that waits for it to do so. */
 function holdCatchUps() {
-  globalThis.setTimeout = (run, ...rest) =>
-    new Error().stack.includes("catchUpSoon") ? held.push(run) : start(run, ...rest);
+  globalThis.setTimeout = (run, ...rest) => {
+    const { stack } = new Error();
+    if (stack.includes("waitForQuiet")) return undefined;
+    return stack.includes("catchUpSoon") ? held.push(run) : start(run, ...rest);
+  };
   onTestFinished(() => {
     globalThis.setTimeout = start;
     held.length = 0;

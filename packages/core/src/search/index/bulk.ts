@@ -1,4 +1,5 @@
-// A commit of many rows, such as an import, starts the indexing itself, so that the next search need not wait for it.
+// Once a user has added more than a search ranks as it reads, in one commit or in many, the indexing starts by itself,
+// so that the next search need not wait for it. It calls no embedder.
 import { untilAborted } from "../../common/until-aborted.ts";
 import type { Handle } from "../../kernel/handle.ts";
 import { perInstance } from "../../kernel/instance.ts";
@@ -8,40 +9,55 @@ import { catchUp } from "./catch-up.ts";
 import { tailBudget } from "./changes.ts";
 import { type Shelf, toShelf } from "./shelf.ts";
 
-/** An import of several commits is left to finish first. */
-const quietMilliseconds = 1000;
+/** An import is left to finish: the indexing starts after this many pauses in a row in which the user commits nothing. */
+const quietPauses = 4;
+const pauseMilliseconds = 250;
+/** It starts after this long in any case, since a team may never rest. */
+const longestWaitMilliseconds = 30_000;
+/** An instance counts for this many users, those who wrote last. */
+const mostUsers = 10_000;
 
-/** The shelves that wait to be indexed, by user and name, and how many commits have added to them. */
-const waiting = perInstance(() => ({ shelves: new Map<string, [Handle, Shelf]>(), commits: 0 }));
+/** What one user has added through this instance since the indexing last started by itself. */
+interface Additions {
+  shelves: Map<string, Shelf>;
+  rows: number;
+  size: number;
+  pausesSinceCommit: number;
+  /** Until then a call is waiting to index them. It is a time, since Workers drop that call with its request. */
+  awaitedUntil: number;
+}
 
-/** The shelves of the rows that the operations put, if those are more than a search ranks as it reads them. */
-function findBulkShelves(sources: readonly Source[], operations: readonly Write[]): Shelf[] {
-  const shelves = new Map<string, Shelf>();
-  let rows = 0;
-  let size = 0;
+const additionsByUser = perInstance(() => new Map<string, Additions>());
+
+/** An edit puts no row, so an app that only edits does not pay for an index. */
+function countRows(added: Additions, sources: readonly Source[], operations: readonly Write[]): void {
   for (const write of operations) {
     for (const source of sources) {
       if (write.op !== "put" || write.table !== source.table) continue;
       for (const row of write.rows) {
         if ((row.type ?? source.type) !== source.type) continue;
         const shelf = toShelf(source, String(row.scope));
-        shelves.set(shelf.name, shelf);
-        rows++;
-        size += Number(row.size ?? String(row.text).length);
+        added.shelves.set(shelf.name, shelf);
+        added.rows++;
+        added.size += Number(row.size ?? String(row.text).length);
       }
     }
   }
-  // One long document is no sign of an import, and an app that only edits should not pay for an index.
-  return rows >= tailBudget.rows || (rows > 1 && size >= tailBudget.characters) ? [...shelves.values()] : [];
 }
 
-async function pauseUnlessClosing({ closing }: Handle): Promise<void> {
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  const pause = new Promise((resolve) => {
-    timer = setTimeout(resolve, quietMilliseconds);
-  });
+/** Ends at once when the instance closes. */
+async function waitForQuiet(added: Additions, closing: AbortSignal): Promise<void> {
+  const deadline = Date.now() + longestWaitMilliseconds;
+  added.awaitedUntil = deadline;
   // A signal of its own, since Node warns of many listeners on one.
-  await untilAborted(pause, AbortSignal.any([closing])).catch(() => clearTimeout(timer));
+  const signal = AbortSignal.any([closing]);
+  while (added.pausesSinceCommit++ < quietPauses && Date.now() < deadline && !signal.aborted) {
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const pause = new Promise((resolve) => {
+      timer = setTimeout(resolve, pauseMilliseconds);
+    });
+    await untilAborted(pause, signal).catch(() => clearTimeout(timer));
+  }
 }
 
 /** Call it after each commit, and keep the storage open until it resolves. What fails is left to a later search. */
@@ -50,14 +66,25 @@ export async function indexAfterBulkWrite(
   sources: readonly Source[],
   operations: readonly Write[],
 ): Promise<void> {
-  const found = findBulkShelves(sources, operations);
-  if (found.length === 0) return;
-  const wait = waiting(handle.instance);
-  for (const shelf of found) wait.shelves.set(`${handle.userId}\0${shelf.name}`, [handle, shelf]);
-  const commit = ++wait.commits;
-  await pauseUnlessClosing(handle);
-  if (commit !== wait.commits) return;
-  const due = [...wait.shelves.values()];
-  wait.shelves.clear();
-  for (const [writer, shelf] of due) await catchUp(writer, shelf).catch(() => {});
+  const { userId } = handle;
+  const byUser = additionsByUser(handle.instance);
+  const added = byUser.get(userId) ?? {
+    shelves: new Map(),
+    rows: 0,
+    size: 0,
+    pausesSinceCommit: 0,
+    awaitedUntil: 0,
+  };
+  added.pausesSinceCommit = 0;
+  countRows(added, sources, operations);
+  if (added.rows === 0) return;
+  byUser.delete(userId);
+  byUser.set(userId, added);
+  if (byUser.size > mostUsers) byUser.delete(byUser.keys().next().value as string);
+
+  const isBulk = added.rows >= tailBudget.rows || added.size >= tailBudget.characters;
+  if (!isBulk || Date.now() < added.awaitedUntil) return;
+  await waitForQuiet(added, handle.closing);
+  if (byUser.get(userId) === added) byUser.delete(userId);
+  for (const shelf of added.shelves.values()) await catchUp(handle, shelf).catch(() => {});
 }

@@ -54,7 +54,7 @@ function rotate(vector: readonly number[]): Float64Array {
   return values.subarray(0, mostBits);
 }
 
-/** A sketch is the slot, the hash of the passage's group, what scales an estimate to a cosine, and the signs. */
+/** A sketch is the slot, the hash of the passage's group, what scales an estimate to a cosine, and the signs: 20 to 140 bytes. */
 const headSize = 12;
 
 export function encodeSketch(slot: number, group: number, vector: readonly number[]): Uint8Array {

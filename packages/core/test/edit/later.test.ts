@@ -78,6 +78,20 @@ describe("a change beside later typing", () => {
     ]),
   );
 
+  it.each([
+    ["Meet on Monday", "Meet on\n\nMonday, at noon", "Meet on\n\nFriday, at noon"],
+    ["Meet on Monday", "Meet\n\nBring tea\n\non Monday", "Meet\n\nBring tea\n\non Friday"],
+    ["1. Meet on Monday", "1. Meet\n2. on Monday too", "1. Meet\n2. on Friday too"],
+    ["Meet on Monday", "Meet on Tuesday\n\nMonday is a holiday", undefined],
+    ["- Meet on Monday", "- Meet on Tuesday\n- Shut on Monday", undefined],
+    ["见面定在 Monday", "见面改期\n\n办公室 Monday 休息", undefined],
+  ])("follows its words only into the parts of a split: %j to %j", (text, typed, result) => {
+    const { changes, now, kinds } = propose(text, [replaceText("Monday", "Friday")], [update(text, typed)]);
+    const reader = createReader(now);
+    const applied = kinds[0] === "stale" ? undefined : applyChanges(reader, changes, options);
+    expect(applied && textOf(patchedBody(reader, applied))).toBe(result);
+  });
+
   it("is not done while the middle of a section that it deletes is left", () => {
     const text = "Intro\n\n## Old\n\nLeft\n\nThe longest line\n";
     const deletion = [{ ...remove("## Old"), section: true } as Edit];

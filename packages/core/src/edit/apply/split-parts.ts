@@ -17,13 +17,31 @@ function findNextSibling(reader: BlockReader, place: NodeLocation): NodeLocation
   return index + 1 < reader.length ? locateBlock(reader, index + 1) : undefined;
 }
 
+const listWords = (text: string): string[] =>
+  splitWords(text.replace(/^(?:\d+[.)]|[-+*])\s+(?:\[[xX]\])?/, "")).filter((piece) =>
+    /[\p{L}\p{N}]/u.test(piece),
+  );
+
+/**
+ * Whether the parts were cut from `before`: its words run on across each break, or the last part is just its end. A new
+ * node that only happens to have one of its words is someone's own text.
+ */
+function areCutFrom(before: string, parts: readonly NodeLocation[]): boolean {
+  const old = listWords(before).join("");
+  const words = parts.map((part) => listWords(textAt(part))).filter((list) => list.length > 0);
+  return (
+    old.endsWith(words.at(-1)?.join("") ?? "") ||
+    words.slice(1).every(([first], index) => old.includes(`${words[index]?.at(-1)}${first}`))
+  );
+}
+
 /** The node, and the new ones after it up to that which now has the last word of `before`. Nothing if it was not split. */
 function findParts(
   reader: BlockReader,
   place: NodeLocation,
   { before, nextId }: StoredChange,
 ): NodeLocation[] {
-  const word = splitWords(before.slice(-100)).findLast((piece) => /[\p{L}\p{N}]/u.test(piece));
+  const word = listWords(before.slice(-100)).at(-1);
   if (word === undefined || nextId === undefined) return [];
   const count = (text: string): number => text.split(word).length - 1;
   const parts = [place];
@@ -33,7 +51,7 @@ function findParts(
     parts.push(next);
     missing -= count(textAt(next));
   }
-  return parts.length > 1 ? parts : [];
+  return parts.length > 1 && areCutFrom(before, parts) ? parts : [];
 }
 
 /** An update of a node that has been split since, as an update of each part that it changes. Nothing if it is no such one. */

@@ -108,6 +108,12 @@ describe("list items", () => {
       update("- a", "2024. A good year"),
       "- 2024. A good year\n",
     ],
+    [
+      "lose a long number when they move",
+      "1. a\n2. b\n1200. c\n",
+      moveAfter("1200. c", "1. a"),
+      "1. a\n2. c\n2. b\n",
+    ],
     ["go with their children", nested, remove("- b"), "- a\n  - d\n- e\n"],
     ["take an emptied sublist with them", nested, [remove("- b"), remove("- d")], "- a\n- e\n"],
     [

@@ -1,3 +1,4 @@
+import type { Change } from "../../api/edits.ts";
 import { AgentDocsError } from "../../api/errors.ts";
 import type { Block } from "../../markdown/block.ts";
 import { lineEnd, lineStart, nextLineStart } from "../../markdown/whitespace.ts";
@@ -28,7 +29,7 @@ export interface TextFormat {
   maxDepth: number;
 }
 
-type Fit = (content: string, role: Role, mayNest?: boolean) => string;
+type Fit = (content: string, role: Role, kind?: Change["kind"]) => string;
 
 /** Fits content to lie before, over or after one item or row. Called in that order, it numbers items in turn. */
 export function createFitter(
@@ -45,9 +46,9 @@ export function createFitter(
   }
   const style = readListStyle(block, innerNode, format.eol);
   const count = { number: Number(style.digits) };
-  const fit: Fit = (content, role, mayNest = false) => {
+  const fit: Fit = (content, role, kind) => {
     if (role === "after") count.number = Math.max(count.number, Number(style.digits) + style.step);
-    const above = role === "over" ? innerNode.previous : mayNest ? innerNode : undefined;
+    const above = role === "over" ? innerNode.previous : kind === "insertAfter" ? innerNode : undefined;
     const parent = above && {
       text: block.source.slice(above.start, above.end),
       hasChildren: listDescendants(block, above).length > 0,
@@ -55,6 +56,7 @@ export function createFitter(
     return fitItems(content, style, {
       count,
       overwrites: role === "over",
+      isMoved: kind === "move",
       parent,
       maxDepth: format.maxDepth,
     });
@@ -72,7 +74,7 @@ function cutAround(
   const { separator, fit } = createFitter(block, innerNode, format);
   const insert = (piece: Piece, role: Role): Piece => {
     const { change } = piece.result;
-    const text = fit(piece.text, role, change.kind === "insertAfter");
+    const text = fit(piece.text, role, change.kind);
     if (change.kind !== "move") change.after = linePrefix(source, innerNode) + text;
     if (/^\s/.test(text)) change.nested = true;
     return { ...piece, text };

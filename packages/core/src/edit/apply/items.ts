@@ -159,6 +159,8 @@ interface Placement {
   /** The number for the next item. It counts up as items are made. */
   count: { number: number };
   overwrites: boolean;
+  /** The content is an item already, so whatever number it starts with is its marker. */
+  isMoved: boolean;
   /** The item within which the content goes if it is indented under it. */
   parent: { text: string; hasChildren: boolean } | undefined;
   maxDepth: number;
@@ -167,13 +169,13 @@ interface Placement {
 /** Content as items of a list: with its marker, indentation and spacing. The first line has no prefix. */
 export function fitItems(content: string, style: ListStyle, placement: Placement): string {
   const { prefix, marker, padding, digits, eol } = style;
-  const { count, overwrites, parent, maxDepth } = placement;
+  const { count, overwrites, isMoved, parent, maxDepth } = placement;
   const { lines, own } = standalone(content, prefix, overwrites ? style.text : "");
   const join = (part: string[], lead = prefix): string =>
     part.map((line, index) => (index === 0 ? line : line === "" ? lead.trimEnd() : lead + line)).join(eol);
   const opening = itemHead.exec(lines[0] ?? "");
   // A number far past the list's own, such as a year, is text that fitting must not take away.
-  const head = (opening?.[1]?.length ?? 0) > Math.max(3, digits.length + 1) ? null : opening;
+  const head = !isMoved && (opening?.[1]?.length ?? 0) > Math.max(3, digits.length + 1) ? null : opening;
   const extra = countColumns(own) - countColumns(prefix);
   const width = countColumns(prefix + (itemHead.exec(parent?.text ?? "")?.[0] ?? "")) - countColumns(prefix);
   if (parent && head && own.startsWith(prefix) && extra >= 2 && extra < width + 4) {

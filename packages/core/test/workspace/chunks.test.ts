@@ -220,3 +220,8 @@ it("gives the ref of a whole long list that an edit has joined to another", () =
   checkAgainstWhole(`Text\n\n${lines((at) => `- item ${at} of a list`)}\n`, [
     () => [{ op: "update", ref: 1, content: "- first" }],
   ]));
+
+it("names a whole long list by its true ref where a match in it is ambiguous", () =>
+  checkAgainstWhole(`${lines((at) => `${at === 2500 ? " " : ""}- item${at}.${"x".repeat(20)}`)}\n\nA - B\n`, [
+    () => [{ op: "replaceText", find: " - ", content: "x" }],
+  ]));

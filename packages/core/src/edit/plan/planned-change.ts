@@ -3,7 +3,7 @@ import { AgentDocsError } from "../../api/errors.ts";
 import type { Extent } from "../../diff/index.ts";
 import type { StoredChange } from "../change.ts";
 import { findInnerNodeAround } from "../nodes/inner-nodes.ts";
-import type { NodeLocation } from "../nodes/locate.ts";
+import { locateBlock, type NodeLocation } from "../nodes/locate.ts";
 import type { BlockReader } from "../types.ts";
 
 /** A change that has yet to be merged with those it overlaps, fitted to its place, and numbered. */
@@ -85,5 +85,5 @@ export function locateReplacement(
 ): NodeLocation {
   const block = reader.at(index);
   const innerNode = findInnerNodeAround(block, start, end);
-  return { id: (innerNode ?? block).id, index, block, innerNode };
+  return innerNode ? { id: innerNode.id, index, block, innerNode } : locateBlock(reader, index);
 }

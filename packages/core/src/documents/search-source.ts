@@ -5,187 +5,35 @@ import { noScope } from "../kernel/access.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
 import type { Block } from "../markdown/block.ts";
 import {
-  encodeOutline,
   everyPiece,
   type Facets,
-  type Feed,
   type Found,
   findNode,
   findPath,
   type Location,
   listNodes,
   type NodePassage,
-  type Notes,
   type Outline,
-  type Path,
   parseOutline,
   passageFinder,
-  passBlock,
-  type Revision,
   readInParts,
   type Source,
-  type SourcePassage,
   showNode,
-  splitIntoPassages,
   type TextNode,
 } from "../search/index.ts";
 import { containsPattern } from "../storage/contains.ts";
-import type { Key } from "../storage/contract.ts";
 import { decodeChunk } from "./body/chunk.ts";
-import { type ChunkEntry, countNodes, parseLayout } from "./body/layout.ts";
-import { mostArrivalsPerCommit } from "./create.ts";
-import type { DocumentRow } from "./rows.ts";
+import { revise } from "./search-revise.ts";
+import {
+  changeFeeds,
+  chunkKey,
+  type TitleRow,
+  titleColumns,
+  toFacets,
+  toTitlePassage,
+} from "./search-rows.ts";
 
-export const titleColumns = [
-  "id",
-  "type",
-  "deleted",
-  "title",
-  "tags",
-  "summary",
-  "sessionId",
-  "createdSeq",
-  "updatedAt",
-] as const;
-type TitleRow = Pick<DocumentRow, (typeof titleColumns)[number]>;
-
-/** What a node costs a batch beyond its text, in characters. */
-const nodeCost = 64;
 const chunksPerRead = 64;
-
-/** A scope's live and deleted rows of one type. */
-export function changeFeeds(scope: string, type: string, columns: readonly string[]): Feed[] {
-  const order = ["seq", "ordinal", "id"];
-  return [0, 1].map((deleted) => ({
-    range: {
-      table: "documents",
-      index: "changes",
-      prefix: [scope, type, deleted],
-      columns: [...columns, "seq", "ordinal"],
-    },
-    order,
-  }));
-}
-
-export function toFacets(
-  { id, sessionId, tags }: Pick<TitleRow, "id" | "sessionId" | "tags">,
-  at: number,
-): Facets {
-  return { documentId: id, sessionId, tags: JSON.parse(tags) as string[], at };
-}
-
-function placeNode({ createdSeq }: TitleRow, nodeId: number): [number, number] {
-  return [Math.floor(createdSeq / mostArrivalsPerCommit) + (createdSeq % mostArrivalsPerCommit), ~nodeId];
-}
-
-function toTitlePassage(row: TitleRow): SourcePassage {
-  const facets = toFacets(row, row.updatedAt);
-  const keywords = [row.title, ...facets.tags].join("\n");
-  return {
-    kind: "title",
-    nodeId: 0,
-    piece: 0,
-    text: row.summary ?? "",
-    keywords,
-    group: row.id,
-    place: placeNode(row, 0),
-    facets,
-  };
-}
-
-/** The passages of a chunk that starts under the heading `above`, and its headings that are open at its end. */
-async function splitChunk(
-  row: TitleRow,
-  blocks: readonly Block[],
-  above: string,
-): Promise<{ passages: SourcePassage[]; open: Path }> {
-  const nodes = blocks.flatMap(listNodes);
-  await pace();
-  let open: Path = [];
-  const passages = splitIntoPassages(nodes).map(({ nodes: [node], piece, text }): SourcePassage => {
-    const heading = open.at(-1)?.[1] ?? above;
-    if (piece === 0) open = passBlock(open, node.block);
-    return {
-      kind: node.type === "heading" ? "heading" : "body",
-      nodeId: node.id,
-      piece,
-      text,
-      heading,
-      group: row.id,
-      place: placeNode(row, node.id),
-    };
-  });
-  return { passages, open };
-}
-
-/** The chunks that were rewritten, or that are now under another heading. */
-function findOutdated(chunks: readonly ChunkEntry[], outline: Outline): ChunkEntry[] {
-  let above = "";
-  return chunks.filter(({ position, stamp }) => {
-    const indexed = outline.get(position);
-    const isOutdated = indexed?.[0] !== stamp || indexed[1] !== above;
-    above = indexed?.[2].at(-1)?.[1] ?? above;
-    return isOutdated;
-  });
-}
-
-const chunkKey = (id: string, position: string): string => `${position} ${id}`;
-
-const revise: Source<TitleRow, TitleRow>["revise"] = async (snapshot, changes, budget, readNotes) => {
-  const stored = await readNotes(changes.map(({ id }) => id));
-  const revisions: Revision[] = [];
-  const notes: Notes = new Map();
-  const plans = [];
-  const keys: Key[] = [];
-  let room = budget;
-  for (const row of changes as readonly (TitleRow & { layout: string })[]) {
-    if (room <= 0) break;
-    const outline = parseOutline(stored.get(row.id));
-    const layout = parseLayout(row.layout);
-    const chunks = row.deleted ? [] : layout.chunks;
-    const kept = new Set(chunks.map(({ position }) => position));
-    revisions.push({ owner: row.id, part: "", passages: row.deleted ? [] : [toTitlePassage(row)] });
-    room -= nodeCost;
-    let isTrimmed = true;
-    for (const position of outline.keys()) {
-      if (kept.has(position)) continue;
-      isTrimmed &&= room > 0;
-      if (!isTrimmed) break;
-      revisions.push({ owner: row.id, part: position, passages: [] });
-      outline.delete(position);
-      room -= 32 * nodeCost;
-    }
-    for (const chunk of findOutdated(chunks, outline)) {
-      if (room <= 0) break;
-      keys.push([row.id, chunk.position]);
-      room -= chunk.length + nodeCost * countNodes({ ...layout, chunks: [chunk] });
-    }
-    plans.push({ row, outline, chunks, isTrimmed });
-  }
-  const [rows] = keys.length > 0 ? await snapshot.read([{ table: "chunks", keys }]) : [[]];
-  const asked = new Set(keys.map(([id, position]) => chunkKey(String(id), String(position))));
-  const loaded = new Map(rows.map((row) => [chunkKey(row.documentId, row.position), row]));
-
-  for (const { row, outline, chunks } of plans) {
-    const { id } = row;
-    let above = "";
-    for (const { position, stamp } of chunks) {
-      if (asked.has(chunkKey(id, position))) {
-        // A chunk that has changed or gone since the layout was read has a later change on its way.
-        const chunk = loaded.get(chunkKey(id, position));
-        const { passages, open } = await splitChunk(row, chunk ? decodeChunk(chunk) : [], above);
-        revisions.push({ owner: id, part: position, passages });
-        outline.set(position, [stamp, above, open]);
-      }
-      above = outline.get(position)?.[2].at(-1)?.[1] ?? above;
-    }
-    notes.set(id, outline.size > 0 ? encodeOutline(outline) : null);
-  }
-  const unfinished = plans.findIndex(
-    ({ outline, chunks, isTrimmed }) => !isTrimmed || findOutdated(chunks, outline).length > 0,
-  );
-  return { revisions, notes, taken: unfinished < 0 ? plans.length : unfinished };
-};
 
 interface OpenChunk {
   blocks: Block[];

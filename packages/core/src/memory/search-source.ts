@@ -3,7 +3,7 @@ import { dayMilliseconds } from "../common/calendar.ts";
 import { groupBy } from "../common/group-by.ts";
 import { decodeChunk } from "../documents/body/chunk.ts";
 import { titleFromContent } from "../documents/excerpt.ts";
-import { changeFeeds, titleColumns, toFacets } from "../documents/search-source.ts";
+import { changeFeeds, titleColumns, toFacets } from "../documents/search-rows.ts";
 import {
   type Facets,
   type Found,

@@ -82,6 +82,9 @@ it.each([
     '+++\nx = """\ntitle = "no"\n"""\ny = [\n[1]\n]\n+++\n',
     '+++\nx = """\ntitle = "no"\n"""\ny = [\n[1]\n]\ntags = ["c d"]\n+++\n',
   ],
+  ["---\ntags: [a, b] # why\n---\n", "---\ntags: [b, c d] # why\n---\n"],
+  ["---\n\n# why\n作者: 我\n---\n", "---\n\n# why\n作者: 我\ntags: [c d]\n---\n"],
+  ['+++\n\n# why\nx = """\n# end"""\n+++\n', '+++\n\n# why\nx = """\n# end"""\ntags = ["c d"]\n+++\n'],
   ...['{"x": 1,\n"tags": ["a"]}', "  x: 1", "Prose", "tags:\n  en: [a]"].map((foreign) =>
     Array(2).fill(`---\n${foreign}\n---\n`),
   ),

@@ -27,6 +27,9 @@ const fenced = [
   { syntax: logseq, pattern: /^(\ufeff?)((?:(?:- | {2})?[\p{L}\p{N}_.-]+::(?: .*)?(?:\r\n?|\n|$))+)/uy },
 ];
 
+/** Nothing, or a key of one word or in quotes, with perhaps comments right above it. */
+const startsAsYaml = /^\s*($|(#.*(\r\n?|\n))*([^\s:#]+|"[^"\r\n]+") ?:(\s|$))/;
+
 export function findFrontMatter(text: string): FrontMatter | undefined {
   const head = text.slice(0, defaultLimits.fieldBytes);
   for (const { syntax, pattern } of fenced) {
@@ -34,7 +37,7 @@ export function findFrontMatter(text: string): FrontMatter | undefined {
     const [whole, opening = "", lines = ""] = pattern.exec(head) ?? [];
     if (whole === undefined) continue;
     // A rule, a blank line and prose is how a deck of slides starts.
-    if (/^[ \t]*[\r\n]/.test(lines) && !/^\s*([\w-]+ ?[:=](\s|$)|$)/.test(lines)) return undefined;
+    if (syntax === yaml && /^[ \t]*[\r\n]/.test(lines) && !startsAsYaml.test(lines)) return undefined;
     const properties = /^\{\s*"/.test(lines) ? [] : splitProperties(syntax, lines, opening.length);
     const isForeign = properties.every(({ key }) => key === "") && /^[ \t]*[^\s#]/m.test(lines);
     return { syntax, properties, isForeign, end: whole.length };
@@ -48,7 +51,10 @@ function splitProperties(syntax: Syntax, lines: string, offset: number): Propert
   return starts.flatMap((start, index) => {
     const statement = lines.slice(start, starts[index + 1]);
     // Blank lines and comments at its end belong to whatever comes next.
-    const last = [...statement.matchAll(/[^\r\n]+/g)].findLast(([line]) => !/^(#|\s*$)/.test(line));
+    const isLoose = (line: string, at: number): boolean =>
+      // In TOML a comment is a statement of its own, so a later line with `#` is inside a value.
+      line.trim() === "" || (line.startsWith("#") && (syntax !== toml || at === 0));
+    const last = [...statement.matchAll(/[^\r\n]+/g)].findLast(([line], at) => !isLoose(line, at));
     if (!last) return [];
     const length = last.index + last[0].length;
     const source = statement.slice(0, length).replace(/\r\n?/g, "\n");

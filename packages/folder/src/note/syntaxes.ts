@@ -70,7 +70,10 @@ export const yaml: Syntax = {
     const [, words, list] = plainValue.exec(source) ?? [];
     if (words !== undefined) return yamlNull.test(words.trim()) ? "" : words;
     if (list !== undefined && wanted === "list")
-      return list.split(",").filter((item) => !yamlNull.test(item.trim()));
+      return list
+        .trim()
+        .split(/ *, */)
+        .filter((item) => !yamlNull.test(item));
     const plain = wanted === "list" ? blankTagSigns(source) : source;
     const value = parseYamlValue(plain);
     if (isScalar(value)) return yamlText(value);

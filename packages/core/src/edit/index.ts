@@ -30,6 +30,7 @@ export {
   checkChange,
   compileContent,
   compileEdits,
+  compileEditsPausing,
 } from "./pipeline.ts";
 export { replaceContent } from "./plan/match-body.ts";
 export { createReader, patchedBody } from "./reader.ts";

@@ -61,8 +61,16 @@ export function compileEdits(
   edits: readonly Edit[],
   options: EditOptions,
 ): { changes: StoredChange[] } {
-  const planned = runThrough(planEdits(reader, edits, options));
-  const patch = runThrough(writeChanges(reader, planned, options));
+  return runThrough(compileEditsPausing(reader, edits, options));
+}
+
+export function* compileEditsPausing(
+  reader: BlockReader,
+  edits: readonly Edit[],
+  options: EditOptions,
+): Pausable<{ changes: StoredChange[] }> {
+  const planned = yield* planEdits(reader, edits, options);
+  const patch = yield* writeChanges(reader, planned, options);
   const changes = patch.changes.map(({ refs: _refs, ...written }, index): StoredChange => {
     const change = withSurroundings(reader, written);
     if (change.after === "") return change;

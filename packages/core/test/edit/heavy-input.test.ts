@@ -1,7 +1,14 @@
 import { createAgentDocs, inMemoryStorage } from "@agent-docs/core";
 import { describe, expect, it } from "vitest";
 import type { Edit } from "../../src/api/edits.ts";
-import { applyChanges, applyEdits, compileContent, createReader, patchedBody } from "../../src/edit/index.ts";
+import {
+  applyChanges,
+  applyEdits,
+  applyEditsPausing,
+  compileContent,
+  createReader,
+  patchedBody,
+} from "../../src/edit/index.ts";
 import { splitMarkdown, splitMarkdownPaced } from "../../src/markdown/split.ts";
 import { failureOf, insertAfter, replaceText } from "./check-edit.ts";
 import { open, options, textOf } from "./laws.ts";
@@ -99,6 +106,16 @@ it("refuses a batch that would search a long text too many times", () => {
   expect(
     failureOf(() => applyEdits(reader, Array(300).fill(replaceText("needle", "pin")), options)),
   ).toMatchObject({ code: "limit_exceeded", details: { limit: "searchedCharacters" } });
+});
+
+it("pauses in a search for look-alikes, and finds them beyond the pause", () => {
+  const above = "It’s  cafe\u0301… \r\n".repeat(40_000);
+  const reader = createReader(open(`${above}\r\nThat’s  all`));
+  const work = applyEditsPausing(reader, [replaceText("That's all", "That's it")], options);
+  let [step, pauses] = [work.next(), 0];
+  for (; !step.done; pauses++) step = work.next();
+  expect(textOf(patchedBody(reader, step.value)) === `${above}\r\nThat’s  it`).toBe(true);
+  expect(pauses).toBeGreaterThan(3);
 });
 
 describe("visible text in a line of 4 MB", () => {

@@ -11,9 +11,11 @@ import { pace } from "../../common/pace.ts";
 import {
   applyEditsPausing,
   type BlockReader,
+  compileEditsPausing,
   type EditOptions,
   type Patch,
   replaceContent,
+  type StoredChange,
 } from "../../edit/index.ts";
 import type { Snapshot } from "../../kernel/transaction.ts";
 import { joinBlocks } from "../../markdown/block.ts";
@@ -61,6 +63,15 @@ export class StoredBody extends SegmentReader {
         toSegmentPatch(reader, await runPaced(applyEditsPausing(reader, edits, options), pace)),
       nodeIds,
     );
+  }
+
+  /** The edits as changes for a proposal, with the same pauses. */
+  compile(
+    edits: readonly Edit[],
+    options: EditOptions,
+    nodeIds: readonly number[],
+  ): Promise<{ changes: StoredChange[] }> {
+    return this.runAbridged((reader) => runPaced(compileEditsPausing(reader, edits, options), pace), nodeIds);
   }
 
   /** The patch that makes the body just `markdown`. */

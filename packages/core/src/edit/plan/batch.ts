@@ -65,12 +65,13 @@ class Batch {
     this.#finder = new Finder(reader, options);
   }
 
-  add(edit: Edit, order: number): void {
+  *add(edit: Edit, order: number): Pausable {
     const reader = this.#reader;
     switch (edit.op) {
       case "replaceText":
-        for (const { index, last, start, end, text, count } of this.#finder.find(edit))
+        for (const { index, last, start, end, text, count } of yield* this.#finder.find(edit))
           this.#replacements.push({ index, last, start, end, text, count, edit, order });
+        yield;
         break;
       case "move":
         this.#move(edit, order);
@@ -233,13 +234,12 @@ export function* planEdits(
   const batch = new Batch(reader, options);
   for (const [order, edit] of edits.entries()) {
     try {
-      batch.add(edit, order);
+      yield* batch.add(edit, order);
     } catch (error) {
       if (edits.length === 1 || !(error instanceof AgentDocsError)) throw error;
       const message = `Edit ${order + 1} of ${edits.length} failed, so none was made. ${error.message}`;
       throw new AgentDocsError(error.code, message, { ...error.details, edit: order });
     }
-    if (edit.op === "replaceText") yield;
   }
   return inDocumentOrder(reader, mergeOverlaps(reader, yield* batch.plans(), options));
 }

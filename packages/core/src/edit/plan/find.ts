@@ -4,6 +4,7 @@ import { checkLimit, defaultLimits } from "../../api/limits.ts";
 import { alignPieces, type Extent, splitWords } from "../../diff/index.ts";
 import { type Block, joinBlocks } from "../../markdown/block.ts";
 import { checkTextLimit } from "../../markdown/limits.ts";
+import type { Pausable } from "../../markdown/pausable.ts";
 import {
   isBreak,
   lineBreak,
@@ -47,13 +48,11 @@ export function* findExactly(text: string, edit: ReplaceText): Generator<TextCha
 }
 
 /** Each stretch that differs from `find` only in look-alikes. It keeps its own bytes where `content` keeps the words. */
-function* findLoosely(haystack: Haystack, edit: ReplaceText): Generator<TextChange> {
-  const { text } = haystack;
+function* findLoosely({ text, folded }: Haystack, edit: ReplaceText): Generator<TextChange> {
+  if (!folded) return;
   const [find = "", content = ""] = [edit.find, edit.content].map((each) => withEndings(each, "\n"));
-  if (!haystack.folded && text.search(lettersPattern(find)) < 0) return;
-  haystack.folded ??= new FoldedText(text);
   const words = toTextChanges(alignPieces(find, content, splitWords), content);
-  for (const { start, end, changes } of findLookAlikes(haystack.folded, { ...edit, find }, words))
+  for (const { start, end, changes } of findLookAlikes(folded, { ...edit, find }, words))
     yield { start, end, text: spliceChanges(text, changes, start, end) };
 }
 
@@ -86,7 +85,7 @@ interface Haystack {
   text: string;
   index: number;
   blocks: { start: number }[];
-  /** Made by the first search for look-alikes, and kept for the others. */
+  /** Made by the first search for look-alikes that may match, and kept for the others. */
   folded?: FoldedText;
 }
 
@@ -114,7 +113,7 @@ export class Finder {
   }
 
   /** Throws `no_match`, or `ambiguous_match` for several matches without `all`. */
-  find(edit: ReplaceText): SourceReplacement[] {
+  *find(edit: ReplaceText): Pausable<SourceReplacement[]> {
     const reader = this.#reader;
     if (edit.find === "")
       throw new AgentDocsError("invalid_input", "The text to find is empty. Quote the text to replace.");
@@ -129,12 +128,18 @@ export class Finder {
       : [this.#haystack(scope)];
     let { found, count } = this.#search(haystacks, edit, ({ text }) => findExactly(text, edit));
     const triesLoosely = count === 0 && mayMatchLoosely(edit.find, edit.content);
-    if (triesLoosely) ({ found, count } = this.#search([this.#haystack(scope)], edit, findLoosely));
+    if (triesLoosely) {
+      const haystack = this.#haystack(scope);
+      yield;
+      if (!haystack.folded && haystack.text.search(lettersPattern(edit.find)) >= 0)
+        haystack.folded = yield* FoldedText.pausing(haystack.text);
+      ({ found, count } = this.#search([haystack], edit, findLoosely));
+    }
     if (triesLoosely && count === 0) {
-      found = this.#visible.find(edit, scope);
+      found = yield* this.#visible.find(edit, scope);
       for (const replacement of found) count += replacement.count;
     }
-    if (count === 0) throw noMatch(reader, edit.find, scope);
+    if (count === 0) throw yield* noMatch(reader, edit.find, scope);
     if (count > 1 && !edit.all) throw ambiguous(reader, edit.find, found, count);
     return found;
   }

@@ -3,6 +3,7 @@
 
 import type { ReplaceText } from "../../api/edits.ts";
 import { alignText, type Hunk } from "../../diff/index.ts";
+import type { Pausable } from "../../markdown/pausable.ts";
 import { lastAtOrBefore } from "../nodes/inner-nodes.ts";
 import { findEach, searchFor, spliceChanges, type TextChange } from "./planned-change.ts";
 
@@ -24,31 +25,44 @@ const plainForms: [RegExp, string][] = [
   [/。/, "."],
 ];
 
+const charactersPerPause = 250_000;
+
 /** Folded text, and the way between its offsets and the original's. */
 export class FoldedText {
-  readonly text: string;
+  text = "";
   /** Where folding changed the length: `start` and `end` are in the folded text, `from` and `to` in the original. */
   readonly #shifts: { start: number; end: number; from: number; to: number }[] = [];
 
   constructor(original: string) {
+    this.#append(original, 0);
+  }
+
+  /** Folds a long text in runs of whole lines, with a pause after each. */
+  static *pausing(original: string): Pausable<FoldedText> {
+    const folded = new FoldedText("");
+    for (let start = 0, end = 0; start < original.length; start = end) {
+      end = original.indexOf("\n", start + charactersPerPause) + 1 || original.length;
+      folded.#append(original.slice(start, end), start);
+      yield;
+    }
+    return folded;
+  }
+
+  /** Folds the lines that start at `offset` in the original. */
+  #append(lines: string, offset: number): void {
     const known = new Map<string, string>();
-    let shift = 0;
-    this.text = original.replace(
-      original.normalize() === original ? composedForms : anyForms,
-      (form, from: number) => {
-        const to = from + form.length;
-        const own =
-          known.get(form) ??
-          plainForms.find(([pattern]) => pattern.test(form))?.[1] ??
-          form.normalize("NFKC");
-        known.set(form, own);
-        const plain = own === " " && /[\r\n]/.test(original.charAt(to)) ? "" : own;
-        if (plain.length !== form.length)
-          this.#shifts.push({ start: from + shift, end: from + shift + plain.length, from, to });
-        shift += plain.length - form.length;
-        return plain;
-      },
-    );
+    let shift = this.text.length - offset;
+    this.text += lines.replace(lines.normalize() === lines ? composedForms : anyForms, (form, at: number) => {
+      const [from, to] = [offset + at, offset + at + form.length];
+      const own =
+        known.get(form) ?? plainForms.find(([pattern]) => pattern.test(form))?.[1] ?? form.normalize("NFKC");
+      known.set(form, own);
+      const plain = own === " " && /[\r\n]/.test(lines.charAt(to - offset)) ? "" : own;
+      if (plain.length !== form.length)
+        this.#shifts.push({ start: from + shift, end: from + shift + plain.length, from, to });
+      shift += plain.length - form.length;
+      return plain;
+    });
   }
 
   /** The original offset. What folding dropped just there lies before a `start`, and after an `end`. */

@@ -1,4 +1,5 @@
 import { AgentDocsError } from "../../api/errors.ts";
+import type { Pausable } from "../../markdown/pausable.ts";
 import { lineBreak } from "../../markdown/whitespace.ts";
 import { likenessTo } from "../apply/pair-by-text.ts";
 import { locateBlock, type NodeLocation, refAt, textAt } from "../nodes/locate.ts";
@@ -34,17 +35,19 @@ export function ambiguous(
 const folded = (text: string): string => text.toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
 
 /** The line that holds the text in another letter case or with other quotes, or else the one most like it. */
-function nearestLine(
+function* nearestLine(
   places: readonly NodeLocation[],
   find: string,
-): { place: NodeLocation; line: string } | undefined {
+): Pausable<{ place: NodeLocation; line: string } | undefined> {
   const wanted = folded(find.trim().split(lineBreak)[0] ?? "");
   const likeness = likenessTo(wanted);
   const words = wanted.match(/[\p{L}\p{N}]{1,4}/gu)?.slice(0, 12) ?? [];
   let nearest: { place: NodeLocation; line: string } | undefined;
   let best = 0.3;
+  let lines = 0;
   for (const place of places) {
     for (const line of textAt(place).split(lineBreak)) {
+      if (++lines % 1024 === 0) yield;
       const lowered = folded(line);
       const hits = words.map((word) => lowered.indexOf(word)).filter((at) => at >= 0);
       if (hits.length * 2 < words.length) continue;
@@ -57,8 +60,12 @@ function nearestLine(
   return nearest;
 }
 
-export function noMatch(reader: BlockReader, find: string, scope: NodeLocation | undefined): AgentDocsError {
-  const nearest = nearestLine(
+export function* noMatch(
+  reader: BlockReader,
+  find: string,
+  scope: NodeLocation | undefined,
+): Pausable<AgentDocsError> {
+  const nearest = yield* nearestLine(
     scope ? [scope] : reader.all().map((_, index) => locateBlock(reader, index)),
     find,
   );

@@ -6,6 +6,7 @@ import type { LinkDefinitions } from "../../markdown/dialect.ts";
 import { type InlineMap, mapInline } from "../../markdown/inline-map.ts";
 import { checkTextLimit } from "../../markdown/limits.ts";
 import { linkDefinitions } from "../../markdown/links.ts";
+import { mapPausing, type Pausable } from "../../markdown/pausable.ts";
 import { countLines, lineBreak, withEndings } from "../../markdown/whitespace.ts";
 import type { NodeLocation } from "../nodes/locate.ts";
 import { endingAt } from "../reader.ts";
@@ -77,18 +78,19 @@ export class VisibleFinder {
     this.#limits = limits;
   }
 
-  find(edit: ReplaceText, scope: NodeLocation | undefined): SourceReplacement[] {
+  *find(edit: ReplaceText, scope: NodeLocation | undefined): Pausable<SourceReplacement[]> {
     const find = edit.find.split(lineBreak).join(" ");
     // Line breaks that both texts have are those of wrapped lines, which stay as the source has them.
     const wraps = countLines(edit.content) <= countLines(edit.find) && !paragraphBreak.test(edit.content);
     const changes = diffVisible(find, wraps ? edit.content.split(lineBreak).join(" ") : edit.content);
     const pattern = lettersPattern(find);
-    return (scope ? [scope.index] : [...this.#reader.all().keys()]).flatMap((index) => {
+    const found = yield* mapPausing(scope ? [scope.index] : [...this.#reader.all().keys()], (index) => {
       const block = this.#reader.at(index);
       if (block.source.search(pattern) < 0) return [];
       const spans = this.#findInlineSpans(block, scope?.innerNode, pattern, find.length);
       return spans.flatMap((span) => this.#replace(index, span, { ...edit, find }, changes));
     });
+    return found.flat();
   }
 
   #findInlineSpans(

@@ -1,4 +1,4 @@
-// The engine runs without a pause, so these bound the work that one call may ask of it.
+// These bound the work that one call may ask of the engine.
 
 import { AgentDocsError } from "../../api/errors.ts";
 import { maxChanges } from "../types.ts";

@@ -31,8 +31,20 @@ export interface FolderOptions {
 export interface SkippedFile {
   /** From the folder, with `/` between names. */
   path: string;
-  /** `refused`: it is past a limit, or has a NUL character. `file_error`: the system would not read or write it. */
-  reason: "conflict" | "deleted" | "exists" | "missing" | "not_utf8" | "symlink" | "refused" | "file_error";
+  /**
+   * `refused`: it is past a limit, or has a NUL character. `file_error`: the system would not read or write it.
+   * `elsewhere`, for the path `.`: the folder stays empty, since the documents are another folder's.
+   */
+  reason:
+    | "conflict"
+    | "deleted"
+    | "elsewhere"
+    | "exists"
+    | "missing"
+    | "not_utf8"
+    | "symlink"
+    | "refused"
+    | "file_error";
   message: string;
 }
 

@@ -13,7 +13,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { createAgentDocs, inMemoryStorage } from "@agent-docs/core";
 import { createClient, createHandler } from "@agent-docs/http";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { importFolder, syncFolder } from "../src/index.ts";
+import { exportFolder, importFolder, syncFolder } from "../src/index.ts";
 import { filesIn, folderWith, writeFiles } from "./support/files.ts";
 import { fresh, imported, reasons } from "./support/setup.ts";
 
@@ -353,6 +353,16 @@ it("refuses a folder that has moved until its former path is given, and takes a 
   await expect(syncFolder(workspace, moved)).rejects.toThrow("another path or name");
   expect(await syncFolder(workspace, moved, { source })).toMatchObject({ ...nothing, unchanged: 2 });
   expect((await syncFolder(workspace, folderWith(notes))).created).toBe(2);
+});
+
+it("says why a new folder stays empty after a restore, and keeps it in step after an export", async () => {
+  const workspace = fresh();
+  await workspace.import(await (await imported({ "a.md": "a", "d/b.md": "b" })).workspace.export());
+  const folder = folderWith();
+  expect(reasons(await syncFolder(workspace, folder))).toEqual({ ".": "elsewhere" });
+  await exportFolder(workspace, folder);
+  writeFiles(folder, { "a.md": "typed" });
+  expect(await syncFolder(workspace, folder)).toMatchObject({ ...nothing, updated: 1, unchanged: 1 });
 });
 
 it("leaves the note of a purged document, unless its deletion was synced first", async () => {

@@ -6,6 +6,8 @@ import { Ledger } from "../ledger.ts";
 import { withLock } from "../lock.ts";
 import { belongs, type Mirror } from "../mirror.ts";
 import { readOrigin } from "../origin.ts";
+import { Skip } from "../report.ts";
+import type { Pass } from "./pass.ts";
 
 /** Notes which of these documents another folder has claimed, and claims the rest that belong here. */
 export async function claimDocuments(mirror: Mirror, entries: Iterable<FileEntry>): Promise<void> {
@@ -26,4 +28,13 @@ export async function claimDocuments(mirror: Mirror, entries: Iterable<FileEntry
     for (const entry of made) if (belongs(mirror, entry)) claims.setRecord({ ...entry }, claim);
     await claims.save();
   });
+}
+
+/** Whoever syncs an empty folder, as after restoring a backup, may expect the notes of the folder that they had. */
+export function explainEmptyFolder(pass: Pass): void {
+  const { disk, ledger, rootId, report } = pass;
+  if (disk.listing.notes.size > 0) return;
+  if (ledger.children(rootId).every((entry) => entry.deleted || belongs(pass, entry))) return;
+  const advice = "To have them here too, export to this folder once, and then sync.";
+  report.skip(".", new Skip("elsewhere", `The workspace's documents belong to another folder. ${advice}`));
 }

@@ -13,7 +13,7 @@ import {
 import { isFolder, parentFolder, sortPaths } from "../paths.ts";
 import { type FolderOptions, type FolderResult, Report } from "../report.ts";
 import { addNotes } from "./add-notes.ts";
-import { claimDocuments } from "./claim-documents.ts";
+import { claimDocuments, explainEmptyFolder } from "./claim-documents.ts";
 import { followMoves } from "./follow-moves.ts";
 import { proposeLinkEdits } from "./links.ts";
 import { pairNotes } from "./pair-notes.ts";
@@ -161,6 +161,7 @@ async function runPass(pass: Pass, isSettled: boolean): Promise<"done" | "notesM
     if (isCounted(entry)) report.advance(entry.record?.path ?? entry.title);
   }
   if (direction !== "export") await addNotes(pass);
+  if (direction === "sync") explainEmptyFolder(pass);
   for (const folder of sortPaths(pass.leftFolders).reverse())
     if (folder && !ledger.owner(folder)) disk.tidy(folder);
   return "done";

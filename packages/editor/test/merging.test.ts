@@ -94,6 +94,22 @@ it.each([
   },
 );
 
+it.each([
+  ["Backspace", "one.\n\ntwo or three more\n", "one.two or\n\nthree moYre\n"],
+  ["Tab", "* one\n* two or three more\n", "* one\n  * two or\n  * three moYre\n"],
+])("a split follows the words that another moves with %s", async (key, content, merged) => {
+  for (const isMoveFirst of [true, false]) {
+    const mover = await open(content);
+    const splitter = mount(mover.remote, mover.id);
+    await splitter.session.flush();
+    mover.press(key, "|two");
+    mover.type("mo|re", "Y");
+    splitter.press("Enter", "|three");
+    for (const { session } of isMoveFirst ? [mover, splitter] : [splitter, mover]) await session.flush();
+    expect((await mover.save()).replaceAll("-", "*")).toBe(merged);
+  }
+});
+
 describe("a conflict", () => {
   const list = (room) => `* Book room ${room} today!\n* other!\n`;
 

@@ -1,16 +1,18 @@
 // Indenting an item, making a paragraph a list or joining it to the one above takes a node away and keeps its words.
 // What someone else has typed in that node belongs where the words are now.
 
-import type { Fragment, Node } from "prosemirror-model";
+import type { Node } from "prosemirror-model";
 import { Transform } from "prosemirror-transform";
 import { alignText, type Hunk } from "../diff/index.ts";
-import { applyNodeChanges, diffNodes, isIdChange } from "./node-changes.ts";
+import { withId } from "./ids.ts";
+import { diffNodes, isIdChange } from "./node-changes.ts";
 import { sayTheSame } from "./pair-nodes.ts";
+import { isItem, type SplitParts } from "./split-parts.ts";
 
 /** A node of the base that one side no longer has in that shape, and what the other side made of it. */
 export interface Orphan {
   old: Node;
-  changed: Node;
+  changed: SplitParts;
 }
 
 interface Range {
@@ -64,6 +66,38 @@ function followRange(side: Node, hunks: readonly Hunk[], { from, to }: Range): R
   };
 }
 
+/** Each paragraph that was changed, with what it has become. Nothing if more was done than to type and press Enter. */
+function listTyped({ old, changed }: Orphan): [before: Node, typed: Node[]][] | undefined {
+  // The attributes of the node itself are not among its changes.
+  if (!changed.every((part) => sayTheSame(old, part.copy(old.content)))) return undefined;
+  const [before = [], typed = []] = [[old], changed].map((nodes) =>
+    nodes.flatMap(listTextblocks).map(([textblock]) => textblock),
+  );
+  const isOneLine = (node: Node): boolean =>
+    node.inlineContent || (node.childCount === 1 && node.firstChild?.type.name === "paragraph");
+  if (changed.length > 1)
+    return [old, ...changed].every(isOneLine) ? before.map((only) => [only, typed]) : undefined;
+  if (
+    !diffNodes(old, changed[0]).every((own) => isIdChange(own) || old.resolve(own.from).parent.inlineContent)
+  )
+    return undefined;
+  return before.flatMap((own, index) =>
+    typed[index]?.content.eq(own.content) === false ? [[own, [typed[index]]]] : [],
+  );
+}
+
+/** Puts these paragraphs' text in the range, and splits the paragraph or item there as Enter would. */
+function putText(transform: Transform, { from, to }: Range, paragraphs: readonly Node[]): void {
+  const $from = transform.doc.resolve(from);
+  const startsItem = $from.depth > 1 && isItem($from.node(-1)) && $from.index(-1) === 0;
+  const after = [...(startsItem ? [$from.node(-1)] : []), $from.parent].map((node) => withId(node));
+  transform.delete(from, to);
+  for (const [index, { content }] of paragraphs.toReversed().entries()) {
+    if (index > 0) transform.split(from, after.length, after);
+    transform.insert(from, content);
+  }
+}
+
 /**
  * Makes the orphans' changes in `side`, for those that changed only text which it still has. `carried` are their old
  * nodes. `merge` is given a paragraph as it was, as `side` has it, and as it was changed.
@@ -72,7 +106,7 @@ export function carryTyping(
   base: Node,
   side: Node,
   orphans: readonly Orphan[],
-  merge: (old: Node, moved: Node, changed: Node) => Fragment,
+  merge: (old: Node, moved: Node, changed: Node[]) => Node[],
 ): { node: Node; carried: Node[] } {
   if (orphans.length === 0) return { node: side, carried: [] };
   const [baseText, sideText] = [flatten(base), flatten(side)];
@@ -87,35 +121,27 @@ export function carryTyping(
     const from = sideText.indexOf(text);
     return { from, to: from + text.length };
   };
-  const changes: (Range & { content: Fragment })[] = [];
-  const carry = ({ old, changed }: Orphan): boolean => {
-    // The attributes of the node itself are not among its changes.
-    const isOnlyText =
-      sayTheSame(old, changed.copy(old.content)) &&
-      diffNodes(old, changed).every((own) => isIdChange(own) || old.resolve(own.from).parent.inlineContent);
-    if (!isOnlyText) return false;
-    const typedBlocks = listTextblocks(changed);
-    const merges: [Range, Node, Node][] = [];
-    for (const [index, [before]] of listTextblocks(old).entries()) {
-      const [typed = before] = typedBlocks[index] ?? [];
-      if (typed.content.eq(before.content)) continue;
+  const changes: [Range, Node[]][] = [];
+  const carry = (orphan: Orphan): boolean => {
+    const paragraphs = listTyped(orphan);
+    if (!paragraphs) return false;
+    const merges: [Range, Node, Node[]][] = [];
+    for (const [before, typed] of paragraphs) {
       const range = findWords(before);
-      if (!range || !side.resolve(range.from).parent.type.validContent(typed.content)) return false;
-      const others = [...changes, ...merges.map(([other]) => other)];
-      if (others.some(({ from, to }) => from < range.to && range.from < to)) return false;
+      const type = range && side.resolve(range.from).parent.type;
+      if (!range || !typed.every(({ content }) => type?.validContent(content))) return false;
+      if ([...changes, ...merges].some(([{ from, to }]) => from < range.to && range.from < to)) return false;
       merges.push([range, before, typed]);
     }
     for (const [range, before, typed] of merges) {
       const moved = before.copy(side.slice(range.from, range.to).content);
-      changes.push({ ...range, content: merge(before, moved, typed) });
+      changes.push([range, merge(before, moved, typed)]);
     }
     return true;
   };
   const carried = orphans.filter(carry).map(({ old }) => old);
   const transform = new Transform(side);
-  applyNodeChanges(
-    transform,
-    changes.sort((one, other) => one.from - other.from),
-  );
+  for (const [range, paragraphs] of changes.sort(([one], [other]) => other.from - one.from))
+    putText(transform, range, paragraphs);
   return { node: transform.doc, carried };
 }

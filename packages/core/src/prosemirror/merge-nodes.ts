@@ -71,8 +71,8 @@ class Merger {
   /** By the side that no longer has them. */
   readonly orphans: Record<MergeSide, Orphan[]> = { mine: [], theirs: [] };
   readonly #side: MergeSide;
-  /** Nodes of the base whose changes are already where their words have gone. */
-  #carried: ReadonlySet<Node> = new Set();
+  /** Nodes of the base whose changes are already where their words have gone, each with the side that has them. */
+  readonly #carried = new Map<Node, MergeSide>();
 
   constructor(side: MergeSide) {
     this.#side = side;
@@ -81,21 +81,22 @@ class Merger {
   /** The side `into`, with the typing of the orphans that it has the words of. Nothing if there is none. */
   carry(base: Node, side: Node, into: MergeSide, orphans: readonly Orphan[]): Node | undefined {
     const { node, carried } = carryTyping(base, side, orphans, (old, moved, changed) => {
-      const [mine, theirs] = into === "mine" ? [moved, changed] : [changed, moved];
-      return (mergeInline(old, [mine], [theirs], () => this.#choose())[0] as Node).content;
+      const [mine, theirs] = into === "mine" ? [[moved], changed] : [changed, [moved]];
+      return mergeInline(old, mine, theirs, () => this.#choose());
     });
-    this.#carried = new Set(carried);
+    for (const old of carried) this.#carried.set(old, into);
     return carried.length > 0 ? node : undefined;
   }
 
   /** One node, unless a side has split it. */
   merge(base: Node, myParts: SplitParts, theirParts: SplitParts): Node[] {
+    const carriedInto = this.#carried.get(base);
+    if (carriedInto) return carriedInto === "mine" ? myParts : theirParts;
     const [[mine, ...myRest], [theirs, ...theirRest]] = [myParts, theirParts];
     if (theirs.eq(base)) return [...myParts, ...theirRest];
     if (mine.eq(base) || mine.eq(theirs)) return [theirs, ...joinAdded(myRest, theirRest)];
     const restructured = mine.type === base.type ? "theirs" : "mine";
-    if (this.#carried.has(base)) return restructured === "mine" ? myParts : theirParts;
-    const [{ type }, changed] = restructured === "mine" ? [mine, theirs] : [theirs, mine];
+    const [{ type }, changed] = restructured === "mine" ? [mine, theirParts] : [theirs, myParts];
     const versions = [base, mine, theirs];
     const hasTwoNewTypes = new Set(versions.map((node) => node.type)).size === 3;
     const mergesText = versions.every((node) => node.inlineContent);
@@ -106,8 +107,7 @@ class Merger {
     ];
     if (hasTwoNewTypes) return chooseWhole();
     if (!mergesText && !mergesChildren) {
-      const isOnlyChanged = (restructured === "mine" ? theirRest : myRest).length === 0;
-      if (isOnlyChanged) this.orphans[restructured].push({ old: base, changed });
+      this.orphans[restructured].push({ old: base, changed });
       return chooseWhole();
     }
     const [first, ...rest] = mergesText
@@ -158,7 +158,7 @@ class Merger {
       // A deletion stands only for the text that its author saw.
       const left = own ?? other;
       if (!left || this.#carried.has(old) || left.every((node) => sayTheSame(old, node))) return [];
-      if (left.length === 1) this.orphans[own ? "theirs" : "mine"].push({ old, changed: left[0] });
+      this.orphans[own ? "theirs" : "mine"].push({ old, changed: left });
       return left;
     };
     const mergeAdded = (side: Children, after: number): Node[] =>
@@ -180,7 +180,7 @@ class Merger {
 /**
  * A three-way merge of two nodes, or documents, that both come from `base`. Where they conflict it has the words of
  * `side`, and all else that either changed is in it. A node that one deleted and the other changed stays, unless
- * its words have only gone elsewhere.
+ * its words have only gone elsewhere. They may still stand twice if both sides have moved words.
  */
 export function mergeNodes(base: Node, mine: Node, theirs: Node, side: MergeSide = "mine"): NodeMerge {
   const first = new Merger(side);

@@ -7,7 +7,7 @@ import { splitWords } from "../diff/index.ts";
 /** A node, or the nodes that it has been split into. */
 export type SplitParts = [Node, ...Node[]];
 
-const isItem = ({ type }: Node): boolean => type.name === "listItem" || type.name === "taskItem";
+export const isItem = ({ type }: Node): boolean => type.name === "listItem" || type.name === "taskItem";
 
 /** An item with no content. Among the children of joined items, it says where the next one starts. */
 export const isItemStart = (node: Node): boolean => isItem(node) && node.childCount === 0;

@@ -64,7 +64,7 @@ describe("typing keeps the author's bytes", () => {
 
   it.each([
     ["*   _a_\n\t+ b\n*   c\n", "b|", "*   _a_\n\t+ b\n\t+ new\n*   c\n"],
-    ["1. _a_\n1. b\n1. c\n", "a|", "1. _a_\n2. new\n1. b\n1. c\n"],
+    ["1. _a_\n1. b\n1. c\n", "a|", "1. _a_\n1. new\n1. b\n1. c\n"],
     ["> * [X] _a_ z\n> * [X] b\n", "z|", "> * [X] _a_ z\n> * [ ] new\n> * [X] b\n"],
   ])("around a new item in %j", async (before, place, after) => {
     const { editor, press, type, save } = await open(before);
@@ -109,6 +109,17 @@ it("sends one edit through a hashed ref for a keystroke, with no read, and by it
   expect(blocks).not.toHaveBeenCalled();
 });
 
+it.each([
+  "> * az\nunquoted\n",
+  "* top\n  * b\n  az\n",
+  "| h |\n|---|\n| az |  \n| b |\n",
+  "| h | i | j |\n|---|---|---|\n| az | [[b|c]] |\n",
+])("typing does not tidy the rest of its item or row in %j", async (content) => {
+  const { type, save } = await open(content);
+  type("a|z", "X");
+  expect(await save()).toBe(content.replace("az", "aXz"));
+});
+
 describe("a long document", () => {
   const long = (word) =>
     Array.from({ length: 400 }, (_, n) => `${word} ${n}:${" text".repeat(80)}\n`).join("\n");
@@ -130,6 +141,7 @@ describe("a long document", () => {
   it.each([
     ["", "*   _a_ b%z\n    + c\n", "*   new\n"],
     ["", "* _a_ b%z\r\n", "* new\r\n"],
+    ["", "1. b%z\n", "1. new\n"],
     ["| h | i |\n|---|--:|\n", "| _a_   | b%z |\n"],
   ])(
     "sends only the item or row that is typed in, and keeps the bytes of %j%j",
@@ -145,6 +157,7 @@ describe("a long document", () => {
       expect([JSON.stringify(edits.mock.calls).length < 300, reads.mock.calls]).toEqual([true, []]);
       if (!added) return;
       press("Enter", "b70z|");
+      await save();
       type(null, "new");
       expect(await save()).toBe(lines.join("").replace(/b70z\r?\n/, `$&${added}`));
     },

@@ -121,24 +121,29 @@ class Carrier {
   #withSourceLeads({ oldStart, newStart, newEnd }: Hunk): string {
     const toShape = (lead: string): string => lead.replace(/\d+/, "0");
     const near = this.#lineAt(oldStart);
-    const leads = new Map<string, string>();
+    const readNumber = (lead: string): string => /\d+/.exec(lead)?.[0] ?? "";
+    const leads = new Map<string, { own: string; counts: boolean }>();
     for (let step = 0; step < 200; step++) {
       const line = this.#lines[step % 2 === 0 ? near + step / 2 : near - (step + 1) / 2];
       if (!line?.isOneLine || this.#before[line.oldStart] === "\n") continue;
-      const shape = toShape(readLead(this.#before, line.oldStart));
-      if (!leads.has(shape)) leads.set(shape, readLead(this.#source, line.newStart));
+      const [plain, own] = [readLead(this.#before, line.oldStart), readLead(this.#source, line.newStart)];
+      // A list numbered 1, 1, 1 does not count, and a new item in it takes the same number.
+      const counts = Number(readNumber(own)) === Number(readNumber(plain));
+      if (!leads.has(toShape(plain))) leads.set(toShape(plain), { own, counts });
     }
     let at = newStart;
     return splitLines(this.#after.slice(newStart, newEnd)).reduce((text, line) => {
-      const lead = readLead(this.#after, at);
+      const isEmptyItem = /^[ >]*\d+[.)]\n$/.test(line);
+      const lead = isEmptyItem ? line.trimEnd() : readLead(this.#after, at);
       const startsLine = (at === 0 || this.#after[at - 1] === "\n") && line !== "\n" && line.startsWith(lead);
       // A change to the first word of a line leaves what the source has before it.
       const isNewLine = startsLine && (at > newStart || lead !== "" || line.endsWith("\n"));
-      const own = isNewLine
-        ? leads.get(toShape(lead))?.replace(/\d+/, /\d+/.exec(lead)?.[0] ?? "")
-        : undefined;
+      const model = isNewLine ? leads.get(toShape(lead) + (isEmptyItem ? " " : "")) : undefined;
+      const own = model?.counts ? model.own.replace(/\d+/, readNumber(lead)) : model?.own;
       at += line.length;
-      return text + (own === undefined ? line : own + line.slice(lead.length));
+      return (
+        text + (own === undefined ? line : (isEmptyItem ? own.trimEnd() : own) + line.slice(lead.length))
+      );
     }, "");
   }
 }

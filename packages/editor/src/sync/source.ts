@@ -1,4 +1,4 @@
-import type { Block } from "@agent-docs/core";
+import type { Block, InnerNode } from "@agent-docs/core";
 import { sharedEnds } from "@agent-docs/core/diff";
 import { type Codec, diffNodes, keepSource, listMarkers, withLineFeeds } from "@agent-docs/core/markdown";
 import type { Node } from "prosemirror-model";
@@ -69,6 +69,20 @@ export function writeSource(
   return (earlier && writeStretch(node, earlier, codec)) ?? writeWhole(node, earlier, codec, neighbours);
 }
 
+/**
+ * Whether an edit of this item or row alone would store it as it is. An edit tidies its content: it gives a row its
+ * opening pipe, trims it and escapes a pipe in a wikilink, and it indents an item's later lines in full.
+ */
+function isFitted(source: string, { type, start, end }: InnerNode): boolean {
+  const [first = "", ...rest] = source.slice(start, end).split(/\r?\n/);
+  if (type === "tableRow") return /^\|.*\S$/.test(first) && !/\[\[[^[\]]*(?<!\\)\|/.test(first);
+  const prefix = source.slice(source.lastIndexOf("\n", start) + 1, start);
+  const indent = " ".repeat(/^\S+ */.exec(first)?.[0].length ?? 0);
+  const isIndented = (line: string): boolean =>
+    line === prefix.trimEnd() || line.startsWith(prefix + indent) || line.startsWith(`${prefix}\t`);
+  return prefix === "" || rest.every(isIndented);
+}
+
 /** Typing within one line of an item or a row. */
 export interface InnerTyping {
   /** The id of that item or row, and its source before and after. */
@@ -91,15 +105,15 @@ export function findInnerTyping(earlier: SavedBlock, node: Node, written: string
   const isInText = ({ from }: { from: number }): boolean =>
     from >= 0 && old.resolve(from).parent.inlineContent;
   if (!typedIn || /[\r\n]/.test(changed) || !diffNodes(old, node).every(isInText)) return undefined;
-  // An edit of a row would give it the opening pipe that its author left out.
-  if (typedIn.type === "tableRow" && block.source[typedIn.start] !== "|") return undefined;
   const shift = (offset: number): number =>
     offset < end ? offset : offset + source.length - block.source.length;
+  const typed = { ...typedIn, end: shift(typedIn.end) };
+  if (!isFitted(source, typed)) return undefined;
   const inner = block.inner.map((own) => ({ ...own, start: shift(own.start), end: shift(own.end) }));
   return {
     id: typedIn.id,
     before: block.source.slice(typedIn.start, typedIn.end),
-    after: source.slice(typedIn.start, shift(typedIn.end)),
+    after: source.slice(typed.start, typed.end),
     block: { ...block, source, inner },
   };
 }

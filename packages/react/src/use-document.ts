@@ -35,10 +35,9 @@ function useOneDocument<Data extends DocumentInfo>(
       : {
           key: ["document", method, id],
           load: (workspace) => workspace.documents[method](id) as Promise<Data>,
-          // The hook's own write is shown before its event comes over a line.
+          // The hook's own write is shown before its event comes. An update with no `changed` made no new version.
           concerns: (event, data) =>
-            changesDocument(event, id) &&
-            !(event.type === "document.updated" && event.version === data?.version),
+            changesDocument(event, id) && !("changed" in event && event.version === data?.version),
         },
   );
   const write = useVersionedWrite(id, query.data?.version);

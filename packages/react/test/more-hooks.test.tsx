@@ -41,6 +41,15 @@ it("lists memories with their source, and corrects one only as it was read", asy
   expect(result.current.list.items).toEqual([]);
 });
 
+it("shows a memory's new key, which makes no new version", async () => {
+  const { workspace } = setup();
+  const { id } = await workspace.memory.remember({ content: "Likes tea" });
+  const { result } = mount(workspace, () => useDocument(id));
+  await waitFor(() => expect(result.current.data?.key).toBe(null));
+  await workspace.memory.remember({ content: "Likes tea", key: "drink" });
+  await waitFor(() => expect(result.current.data).toMatchObject({ key: "drink", version: 1 }));
+});
+
 it("follows conversations, and deletes one", async () => {
   const { workspace } = setup();
   await workspace.conversations.append("chat", [{ role: "user", text: "Hello" }]);

@@ -53,6 +53,7 @@ interface Props {
 }
 
 export function ProposalCard({ listed, decide, onOpen }: Props): ReactElement {
+  // An abridged one has no changes, so there is nothing to accept until it has been read.
   const proposal = useProposal(listed.abridged ? listed.id : null).data ?? listed;
   const { id, action, summary, whole, byAgent, actor } = proposal;
   const permissions = usePermissions().data;
@@ -119,7 +120,7 @@ export function ProposalCard({ listed, decide, onOpen }: Props): ReactElement {
           <button
             type="button"
             className={deletes ? "danger" : "primary"}
-            disabled={only.length === 0 || !isSeen || proposal.abridged}
+            disabled={only.length === 0 || !isSeen}
             onClick={() => decide(id, only)}
           >
             {only.length === changes.length || only.length === 0

@@ -125,6 +125,13 @@ describe("remember", () => {
 });
 
 describe("create", () => {
+  it("does not show its session as a change", async () => {
+    const { proposals, documents } = await withDocuments();
+    const { id, changes } = await proposals.create(null, { create: { title: "New", sessionId: "chat" } });
+    expect(changes.map(({ field }) => field)).toEqual(["document", "title"]);
+    expect((await documents.info((await proposals.accept(id)).documentId)).sessionId).toBe("chat");
+  });
+
   it("shows its title, place and fields, and takes a title of the person's own", async () => {
     const { proposals, documents } = await withDocuments({ Folder: "" });
     const create = {

@@ -30,7 +30,7 @@ export const createKind: Kind<
   lookUp: ({ snapshot }, { action: { input } }) => infoRows(snapshot, input.parentId ? [input.parentId] : []),
 
   present({ action }, [parent]) {
-    const { content = "", title, parentId, ...others } = action.input;
+    const { content = "", title, parentId, sessionId: _sessionId, ...others } = action.input;
     const place = parentId ? `under ${JSON.stringify(parent?.title ?? parentId)}` : undefined;
     const fields = Object.entries({ place, ...others }).filter(
       ([, value]) => value !== undefined && value !== null,

@@ -67,7 +67,7 @@ interface AgentDocsErrorClass {
 
 const mark: unique symbol = Symbol.for("agent-docs.error");
 
-export const AgentDocsError = class AgentDocsError extends Error {
+export const AgentDocsError = class extends Error {
   override readonly name = "AgentDocsError";
   readonly [mark] = true;
   readonly code: ErrorCode;

@@ -1,4 +1,4 @@
-import { inMemoryStorage, memoryMiddleware } from "@agent-docs/core";
+import { createAgentDocs, inMemoryStorage, memoryMiddleware } from "@agent-docs/core";
 import { generateText, jsonSchema, stepCountIs, streamText, wrapLanguageModel } from "ai";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { describe, expect, it } from "vitest";
@@ -253,4 +253,12 @@ it.each([
   [{ record: true }, /needs a sessionId/],
 ])("refuses the options %j at once", (options, message) => {
   expect(() => memoryMiddleware(open().workspace, options)).toThrow(message);
+});
+
+it.each([{ record: true }, { learn: true }])("refuses %j at once for a reader with no scope", (option) => {
+  const docs = createAgentDocs({ storage: inMemoryStorage() });
+  const wrap = (scope) =>
+    memoryMiddleware(docs.workspace("team", { role: "reader", scope }), { sessionId: "s", ...option });
+  expect(() => wrap(undefined)).toThrow(/only in a scope/);
+  expect(() => wrap("customer")).not.toThrow();
 });

@@ -29,7 +29,7 @@ export function memoryMiddleware(
   given: MemoryMiddlewareOptions = {},
 ): LanguageModelMiddleware {
   checkWorkspace(workspace);
-  const options = parseOptions(given);
+  const options = parseOptions(workspace, given);
   const { record: _record, learn: _learn, waitUntil: _waitUntil, onError, ...settings } = options;
   const hasSession = settings.sessionId !== undefined;
   const afterAnswer = new AfterAnswer(workspace, options);

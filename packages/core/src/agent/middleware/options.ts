@@ -7,7 +7,10 @@ import type { Workspace } from "../../api/workspace.ts";
 import { checkLearnerOptions, type LearnOptions } from "../learn/index.ts";
 import { callback, parseSessionId } from "../options.ts";
 
-export type MiddlewareWorkspace = Pick<Workspace, "memory" | "conversations" | "proposals" | "documents">;
+export type MiddlewareWorkspace = Pick<
+  Workspace,
+  "memory" | "conversations" | "proposals" | "documents" | "hints"
+>;
 
 export interface MemoryMiddlewareOptions extends BlockSettings {
   /** The conversation's id, as given to `createTools`. It keeps the prompt cache warm and brings proposals' outcomes. */
@@ -37,7 +40,10 @@ const middlewareOptions = blockSettings.extend({
 });
 
 /** Fails where the mistake is made, rather than in each call of a model's. */
-export function parseOptions(given: MemoryMiddlewareOptions | null): MemoryMiddlewareOptions {
+export function parseOptions(
+  workspace: MiddlewareWorkspace,
+  given: MemoryMiddlewareOptions | null,
+): MemoryMiddlewareOptions {
   const options = given ?? {};
   checkOptionNames(options, Object.keys(middlewareOptions.shape), "memoryMiddleware");
   parseInput(middlewareOptions, options, "options");
@@ -50,6 +56,11 @@ export function parseOptions(given: MemoryMiddlewareOptions | null): MemoryMiddl
     throw new AgentDocsError(
       "invalid_input",
       "record needs a sessionId to store the messages under. Pass the chat's id.",
+    );
+  if ((options.record || options.learn) && workspace.hints?.permissions.remember === false)
+    throw new AgentDocsError(
+      "forbidden",
+      "A reader or a suggester can record and learn only in a scope. Give the handle one, or leave out record and learn.",
     );
   return { ...options, sessionId };
 }

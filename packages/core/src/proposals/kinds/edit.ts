@@ -2,7 +2,7 @@ import type { Edit } from "../../api/edits.ts";
 import { byteLength } from "../../common/byte-length.ts";
 import { type OpenDocument, parseId } from "../../documents/rows.ts";
 import { editOptions, idsInEdits, measurePatch } from "../../documents/write.ts";
-import { applyChanges, compileEdits, nodeIdsIn, type StoredChange } from "../../edit/index.ts";
+import { applyChanges, nodeIdsIn, type StoredChange } from "../../edit/index.ts";
 import type { Handle } from "../../kernel/handle.ts";
 import { newVersion, type VersionKind } from "./new-version.ts";
 
@@ -29,9 +29,9 @@ export const editKind: VersionKind<Edit[]> = {
   async compile({ handle, open }, id, edits, origin) {
     const document = await open(parseId(id));
     const { row, body } = document;
-    const { changes } = await body.runAbridged(
-      (reader) =>
-        compileEdits(reader, edits, { ...editOptions(handle, origin), unreviewed: origin.unreviewed }),
+    const { changes } = await body.compile(
+      edits,
+      { ...editOptions(handle, origin), unreviewed: origin.unreviewed },
       idsInEdits(edits),
     );
     await checkSize(handle, document, changes);

@@ -88,7 +88,7 @@ export const editDocument = writeTool("nodes", {
   action: "edit",
   description: `Edit documents: all the edits or none, each against the text as you read it. Content is Markdown. Give a summary. Ops:
 replaceText (best for a few words; needs no read): literal, case-sensitive find, content; all for every match; ref to look only there. With docId "*", in every document.
-update or replace (all its new text; read it first), insertBefore, insertAfter: ref, content. @start and @end are refs.
+update or replace (all its new text, with any sub-items; read it first), insertBefore, insertAfter: ref, content. @start and @end are refs.
 delete: ref. move (never retype): ref; before, after or toDocId (default: its end).
 split: ref of a heading, whose section becomes a child document.
 With section, ref is a heading (or its text) and stands for all under it.

@@ -1,5 +1,5 @@
 import { inMemoryStorage } from "@agent-docs/core";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { failsWith, opener } from "./harness.ts";
 
 const open = opener((docs, userId) => docs.workspace(userId));
@@ -90,6 +90,10 @@ describe("a stream", () => {
   async function large() {
     const storage = inMemoryStorage();
     const opened = open({ storage });
+    // Otherwise closing would wait for all of this to be indexed.
+    onTestFinished(
+      async () => void (await Promise.allSettled(["ada", "bo"].map((id) => opened.docs.eraseUser(id)))),
+    );
     for (const id of "abcde")
       await opened.documents.create({ id, title: id, content: `${id.repeat(2_200_000)}\n` });
     const count = async (table) =>

@@ -225,3 +225,9 @@ it("names a whole long list by its true ref where a match in it is ambiguous", (
   checkAgainstWhole(`${lines((at) => `${at === 2500 ? " " : ""}- item${at}.${"x".repeat(20)}`)}\n\nA - B\n`, [
     () => [{ op: "replaceText", find: " - ", content: "x" }],
   ]));
+
+it("finds the delimiter row of a long table whose first rows are gone", () =>
+  checkAgainstWhole(`| a |\n|---|\n${`| ${"x".repeat(8000)} |\n`.repeat(3)}`, [
+    () => [{ op: "delete", ref: 3 }],
+    () => [{ op: "replaceText", find: "---", content: ":-:" }],
+  ]));

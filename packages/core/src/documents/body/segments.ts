@@ -32,7 +32,9 @@ function cutAbove(block: Block, isCut: (node: InnerNode, start: number) => boole
   };
   for (let position = 0; position < inner.length; position++) {
     const node = inner[position] as InnerNode;
-    if (isCut(node, start) && isBreak(source[node.start - 1])) {
+    // A cut below a table's header would leave the delimiter row in a gap, where no search looks.
+    const isBelowHeader = position === 1 && block.type === "table";
+    if (!isBelowHeader && isCut(node, start) && isBreak(source[node.start - 1])) {
       cut(position, source.slice(end, node.start));
       [from, start] = [position, node.start];
     }

@@ -68,9 +68,16 @@ it("reads only the note that was saved", async () => {
   const { workspace, find, at } = await watched(notes);
   const { id } = await find("7");
   const list = vi.spyOn(workspace.files, "list");
-  writeFileSync(at("7.md"), "saved");
-  await soon(async () => (await find("7")).content).toBe("saved");
-  expect(new Set(list.mock.calls.map(([, input]) => `${input?.ids}`))).toEqual(new Set([id]));
+  let saves = 0;
+  // The one scan that follows the watcher's start may fall within the first saves.
+  await soon(async () => {
+    const text = `save ${++saves}`;
+    list.mockClear();
+    writeFileSync(at("7.md"), text);
+    await soon(async () => (await find("7")).content).toBe(text);
+    return new Set(list.mock.calls.map(([, input]) => `${input?.ids}`));
+  }).toEqual(new Set([id]));
+  expect(saves).toBeLessThan(4);
 });
 
 it("shares a folder with another process, whose events come late", async () => {

@@ -14,6 +14,8 @@ export interface Handle extends Caller {
   readonly options: AgentDocsOptions;
   /** Aborts when the instance starts to close. Work in the background stops then. */
   readonly closing: AbortSignal;
+  /** Rises while any user of the instance is being served, so that work in the background can make way. */
+  countCalls(): number;
   /** Runs `work`, again if it is stale. Never nest it in `write`. */
   read<Result>(work: (snapshot: Snapshot) => Promise<Result>): Promise<Result>;
   /** Runs `work` after the user's earlier writes and commits what it gathered, again if it is stale. */

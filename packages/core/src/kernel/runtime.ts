@@ -41,6 +41,7 @@ export class Runtime {
   readonly #closing = new AbortController();
   #closed: Promise<void> | undefined;
   #isStorageClosed = false;
+  #callCount = 0;
 
   constructor(storage: Storage) {
     this.#storage = storage;
@@ -51,8 +52,14 @@ export class Runtime {
     return this.#closing.signal;
   }
 
+  /** Rises with each read and each commit that is not derived. */
+  get callCount(): number {
+    return this.#callCount;
+  }
+
   async read<Result>(caller: Caller, work: (snapshot: Snapshot) => Promise<Result>): Promise<Result> {
     if (this.#isStorageClosed) this.checkOpen();
+    this.#callCount++;
     await pace();
     const attempt = (): Promise<Result> => work(new Snapshot(caller));
     try {
@@ -88,8 +95,9 @@ export class Runtime {
       if (transaction.operations.length === 0) await transaction.checkAssumptions();
       else {
         const seq = await transaction.commit();
-        if (transaction.kind !== "derived" && !isOnWorkers)
-          this.#feeds.get(caller.userId)?.[0]?.committed(seq, transaction.events);
+        if (transaction.kind === "derived") return result;
+        this.#callCount++;
+        if (!isOnWorkers) this.#feeds.get(caller.userId)?.[0]?.committed(seq, transaction.events);
       }
       return result;
     };

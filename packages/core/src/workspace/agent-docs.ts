@@ -127,6 +127,7 @@ export function createAgentDocs(options: AgentDocsOptions): AgentDocs {
       limits,
       options: settings,
       closing: runtime.closing,
+      countCalls: () => runtime.callCount,
       read: (work) => runtime.read(handle, work),
       write(work, choice) {
         const workAndIndex: typeof work = (transaction) => {

@@ -82,6 +82,25 @@ describe("indexing with no search", () => {
     expect(await indexed()).toBe(4);
   });
 
+  it.each([
+    ["rests between batches beside", true],
+    ["does not rest without", false],
+  ])("%s another user's calls", async (_, isBusy) => {
+    const storage = inMemoryStorage();
+    const { docs, memory } = open({ storage });
+    const { commit } = storage;
+    let batches = 0;
+    storage.commit = async (userId, seq, writes) => {
+      if (writes.kind === "derived" && ++batches && isBusy) await docs.workspace("bo").documents.list();
+      return commit.call(storage, userId, seq, writes);
+    };
+    await memory.rememberAll(crates(600));
+    await pass(1000);
+    expect(batches).toBe(isBusy ? 1 : 2);
+    await pass(2000);
+    expect(batches).toBe(2);
+  });
+
   it("is done before the instance closes, and leaves no timer", async () => {
     const { docs, memory, indexed } = open();
     await memory.rememberAll(crates(500));

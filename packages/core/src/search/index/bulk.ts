@@ -5,7 +5,7 @@ import type { Handle } from "../../kernel/handle.ts";
 import { perInstance } from "../../kernel/instance.ts";
 import type { Write } from "../../storage/contract.ts";
 import type { Source } from "../source.ts";
-import { catchUp } from "./catch-up.ts";
+import { indexInBatches } from "./catch-up.ts";
 import { tailBudget } from "./changes.ts";
 import { type Shelf, toShelf } from "./shelf.ts";
 
@@ -14,6 +14,8 @@ const quietPauses = 4;
 const pauseMilliseconds = 250;
 /** It starts after this long in any case, since a team may never rest. */
 const longestWaitMilliseconds = 30_000;
+/** About ten times what a batch takes. */
+const restMilliseconds = 2000;
 /** An instance counts for this many users, those who wrote last. */
 const mostUsers = 10_000;
 
@@ -46,17 +48,28 @@ function countRows(added: Additions, sources: readonly Source[], operations: rea
 }
 
 /** Ends at once when the instance closes. */
+async function pause(milliseconds: number, closing: AbortSignal): Promise<void> {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const passed = new Promise((resolve) => {
+    timer = setTimeout(resolve, milliseconds);
+  });
+  // A signal of its own, since Node warns of many listeners on one.
+  await untilAborted(passed, AbortSignal.any([closing])).catch(() => clearTimeout(timer));
+}
+
 async function waitForQuiet(added: Additions, closing: AbortSignal): Promise<void> {
   const deadline = Date.now() + longestWaitMilliseconds;
   added.awaitedUntil = deadline;
-  // A signal of its own, since Node warns of many listeners on one.
-  const signal = AbortSignal.any([closing]);
-  while (added.pausesSinceCommit++ < quietPauses && Date.now() < deadline && !signal.aborted) {
-    let timer: ReturnType<typeof setTimeout> | undefined;
-    const pause = new Promise((resolve) => {
-      timer = setTimeout(resolve, pauseMilliseconds);
-    });
-    await untilAborted(pause, signal).catch(() => clearTimeout(timer));
+  while (added.pausesSinceCommit++ < quietPauses && Date.now() < deadline && !closing.aborted)
+    await pause(pauseMilliseconds, closing);
+}
+
+/** Nobody is waiting for this work, so it rests after each batch that has held up a call. */
+async function indexBesideCalls(handle: Handle, shelf: Shelf): Promise<void> {
+  let calls = handle.countCalls();
+  for await (const _ of indexInBatches(handle, shelf)) {
+    if (handle.countCalls() > calls) await pause(restMilliseconds, handle.closing);
+    calls = handle.countCalls();
   }
 }
 
@@ -86,5 +99,5 @@ export async function indexAfterBulkWrite(
   if (!isBulk || Date.now() < added.awaitedUntil) return;
   await waitForQuiet(added, handle.closing);
   if (byUser.get(userId) === added) byUser.delete(userId);
-  for (const shelf of added.shelves.values()) await catchUp(handle, shelf).catch(() => {});
+  for (const shelf of added.shelves.values()) await indexBesideCalls(handle, shelf).catch(() => {});
 }

@@ -52,17 +52,23 @@ async function indexBatch(transaction: Transaction, shelf: Shelf, mostRows: numb
 }
 
 /**
- * Indexes every change made so far, unless `stop` aborts first. Each batch goes on from the stored state, so it does
+ * Indexes every change made so far, and yields between batches. Each batch goes on from the stored state, so it does
  * no harm if another process does the same, or if this one stops halfway.
  */
-export async function catchUp(handle: Handle, shelf: Shelf, stop?: AbortSignal): Promise<void> {
-  for (let rows = firstBatchRows; !stop?.aborted; ) {
+export async function* indexInBatches(handle: Handle, shelf: Shelf): AsyncGenerator<void> {
+  for (let rows = firstBatchRows; ; yield) {
     const { isComplete, taken } = await writeIndex(handle, (transaction) =>
       indexBatch(transaction, shelf, rows),
     );
     if (isComplete) return;
     rows = Math.max(taken * 4, fewestBatchRows);
   }
+}
+
+/** Indexes every change made so far, unless `stop` aborts first. */
+export async function catchUp(handle: Handle, shelf: Shelf, stop?: AbortSignal): Promise<void> {
+  if (stop?.aborted) return;
+  for await (const _ of indexInBatches(handle, shelf)) if (stop?.aborted) return;
 }
 
 /** A few changes wait for more to join them, since a commit rewrites a row for each of their terms. */

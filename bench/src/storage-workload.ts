@@ -74,7 +74,8 @@ export async function measureStorage(storage: Storage, mostDocuments = 20_000): 
     const label = `${pair.map((size) => size.toLocaleString("en")).join(" / ")} ${unit}`;
     for (const [call, onSmall] of Object.entries(smallCalls)) {
       const contenders = { small: onSmall, large: largeCalls[call] as typeof onSmall };
-      const { small, large } = await measure(contenders, { seconds: 0.3, warmup: 1 });
+      // The first calls on a long list count it, and store the count for those that follow.
+      const { small, large } = await measure(contenders, { seconds: 0.3, warmup: 5 });
       timings.push({ call, sizes: label, small, large, "large / small": large / small });
     }
   }

@@ -23,10 +23,19 @@ const replayBeforeSaving = 30;
 const shortLists = perInstance(() => new Set<string>());
 const mostShortLists = 10_000;
 
+/** The lists whose tally is being saved. Otherwise each call of a burst would queue a commit of its own. */
+const savingLists = perInstance(() => new Set<string>());
+
+const toListKey = (handle: Handle, name: string): string => `${name} ${handle.userId}`;
+
 /** In the background. A storage that cannot write only goes on counting. */
 function saveTally(handle: Handle, snapshot: Snapshot, name: string, count: number): void {
   // A count that comes from reads of two moments may be true of neither.
   if (snapshot.hasSeenChange) return;
+  const saving = savingLists(handle.instance);
+  const key = toListKey(handle, name);
+  if (saving.has(key)) return;
+  saving.add(key);
   const seq = snapshot.seq ?? 0;
   let attempts = 0;
   handle
@@ -40,7 +49,8 @@ function saveTally(handle: Handle, snapshot: Snapshot, name: string, count: numb
       },
       { queue: "tallies" },
     )
-    .catch(() => {});
+    .catch(() => {})
+    .finally(() => saving.delete(key));
 }
 
 const toStoredName = ({ name }: Tally): string => digestText(JSON.stringify(name));
@@ -62,7 +72,7 @@ export async function countWithTally(
 ): Promise<number> {
   const name = toStoredName(tally);
   const short = shortLists(handle.instance);
-  const key = `${name} ${handle.userId}`;
+  const key = toListKey(handle, name);
   const [kept] = stored ?? (short.has(key) ? [] : await readTally(snapshot, tally));
   if (kept) {
     if (kept.seq === snapshot.seq) return kept.count;

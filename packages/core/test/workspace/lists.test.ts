@@ -131,3 +131,19 @@ it("saves no tally that was counted before an erasure", async () => {
   await slow.close();
   expect((await storage.read("erased", [{ table: "tallies", prefix: [] }])).results).toEqual([[]]);
 });
+
+it("saves one tally for a burst of calls that counted the same list", async () => {
+  let saves = 0;
+  const counted = Promise.withResolvers();
+  const commit = async (...input) => {
+    saves++;
+    await counted.promise;
+    return storage.commit(...input);
+  };
+  const slow = createAgentDocs({ storage: { ...storage, commit, close: async () => {} } });
+  await docs.workspace("burst").documents.createAll(notes("n", 1000, null));
+  for (let call = 0; call < 5; call++) await slow.workspace("burst").documents.list();
+  counted.resolve();
+  await slow.close();
+  expect(saves).toBe(1);
+});

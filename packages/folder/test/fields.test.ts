@@ -73,6 +73,15 @@ it.each([
   ],
   ['+++\ntags = ["a"] \n+++\n', '+++\ntags = ["c d"] \n+++\n'],
   ["---\ntags: [\na,\nb\n]\nx: 1\n---\n", "---\ntags: [b, c d]\nx: 1\n---\n"],
+  [
+    "---\ntags: [ # all\n  a, # gone\n  # why\n  'b'  # see #12\n] # end\nx: 1\n---\n",
+    "---\ntags: [ # all\n  # why\n  'b',  # see #12\n  c d,\n] # end\nx: 1\n---\n",
+  ],
+  ["---\ntags: [#b, # why\n    a]\n---\n", "---\ntags: [\n    b, # why\n    c d,\n    ]\n---\n"],
+  [
+    '+++\ntags = [\n\t"a", # gone\n\t# "old" [x]\n\t\'b\', # why\n] # end\n+++\n',
+    '+++\ntags = [\n\t# "old" [x]\n\t\'b\', # why\n\t"c d",\n] # end\n+++\n',
+  ],
   ["---\nabout: |\n  text\n  # end\n---\n", "---\nabout: |\n  text\n  # end\ntags: [c d]\n---\n"],
   [
     '+++\ntitle = "#1"\n"作者" = "我"\ntags = ["a"] # why\n[extra] # more\nx = 1\n+++\n',

@@ -1,6 +1,7 @@
 // The three ways in which notes write a property.
 import { parse as parseToml } from "smol-toml";
 import { isMap, isScalar, isSeq, type ParsedNode, parseDocument, stringify } from "yaml";
+import { type BracketList, writeAmongComments } from "./bracket-list.ts";
 
 export interface Syntax {
   /** The offsets at which statements start: properties, and whatever else stands between them. */
@@ -45,15 +46,22 @@ function parseYamlValue(source: string): ParsedNode | undefined {
   return (errors.length === 0 && isMap(contents) && contents.items[0]?.value) || undefined;
 }
 
-/** The items that stay keep their spelling, and in a list with bullets their comments. So do those that are not text. */
+/** The items that stay keep their spelling and their comments. So do those that are not text. */
 function writeYamlList(source: string, key: string, value: string[]): string {
   const old = parseYamlValue(blankTagSigns(source));
   const items = isSeq<ParsedNode>(old) ? old.items : [];
   const isKept = (item: ParsedNode): boolean => !isScalar(item) || value.includes(yamlText(item));
   const added = value.filter((text) => !items.some((item) => yamlText(item) === text)).map(yamlScalar);
   const kept = items.filter(isKept).map(({ range }) => source.slice(range[0], range[1]));
-  const bullet = isSeq(old) && !old.flow && /\n[ \t]*-/.exec(source)?.[0];
-  if (!bullet || kept.length + added.length === 0) return `${key} [${[...kept, ...added].join(", ")}]`;
+  const onOneLine = `${key} [${[...kept, ...added].join(", ")}]`;
+  if (!isSeq(old)) return onOneLine;
+  if (old.flow) {
+    const locate = ({ range: [start, end] }: ParsedNode): BracketList["extent"] => ({ start, end });
+    const located = items.map((item) => ({ ...locate(item), isKept: isKept(item) }));
+    return writeAmongComments(source, { extent: locate(old), items: located }, added) ?? onOneLine;
+  }
+  const bullet = /\n[ \t]*-/.exec(source)?.[0];
+  if (!bullet || kept.length + added.length === 0) return onOneLine;
   const cutLine = (text: string, { range }: ParsedNode): string =>
     text.slice(0, text.lastIndexOf("\n", range[0] - 1)) + text.slice(range[1]).replace(/^[^\n]*/, "");
   const left = items.filter((item) => !isKept(item)).reduceRight(cutLine, source);
@@ -96,6 +104,24 @@ export const yaml: Syntax = {
 /** A string, a comment, a bracket, or the last character of a line's ending. */
 const tomlToken = /"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:\\.|[^"\\\r\n])*"|'[^'\r\n]*'|#.*|[[\]{}]|\r?\n|\r/g;
 
+function writeTomlList(source: string, value: string[]): string | undefined {
+  const tokens = Array.from(source.matchAll(tomlToken), ({ 0: text, index: start }) => ({
+    text,
+    start,
+    end: start + text.length,
+  }));
+  const [open, close] = [
+    tokens.find(({ text }) => text === "["),
+    tokens.findLast(({ text }) => text === "]"),
+  ];
+  if (!open || !close) return undefined;
+  const strings = tokens.filter(({ text, start }) => start > open.start && /^["']/.test(text));
+  const old = strings.map(({ text }) => String(toml.read(`item = ${text}`, "text")));
+  const items = strings.map((string, index) => ({ ...string, isKept: value.includes(old[index] ?? "") }));
+  const added = value.filter((text) => !old.includes(text)).map((text) => JSON.stringify(text));
+  return writeAmongComments(source, { extent: { start: open.start, end: close.end }, items }, added);
+}
+
 export const toml: Syntax = {
   findStarts(lines) {
     const starts = [0];
@@ -118,11 +144,9 @@ export const toml: Syntax = {
     }
   },
   write(source, value) {
-    const written =
-      typeof value === "string"
-        ? JSON.stringify(value)
-        : `[${value.map((item) => JSON.stringify(item)).join(", ")}]`;
-    return `${source.slice(0, source.indexOf("=") + 1)} ${written}`;
+    const key = source.slice(0, source.indexOf("=") + 1);
+    if (typeof value === "string") return `${key} ${JSON.stringify(value)}`;
+    return writeTomlList(source, value) ?? `${key} [${value.map((item) => JSON.stringify(item)).join(", ")}]`;
   },
 };
 

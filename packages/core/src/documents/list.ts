@@ -6,6 +6,7 @@ import { type ListPart, readListPage } from "../kernel/lists.ts";
 import type { Paging } from "../kernel/paging.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
 import { containsPattern } from "../storage/contains.ts";
+import { findLines, hasLineBreak } from "./body/find-lines.ts";
 import { hasTag, type PartitionSelection, partitionTally, toPartition } from "./partitions.ts";
 import { type InfoRow, infoColumns, infoRows } from "./rows.ts";
 
@@ -45,6 +46,13 @@ async function lookUp(
 
 /** The ids of the documents and memories whose body holds the text. With `among`, others may be left out. */
 async function findInBodies(snapshot: Snapshot, text: string, among?: Listed[]): Promise<Set<string>> {
+  if (hasLineBreak(text)) {
+    const wanted = among && new Set(among.map(({ id }) => id));
+    const choose = (ids: string[]): string[] => ids.filter((id) => wanted?.has(id) ?? true);
+    const found = new Set<string>();
+    for await (const { chunk } of findLines(snapshot, text, choose)) found.add(chunk.documentId);
+    return found;
+  }
   if (
     !among ||
     among.length > mostFetchedRows ||

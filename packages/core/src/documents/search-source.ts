@@ -2,11 +2,9 @@
 
 import { pace } from "../common/pace.ts";
 import { noScope } from "../kernel/access.ts";
-import type { Snapshot } from "../kernel/transaction.ts";
 import type { Block } from "../markdown/block.ts";
 import {
   everyPiece,
-  type Facets,
   type Found,
   findNode,
   findPath,
@@ -16,12 +14,10 @@ import {
   type Outline,
   parseOutline,
   passageFinder,
-  readInParts,
   type Source,
   showNode,
   type TextNode,
 } from "../search/index.ts";
-import { containsPattern } from "../storage/contains.ts";
 import { decodeChunk } from "./body/chunk.ts";
 import { revise } from "./search-revise.ts";
 import {
@@ -32,8 +28,7 @@ import {
   toFacets,
   toTitlePassage,
 } from "./search-rows.ts";
-
-const chunksPerRead = 64;
+import { scan } from "./search-scan.ts";
 
 interface OpenChunk {
   blocks: Block[];
@@ -101,53 +96,6 @@ const load: Source<TitleRow>["load"] = async (snapshot, locations, { readNotes, 
     };
   });
 };
-
-/** The nodes whose own text holds a match; or the block, if its match runs across several. */
-function findMatching(block: Block, pattern: RegExp): TextNode[] {
-  if (!pattern.test(block.source)) return [];
-  const nodes = listNodes(block);
-  const matching = nodes.filter(({ text }) => pattern.test(text));
-  if (matching.length > 0) return matching;
-  const at = block.source.search(pattern);
-  return nodes.filter(({ start, end }) => start <= at && at < end).slice(-1);
-}
-
-async function* scan(
-  snapshot: Snapshot,
-  _scope: string,
-  text: string,
-  keeps: (facets: Facets) => boolean,
-): AsyncIterable<Location[]> {
-  const pattern = containsPattern(text);
-  const range = {
-    table: "chunks",
-    prefix: [],
-    contains: { column: "text", text },
-    columns: ["documentId", "position"],
-  } as const;
-  for await (const holding of readInParts(snapshot, range)) {
-    const ids = Array.from(new Set(holding.map(({ documentId }) => documentId)), (id) => [id]);
-    const [rows] = await snapshot.read([{ table: "documents", keys: ids, columns: titleColumns }]);
-    const shown = rows.filter(
-      (row) => row.type === "document" && !row.deleted && keeps(toFacets(row, row.updatedAt)),
-    );
-    const wanted = new Set(shown.map(({ id }) => id));
-    const keys = holding
-      .filter(({ documentId }) => wanted.has(documentId))
-      .map((row) => [row.documentId, row.position] as const);
-    for (let start = 0; start < keys.length; start += chunksPerRead) {
-      const slice = keys.slice(start, start + chunksPerRead);
-      const [found] = await snapshot.read([{ table: "chunks", keys: slice }]);
-      const chunks = new Map(found.map((row) => [chunkKey(row.documentId, row.position), row]));
-      for (const [owner, part] of slice) {
-        const chunk = chunks.get(chunkKey(owner, part));
-        const nodes = (chunk ? decodeChunk(chunk) : []).flatMap((block) => findMatching(block, pattern));
-        yield nodes.map(({ id }) => ({ owner, part, nodeId: id, piece: everyPiece }));
-        await pace();
-      }
-    }
-  }
-}
 
 export const documentSource: Source<TitleRow, TitleRow> = {
   type: "document",

@@ -28,6 +28,7 @@ export {
   type Source,
   type SourcePassage,
 } from "./source.ts";
+export { exactPattern, splitLines } from "./text/exact-pattern.ts";
 export { markCuts, snippetLength } from "./text/highlighter.ts";
 export {
   findNode,

@@ -5,11 +5,11 @@ import { keyword, parseInput } from "../api/values.ts";
 import { dayMilliseconds, startOfDay } from "../common/calendar.ts";
 import type { Handle } from "../kernel/handle.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
-import { containsPattern } from "../storage/contains.ts";
 import { findExact } from "./exact.ts";
 import type { Filter } from "./filter.ts";
 import { type RankedRow, startRanking } from "./ranking.ts";
 import type { Source } from "./source.ts";
+import { exactPattern } from "./text/exact-pattern.ts";
 import { type Highlighter, highlightPattern } from "./text/highlighter.ts";
 
 export interface Searchable {
@@ -91,7 +91,7 @@ export function createSearch(handle: Handle, searchable: Searchable): Search {
         offset,
         limit,
       });
-      const highlighter = highlightPattern(containsPattern(text));
+      const highlighter = highlightPattern(exactPattern(text));
       return { hits: rows.map((row) => toHit(row, highlighter)), more: offset + limit < total, total };
     }
     const ranking = await startRanking(handle, sources, {

@@ -353,3 +353,16 @@ it("says how far a waiting replacement reaches", async () => {
   const { read } = await withTwo();
   expect(await read(...rename("*"))).toContain("It covers 2 documents, 8 matches.");
 });
+
+it("replaces several lines in every document, whatever its line endings", async () => {
+  const { tools, workspace } = await latest.setUp("Ring twice,\nthen wait.\n", { approve: () => true });
+  const { id } = await workspace.documents.create({
+    title: "Door",
+    content: "Ring twice,\r\nthen wait.\r\n",
+  });
+  await turn(tools, [[edit({ op: "replaceText", find: "twice,\nthen", content: "and" }, "*")]]);
+  const bodies = await Promise.all(
+    [docId, id].map(async (id) => (await workspace.documents.get(id)).content),
+  );
+  expect(bodies).toEqual(["Ring and wait.\n", "Ring and wait.\r\n"]);
+});

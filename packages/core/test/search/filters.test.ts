@@ -97,6 +97,29 @@ describe("pages", () => {
     expect(last.hits).toMatchObject([{ whole: false, snippet: expect.stringContaining("a.b(C)") }]);
     expect((await searchPage("", { exact: true })).total).toBe(0);
   });
+
+  it.each(["\n", "\r\n"])("of several lines are found wherever a body with %j is cut", async (ending) => {
+    const { documents, searchPage } = open();
+    const items = many(600, (each) => `- item ${each} of a list, long enough to be cut. End`);
+    const paragraphs = many(600, (each) => `Paragraph ${each} of a text, long enough to be cut. Stop`);
+    const content = `\ufeff\n${items.join("\n")}\n\n---\n\n${paragraphs.join("\n\n")}\n`.replaceAll(
+      "\n",
+      ending,
+    );
+    await documents.delete((await documents.create({ title: "Gone", content })).id);
+    await documents.create({ title: "Long", content });
+    const find = (text, offset = 0) => searchPage(text, { exact: true, offset, limit: 1 });
+    expect(await find("end\n- item", 400)).toMatchObject({ total: 599, hits: [{ snippet: items[400] }] });
+    expect(await find("\n\nParagraph", 400)).toMatchObject({
+      total: 600,
+      hits: [{ snippet: paragraphs[400] }],
+    });
+    expect(await find("---\r\n\r\nPara")).toMatchObject({ total: 1, hits: [{ snippet: paragraphs[0] }] });
+    expect((await find("End\n\n- item")).total).toBe(0);
+    const list = async (keyword) => (await documents.list({ keyword })).total;
+    for (let at = 150; at < 200; at++) expect(await list(`${items[at]}\n${items[at + 1]}`)).toBe(1);
+    expect(await list(`${items[1]}\n${items[0]}`)).toBe(0);
+  });
 });
 
 describe("a limited handle", () => {

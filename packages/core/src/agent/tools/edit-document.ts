@@ -1,5 +1,6 @@
 import * as z from "zod/v4";
 import { AgentDocsError } from "../../api/errors.ts";
+import { withLineFeeds } from "../../markdown/split.ts";
 import { type PlannedWrite, type ToolContext, writeTool } from "../definition.ts";
 import { withinPageSize } from "../page-size.ts";
 import { refuseEmpty } from "../plan/body-writes.ts";
@@ -28,16 +29,17 @@ const flatEdit = fields({
 
 const input = fields({ docId: optional(docId), edits: looseList(flatEdit), ...reviewFields });
 
-/** The documents that hold a text just as it is written. Memories are corrected one by one. */
+/** The documents that hold a text just as it is written, but for line endings. Memories are corrected one by one. */
 async function findHolders(text: string, { workspace }: ToolContext): Promise<string[]> {
   // The search goes by any letter case, and a replacement does not. A hit's own text mostly settles it.
+  const holds = (source: string): boolean => withLineFeeds(source).includes(withLineFeeds(text));
   const found = new Map<string, boolean>();
   for (let offset = 0, more = true; more && found.size <= mostDocuments; ) {
     const page = await withinPageSize(200, (limit) =>
       workspace.searchPage(text, { type: "document", exact: true, limit, offset }),
     );
     for (const { documentId, snippet } of page.hits)
-      found.set(documentId, found.get(documentId) || snippet.includes(text));
+      found.set(documentId, found.get(documentId) || holds(snippet));
     offset += page.hits.length;
     more = page.more;
   }
@@ -47,7 +49,7 @@ async function findHolders(text: string, { workspace }: ToolContext): Promise<st
   }
   const holders: string[] = [];
   for (const [id, isSettled] of found)
-    if (isSettled || (await workspace.documents.get(id)).content.includes(text)) holders.push(id);
+    if (isSettled || holds((await workspace.documents.get(id)).content)) holders.push(id);
   return holders;
 }
 

@@ -1,0 +1,59 @@
+// A storage looks for text in one row at a time. Text of several lines may run from one chunk into the next, or have
+// other line endings than the body, so it is looked for in the whole of each body that has its longest line.
+
+import { pace } from "../../common/pace.ts";
+import type { Snapshot } from "../../kernel/transaction.ts";
+import { exactPattern, readInParts, splitLines } from "../../search/index.ts";
+import type { ChunkRow } from "./chunk.ts";
+
+export interface ChunkMatches {
+  chunk: ChunkRow;
+  /** Where in the chunk's text each match has its first character that is not white space. */
+  offsets: number[];
+}
+
+const bodiesPerRead = 8;
+
+export const hasLineBreak = (text: string): boolean => splitLines(text).length > 1;
+
+function* findInBody(chunks: readonly ChunkRow[], pattern: RegExp): Iterable<ChunkMatches> {
+  const body = chunks.map(({ text }) => text).join("");
+  const offsets = Array.from(body.matchAll(pattern), (match) => match.index + match[0].search(/\S|$/));
+  let [start, done] = [0, 0];
+  for (const chunk of chunks) {
+    const end = start + chunk.text.length;
+    const own: number[] = [];
+    while ((offsets[done] ?? end) < end) own.push((offsets[done++] as number) - start);
+    if (own.length > 0) yield { chunk, offsets: own };
+    start = end;
+  }
+}
+
+/** The chunks in which the text starts, in reading order. `choose` gives those of the documents that are wanted. */
+export async function* findLines(
+  snapshot: Snapshot,
+  text: string,
+  choose: (ids: string[]) => Promise<string[]> | string[],
+): AsyncIterable<ChunkMatches> {
+  const longest = splitLines(text).reduce((best, line) => (line.length > best.length ? line : best));
+  const holders = new Set<string>();
+  const contains = { column: "text", text: longest };
+  for await (const rows of readInParts(snapshot, {
+    table: "chunks",
+    prefix: [],
+    contains,
+    columns: ["documentId"],
+  }))
+    for (const { documentId } of rows) holders.add(documentId);
+  const ids = await choose([...holders]);
+  const pattern = new RegExp(exactPattern(text), "gu");
+  for (let start = 0; start < ids.length; start += bodiesPerRead) {
+    const ranges = ids
+      .slice(start, start + bodiesPerRead)
+      .map((id) => ({ table: "chunks", prefix: [id] }) as const);
+    for (const chunks of await snapshot.read(ranges)) {
+      yield* findInBody(chunks, pattern);
+      await pace();
+    }
+  }
+}

@@ -82,6 +82,13 @@ it.each([
     '+++\ntags = [\n\t"a", # gone\n\t# "old" [x]\n\t\'b\', # why\n] # end\n+++\n',
     '+++\ntags = [\n\t# "old" [x]\n\t\'b\', # why\n\t"c d",\n] # end\n+++\n',
   ],
+  ["---\ntags: [\na, # gone\nb # why\n]\n---\n", "---\ntags: [\n  b, # why\n  c d,\n]\n---\n"],
+  ["---\ntags: [\n  工作, #注释\n  a #删\n]\n---\n", "---\ntags: [\n  工作, #注释\n  c d,\n]\n---\n"],
+  ["---\ntags: # why\n  [a, b]\n---\n", "---\ntags: # why\n  [\n  b,\n  c d,\n  ]\n---\n"],
+  [
+    '+++\ntags = [\n"a", 2024, # year\n"Cafe\u0301", # why\n]\n+++\n',
+    '+++\ntags = [\n  2024, # year\n  "Cafe\u0301", # why\n  "c d",\n]\n+++\n',
+  ],
   ["---\nabout: |\n  text\n  # end\n---\n", "---\nabout: |\n  text\n  # end\ntags: [c d]\n---\n"],
   [
     '+++\ntitle = "#1"\n"作者" = "我"\ntags = ["a"] # why\n[extra] # more\nx = 1\n+++\n',

@@ -25,15 +25,15 @@ export function writeAmongComments(
   );
   // A lone sign before an item is that of a `#tag`.
   const comments = gaps.map((gap) => gap.split("\n").map((line) => /\s*#.+/.exec(line)?.[0] ?? ""));
-  if (comments.flat().join("") === "") return undefined;
+  const opening = source.slice(0, extent.start + 1) + comments[0]?.[0];
+  if (!opening.includes("#") && comments.flat().join("") === "") return undefined;
   const lines = comments.flatMap(([beside = "", ...below], index) => {
     const item = items[index - 1];
     const own = item?.isKept ? [`${source.slice(item.start, item.end)},${beside}`] : [];
     return [...own, ...below.filter(Boolean).map((comment) => comment.trimStart())];
   });
-  const newLine = /\n[ \t]+/.exec(gaps.join(""))?.[0] ?? "\n  ";
+  const newLine = /\n[ \t]+/.exec(source.slice(extent.start))?.[0] ?? "\n  ";
   const beforeEnd = /\n[ \t]*$/.exec(gaps.at(-1) ?? "")?.[0] ?? newLine;
-  const opening = source.slice(0, extent.start + 1) + comments[0]?.[0];
   return (
     [opening, ...lines, ...added.map((text) => `${text},`)].join(newLine) +
     beforeEnd +

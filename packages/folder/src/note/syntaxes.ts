@@ -36,14 +36,19 @@ function yamlScalar(text: string): string {
   return isPlain ? text : JSON.stringify(text);
 }
 
+/** A line that ends with a comment after its item, as in `idea, #why`, or else the sign of a `#tag`. */
+const commentOrTagSign = /(\n[^#\n]*[^\s#-][ \t]+#[^,\]\n]*$)|(?<=[ \t,["'])#(?=[^\s#])/gm;
+
 /** People type `#idea` in a list, which YAML would take for a comment. Offsets stay as they are. */
-const blankTagSigns = (source: string): string => source.replace(/(?<=[ \t,["'])#(?=[^\s#])/g, " ");
+const blankTagSigns = (source: string): string => source.replace(commentOrTagSign, (_, line) => line ?? " ");
 
 /** Undefined if the property is not valid YAML. Tabs, and a list in brackets that is not indented, are let through. */
 function parseYamlValue(source: string): ParsedNode | undefined {
-  const spaced = source.replace(/^\t+|\[\n[^\]#]*/gm, (found) => found.replace(/[\t\n]/g, " "));
+  const blank = (text: string): string => " ".repeat(text.length);
+  // A list that has no key needs no indentation.
+  const spaced = source.replace(/^\t+/gm, blank).replace(/^[^:]*:(?=\s*\[[^\]\n]*\n)/, blank);
   const { contents, errors } = parseDocument(spaced, { schema: "failsafe" });
-  return (errors.length === 0 && isMap(contents) && contents.items[0]?.value) || undefined;
+  return (errors.length === 0 && (isMap(contents) ? contents.items[0]?.value : contents)) || undefined;
 }
 
 /** The items that stay keep their spelling and their comments. So do those that are not text. */
@@ -101,8 +106,9 @@ export const yaml: Syntax = {
   },
 };
 
-/** A string, a comment, a bracket, or the last character of a line's ending. */
-const tomlToken = /"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:\\.|[^"\\\r\n])*"|'[^'\r\n]*'|#.*|[[\]{}]|\r?\n|\r/g;
+/** A string, a comment, a bracket, a bare value or key, or the last character of a line's ending. */
+const tomlToken =
+  /"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:\\.|[^"\\\r\n])*"|'[^'\r\n]*'|#.*|[[\]{}]|[\w.:+-]+|\r?\n|\r/g;
 
 function writeTomlList(source: string, value: string[]): string | undefined {
   const tokens = Array.from(source.matchAll(tomlToken), ({ 0: text, index: start }) => ({
@@ -115,9 +121,13 @@ function writeTomlList(source: string, value: string[]): string | undefined {
     tokens.findLast(({ text }) => text === "]"),
   ];
   if (!open || !close) return undefined;
-  const strings = tokens.filter(({ text, start }) => start > open.start && /^["']/.test(text));
-  const old = strings.map(({ text }) => String(toml.read(`item = ${text}`, "text")));
-  const items = strings.map((string, index) => ({ ...string, isKept: value.includes(old[index] ?? "") }));
+  const scalars = tokens.filter(({ text, start }) => start > open.start && /^["'\w+-]/.test(text));
+  const old = scalars.map(({ text }) =>
+    String(toml.read(`item = ${text}`, "text"))
+      .trim()
+      .normalize("NFC"),
+  );
+  const items = scalars.map((scalar, index) => ({ ...scalar, isKept: value.includes(old[index] ?? "") }));
   const added = value.filter((text) => !old.includes(text)).map((text) => JSON.stringify(text));
   return writeAmongComments(source, { extent: { start: open.start, end: close.end }, items }, added);
 }

@@ -28,7 +28,7 @@ export {
   type Source,
   type SourcePassage,
 } from "./source.ts";
-export { exactPattern, splitLines } from "./text/exact-pattern.ts";
+export { exactPattern } from "./text/exact-pattern.ts";
 export { markCuts, snippetLength } from "./text/highlighter.ts";
 export {
   findNode,
@@ -38,6 +38,7 @@ export {
   showNode,
   splitIntoPassages,
   type TextNode,
+  textCharacter,
 } from "./text/nodes.ts";
 export { encodeOutline, findPath, type Outline, type Path, parseOutline, passBlock } from "./text/outline.ts";
 export { cutInto, passageLength, withoutFiles } from "./text/passages.ts";

@@ -120,6 +120,14 @@ describe("pages", () => {
     for (let at = 150; at < 200; at++) expect(await list(`${items[at]}\n${items[at + 1]}`)).toBe(1);
     expect(await list(`${items[1]}\n${items[0]}`)).toBe(0);
   });
+
+  it("of several lines may start with a rule in a chunk of its own, or be the blank end of a body", async () => {
+    const { documents, searchPage } = open();
+    const long = "word ".repeat(4000);
+    await documents.create({ title: "Ruled", content: `${long}end\n\n---\n\nNext ${long}end  \n` });
+    for (const text of ["---\n\nNext", "  \n"])
+      expect((await searchPage(text, { exact: true })).total).toBe(1);
+  });
 });
 
 describe("a limited handle", () => {

@@ -3,22 +3,26 @@
 
 import { pace } from "../../common/pace.ts";
 import type { Snapshot } from "../../kernel/transaction.ts";
-import { exactPattern, readInParts, splitLines } from "../../search/index.ts";
+import { withLineFeeds } from "../../markdown/split.ts";
+import { exactPattern, readInParts, textCharacter } from "../../search/index.ts";
 import type { ChunkRow } from "./chunk.ts";
 
 export interface ChunkMatches {
   chunk: ChunkRow;
-  /** Where in the chunk's text each match has its first character that is not white space. */
+  /** Where in the chunk's text each match has its first `textCharacter`, or else its start. */
   offsets: number[];
 }
 
 const bodiesPerRead = 8;
 
-export const hasLineBreak = (text: string): boolean => splitLines(text).length > 1;
+export const hasLineBreak = (text: string): boolean => /[\r\n]/.test(text);
 
 function* findInBody(chunks: readonly ChunkRow[], pattern: RegExp): Iterable<ChunkMatches> {
   const body = chunks.map(({ text }) => text).join("");
-  const offsets = Array.from(body.matchAll(pattern), (match) => match.index + match[0].search(/\S|$/));
+  const offsets = Array.from(
+    body.matchAll(pattern),
+    (match) => match.index + Math.max(match[0].search(textCharacter), 0),
+  );
   let [start, done] = [0, 0];
   for (const chunk of chunks) {
     const end = start + chunk.text.length;
@@ -35,7 +39,9 @@ export async function* findLines(
   text: string,
   choose: (ids: string[]) => Promise<string[]> | string[],
 ): AsyncIterable<ChunkMatches> {
-  const longest = splitLines(text).reduce((best, line) => (line.length > best.length ? line : best));
+  const longest = withLineFeeds(text)
+    .split("\n")
+    .reduce((best, line) => (line.length > best.length ? line : best));
   const holders = new Set<string>();
   const contains = { column: "text", text: longest };
   for await (const rows of readInParts(snapshot, {

@@ -13,6 +13,9 @@ export interface TextNode extends InnerNode {
   text: string;
 }
 
+/** Neither white space nor the syntax of a rule, a bullet, a quote or a table. */
+export const textCharacter = /[^\s\-*_|:>=+]/;
+
 /** The block and its inner nodes, in document order. Those that are only syntax, such as a rule, are left out. */
 export function listNodes(block: Block): TextNode[] {
   const { id, type, source, inner = [] } = block;
@@ -29,7 +32,7 @@ export function listNodes(block: Block): TextNode[] {
     open.push(node);
   }
   for (const node of all) node.text += source.slice(node.done, node.end);
-  return all.filter(({ text }) => /[^\s\-*_|:>=+]/.test(text));
+  return all.filter(({ text }) => textCharacter.test(text));
 }
 
 export function findNode(blocks: readonly Block[], nodeId: number): TextNode | undefined {

@@ -23,8 +23,12 @@ const replayBeforeSaving = 30;
 const shortLists = perInstance(() => new Set<string>());
 const mostShortLists = 10_000;
 
-/** The lists whose tally is being saved. Otherwise each call of a burst would queue a commit of its own. */
-const savingLists = perInstance(() => new Set<string>());
+/**
+ * Until when each list's tally is being saved. Otherwise each call of a burst would queue a commit of its own.
+ * It is a time, since Workers drop a save with its request.
+ */
+const savingUntil = perInstance(() => new Map<string, number>());
+const longestSaveMilliseconds = 10_000;
 
 const toListKey = (handle: Handle, name: string): string => `${name} ${handle.userId}`;
 
@@ -32,10 +36,10 @@ const toListKey = (handle: Handle, name: string): string => `${name} ${handle.us
 function saveTally(handle: Handle, snapshot: Snapshot, name: string, count: number): void {
   // A count that comes from reads of two moments may be true of neither.
   if (snapshot.hasSeenChange) return;
-  const saving = savingLists(handle.instance);
+  const saving = savingUntil(handle.instance);
   const key = toListKey(handle, name);
-  if (saving.has(key)) return;
-  saving.add(key);
+  if (Date.now() < (saving.get(key) ?? 0)) return;
+  saving.set(key, Date.now() + longestSaveMilliseconds);
   const seq = snapshot.seq ?? 0;
   let attempts = 0;
   handle

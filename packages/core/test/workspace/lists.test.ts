@@ -1,5 +1,5 @@
 import { createAgentDocs, inMemoryStorage } from "@agent-docs/core";
-import { afterAll, beforeAll, expect, it } from "vitest";
+import { afterAll, beforeAll, expect, it, vi } from "vitest";
 
 const storage = inMemoryStorage();
 let rowsRead = 0;
@@ -132,7 +132,7 @@ it("saves no tally that was counted before an erasure", async () => {
   expect((await storage.read("erased", [{ table: "tallies", prefix: [] }])).results).toEqual([[]]);
 });
 
-it("saves one tally for a burst of calls that counted the same list", async () => {
+it("saves one tally for a burst of calls, and another if that save hangs", async () => {
   let saves = 0;
   const counted = Promise.withResolvers();
   const commit = async (...input) => {
@@ -143,7 +143,10 @@ it("saves one tally for a burst of calls that counted the same list", async () =
   const slow = createAgentDocs({ storage: { ...storage, commit, close: async () => {} } });
   await docs.workspace("burst").documents.createAll(notes("n", 1000, null));
   for (let call = 0; call < 5; call++) await slow.workspace("burst").documents.list();
+  vi.setSystemTime(Date.now() + 60_000);
+  await slow.workspace("burst").documents.list();
+  vi.useRealTimers();
   counted.resolve();
   await slow.close();
-  expect(saves).toBe(1);
+  expect(saves).toBe(2);
 });

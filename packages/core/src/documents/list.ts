@@ -5,8 +5,9 @@ import type { Handle } from "../kernel/handle.ts";
 import { type ListPart, readListPage } from "../kernel/lists.ts";
 import type { Paging } from "../kernel/paging.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
+import { lineBreak } from "../markdown/whitespace.ts";
 import { containsPattern } from "../storage/contains.ts";
-import { findLines, hasLineBreak } from "./body/find-lines.ts";
+import { findLines } from "./body/find-lines.ts";
 import { hasTag, type PartitionSelection, partitionTally, toPartition } from "./partitions.ts";
 import { type InfoRow, infoColumns, infoRows } from "./rows.ts";
 
@@ -46,7 +47,7 @@ async function lookUp(
 
 /** The ids of the documents and memories whose body holds the text. With `among`, others may be left out. */
 async function findInBodies(snapshot: Snapshot, text: string, among?: Listed[]): Promise<Set<string>> {
-  if (hasLineBreak(text)) {
+  if (lineBreak.test(text)) {
     const wanted = among && new Set(among.map(({ id }) => id));
     const choose = (ids: string[]): string[] => ids.filter((id) => wanted?.has(id) ?? true);
     const found = new Set<string>();

@@ -1,8 +1,10 @@
 // The nodes of documents that hold a literal text, for an exact search.
 
+import { splitIntoBatches } from "../common/batches.ts";
 import { pace } from "../common/pace.ts";
 import type { Snapshot } from "../kernel/transaction.ts";
 import type { Block } from "../markdown/block.ts";
+import { lineBreak } from "../markdown/whitespace.ts";
 import {
   everyPiece,
   type Facets,
@@ -13,7 +15,7 @@ import {
 } from "../search/index.ts";
 import { containsPattern } from "../storage/contains.ts";
 import { type ChunkRow, decodeChunk, measureBlocks } from "./body/chunk.ts";
-import { type ChunkMatches, findLines, hasLineBreak } from "./body/find-lines.ts";
+import { type ChunkMatches, findLines } from "./body/find-lines.ts";
 import { chunkKey, titleColumns, toFacets } from "./search-rows.ts";
 
 const chunksPerRead = 64;
@@ -65,7 +67,7 @@ export async function* scan(
     const wanted = new Set(shown.map(({ id }) => id));
     return ids.filter((id) => wanted.has(id));
   };
-  if (hasLineBreak(text)) {
+  if (lineBreak.test(text)) {
     for await (const matches of findLines(snapshot, text, choose))
       yield locate(matches.chunk, findStarting(matches));
     return;
@@ -82,8 +84,7 @@ export async function* scan(
     const keys = holding
       .filter(({ documentId }) => wanted.has(documentId))
       .map((row) => [row.documentId, row.position] as const);
-    for (let start = 0; start < keys.length; start += chunksPerRead) {
-      const slice = keys.slice(start, start + chunksPerRead);
+    for (const slice of splitIntoBatches(keys, chunksPerRead)) {
       const [found] = await snapshot.read([{ table: "chunks", keys: slice }]);
       const chunks = new Map(found.map((row) => [chunkKey(row.documentId, row.position), row]));
       for (const chunk of slice.flatMap(([owner, part]) => chunks.get(chunkKey(owner, part)) ?? [])) {

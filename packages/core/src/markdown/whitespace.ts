@@ -48,6 +48,10 @@ export function splitBlankLines(text: string): { lead: string; lines: string; ga
 /** A regular expression's source that matches just this text. */
 export const literalPattern = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
+/** A regular expression's source that matches the text with any line endings. `linePattern` gives that of one line. */
+export const linesPattern = (text: string, linePattern: (line: string) => string): string =>
+  text.split(lineBreak).map(linePattern).join(String.raw`(?:\r\n|\r(?!\n)|(?<!\r)\n)`);
+
 export function countLines(text: string): number {
   const ending = text.includes("\n") ? "\n" : "\r";
   let count = 1;

@@ -1,3 +1,4 @@
+import { splitIntoBatches } from "../common/batches.ts";
 import { digestText } from "../common/hash.ts";
 import { pace } from "../common/pace.ts";
 import { foldKey, memoryDigests } from "../documents/memory-digests.ts";
@@ -98,8 +99,8 @@ export async function purgeProposals(transaction: Transaction, rows: readonly In
     transaction,
     rows.filter(({ type }) => type === "memory"),
   );
-  for (let start = 0; start < rows.length; start += rowsPerRead) {
-    const keys = rows.slice(start, start + rowsPerRead).map(({ id }) => [id]);
+  for (const batch of splitIntoBatches(rows, rowsPerRead)) {
+    const keys = batch.map(({ id }) => [id]);
     const [own, links] = await transaction.read([
       { table: "proposals", index: "document", keys, columns: ["id"] },
       { table: "proposalLinks", keys },

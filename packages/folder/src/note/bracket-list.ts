@@ -1,9 +1,6 @@
 // A list in brackets, as both YAML and TOML write it.
 
-interface Extent {
-  start: number;
-  end: number;
-}
+import type { Extent } from "@agent-docs/core/diff";
 
 export interface BracketList {
   /** From its opening bracket to its closing one. */

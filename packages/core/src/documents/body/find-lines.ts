@@ -1,9 +1,10 @@
 // A storage looks for text in one row at a time. Text of several lines may run from one chunk into the next, or have
 // other line endings than the body, so it is looked for in the whole of each body that has its longest line.
 
+import { splitIntoBatches } from "../../common/batches.ts";
 import { pace } from "../../common/pace.ts";
 import type { Snapshot } from "../../kernel/transaction.ts";
-import { withLineFeeds } from "../../markdown/split.ts";
+import { lineBreak } from "../../markdown/whitespace.ts";
 import { exactPattern, readInParts, textCharacter } from "../../search/index.ts";
 import type { ChunkRow } from "./chunk.ts";
 
@@ -14,8 +15,6 @@ export interface ChunkMatches {
 }
 
 const bodiesPerRead = 8;
-
-export const hasLineBreak = (text: string): boolean => /[\r\n]/.test(text);
 
 function* findInBody(chunks: readonly ChunkRow[], pattern: RegExp): Iterable<ChunkMatches> {
   const body = chunks.map(({ text }) => text).join("");
@@ -39,9 +38,7 @@ export async function* findLines(
   text: string,
   choose: (ids: string[]) => Promise<string[]> | string[],
 ): AsyncIterable<ChunkMatches> {
-  const longest = withLineFeeds(text)
-    .split("\n")
-    .reduce((best, line) => (line.length > best.length ? line : best));
+  const longest = text.split(lineBreak).reduce((best, line) => (line.length > best.length ? line : best));
   const holders = new Set<string>();
   const contains = { column: "text", text: longest };
   for await (const rows of readInParts(snapshot, {
@@ -53,10 +50,8 @@ export async function* findLines(
     for (const { documentId } of rows) holders.add(documentId);
   const ids = await choose([...holders]);
   const pattern = new RegExp(exactPattern(text), "gu");
-  for (let start = 0; start < ids.length; start += bodiesPerRead) {
-    const ranges = ids
-      .slice(start, start + bodiesPerRead)
-      .map((id) => ({ table: "chunks", prefix: [id] }) as const);
+  for (const batch of splitIntoBatches(ids, bodiesPerRead)) {
+    const ranges = batch.map((id) => ({ table: "chunks", prefix: [id] }) as const);
     for (const chunks of await snapshot.read(ranges)) {
       yield* findInBody(chunks, pattern);
       await pace();

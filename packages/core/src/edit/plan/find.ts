@@ -9,6 +9,7 @@ import {
   isBreak,
   lineBreak,
   lineStart,
+  linesPattern,
   literalPattern,
   nextLineStart,
   withEndings,
@@ -32,8 +33,7 @@ import { VisibleFinder } from "./visible.ts";
 import { checkWork } from "./work-limits.ts";
 
 function searchForLines(text: string, find: string): (from: number) => Extent | undefined {
-  const lines = find.split(lineBreak).map(literalPattern);
-  const pattern = new RegExp(lines.join(String.raw`(?:\r\n|\r(?!\n)|(?<!\r)\n)`), "g");
+  const pattern = new RegExp(linesPattern(find, literalPattern), "g");
   return (from) => {
     pattern.lastIndex = from;
     const match = pattern.exec(text);

@@ -1,3 +1,4 @@
+import { splitIntoBatches } from "../../common/batches.ts";
 import { pace } from "../../common/pace.ts";
 import type { Handle } from "../../kernel/handle.ts";
 import { type Snapshot, storageFailure } from "../../kernel/transaction.ts";
@@ -40,15 +41,8 @@ export async function findNearest(
   const scan = sketchScanner(vector);
   const estimates = new Float32Array(nextSlot);
   const slots: number[] = [];
-  const pages = [...parseStamps(state).keys()];
-  for (let start = 0; start < pages.length; start += pagesPerRead) {
-    const found = await readCached(
-      snapshot,
-      state,
-      model,
-      "searchSketches",
-      pages.slice(start, start + pagesPerRead),
-    );
+  for (const pages of splitIntoBatches([...parseStamps(state).keys()], pagesPerRead)) {
+    const found = await readCached(snapshot, state, model, "searchSketches", pages);
     for (const sketches of found.values()) {
       scan(viewBytes(sketches), (slot, group, estimate) => {
         if (slot >= nextSlot || (admits && !admits(slot, group))) return;

@@ -1,3 +1,4 @@
+import { splitIntoBatches } from "../../common/batches.ts";
 import { groupBy } from "../../common/group-by.ts";
 import { pace } from "../../common/pace.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
@@ -62,8 +63,7 @@ export async function replaceVectors(
   const { shelf } = state;
   const addedByPage = groupBy(added, ({ slot }) => sketchPage(slot));
   const pages = [...new Set(Array.from(slots, sketchPage))];
-  for (let start = 0; start < pages.length; start += pagesPerRead) {
-    const slice = pages.slice(start, start + pagesPerRead);
+  for (const slice of splitIntoBatches(pages, pagesPerRead)) {
     const keys = slice.map((page) => [shelf, page]);
     const [stored] = await transaction.read([{ table: "searchSketches", keys }]);
     const rows = slice.flatMap((page) => {

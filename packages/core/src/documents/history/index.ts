@@ -45,7 +45,7 @@ export function createHistory(handle: Handle): History {
 
     get: (id, version) =>
       handle.read(async (snapshot) => {
-        const { row, state, entry } = await stateAt(snapshot, { id: parseId(id) }, parseVersion(version));
+        const { row, state, entry } = await stateAt(snapshot, parseId(id), parseVersion(version));
         const { title, tags, metadata } = toInfo({ ...row, ...state });
         return { ...toVersionInfo(entry), title, content: state.content, tags, metadata };
       }),
@@ -54,7 +54,7 @@ export function createHistory(handle: Handle): History {
       const [before = "", after = ""] = await handle.read((snapshot) =>
         Promise.all(
           [from, to].map(
-            async (each) => (await stateAt(snapshot, { id: parseId(id) }, parseVersion(each))).state.content,
+            async (each) => (await stateAt(snapshot, parseId(id), parseVersion(each))).state.content,
           ),
         ),
       );
@@ -78,7 +78,7 @@ export function createHistory(handle: Handle): History {
         const document = await openDocument(transaction, parseId(id));
         requireWritable(handle, document.row.scope);
         checkVersion(document.row, baseVersion);
-        const { state } = await stateAt(transaction, document.row, parseVersion(version));
+        const { state } = await stateAt(transaction, document.row.id, parseVersion(version));
         const patch = await contentPatch(handle, document, state.content);
         return toInfo(
           await saveVersion(handle, transaction, document, { patch, fields: pickFields(state) }, author),

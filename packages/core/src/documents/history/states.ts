@@ -19,7 +19,7 @@ export function undoAll(state: State, undos: readonly Undo[]): State {
 /** An old version of a live document, from the nearest later checkpoint or from the document as it stands. */
 export async function stateAt(
   snapshot: Snapshot,
-  { id }: { id: string },
+  id: string,
   version: number,
 ): Promise<{ row: InfoRow; state: State; entry: VersionRow }> {
   const [row, [[checkpoint]]] = await Promise.all([

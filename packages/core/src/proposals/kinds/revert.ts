@@ -13,7 +13,7 @@ export const revertKind: VersionKind<z.output<typeof proposalRequests.revert>> =
   async compile({ handle, snapshot, open }, id, { revert, baseVersion }) {
     const { row, body } = await open(parseId(id));
     checkVersion(row, baseVersion);
-    const { state } = await stateAt(snapshot, row, revert);
+    const { state } = await stateAt(snapshot, row.id, revert);
     const { changes } = await body.run(() => compileContent(body, state.content, editOptions(handle)), "all");
     const fields = compileFields(handle, row, pickFields(state), changes.length);
     return { documentId: row.id, subject: row, action: { type: "revert", changes, fields } };

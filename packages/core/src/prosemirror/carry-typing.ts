@@ -110,14 +110,16 @@ export function carryTyping(
 ): { node: Node; carried: Node[] } {
   if (orphans.length === 0) return { node: side, carried: [] };
   const [baseText, sideText] = [flatten(base), flatten(side)];
-  const hunks = alignText(baseText, sideText);
+  let hunks: Hunk[] | undefined;
   const starts = new Map(listTextblocks(base));
   /** An alignment does not follow words that were cut and pasted, so the very same text is looked for first. */
   const findWords = (old: Node): Range | undefined => {
     const [text, start] = [flatten(old), starts.get(old)];
     if (old.textContent === "" || start === undefined) return undefined;
-    if (!occursOnce(baseText, text) || !occursOnce(sideText, text))
+    if (!occursOnce(baseText, text) || !occursOnce(sideText, text)) {
+      hunks ??= alignText(baseText, sideText);
       return followRange(side, hunks, { from: start, to: start + text.length });
+    }
     const from = sideText.indexOf(text);
     return { from, to: from + text.length };
   };

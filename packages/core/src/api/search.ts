@@ -33,8 +33,9 @@ export const searchInput = z.strictObject({
   under: identifier.optional(),
   tag: identifier.optional(),
   /**
-   * Finds the query as it is written, in any letter case, within one block or message. It scans all the text, and ranks
-   * nothing: documents come first, each in reading order, and then memories, newest first.
+   * Finds the query as it is written, in any letter case. In a document it may run across blocks, with any line
+   * endings. It scans all the text, and ranks nothing: documents come first, each in reading order, and then
+   * memories, newest first.
    */
   exact: z.boolean().optional(),
   /**
